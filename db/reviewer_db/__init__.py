@@ -1,0 +1,7 @@
+"""Crop Reviewer's storage: the schema, its migrations and a query module per subject. Private to the product."""
+
+from sqlalchemy import Connection
+
+from reviewer_db.engine import Database, StorageError
+
+__all__ = ["Connection", "Database", "StorageError"]

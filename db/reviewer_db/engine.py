@@ -1,0 +1,82 @@
+"""Connections, transactions and bringing a file up to the current format."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+REVISION = "0001"
+"""The newest migration. Named here so that opening a current project does not have to load Alembic."""
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+class StorageError(Exception):
+    """The database cannot be opened, read or written."""
+
+
+def _set_pragmas(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # Database._transaction issues BEGIN itself
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA journal_size_limit = 67108864")
+
+
+class Database:
+    """One SQLite file, created or migrated on opening. Safe to share between threads and processes."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        url = URL.create("sqlite", database=str(file))
+        self._engine = create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
+        event.listen(self._engine, "connect", _set_pragmas)
+        with self.read() as conn:
+            current = _revision(conn) == REVISION
+        if not current:
+            with self.write() as conn:
+                self._migrate(conn)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A consistent view that blocks nobody."""
+        return self._transaction("BEGIN")
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """The only writer until the block ends, when all of it is on disk or none is. Keep it short."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as conn:
+                conn.exec_driver_sql(begin)
+                yield conn
+        except IntegrityError:
+            raise  # a broken rule is a bug here, not trouble with the file
+        except DatabaseError as error:
+            raise StorageError(f"{self._file} cannot be used: {error.orig}.") from error
+
+    def _migrate(self, conn: Connection) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
+        config = Config(attributes={"connection": conn})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        if _revision(conn) not in {None, *known}:
+            raise StorageError(f"{self._file} was saved by a newer Crop Reviewer. Upgrade to open it.")
+        command.upgrade(config, "head")
+
+
+def _revision(conn: Connection) -> str | None:
+    if not inspect(conn).has_table("alembic_version"):
+        return None
+    revision: str | None = conn.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision

@@ -1,0 +1,6 @@
+"""Runs migrations in the transaction that `Database` has opened."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

@@ -1,0 +1,110 @@
+"""Decisions: all that were ever made, and the one that stands for each reviewer and photo."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC
+from typing import Any
+
+from sqlalchemy import Connection, Select, delete, func, insert, select
+
+from reviewer_db.queries import events as event_queries
+from reviewer_db.queries import findings
+from reviewer_db.records import Decision, Diagnosis, Verdict
+from reviewer_db.schema import decisions, events, reviewers, standing
+
+_ALL = (
+    select(decisions, events.c.key, events.c.at, reviewers.c.name).select_from(decisions).join(events).join(reviewers)
+)
+_STANDING = _ALL.join(standing, standing.c.seq == decisions.c.seq)
+_PLAIN = ("verdict", "served", "reason", "caption_reason", "probable", "note", "seconds")
+
+
+def add(conn: Connection, new: Sequence[Decision]) -> None:
+    findings.store(conn, [label for decision in new for label in (decision.started, decision.saved)])
+    numbers = event_queries.append_many(conn, "decision", [(d.key, d.reviewer) for d in new])
+    rows = [
+        {
+            "seq": seq,
+            "photo_id": d.photo,
+            "started_id": findings.id_of(d.started),
+            "started_caption": d.started.caption,
+            "saved_id": findings.id_of(d.saved),
+            "saved_caption": d.saved.caption,
+            "caption_crop": d.caption_for.crop,
+            "caption_problem": d.caption_for.problem,
+            "examined": " ".join(d.examined),
+            "seen": d.seen,
+            "reference_id": d.reference,
+            **{name: getattr(d, name) for name in _PLAIN},
+        }
+        for seq, d in zip(numbers, new, strict=True)
+    ]
+    conn.execute(insert(decisions), rows)
+
+
+def get(conn: Connection, seq: int) -> Decision:
+    return _read(conn, _ALL.where(decisions.c.seq == seq))[0]
+
+
+def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
+    """Each photo's decisions that were not undone, amended ones included, oldest first."""
+    query = _ALL.where(decisions.c.photo_id.in_(photos), event_queries.not_undone())
+    return _by_photo(_read(conn, query.order_by(decisions.c.seq)))
+
+
+def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
+    return _by_photo(_read(conn, _STANDING.where(standing.c.photo_id.in_(photos)).order_by(standing.c.seq)))
+
+
+def own(conn: Connection, reviewer: str, photos: Collection[int]) -> dict[int, Decision]:
+    query = _STANDING.where(standing.c.photo_id.in_(photos), reviewers.c.folded == reviewer.casefold())
+    return {decision.photo: decision for decision in _read(conn, query)}
+
+
+def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: int | None, limit: int) -> list[Decision]:
+    """A reviewer's standing decisions, newest first."""
+    page = select(standing.c.seq).where(standing.c.reviewer_id == event_queries.id_of(reviewer))
+    if verdict:
+        page = page.where(standing.c.verdict == verdict)
+    if before:
+        page = page.where(standing.c.seq < before)
+    page = page.order_by(standing.c.seq.desc()).limit(limit)
+    return _read(conn, _ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc()))
+
+
+def set_standing(conn: Connection, photos: Collection[int], numbers: Collection[int]) -> None:
+    conn.execute(delete(standing).where(standing.c.photo_id.in_(photos)))
+    rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, decisions.c.verdict).join(events)
+    conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(decisions.c.seq.in_(numbers))))
+
+
+def count_verdicts(conn: Connection) -> dict[Verdict, int]:
+    rows = conn.execute(select(standing.c.verdict, func.count()).group_by(standing.c.verdict))
+    return {row[0]: row[1] for row in rows}
+
+
+def _by_photo(found: Iterable[Decision]) -> dict[int, list[Decision]]:
+    grouped = defaultdict(list)
+    for decision in found:
+        grouped[decision.photo].append(decision)
+    return grouped
+
+
+def _read(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Decision]:
+    return [
+        Decision(
+            key=row["key"],
+            photo=row["photo_id"],
+            reviewer=row["name"],
+            started=findings.label(conn, row["started_id"], row["started_caption"]),
+            saved=findings.label(conn, row["saved_id"], row["saved_caption"]),
+            examined=tuple(row["examined"].split()),
+            caption_for=Diagnosis(row["caption_crop"], row["caption_problem"]),
+            seen=tuple(row["seen"]),
+            reference=row["reference_id"],
+            seq=row["seq"],
+            at=row["at"].replace(tzinfo=UTC),
+            **{name: row[name] for name in _PLAIN},
+        )
+        for row in conn.execute(query).mappings().all()
+    ]

@@ -1,0 +1,53 @@
+"""Labels less their captions, each stored once.
+
+A finding's id is a hash of its fields, so it can be cached for good and a rolled-back insert cannot mislead.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Connection, exists, insert, or_, select
+
+from reviewer_db.records import Label
+from reviewer_db.schema import finals, findings, source_findings
+
+_FIELDS = Label._fields[:-1]
+
+
+@lru_cache(maxsize=65536)
+def _hash(values: tuple[Any, ...]) -> int:
+    # Fields that are not given stay out of the hash, so that a field added later leaves every id as it is.
+    given = {field: value for field, value in zip(_FIELDS, values, strict=True) if value}
+    digest = hashlib.blake2b(json.dumps(given, sort_keys=True).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def id_of(label: Label) -> int:
+    return _hash(label[:-1])
+
+
+def store(conn: Connection, labels: Iterable[Label]) -> set[int]:
+    """Add the findings that are new, and return the ids of all."""
+    wanted = {_hash(values): values for values in {label[:-1] for label in labels}}
+    known = set(conn.scalars(select(findings.c.id).where(findings.c.id.in_(wanted))))
+    if new := [{"id": id, **dict(zip(_FIELDS, wanted[id], strict=True))} for id in wanted.keys() - known]:
+        conn.execute(insert(findings), new)
+    return set(wanted)
+
+
+def label(conn: Connection, id: int, caption: str | None = None) -> Label:
+    cache: dict[int, Label] = conn.info.setdefault("findings", {})
+    if id not in cache:
+        row = conn.execute(select(findings).where(findings.c.id == id)).one()
+        cache[id] = Label(row.crop, row.disease, row.pest, tuple(row.further), row.stage, row.severity)
+    return cache[id]._replace(caption=caption) if caption else cache[id]
+
+
+def in_use(conn: Connection) -> list[Label]:
+    """Findings that a source proposed or that a final label holds: a name that was undone is not among them."""
+    proposed = findings.c.id.in_(select(source_findings.c.finding_id))
+    final = exists().where(finals.c.finding_id == findings.c.id)
+    return [label(conn, id) for id in conn.scalars(select(findings.c.id).where(or_(proposed, final))).all()]

@@ -1,0 +1,86 @@
+"""Photos, their roots, splits and metadata."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from reviewer_db.queries import events
+from reviewer_db.records import Condition, Inspection, Photo, Root
+from reviewer_db.schema import photos, roots, split_assignments
+
+_PHOTOS = select(*photos.c["id", "root_id", "path", "split", "metadata", "condition", "fault", "sha256", "taken"])
+_UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
+
+
+def list_roots(conn: Connection) -> list[Root]:
+    return [Root(*row) for row in conn.execute(select(roots).order_by(roots.c.id))]
+
+
+def add_root(conn: Connection, name: str, path: str, from_project: str | None) -> int:
+    row = {"name": name, "path": path, "from_project": from_project}
+    return int(conn.execute(insert(roots).returning(roots.c.id), row).scalar_one())
+
+
+def last_id(conn: Connection) -> int:
+    return conn.scalar(select(func.max(photos.c.id))) or 0
+
+
+def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) -> dict[str, int]:
+    """Add a photo for each path in `draws`, and return their ids by path."""
+    ids = {path: id for id, path in enumerate(draws, last_id(conn) + 1)}
+    common = {"root_id": root, "import_seq": import_seq, "condition": "unchecked"}
+    conn.execute(insert(photos), [{"id": id, "path": path, "draw": draws[path], **common} for path, id in ids.items()])
+    return ids
+
+
+def ids_by_path(conn: Connection, root: int, paths: Collection[str]) -> dict[str, int]:
+    query = select(photos.c.path, photos.c.id).where(photos.c.root_id == root, photos.c.path.in_(paths))
+    return {path: id for path, id in conn.execute(query)}  # noqa: C416 (dict() would take the result for a mapping)
+
+
+def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
+    return {row[0]: _photo(row) for row in conn.execute(_PHOTOS.where(photos.c.id.in_(ids)))}
+
+
+def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
+    """The next photos by id."""
+    query = _PHOTOS.where(photos.c.id > id).order_by(photos.c.id).limit(limit)
+    return [_photo(row) for row in conn.execute(query.where(photos.c.condition == condition) if condition else query)]
+
+
+def batches(conn: Connection, size: int = 2000) -> Iterator[dict[int, Photo]]:
+    """Every photo, by id."""
+    last = 0
+    while batch := after(conn, last, size):
+        yield {photo.id: photo for photo in batch}
+        last = batch[-1].id
+
+
+def count_by_condition(conn: Connection) -> dict[Condition, int]:
+    rows = conn.execute(select(photos.c.condition, func.count()).group_by(photos.c.condition))
+    return {row[0]: row[1] for row in rows}
+
+
+def record_inspections(conn: Connection, inspections: Sequence[Inspection]) -> None:
+    conn.execute(_UPDATE, [inspection._asdict() for inspection in inspections])
+
+
+def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) -> None:
+    conn.execute(_UPDATE, [{"photo": id, "metadata": value} for id, value in metadata.items()])
+
+
+def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]]:
+    """The latest (split, stated) of each photo that has one."""
+    query = select(split_assignments).where(split_assignments.c.photo_id.in_(ids)).order_by(split_assignments.c.seq)
+    return {photo: (split, stated) for photo, _, split, stated in conn.execute(query)}
+
+
+def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]]) -> None:
+    seq = events.append(conn, "split")
+    rows = [{"photo_id": id, "seq": seq, "split": split, "stated": stated} for id, (split, stated) in assigned.items()]
+    conn.execute(insert(split_assignments), rows)
+    conn.execute(_UPDATE, [{"photo": id, "split": split} for id, (split, _) in assigned.items()])
+
+
+def _photo(row: Sequence[object]) -> Photo:
+    return Photo._make((*row[:4], row[4] or {}, *row[5:]))

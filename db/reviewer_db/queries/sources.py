@@ -1,0 +1,78 @@
+"""Sources, their proposals, and which of them is the reference."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from reviewer_db.queries import events, findings
+from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
+from reviewer_db.schema import proposals, reference_changes, source_findings, sources
+
+
+def list_all(conn: Connection) -> list[Source]:
+    """Every version of every source, oldest first, those still being imported included."""
+    rows = conn.execute(select(sources).order_by(sources.c.id)).mappings()
+    return [Source(**{**row, "fields": tuple(row["fields"])}) for row in rows]
+
+
+def add(conn: Connection, name: str, kind: Kind, fingerprint: str, origin: Mapping[str, str]) -> int:
+    """Begin the next version of `name`. It is not ready, and so not shown, until `finish`."""
+    version = (conn.scalar(select(func.max(sources.c.version)).where(sources.c.name == name)) or 0) + 1
+    row = {"name": name, "version": version, "kind": kind, "fingerprint": fingerprint, "origin": origin}
+    add_row = insert(sources).values(fields=[], photos=0, ready=False).returning(sources.c.id)
+    return int(conn.execute(add_row, row).scalar_one())
+
+
+def finish(conn: Connection, source: int, given: Collection[str]) -> None:
+    fields = [field for field in Label._fields if field in given]
+    conn.execute(update(sources).where(sources.c.id == source).values(fields=fields, ready=True))
+
+
+def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[Proposal]) -> None:
+    used = findings.store(conn, [p.label for p in new] + [a.label for p in new for a in p.alternatives])
+    used -= set(conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)))
+    if used:
+        conn.execute(insert(source_findings), [{"source_id": source, "finding_id": id} for id in used])
+    rows = [
+        {
+            "source_id": source,
+            "photo_id": p.photo,
+            "import_seq": import_seq,
+            "finding_id": findings.id_of(p.label),
+            "caption": p.label.caption,
+            "confidence": p.confidence,
+            "alternatives": [[findings.id_of(a.label), a.confidence] for a in p.alternatives] or None,
+            "raw": p.raw or None,
+        }
+        for p in new
+    ]
+    conn.execute(insert(proposals), rows)
+    conn.execute(update(sources).where(sources.c.id == source).values(photos=sources.c.photos + len(new)))
+
+
+def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> set[int]:
+    query = select(proposals.c.photo_id).where(proposals.c.source_id == source, proposals.c.photo_id.in_(photos))
+    return set(conn.scalars(query))
+
+
+def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
+    """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
+    query = select(proposals).where(proposals.c.source_id.in_(of), proposals.c.photo_id.in_(photos))
+    found: dict[int, dict[int, Proposal]] = defaultdict(dict)
+    for source, photo, _, finding, caption, confidence, alternatives, raw in conn.execute(query).all():
+        others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
+        found[photo][source] = Proposal(source, photo, findings.label(conn, finding, caption), confidence, others, raw)
+    return found
+
+
+def pinned(conn: Connection) -> tuple[int | None, int | None]:
+    """The ids of the reference and of the captions' reference, where one has been set."""
+    rows = conn.execute(select(reference_changes).order_by(reference_changes.c.seq))
+    latest = {row.for_captions: row.source_id for row in rows}
+    return latest.get(False), latest.get(True)
+
+
+def pin(conn: Connection, source: int, *, for_captions: bool) -> None:
+    row = {"seq": events.append(conn, "reference"), "source_id": source, "for_captions": for_captions}
+    conn.execute(insert(reference_changes), row)

@@ -1,0 +1,258 @@
+"""The tables.
+
+History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
+and `queue` are derived from it for speed.
+"""
+
+from typing import Any, get_args
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    column,
+)
+
+from reviewer_db.records import CaptionState, Condition, Kind, Served, Status, Verdict
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _one_of(name: str, choices: Any) -> CheckConstraint:
+    return CheckConstraint(column(name).in_(get_args(choices)), name=name)
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+project = Table(
+    "project",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    _required("simulated", Boolean),
+)
+
+reviewers = Table(
+    "reviewers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("name", Text),
+    _required("folded", Text, unique=True),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    _required("kind", Text),
+    Column("key", Text, unique=True),
+    _required("at", DateTime),
+    Column("reviewer_id", ForeignKey("reviewers.id")),
+)
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("file", Text),
+    _required("fingerprint", Text),
+    _required("finished", Boolean),
+)
+
+left_out = Table(
+    "left_out",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("file", Text, index=True),
+    Column("row", Integer),
+    _required("value", Text),
+    _required("reason", Text),
+)
+
+roots = Table(
+    "roots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("name", Text, unique=True),
+    _required("path", Text),
+    Column("from_project", Text),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("root_id", ForeignKey("roots.id")),
+    _required("path", Text),
+    _required("import_seq", ForeignKey("imports.seq")),
+    _required("draw", BigInteger),  # its place in the import's seeded random order
+    Column("split", Text),
+    Column("metadata", JSON(none_as_null=True)),
+    _required("condition", Text, index=True),
+    Column("fault", Text),
+    Column("sha256", Text),
+    Column("taken", Text),
+    UniqueConstraint("root_id", "path"),
+    _one_of("condition", Condition),
+)
+
+split_assignments = Table(
+    "split_assignments",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("split", Text),
+    _required("stated", Boolean),  # false when read from a folder's name
+    sqlite_with_rowid=False,
+)
+
+# A label less its caption. Few differ, so rates are counted over pairs of these ids.
+findings = Table(
+    "findings",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("crop", Text),
+    Column("disease", Text),
+    Column("pest", Text),
+    _required("further", JSON),
+    Column("stage", Text),
+    Column("severity", Text),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("name", Text),
+    _required("version", Integer),
+    _required("kind", Text),
+    _required("fingerprint", Text),
+    _required("origin", JSON),
+    _required("fields", JSON),
+    _required("photos", Integer),
+    _required("ready", Boolean),
+    UniqueConstraint("name", "version"),
+    _one_of("kind", Kind),
+)
+
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    _required("import_seq", ForeignKey("imports.seq")),
+    _required("finding_id", ForeignKey("findings.id")),
+    Column("caption", Text),
+    Column("confidence", Float),
+    Column("alternatives", JSON(none_as_null=True)),  # [[finding id, confidence], ...]
+    Column("raw", JSON(none_as_null=True)),  # cells as they arrived, where that is not how they are stored
+    CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),
+)
+
+source_findings = Table(
+    "source_findings",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("finding_id", ForeignKey("findings.id"), primary_key=True),
+)
+
+reference_changes = Table(
+    "reference_changes",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("source_id", ForeignKey("sources.id")),
+    _required("for_captions", Boolean),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("photo_id", ForeignKey("photos.id"), index=True),
+    _required("verdict", Text),
+    _required("served", Text),
+    _required("started_id", ForeignKey("findings.id")),
+    Column("started_caption", Text),
+    _required("saved_id", ForeignKey("findings.id")),
+    Column("saved_caption", Text),
+    Column("caption_crop", Text),
+    Column("caption_problem", Text),
+    _required("examined", Text),  # field names with spaces between
+    _required("seen", JSON),
+    Column("reference_id", ForeignKey("sources.id")),
+    Column("reason", Text),
+    Column("caption_reason", Text),
+    _required("probable", Boolean),
+    Column("note", Text),
+    Column("seconds", Float),
+    _one_of("verdict", Verdict),
+    _one_of("served", Served),
+    CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name="reason"),
+)
+
+skips = Table(
+    "skips",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("photo_id", ForeignKey("photos.id"), index=True),
+)
+
+undos = Table(
+    "undos",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("undone_seq", ForeignKey("events.seq"), unique=True),
+)
+
+standing = Table(
+    "standing",
+    metadata,
+    Column("seq", ForeignKey("decisions.seq"), primary_key=True),
+    _required("photo_id", ForeignKey("photos.id")),
+    _required("reviewer_id", ForeignKey("reviewers.id")),
+    _required("verdict", Text),
+    UniqueConstraint("photo_id", "reviewer_id"),
+    Index(None, "reviewer_id", "verdict"),
+)
+
+finals = Table(
+    "finals",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    _required("status", Text, index=True),
+    _required("finding_id", ForeignKey("findings.id"), index=True),
+    Column("caption", Text),
+    _required("examined", Text),
+    _required("caption_state", Text),
+    Column("reason", Text),
+    _required("probable", Boolean),
+    _one_of("status", Status),
+    _one_of("caption_state", CaptionState),
+)
+
+queue = Table(
+    "queue",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    _required("place", BigInteger, index=True),
+)

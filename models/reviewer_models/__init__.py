@@ -1,0 +1,1 @@
+"""Home of the code that runs models: photos in, predictions out, and no database."""

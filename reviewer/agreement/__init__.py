@@ -1,0 +1,1 @@
+"""How far the sources agree with the experts."""

@@ -1,0 +1,28 @@
+"""A project at a glance."""
+
+from typing import Any
+
+from reviewer.agreement.report import count_statuses
+from reviewer.labels import lineup as lineups
+from reviewer_db import Connection
+from reviewer_db.queries import decisions, imports, photos, project
+
+
+def status(conn: Connection) -> dict[str, Any]:
+    """The published shape of `status --json`. `decisions` counts those that stand."""
+    lineup, conditions = lineups.load(conn), photos.count_by_condition(conn)
+    total = sum(conditions.values())
+    return {
+        "photos": total,
+        "decisions": sum(decisions.count_verdicts(conn).values()),
+        **{name.replace(" ", "_"): count for name, count in count_statuses(conn, total).items()},
+        "unchecked_photos": conditions.get("unchecked", 0),
+        "problems": imports.count_left_out(conn) + conditions.get("missing", 0) + conditions.get("broken", 0),
+        "simulated": project.is_simulated(conn),
+        "reference": lineup.reference and lineup.title(lineup.reference),
+        "caption_reference": lineup.captions and lineup.title(lineup.captions),
+        "sources": {
+            lineup.title(s): {"kind": s.kind, "version": s.version, "photos": s.photos, "fields": list(s.fields)}
+            for s in lineup.sources
+        },
+    }

@@ -1,0 +1,35 @@
+"""The `reviewer` command. Data goes to standard output and messages to standard error."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reviewer.cli import bringing_in, giving_out, serving
+from reviewer.cli.console import say
+from reviewer.errors import ReviewerError
+from reviewer.project import Project
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for commands in (serving, bringing_in, giving_out):
+    app.add_typer(commands.app)
+
+
+@app.callback()
+def choose_project(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option("--project", "-p", metavar="DIR", help="The project's folder.")] = Path(
+        "review-project"
+    ),
+) -> None:
+    """Check machine labels on crop-disease photos."""
+    context.obj = context.with_resource(Project(folder))
+
+
+def main() -> None:
+    try:
+        app(prog_name="reviewer")
+    except ReviewerError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,80 @@
+"""Commands that read a project."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reviewer.agreement.rates import RATED
+from reviewer.cli.console import progress_bar, say
+from reviewer.export.exporting import FORMATS
+from reviewer.export.items import INCLUDES
+from reviewer.project import Project
+
+app = typer.Typer()
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+@app.command()
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Count photos and decisions, and list the sources."""
+    project: Project = context.obj
+    found = project.status()
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    if found["simulated"]:
+        print("This project is simulated.")
+    for count in ("photos", "decisions", "settled", "rejected", "disputed", "awaiting_review", "problems"):
+        print(f"{found[count]:>9,}  {count.replace('_', ' ')}")
+    for name, source in found["sources"].items():
+        role = ", under review" if name == found["reference"] else ""
+        print(f"{source['photos']:>9,}  labels from {name} ({source['kind']}{role})")
+
+
+@app.command()
+def report(context: typer.Context, as_json: AsJson = False) -> None:
+    """Count verdicts, and say how often each source agrees with the experts."""
+    project: Project = context.obj
+    found = project.report()
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    if found["simulated"]:
+        print("This project is simulated.")
+    print(", ".join(f"{count:,} {verdict}" for verdict, count in found["verdicts"].items()))
+    for name, source in found["sources"].items():
+        print(f"\n{name}")
+        rated = [(field, source[field]) for field in RATED if source[field]["n"]]
+        for field, rate in rated:
+            counts = f"{rate['agreed']:,} of {rate['n']:,}"
+            print(f"  {field:<10}{rate['rate']:>7.1%}  {counts}, covering {rate['coverage']:.0%} of reviewed photos")
+        if not rated:
+            print("  no reviewed photo counts yet")
+
+
+@app.command()
+def labels(
+    context: typer.Context,
+    source: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the final labels.")] = None,
+) -> None:
+    """Print a source's labels as CSV."""
+    project: Project = context.obj
+    project._write_labels(source, sys.stdout)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    out: Annotated[Path, typer.Argument(help="A new folder.")],
+    format: Annotated[str, typer.Option(help=f"{' or '.join(FORMATS)}.")],
+    include: Annotated[str, typer.Option(help=f"{' or '.join(INCLUDES)}.")] = "settled",
+) -> None:
+    """Write corrected labels by split, without rejected photos."""
+    project: Project = context.obj
+    with progress_bar() as progress:
+        exported = project.export(out, format=format, include=include, progress=progress)
+    say(exported)

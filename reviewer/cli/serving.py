@@ -1,0 +1,31 @@
+"""The command that runs the app."""
+
+import time
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from reviewer.cli.console import say
+from reviewer.project import Project
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default, the first free from 7860.")] = None,
+    browser: Annotated[bool, typer.Option("--open", help="Open the app in the browser too.")] = False,
+) -> None:
+    """Run the app until Ctrl+C."""
+    project: Project = context.obj
+    url = project.launch(host=host, port=port, inline=False)
+    say(f"Crop Reviewer is at {url} (Ctrl+C stops it)")
+    with suppress(KeyboardInterrupt):
+        if browser:
+            webbrowser.open(url)
+        while True:
+            time.sleep(3600)

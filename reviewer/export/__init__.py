@@ -1,0 +1,1 @@
+"""Giving labels out: exports for training, and plain tables."""

@@ -1,0 +1,69 @@
+"""A project's labels and decisions as plain rows, for DataFrames and standard output."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reviewer.labels import lineup as lineups
+from reviewer.labels.cells import LABEL_COLUMNS, label_cells
+from reviewer.labels.diagnosis import only
+from reviewer.photos.roots import Roots
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import decisions, finals, photos, sources
+from reviewer_db.records import Label
+
+
+class Table(NamedTuple):
+    """The rows are read as they are asked for, so use them inside the transaction."""
+
+    columns: Sequence[str]
+    rows: Iterator[Sequence[object]]
+
+
+def labels(store: Store, conn: Connection, source: str | None) -> Table:
+    return _final_labels(store, conn) if source is None else _proposals(store, conn, source)
+
+
+def _proposals(store: Store, conn: Connection, title: str) -> Table:
+    """What one source says of each photo that it covers."""
+    source, roots = lineups.load(conn).find(title).id, Roots(store, conn).names
+
+    def rows() -> Iterator[Sequence[object]]:
+        for batch in photos.batches(conn):
+            for id, found in sorted(sources.proposals_for(conn, batch, [source]).items()):
+                photo, proposal = batch[id], found[source]
+                yield photo.path, *label_cells(proposal.label), proposal.confidence, photo.split, roots[photo.root]
+
+    return Table(("image", *LABEL_COLUMNS, "confidence", "split", "root"), rows())
+
+
+def _final_labels(store: Store, conn: Connection) -> Table:
+    """Every photo with its status, and its final label where it is settled."""
+    roots = Roots(store, conn).names
+
+    def rows() -> Iterator[Sequence[object]]:
+        for batch in photos.batches(conn):
+            found = finals.get(conn, batch)
+            for id, photo in batch.items():
+                final = found.get(id)
+                settled = final if final and final.status == "settled" else None
+                label = label_cells(settled.label if settled else Label())
+                status = final.status if final else "awaiting review"
+                yield photo.path, *label, status, settled and settled.caption_state, photo.split, roots[photo.root]
+
+    return Table(("image", *LABEL_COLUMNS, "status", "caption_state", "split", "root"), rows())
+
+
+def standing_decisions(store: Store, conn: Connection) -> Table:
+    """The decisions that stand. A field that the expert did not examine is empty."""
+    roots = Roots(store, conn).names
+    plain = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "seconds", "at")
+
+    def rows() -> Iterator[Sequence[object]]:
+        for batch in photos.batches(conn):
+            for id, standing in sorted(decisions.standing_on(conn, batch).items()):
+                for decision in standing:
+                    cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
+                    yield batch[id].path, *cells, *(getattr(decision, name) for name in plain), roots[batch[id].root]
+
+    return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "root"), rows())

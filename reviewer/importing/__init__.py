@@ -1,0 +1,1 @@
+"""Bringing photos, labels and decisions into a project."""

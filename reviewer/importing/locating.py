@@ -1,0 +1,50 @@
+"""From the path in a row to a photo's place under a root."""
+
+import os
+import stat
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+
+from reviewer.errors import ReviewerError
+from reviewer.photos.pixels import SUFFIXES
+from reviewer.photos.roots import prefix
+
+_HINT = "name the folder that the paths start from (--images)"
+
+
+def photo_folder(path: Path) -> Path:
+    if not path.is_dir():
+        raise ReviewerError(f"There is no folder of photos at {path}. Check the path.")
+    return path.resolve()
+
+
+class Locator:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._prefix = prefix(folder)
+        self._real = lru_cache(maxsize=4096)(lambda place: prefix((folder / place).resolve()))
+
+    def within(self, image: str) -> str | None:
+        """The path from the root, or None where `image` leads outside it. Touches no photo."""
+        if not (image.startswith("../") or os.path.isabs(image)):
+            return image
+        place, _, name = image.rpartition("/")
+        full = image if image.startswith(self._prefix) else self._real(place or "/") + name
+        return full.removeprefix(self._prefix) if full.startswith(self._prefix) else None
+
+    def on_disk(self, path: str | None) -> str:
+        """`path` as the file system spells it. Raises ValueError, with the reason, where it is no photo."""
+        if path is None:
+            raise ValueError(f"it is outside the photo folder {self.folder}: {_HINT}")
+        for spelling in (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)):
+            try:
+                found = os.stat(self._prefix + spelling)
+            except OSError:
+                continue
+            if not stat.S_ISREG(found.st_mode) or os.path.splitext(path)[1].lower() not in SUFFIXES:
+                raise ValueError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo")
+            if not found.st_size:
+                raise ValueError("the file is empty")
+            return spelling
+        raise ValueError(f"there is no such file in {self.folder}: correct the path, or {_HINT}")

@@ -1,0 +1,48 @@
+"""The diagnosis that a label makes, and whether a caption still fits it."""
+
+from collections.abc import Collection
+
+from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE
+from reviewer_db.records import Diagnosis, Label
+
+DIAGNOSIS_FIELDS = ("crop", "disease", "pest")
+
+
+def main_problem(label: Label) -> str | None:
+    """A named disease, else a named pest, else healthy or "cannot tell". None where the label does not say."""
+    for value in (label.disease, label.pest):
+        if value not in (None, NONE, HEALTHY, CANNOT_TELL):
+            return value
+    if label.disease == HEALTHY:
+        return HEALTHY
+    if CANNOT_TELL in (label.disease, label.pest):
+        return CANNOT_TELL
+    return HEALTHY if label.disease == NONE or label.pest == HEALTHY else None
+
+
+def diagnosis(label: Label) -> Diagnosis:
+    return Diagnosis(label.crop, main_problem(label))
+
+
+def only(label: Label, fields: Collection[str]) -> Label:
+    """`label` with every other field not given."""
+    return overlay(Label(), label, fields)
+
+
+def overlay(base: Label, top: Label, fields: Collection[str]) -> Label:
+    """`base` with the named fields taken from `top`."""
+    return base._replace(**{field: getattr(top, field) for field in fields})
+
+
+def examined_diagnosis(label: Label, examined: Collection[str]) -> Diagnosis:
+    """The parts of the diagnosis that an expert vouched for. A disease that nobody looked at outranks their pest."""
+    problem = main_problem(only(label, examined))
+    if "disease" not in examined and problem != main_problem(label):
+        problem = None
+    return Diagnosis(label.crop if "crop" in examined else None, problem)
+
+
+def is_stale(label: Label, written_for: Diagnosis) -> bool:
+    """Whether the caption was written for another diagnosis. What it did not claim cannot be contradicted."""
+    pairs = zip(written_for, diagnosis(label), strict=True)
+    return bool(label.caption) and any(then is not None and then != now for then, now in pairs)

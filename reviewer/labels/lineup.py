@@ -1,0 +1,100 @@
+"""The sources of a project, and which of them is under review."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+from reviewer.errors import ReviewerError
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import sources as source_queries
+from reviewer_db.records import Kind, Proposal, Source
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+"""In the order in which they become the reference."""
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The source versions on screen for one photo, in order, and those that its form starts from."""
+
+    seen: tuple[int, ...] = ()
+    reference: int | None = None
+    captions: int | None = None
+
+
+@dataclass(frozen=True)
+class Lineup:
+    sources: tuple[Source, ...]
+    reference: Source | None
+    captions: Source | None
+    pinned: bool
+
+    @property
+    def ids(self) -> list[int]:
+        return [source.id for source in self.sources]
+
+    def title(self, source: Source) -> str:
+        """NAME for the newest version, and NAME@VERSION for an earlier one."""
+        newest = max(other.version for other in self.sources if other.name == source.name)
+        return source.name if source.version == newest else f"{source.name}@{source.version}"
+
+    def find(self, title: str) -> Source:
+        for source in self.sources:
+            if title.casefold() in (self.title(source).casefold(), f"{source.name}@{source.version}".casefold()):
+                return source
+        known = ", ".join(map(self.title, self.sources))
+        next_step = f"Choose from: {known}." if known else "Import a table of labels first."
+        raise ReviewerError(f"There is no source called {title!r}. {next_step}")
+
+    def basis(self, proposals: Mapping[int, Proposal]) -> Basis:
+        """What to show for a photo: the references, then each source's newest version that covers it."""
+        newest = {source.name: source.id for source in self.sources if source.id in proposals}
+
+        def covering(source: Source | None) -> int | None:
+            # A later batch of photos arrives as a later version, which the pinned one knows nothing of.
+            if source is None:
+                return None
+            return source.id if source.id in proposals else newest.get(source.name)
+
+        reference, captions = covering(self.reference), covering(self.captions)
+        seen = dict.fromkeys(id for id in (reference, captions, *newest.values()) if id is not None)
+        return Basis(tuple(seen), reference, captions)
+
+
+def gives_diagnoses(source: Source) -> bool:
+    return "disease" in source.fields or "pest" in source.fields
+
+
+def load(conn: Connection) -> Lineup:
+    sources = tuple(source for source in source_queries.list_all(conn) if source.ready)
+    by_id: dict[int | None, Source] = {source.id: source for source in sources}
+    reference_id, captions_id = source_queries.pinned(conn)
+    reference = by_id.get(reference_id) or _first_choice(filter(gives_diagnoses, sources))
+    captions = by_id.get(captions_id)
+    if captions is None and not (reference and "caption" in reference.fields):
+        captions = _first_choice(s for s in sources if "caption" in s.fields and not gives_diagnoses(s))
+    return Lineup(sources, reference, captions, pinned=reference_id is not None)
+
+
+def pin_if_unpinned(conn: Connection, lineup: Lineup) -> None:
+    """Called with every decision, so that later imports cannot change what is under review."""
+    if lineup.reference and not lineup.pinned:
+        source_queries.pin(conn, lineup.reference.id, for_captions=False)
+        if lineup.captions:
+            source_queries.pin(conn, lineup.captions.id, for_captions=True)
+
+
+def set_reference(store: Store, title: str, *, for_captions: bool) -> None:
+    with store.write() as conn:
+        source = load(conn).find(title)
+        if not ("caption" in source.fields if for_captions else gives_diagnoses(source)):
+            lacking = "captions" if for_captions else "diagnoses"
+            raise ReviewerError(f"{title} gives no {lacking}, so it cannot be their reference. Choose another source.")
+        source_queries.pin(conn, source.id, for_captions=for_captions)
+
+
+def _first_choice(sources: Iterable[Source]) -> Source | None:
+    """The newest version of the first source imported of the best kind."""
+    newest = {source.name: source for source in sources}
+    return min(newest.values(), key=lambda source: KINDS.index(source.kind), default=None)

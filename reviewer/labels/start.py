@@ -1,0 +1,56 @@
+"""The label that a review starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reviewer.labels.diagnosis import diagnosis, overlay
+from reviewer.labels.lineup import Basis
+from reviewer.labels.names import FIELDS
+from reviewer_db.records import Diagnosis, Label, Proposal
+
+
+@dataclass(frozen=True)
+class Start:
+    label: Label
+    caption_for: Diagnosis
+    borrowed: Mapping[str, int]
+    """The source of each field that the reference lacked."""
+
+
+def from_reference(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
+    """The reference's own label, with the caption of the captions' reference where there is one."""
+    label = proposals[basis.reference].label if basis.reference else Label()
+    if basis.captions and (captioned := proposals[basis.captions].label).caption:
+        return Start(label._replace(caption=captioned.caption), written_for(captioned, label), {})
+    return Start(label, diagnosis(label), {})
+
+
+def for_form(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
+    """The reference's label with its gaps filled from sources of the same diagnosis.
+
+    Only a form borrows, because only there does an expert see what was borrowed.
+    """
+    start = from_reference(proposals, basis)
+    label, borrowed = start.label, {}
+    wanted = diagnosis(label)
+    for source in basis.seen if wanted.problem else ():
+        lender = proposals[source].label
+        if diagnosis(lender) == wanted:
+            gaps = [field for field in FIELDS if getattr(lender, field) and not getattr(label, field)]
+            label = overlay(label, lender, gaps)
+            borrowed |= dict.fromkeys(gaps, source)
+    return Start(label, start.caption_for, borrowed)
+
+
+def written_for(proposed: Label, reference: Label) -> Diagnosis:
+    """The diagnosis behind a source's caption: its own, or the reference's where it gives captions alone."""
+    own = diagnosis(proposed)
+    return own if own.problem else diagnosis(reference)
+
+
+def caption_for(saved: Label, begun: Start, proposals: Mapping[int, Proposal]) -> Diagnosis:
+    """A source's caption was written for that source's diagnosis, and any other for the one saved with it."""
+    if saved.caption == begun.label.caption:
+        return begun.caption_for
+    authors = [p.label for p in proposals.values() if p.label.caption == saved.caption]
+    return written_for(authors[0], begun.label) if authors else diagnosis(saved)

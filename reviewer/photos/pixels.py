@@ -1,0 +1,79 @@
+"""Opening a photo, and giving it out upright."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from reviewer.errors import ReviewerError
+
+SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"})
+MAX_PIXELS = 120_000_000
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+_PASSED_ON = {"JPEG": "jpeg", "PNG": "png", "WEBP": "webp"}
+
+
+class MissingPhotoError(ReviewerError):
+    """The file cannot be reached at present."""
+
+
+class BrokenPhotoError(ReviewerError):
+    """The file is there, and is no photo that can be shown."""
+
+
+class Rendition(NamedTuple):
+    """A photo to give out. Without `data`, the original file serves as it is."""
+
+    data: bytes | None
+    format: str
+    size: tuple[int, int]
+    """Of the original, upright."""
+
+
+@contextmanager
+def opened(file: Path) -> Iterator[Image.Image]:
+    """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above."""
+    try:
+        with file.open("rb") as stream, Image.open(stream, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
+    except Image.DecompressionBombError as error:
+        raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
+    except UnidentifiedImageError as error:
+        raise BrokenPhotoError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise MissingPhotoError(f"the file cannot be read ({error.strerror})") from error
+        raise BrokenPhotoError(f"the file is damaged ({error})") from error
+
+
+def render(file: Path, longest: int | None = None) -> Rendition:
+    """The photo upright, in colours that any browser or loader reads, and at most `longest` pixels a side."""
+    with opened(file) as image:
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        size = image.size if orientation not in (5, 6, 7, 8) else (image.height, image.width)
+        scale = min(1.0, (longest or max(size)) / max(size))
+        if scale == 1 and orientation == 1 and image.mode in ("RGB", "L") and image.format in _PASSED_ON:
+            return Rendition(None, _PASSED_ON[image.format], size)
+        lossless = longest is None and image.format not in ("JPEG", "MPO")
+        profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+        image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+        pixels = _as_rgb(ImageOps.exif_transpose(image))
+    if longest:
+        pixels.thumbnail((longest, longest))
+    data, format = io.BytesIO(), "png" if lossless else "jpeg"
+    pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
+    return Rendition(data.getvalue(), format, size)
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):  # converting alone would clip all but the darkest greys to white
+        image = image.convert("I").point(lambda grey: grey / 257)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,0 +1,61 @@
+"""Where each photo root is on this machine."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import photos
+from reviewer_db.records import Photo, Root
+
+
+class Roots:
+    """The roots of a project. Each is kept both as a full path and from the project, so that either may move."""
+
+    def __init__(self, store: Store, conn: Connection) -> None:
+        self._project = store.folder
+        rows = photos.list_roots(conn)
+        self.names = {root.id: root.name for root in rows}
+        self.folders = {root.id: self._locate(root) for root in rows}
+
+    def file(self, photo: Photo) -> Path:
+        return self.folders[photo.root] / photo.path
+
+    def id_of(self, conn: Connection, folder: Path) -> int:
+        """The id of the root at `folder`, which is added if it is new."""
+        for id, known in self.folders.items():
+            if known == folder:
+                return id
+        name = folder.name if folder.name not in self.names.values() else f"{folder.name} ({len(self.names) + 1})"
+        from_project = None
+        with suppress(ValueError):  # on another Windows drive
+            from_project = Path(os.path.relpath(folder, self._project)).as_posix()
+        id = photos.add_root(conn, name, str(folder), from_project)
+        self.names[id], self.folders[id] = name, folder
+        return id
+
+    def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
+        """The ids of the photos at `paths` under `folder`, through whichever root they came in."""
+        found = {}
+        here = prefix(folder)
+        for id, root in self.folders.items():
+            there = prefix(root)
+            if here.startswith(there) or there.startswith(here):
+                theirs = {full[len(there) :]: path for path in paths if (full := here + path).startswith(there)}
+                found |= {theirs[path]: photo for path, photo in photos.ids_by_path(conn, id, theirs).items()}
+        return found
+
+    def _locate(self, root: Root) -> Path:
+        recorded = Path(root.path)
+        if root.from_project is None:
+            return recorded
+        beside = (self._project / root.from_project).resolve()
+        inside = not root.from_project.startswith("..")
+        return beside if inside or (not recorded.is_dir() and beside.is_dir()) else recorded
+
+
+def prefix(folder: Path) -> str:
+    """What the full path of everything in `folder` starts with."""
+    return folder.as_posix().rstrip("/") + "/"

@@ -1,0 +1,142 @@
+"""Saving what an expert does on the screen. Each act carries a key, so sending it twice is harmless."""
+
+from dataclasses import dataclass, replace
+
+from reviewer.errors import ReviewerError
+from reviewer.labels import choices, names, start
+from reviewer.labels import lineup as lineups
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.review.reasons import CAPTION_REASONS, REJECT_REASONS
+from reviewer.review.settling import settle
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import decisions, events, photos, queue, sources
+from reviewer_db.records import Decision, Diagnosis, Label, Verdict
+
+
+class RefusedError(ReviewerError):
+    """Sending this again will not help. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A form as the expert left it. It holds no verdict: that is derived."""
+
+    key: str
+    photo: int
+    basis: lineups.Basis
+    label: Label
+    replaces: str | None = None
+    """The key of their own decision on this photo that the screen knew of."""
+    caption_for: Diagnosis | None = None
+    """The diagnosis on the form when they last edited or kept the caption."""
+    reason: str | None = None
+    """Given to reject."""
+    caption_reason: str | None = None
+    probable: bool = False
+    note: str | None = None
+    seconds: float | None = None
+
+
+def verdict_of(started: Label, saved: Label, reason: str | None) -> Verdict:
+    if reason:
+        return "reject"
+    return "accept" if saved == started else "revise"
+
+
+def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
+    with store.write() as conn:
+        if earlier := events.find(conn, answer.key):
+            if earlier.kind != "decision" or (saved := decisions.get(conn, earlier.seq)).photo != answer.photo:
+                raise RefusedError("This key was already used for something else.")
+            return saved.verdict
+        lineup = lineups.load(conn)
+        decision = _decision(conn, reviewer, answer, lineup)
+        if own := decisions.own(conn, reviewer, [answer.photo]).get(answer.photo):
+            if _content(own) == _content(decision) and own.key != answer.replaces:
+                return own.verdict  # a second tab gave the same answer
+            if own.key != answer.replaces:
+                raise RefusedError("You have already decided this photo in another tab. Save again to replace that.")
+        lineups.pin_if_unpinned(conn, lineup)
+        decisions.add(conn, [decision])
+        settle(conn, [answer.photo])
+        return decision.verdict
+
+
+def skip(store: Store, reviewer: str, key: str, photo: int) -> None:
+    """Put a photo aside for this reviewer. It is no verdict."""
+    with store.write() as conn:
+        if not events.find(conn, key):
+            _require_photo(conn, photo)
+            queue.skip(conn, photo, reviewer, key)
+
+
+def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
+    """Withdraw one's own skip or standing decision. A decision that it amended stands again."""
+    with store.write() as conn:
+        event = events.find(conn, undone_key)
+        if event is None or event.kind == "undo" or (event.reviewer or "").casefold() != reviewer.casefold():
+            raise RefusedError("That was not saved from this tab, so it was not undone. Find it under My decisions.")
+        if events.is_undone(conn, event.seq):
+            return
+        if event.kind == "skip":
+            events.undo(conn, event, key)
+            return
+        photo = decisions.get(conn, event.seq).photo
+        if decisions.own(conn, reviewer, [photo])[photo].seq != event.seq:
+            raise RefusedError("That decision was amended since, so it was not undone. Find it under My decisions.")
+        events.undo(conn, event, key)
+        settle(conn, [photo])
+
+
+def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.Lineup) -> Decision:
+    _require_photo(conn, answer.photo)
+    basis = answer.basis
+    proposals = sources.proposals_for(conn, [answer.photo], basis.seen)[answer.photo]
+    if not {*basis.seen, basis.reference, basis.captions} <= {None, *proposals}:
+        raise RefusedError("The labels on screen are not this photo's. Reload the page.")
+    begun = start.for_form(proposals, basis)
+    saved = begun.label if answer.reason else _checked_label(answer.label, lineup)
+    if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
+        raise RefusedError("That reason is not on the list. Reload the page.")
+    if len(answer.note or "") > names.MAX_TEXT:
+        raise RefusedError(f"The note is longer than {names.MAX_TEXT:,} characters. Shorten it.")
+    then, now = answer.caption_for or start.caption_for(saved, begun, proposals), diagnosis(saved)
+    return Decision(
+        key=answer.key,
+        photo=answer.photo,
+        reviewer=reviewer,
+        verdict=verdict_of(begun.label, saved, answer.reason),
+        served="queue",
+        started=begun.label,
+        saved=saved,
+        examined=() if answer.reason else names.FIELDS,  # the form shows every field that holds a value
+        caption_for=Diagnosis(names.name(then.crop) or now.crop, names.name(then.problem) or now.problem),
+        seen=basis.seen,
+        reference=basis.reference,
+        reason=answer.reason,
+        caption_reason=answer.caption_reason,
+        probable=answer.probable and not answer.reason,
+        note=(answer.note or "").strip() or None,
+        seconds=answer.seconds,
+    )
+
+
+def _checked_label(label: Label, lineup: lineups.Lineup) -> Label:
+    try:
+        label = names.tidy(label)
+    except ValueError as error:
+        raise RefusedError(f"Not saved, because {error}. Shorten it.") from error
+    crop, problem = diagnosis(label)
+    if not problem or (not crop and choices.needs_crop(lineup)):
+        raise RefusedError("Name the crop and the disease or pest, or choose “cannot tell”.")
+    return label
+
+
+def _content(decision: Decision) -> Decision:
+    return replace(decision, key="", reviewer="", seconds=None, seq=0, at=None)
+
+
+def _require_photo(conn: Connection, photo: int) -> None:
+    if not photos.get(conn, [photo]):
+        raise RefusedError(f"This project has no photo {photo}. Reload the page.")

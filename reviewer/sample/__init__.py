@@ -1,0 +1,1 @@
+"""A simulated project to try the product on, made offline."""
