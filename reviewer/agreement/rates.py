@@ -53,7 +53,7 @@ class Comparison:
     reference_agreed: int
 
 
-def rate(field: str, pairings: Iterable[Pairing]) -> Rate:
+def rate_of(field: str, pairings: Iterable[Pairing]) -> Rate:
     marks: Counter[Mark] = Counter()
     for pairing in pairings:
         found = _mark_caption(pairing) if field == "caption" else mark(field, pairing.proposed, pairing.outcome)

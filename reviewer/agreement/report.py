@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, get_args
 
-from reviewer.agreement import rates
+from reviewer.agreement.rates import RATED, Comparison, Rate, compare, rate_of
 from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, finals, photos, project
 from reviewer_db.records import CaptionState, Source, Status, Verdict
 
-_FIGURES = ("rate", "coverage", *(field.name for field in fields(rates.Rate)))
+_FIGURES = ("rate", "coverage", *(field.name for field in fields(Rate)))
 RATE_COLUMNS = ("source", "field", *_FIGURES)
 
 
@@ -20,8 +20,8 @@ class SourceAgreement:
     title: str
     source: Source
     is_reference: bool
-    rates: Mapping[str, rates.Rate]
-    beside_reference: rates.Comparison | None
+    rates: Mapping[str, Rate]
+    beside_reference: Comparison | None
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def rate_rows(report: Report) -> Iterator[tuple[object, ...]]:
             yield entry.title, field, *_figures(rate).values()
 
 
-def _figures(rate: rates.Rate) -> dict[str, int | float | None]:
+def _figures(rate: Rate) -> dict[str, int | float | None]:
     return {name: getattr(rate, name) for name in _FIGURES}
 
 
@@ -101,9 +101,9 @@ def _agreement(conn: Connection, lineup: lineups.Lineup, source: Source) -> Sour
     is_reference = source == lineup.reference
     rival = lineup.reference.id if lineup.reference and not is_reference else None
     pairings = finals.pairings(conn, source.id, rival)
-    by_field = {field: rates.rate(field, pairings) for field in rates.RATED}
+    by_field = {field: rate_of(field, pairings) for field in RATED}
     return SourceAgreement(
-        lineup.title(source), source, is_reference, by_field, rates.compare(pairings) if rival else None
+        lineup.title(source), source, is_reference, by_field, compare(pairings) if rival else None
     )
 
 

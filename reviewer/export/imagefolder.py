@@ -13,7 +13,7 @@ from reviewer.export.items import COLUMNS, Item
 from reviewer.photos import pixels
 
 _FOLDERS = {
-    **dict.fromkeys((None, "train", "training"), "train"),
+    **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("valid", "validation", "val", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
@@ -31,7 +31,7 @@ def write(folder: Path, items: Iterable[Item], omit: Callable[[Item, str], None]
             except ReviewerError as error:
                 omit(item, f"unreadable: {error}")
                 continue
-            split = _FOLDERS.get(item.split) or re.sub(r"\W", "_", str(item.split))[:60]
+            split = _FOLDERS.get(item.split or "train") or re.sub(r"\W", "_", str(item.split))[:60]
             if split not in tables:
                 (folder / split).mkdir()
                 tables[split] = files.enter_context((folder / split / "metadata.jsonl").open("w", encoding="ascii"))

@@ -23,7 +23,7 @@ def read(folder: Path, root: Path | None) -> Iterator[Record | LeftOut]:
             folders.clear()
             continue
         visited.add(real)
-        passed_over = {"__MACOSX", "cache"} if DATABASE in files else {"__MACOSX"}
+        passed_over = {"__MACOSX", "cache", "exports"} if DATABASE in files else {"__MACOSX"}
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in passed_over)
         within = Path(place).relative_to(folder)
         label, start = _class_of(within.name), "".join(f"{part}/" for part in (*above, *within.parts))

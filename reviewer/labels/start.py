@@ -31,8 +31,8 @@ def for_form(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
     Only a form borrows, because only there does an expert see what was borrowed.
     """
     start = from_reference(proposals, basis)
-    label, borrowed = start.label, {}
-    wanted = diagnosis(label)
+    label, wanted = start.label, diagnosis(start.label)
+    borrowed: dict[str, int] = {}
     for source in basis.seen if wanted.problem else ():
         lender = proposals[source].label
         if diagnosis(lender) == wanted:

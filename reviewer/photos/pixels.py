@@ -52,11 +52,16 @@ def opened(file: Path) -> Iterator[Image.Image]:
         raise BrokenPhotoError(f"the file is damaged ({error})") from error
 
 
+def upright_size(image: Image.Image) -> tuple[int, int]:
+    # Pillow turns a TIFF upright by itself.
+    sideways = _orientation(image) in (5, 6, 7, 8) and image.format != "TIFF"
+    return (image.height, image.width) if sideways else image.size
+
+
 def render(file: Path, longest: int | None = None) -> Rendition:
     """The photo upright, in colours that any browser or loader reads, and at most `longest` pixels a side."""
     with opened(file) as image:
-        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-        size = image.size if orientation not in (5, 6, 7, 8) else (image.height, image.width)
+        orientation, size = _orientation(image), upright_size(image)
         scale = min(1.0, (longest or max(size)) / max(size))
         if scale == 1 and orientation == 1 and image.mode in ("RGB", "L") and image.format in _PASSED_ON:
             return Rendition(None, _PASSED_ON[image.format], size)
@@ -69,6 +74,10 @@ def render(file: Path, longest: int | None = None) -> Rendition:
     data, format = io.BytesIO(), "png" if lossless else "jpeg"
     pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
     return Rendition(data.getvalue(), format, size)
+
+
+def _orientation(image: Image.Image) -> object:
+    return image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

@@ -38,7 +38,7 @@ class Roots:
 
     def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
         """The ids of the photos at `paths` under `folder`, through whichever root they came in."""
-        found = {}
+        found: dict[str, int] = {}
         here = prefix(folder)
         for id, root in self.folders.items():
             there = prefix(root)

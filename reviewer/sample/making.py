@@ -29,7 +29,7 @@ _SYMPTOMS = {
 }
 
 
-def make(folder: Path, progress: Progress) -> None:
+def make(folder: Path, progress: Progress) -> str:
     """Make the sample in `folder`, or finish making it. It is the same every time."""
     rng, store = Random(1), Store(folder)
     with store.write() as conn:
@@ -56,6 +56,7 @@ def make(folder: Path, progress: Progress) -> None:
         table.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         import_labels(lambda: store, table, f"simulated {kind}", kind, None, silent)
     store.close()
+    return f"Made a simulated project of {PHOTOS} drawn leaves in {folder}."
 
 
 def _guess(crop: str, truth: str, voice: int, rng: Random) -> dict[str, object]:

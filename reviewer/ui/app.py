@@ -1,0 +1,80 @@
+"""Putting the pages together and serving them."""
+
+import ipaddress
+from dataclasses import dataclass
+
+import gradio as gr
+
+from reviewer.errors import ReviewerError
+from reviewer.project import Project
+from reviewer.ui import agreement_page, data_page, export_page, review_page, routes
+from reviewer.ui.checker import Checker
+from reviewer.ui.workspace import Workspace
+
+_FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
+
+
+@dataclass(frozen=True)
+class Running:
+    url: str
+    blocks: gr.Blocks
+    checker: Checker
+    workspace: Workspace
+
+    def stop(self) -> None:
+        self.blocks.close(verbose=False)
+        self.checker.stop()
+        self.workspace.sample.close()
+
+
+def build(workspace: Workspace) -> gr.Blocks:
+    blocks = gr.Blocks(title="Crop Reviewer", analytics_enabled=False, fill_width=True)
+    with blocks, gr.Tabs(elem_id="pages") as tabs:
+        with gr.Tab("Review", id="review"):
+            review_page.build(workspace, tabs)
+        with gr.Tab("Agreement", id="agreement", elem_classes="page") as tab:
+            agreement_page.build(workspace, tab)
+        with gr.Tab("Data", id="data", elem_classes="page") as tab:
+            data_page.build(workspace, tab)
+        with gr.Tab("Export", id="export", elem_classes="page") as tab:
+            export_page.build(workspace, tab)
+    return blocks
+
+
+def start(project: Project, host: str, port: int | None, inline: bool | None) -> Running:
+    if not _is_loopback(host):
+        raise ReviewerError(f"The app has no accounts, so it serves this machine only, not {host}. Use 127.0.0.1.")
+    workspace = Workspace(project)
+    workspace.current()  # a project that cannot be opened is reported now, and not in the browser
+    blocks = build(workspace)
+    theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
+    try:
+        _, url, _ = blocks.launch(
+            server_name=f"[{host}]" if ":" in host else host,
+            server_port=port,
+            inline=inline,
+            height=760,
+            share=False,
+            quiet=True,
+            prevent_thread_lock=True,
+            ssr_mode=False,
+            run_history=False,
+            footer_links=[],
+            theme=theme.set(button_primary_background_fill="*primary_700", body_text_color_subdued="*neutral_600"),
+            css_paths=routes.STATIC / "pages.css",
+            blocked_paths=[str(project.folder), str(workspace.sample.folder)],
+            app_kwargs={
+                "routes": routes.router(workspace).routes,
+                "exception_handlers": {ReviewerError: routes.explain},
+            },
+        )
+    except OSError as error:
+        raise ReviewerError(f"The app cannot listen on port {port or 7860}. Choose another with --port.") from error
+    return Running(url, blocks, Checker(workspace), workspace)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,36 @@
+"""Inspects new photos in the background while the app runs."""
+
+import logging
+import threading
+
+from reviewer.errors import ReviewerError
+from reviewer.photos import inspection
+from reviewer.ui.workspace import Workspace
+from reviewer_db.records import Condition
+
+_LOOK_EVERY_S = 3
+
+
+class Checker:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="photo checker", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        conditions: tuple[Condition, ...] = ("missing", "unchecked")
+        while not self._stopping.is_set():
+            try:
+                project = self._workspace.current()
+                for _ in inspection.run(project._store(), conditions) if project else ():
+                    if self._stopping.wait(0.05):  # the pause leaves the processor to reviewers
+                        return
+            except ReviewerError as error:
+                logging.getLogger(__name__).warning("Checking photos paused: %s", error)
+            conditions = ("unchecked",)
+            self._stopping.wait(_LOOK_EVERY_S)

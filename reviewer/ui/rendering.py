@@ -1,0 +1,39 @@
+"""HTML for the pages. Users' text reaches a page only through these templates, which escape it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import gradio as gr
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from reviewer.errors import ReviewerError
+from reviewer.progress import Progress
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+_templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
+_templates.filters |= {"number": "{:,}".format, "percent": lambda share, places=0: f"{share:.{places}%}"}
+
+
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.html").render(values)
+
+
+def outcome(work: Callable[[], object]) -> str:
+    """What `work` returns, or its error, as a message. Gradio's own pop-ups would run a file's name as HTML."""
+    try:
+        return render("message", text=str(work()), failed=False)
+    except ReviewerError as error:
+        return render("message", text=str(error), failed=True)
+
+
+def panel(elem_id: str | None = None, js_on_load: str | None = None) -> gr.HTML:
+    """A place on a page for `render`'s output."""
+    return gr.HTML(elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
+
+
+def shown_on(bar: gr.Progress) -> Progress:
+    def report(step: str, done: int, total: int | None) -> None:
+        bar((done, total), desc=step, unit="")
+
+    return report

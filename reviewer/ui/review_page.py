@@ -1,0 +1,30 @@
+"""The Review page: the review screen, or a welcome while there is nothing to review."""
+
+import gradio as gr
+
+from reviewer.sample import making
+from reviewer.ui.rendering import TEMPLATES, outcome, panel, render, shown_on
+from reviewer.ui.workspace import Workspace
+
+_MOUNT = "import(`${window.gradio_config.root}/reviewer/static/main.js`).then((main) => main.mount(element));"
+
+
+def build(workspace: Workspace, tabs: gr.Tabs) -> None:
+    # Stock components take a third of a second per decision and drop keys, so the screen is one component of our own.
+    skeleton = (TEMPLATES / "review.html").read_text(encoding="utf-8")
+    gr.HTML(html_template=skeleton, js_on_load=_MOUNT, apply_default_css=False, elem_id="screen")
+
+    # The screen's script says whether there is a project, and pages.css then shows the screen or this.
+    with gr.Column(elem_id="welcome"):
+        gr.HTML(render("welcome"), elem_classes="report", apply_default_css=False)
+        with gr.Row():
+            own = gr.Button("Import a folder", variant="primary")
+            sample = gr.Button("Try the sample")
+        message = panel()
+
+    def make_sample(bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008 (how Gradio asks for a progress bar)
+        return outcome(lambda: making.make(workspace.sample.folder, shown_on(bar)))
+
+    own.click(lambda: gr.Tabs(selected="data"), outputs=tabs, api_visibility="private")
+    made = sample.click(make_sample, outputs=message, api_visibility="private")
+    made.then(None, js="() => window.dispatchEvent(new Event('reviewer-project'))")

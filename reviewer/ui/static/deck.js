@@ -1,0 +1,112 @@
+import { get, picture } from "./api.js";
+import { isTouched, opening } from "./form.js";
+
+const AHEAD = 7;
+
+/**
+ * @param {Card} card
+ * @returns {Entry}
+ */
+function entryFor(card) {
+  return { card, form: opening(card), seconds: 0 };
+}
+
+/** The photo on screen and the next few, fetched and decoded ahead of time. */
+export class Deck {
+  /** @type {Entry[]} */
+  entries = [];
+  /** The server has no more to give. */
+  exhausted = false;
+  /** Going through the skipped photos. */
+  skipped = false;
+  /** @type {Promise<unknown>} Requests for cards go one at a time, so that none returns a photo twice. */
+  #turn = Promise.resolve();
+  #uid;
+  #owner;
+
+  /**
+   * @param {string} uid
+   * @param {{ unsent(): number[], changed(): void, failed(error: Error): void }} owner
+   */
+  constructor(uid, owner) {
+    this.#uid = uid;
+    this.#owner = owner;
+  }
+
+  /** @param {Entry} entry */
+  putFirst(entry) {
+    entry.pinned = true;
+    this.entries = [entry, ...this.entries.filter((other) => other.card.photo !== entry.card.photo)];
+    this.#owner.changed();
+    this.loadPictures();
+  }
+
+  /**
+   * One photo as the server has it now.
+   * @param {number} photo
+   * @returns {Promise<Entry | undefined>}
+   */
+  async fetch(photo) {
+    return (await get(`${this.#uid}/cards`, { photo })).map(entryFor)[0];
+  }
+
+  fill() {
+    return this.#inTurn(async () => {
+      const limit = AHEAD - this.entries.length;
+      if (limit <= 0) return;
+      const besides = [...this.entries.map((entry) => entry.card.photo), ...this.#owner.unsent()];
+      /** @type {Card[]} */
+      const cards = await get(`${this.#uid}/next`, { limit, besides, skipped: this.skipped });
+      const held = new Set([...this.entries.map((entry) => entry.card.photo), ...this.#owner.unsent()]);
+      this.entries.push(...cards.filter((card) => !held.has(card.photo)).map(entryFor));
+      this.exhausted = cards.length < limit;
+    });
+  }
+
+  /** Catch up with new sources, and with decisions made elsewhere. A form that the expert has touched is kept. */
+  refresh() {
+    this.#inTurn(async () => {
+      const [asked, unsent] = [[...this.entries], this.#owner.unsent()];
+      /** @type {Card[]} */
+      const cards = await get(`${this.#uid}/next`, { limit: AHEAD, besides: unsent, skipped: this.skipped });
+      const kept = this.entries.filter((entry) => entry.pinned || isTouched(entry));
+      const gone = asked.filter((entry) => !this.entries.includes(entry));
+      const taken = new Set([...kept, ...gone].map((entry) => entry.card.photo).concat(this.#owner.unsent()));
+      const fresh = cards
+        .filter((card) => !taken.has(card.photo))
+        .map((card) => {
+          const old = this.entries.find((entry) => entry.card.photo === card.photo);
+          return old && JSON.stringify(old.card) === JSON.stringify(card) ? old : entryFor(card);
+        });
+      this.entries = [...kept, ...fresh];
+      this.exhausted = cards.length < AHEAD;
+    });
+    return this.#turn;
+  }
+
+  loadPictures() {
+    for (const entry of this.entries.filter((candidate) => !candidate.picture && !candidate.loading)) {
+      entry.loading = true;
+      picture(`${this.#uid}/photos/${entry.card.photo}/screen`)
+        .then((loaded) => {
+          entry.picture = loaded;
+          if (entry === this.entries[0]) this.#owner.changed();
+        }, this.#owner.failed)
+        .finally(() => {
+          entry.loading = false;
+        });
+    }
+  }
+
+  /** @param {() => Promise<void>} work */
+  #inTurn(work) {
+    this.#turn = this.#turn
+      .then(work)
+      .catch(this.#owner.failed)
+      .then(() => {
+        this.loadPictures();
+        this.#owner.changed();
+      });
+    return this.#turn;
+  }
+}

@@ -1,0 +1,137 @@
+/** Changes to the form. Each takes the form and returns a new one. */
+
+import { changedFields, describe, diagnosis, HEALTHY, isNamed, NONE, text } from "./label.js";
+
+/**
+ * The form as a card opens: the expert's own earlier answer, else the reference's.
+ * @param {Card} card
+ * @returns {Form}
+ */
+export function opening({ own, start }) {
+  const answered = own && own.verdict !== "reject" ? own : null;
+  return {
+    label: answered?.saved ?? start.label,
+    captionFor: answered?.caption_for ?? start.caption_for,
+    captionReason: answered?.caption_reason ?? null,
+    probable: answered?.probable ?? false,
+    note: own?.note ?? "",
+  };
+}
+
+/** @param {Entry} entry */
+export function isTouched({ card, form }) {
+  return JSON.stringify(form) !== JSON.stringify(opening(card));
+}
+
+/**
+ * @param {Form} form
+ * @param {Partial<Label>} values
+ * @returns {Form}
+ */
+export function withValues(form, values) {
+  const label = { ...form.label, ...values };
+  // "Healthy" and a named pest contradict each other, so the later word wins.
+  if (label.disease === HEALTHY && isNamed(label.pest)) {
+    if (values.pest && !values.disease) label.disease = NONE;
+    if (values.disease && !values.pest) label.pest = NONE;
+  }
+  return { ...form, label };
+}
+
+/**
+ * The expert's words are written for the diagnosis now on the form, and a source's for that source's.
+ * @param {Form} form
+ * @param {Card} card
+ * @param {string} typed
+ * @returns {Form}
+ */
+export function withCaption(form, card, typed) {
+  const caption = typed.normalize("NFC").trim().replace(/\s+/g, " ") || null;
+  if (caption === form.label.caption) return form;
+  const authors = card.columns.filter((column) => column.label.caption === caption).map((c) => c.caption_for);
+  const now = diagnosis(form.label);
+  const captionFor = authors.find((theirs) => describe(theirs) === describe(now)) ?? authors[0] ?? now;
+  return { ...withValues(form, { caption }), captionFor };
+}
+
+/** @param {Form} form */
+export function keepingCaption(form) {
+  return { ...form, captionFor: diagnosis(form.label) };
+}
+
+/**
+ * Put the new names in a stale caption. Its symptoms are left for the expert, who is taken to the text.
+ * @param {Form} form
+ */
+export function mendingCaption(form) {
+  const [then, now] = [form.captionFor, diagnosis(form.label)];
+  let caption = form.label.caption ?? "";
+  let mended = true;
+  for (const part of /** @type {const} */ (["problem", "crop"])) {
+    const [old, name] = [then[part], now[part]];
+    if (!old || !name || old === name) continue;
+    const pattern = new RegExp(`(?<!\\p{L})${old.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?!\\p{L})`, "giu");
+    const swapped = caption.replace(pattern, (was) =>
+      was[0] === old[0] ? name : name[0].toUpperCase() + name.slice(1),
+    );
+    // A name that is not there to swap, or "diseased by healthy", leaves the caption stale until it is edited.
+    if (swapped === caption || (part === "problem" && !(isNamed(old) && isNamed(name)))) mended = false;
+    else caption = swapped;
+  }
+  const changed = withValues(form, { caption });
+  return mended ? keepingCaption(changed) : changed;
+}
+
+/**
+ * Take a proposed diagnosis. Problems that belonged to the one it replaces go with that.
+ * @param {Form} form
+ * @param {Label} proposed
+ */
+export function takingLabel(form, proposed) {
+  const given = Object.entries(proposed).filter(([field, value]) => field !== "caption" && value?.length);
+  const { problem } = diagnosis(proposed);
+  const replaces = problem && problem !== diagnosis(form.label).problem;
+  return withValues(form, {
+    ...(replaces && { disease: null, pest: null, further: [] }),
+    ...Object.fromEntries(given),
+  });
+}
+
+/**
+ * Take all that a source says, but never over a caption that the expert wrote.
+ * @param {Form} form
+ * @param {Card} card
+ * @param {Column} column
+ */
+export function takingColumn(form, card, column) {
+  const taken = takingLabel(form, column.label);
+  const { caption } = form.label;
+  const written = caption && !card.columns.some((other) => other.label.caption === caption);
+  return column.label.caption && !written ? withCaption(taken, card, column.label.caption) : taken;
+}
+
+/** @typedef {{ from: Label, to: Form }} Correction */
+
+/**
+ * Repeat a correction. Its caption describes another photo, so it is reused only where the same text was corrected.
+ * @param {Form} form
+ * @param {Correction} correction
+ * @returns {Form}
+ */
+export function repeating(form, { from, to }) {
+  const changed = changedFields(from, to.label);
+  const ofDiagnosis = /** @type {Field[]} */ (["crop", "disease", "pest"]);
+  const fields = changed.some((field) => ofDiagnosis.includes(field)) ? [...ofDiagnosis, ...changed] : changed;
+  const values = fields.filter((field) => field !== "caption").map((field) => [field, to.label[field]]);
+  const repeated = withValues(form, Object.fromEntries(values));
+  if (!changed.includes("caption") || !from.caption || from.caption !== form.label.caption) return repeated;
+  const { captionFor, captionReason } = to;
+  return { ...withValues(repeated, { caption: to.label.caption }), captionFor, captionReason };
+}
+
+/** @param {Correction} correction */
+export function describeCorrection({ from, to }) {
+  const [field] = changedFields(from, to.label);
+  if (["crop", "disease", "pest"].includes(field)) return describe(diagnosis(to.label));
+  return field === "caption" ? "caption edit" : `${field} ${text(to.label, field)}`;
+}

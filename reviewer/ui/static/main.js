@@ -1,0 +1,62 @@
+/** Starts the review screen, and keeps it on the project that the server has open. */
+
+import { get, url } from "./api.js";
+import { el, part, tell } from "./dom.js";
+import { Screen } from "./screen.js";
+
+const BEAT_MS = 2000;
+
+/** @param {HTMLElement} host */
+export async function mount(host) {
+  const root = /** @type {HTMLElement} */ (host.querySelector(".cr"));
+  await new Promise((onload) => {
+    document.head.append(el("link", { rel: "stylesheet", href: url("static/review.css"), onload }));
+  });
+
+  /** @type {Screen | null} */
+  let screen = null;
+  let leaving = new AbortController();
+
+  async function connect() {
+    /** @type {Session | null} */
+    const session = await get("session");
+    document.body.dataset.project = session ? "open" : "none";
+    if (!session) return;
+    if (screen?.work.session.uid === session.uid) {
+      screen.work.session.choices = session.choices;
+      return screen.work.deck.refresh();
+    }
+    leaving.abort();
+    leaving = new AbortController();
+    screen = new Screen(root, session, leaving.signal);
+    await screen.work.resume();
+  }
+
+  /** @type {Promise<unknown>} */
+  let turn = Promise.resolve();
+  /** @param {() => Promise<unknown> | undefined} step */
+  const inTurn = (step) => {
+    const failed = (/** @type {Error} */ error) =>
+      screen ? screen.work.failed(error) : tell(part(root, "banner"), `⚠ ${error.message}`);
+    turn = turn.then(step).catch(failed);
+    return turn;
+  };
+
+  // Coming back to the screen, from another page or window, is when things may have changed.
+  new IntersectionObserver((changes) => {
+    if (!changes.at(-1)?.isIntersecting) return;
+    root.focus({ preventScroll: true });
+    inTurn(connect);
+  }).observe(root);
+  for (const event of ["focus", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
+  window.addEventListener("beforeunload", (event) => {
+    if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();
+  });
+  window.reviewerSaved = async () => screen?.work.outbox.flush();
+
+  while (host.isConnected) {
+    await inTurn(() => (screen ? screen.work.beat() : connect()));
+    await new Promise((resolve) => setTimeout(resolve, BEAT_MS));
+  }
+  leaving.abort();
+}

@@ -1,0 +1,96 @@
+/** The names that each field offers. */
+
+import { CANNOT_TELL, HEALTHY, isNamed, NONE, plainName } from "./label.js";
+
+/** @typedef {{ value: string | null, hint?: string }} Option */
+
+const MOST = 80;
+
+/**
+ * @param {Choices} choices
+ * @param {string | null} crop
+ */
+function diseasesOf(choices, crop) {
+  return crop && Object.hasOwn(choices.diseases_of, crop) ? choices.diseases_of[crop] : null;
+}
+
+/**
+ * Whether the disease has been met in this project, and never on this crop.
+ * @param {Choices} choices
+ * @param {Label} label
+ */
+export function isMismatch(choices, { crop, disease }) {
+  const usual = diseasesOf(choices, crop);
+  return Boolean(usual && disease && choices.names.disease.includes(disease) && !usual.includes(disease));
+}
+
+/**
+ * @param {Choices} choices
+ * @param {NameField | "further"} field
+ * @param {string | null} name
+ */
+export function isNew(choices, field, name) {
+  return name !== null && isNamed(name) && !choices.groups.includes(name) && !choices.names[field].includes(name);
+}
+
+/**
+ * Offer a saved label's names from now on, without waiting for the server.
+ * @param {Choices} choices
+ * @param {Label} label
+ */
+export function learn(choices, label) {
+  for (const field of /** @type {(NameField | "further")[]} */ (Object.keys(choices.names))) {
+    const fresh = [label[field]].flat().filter((name) => name !== null && isNew(choices, field, name));
+    choices.names[field].push(.../** @type {string[]} */ (fresh));
+  }
+  if (label.crop && label.disease && isMismatch(choices, label)) choices.diseases_of[label.crop].push(label.disease);
+}
+
+/**
+ * What to list for `typed`, best first. The crop narrows the diseases, and typing reaches every other name.
+ * @param {Choices} choices
+ * @param {Entry} entry
+ * @param {NameField | "further"} field
+ * @param {string} typed
+ * @returns {Option[]}
+ */
+export function options(choices, { card, form }, field, typed) {
+  const query = plainName(typed);
+  const usual = field === "disease" ? diseasesOf(choices, form.label.crop) : null;
+  const proposed = card.columns.flatMap((column) => [column, ...column.alternatives].map(({ label }) => label));
+  const forCrop = proposed.filter((label) => field !== "disease" || label.crop === form.label.crop);
+  const isProblem = field === "disease" || field === "further";
+  /** @type {[(string | null)[], string?][]} */
+  const tiers = [
+    [forCrop.flatMap((label) => label[field]), "proposed"],
+    [field === "disease" ? [HEALTHY] : []],
+    [usual ?? choices.names[field]],
+    [field === "further" ? [] : [CANNOT_TELL, NONE]],
+    [isProblem ? choices.groups : [], "group"],
+  ];
+  const elsewhere = usual && query ? choices.names.disease : [];
+  const found = new Map();
+  for (const [tier, [names, hint]] of [...tiers, /** @type {const} */ ([elsewhere, "other crops"])].entries()) {
+    for (const value of names) {
+      const fit = value && !found.has(value) && closeness(value, query);
+      if (fit) found.set(value, { value, hint, rank: fit === 3 ? 9 : fit - (tier === tiers.length ? 2 : 0) });
+    }
+  }
+  const ranked = [...found.values()].sort((a, b) => b.rank - a.rank);
+  const listed = query ? ranked.slice(0, MOST) : ranked;
+  if (query && !found.has(query)) listed.push({ value: query, hint: "add as a new name" });
+  if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: "leave empty" });
+  return listed;
+}
+
+/**
+ * 3 for the name itself, 2 where each typed word starts one of its words, 1 where each is inside it, else 0.
+ * @param {string} name
+ * @param {string} query
+ */
+function closeness(name, query) {
+  if (name === query) return 3;
+  const words = query.split(" ");
+  if (words.every((word) => ` ${name}`.includes(` ${word}`))) return 2;
+  return words.every((word) => name.includes(word)) ? 1 : 0;
+}

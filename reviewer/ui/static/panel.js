@@ -1,0 +1,124 @@
+import { button, el, part, tell } from "./dom.js";
+import { withCaption } from "./form.js";
+import { ALL_FIELDS, describe, isStale, text } from "./label.js";
+import { isMismatch } from "./names.js";
+import { origin, Table } from "./table.js";
+
+/** Everything beside the photo: what the sources say, and the expert's form. */
+export class Panel {
+  /** @type {Entry | null} */
+  entry = null;
+  /** @type {Set<Field | "note">} Opened for this photo, though the project does not use them. */
+  #opened = new Set();
+  #root;
+  #session;
+  #onEdit;
+  #caption;
+  #note;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Session} session
+   * @param {() => void} onEdit
+   */
+  constructor(root, session, onEdit) {
+    this.#root = root;
+    this.#session = session;
+    this.#onEdit = onEdit;
+    this.table = new Table(part(root, "table"), this);
+    this.#caption = /** @type {HTMLTextAreaElement} */ (part(root, "caption"));
+    this.#note = /** @type {HTMLTextAreaElement} */ (part(root, "note"));
+    this.#caption.oninput = () => this.edit((form, card) => withCaption(form, card, this.#caption.value));
+    this.#note.oninput = () => this.edit((form) => ({ ...form, note: this.#note.value }));
+    const reasons = session.caption_reasons.map((reason) => {
+      const toggle = () =>
+        this.edit((form) => ({ ...form, captionReason: form.captionReason === reason ? null : reason }));
+      return button(toggle, { value: reason }, reason);
+    });
+    part(root, "why-choices").replaceChildren(...reasons);
+  }
+
+  get choices() {
+    return this.#session.choices;
+  }
+
+  /** @param {Entry | null} entry */
+  show(entry) {
+    if (this.#root.contains(document.activeElement) && !this.#root.querySelector("dialog[open]")) this.leaveField();
+    this.entry = entry;
+    this.#opened.clear();
+    if (!entry) return;
+    const { card } = entry;
+    this.table.showSources(card);
+    const captions = card.columns.flatMap(({ title, caption, label }) => {
+      const take = () => this.edit((form) => withCaption(form, card, label.caption ?? ""));
+      const words = caption.map((span) => (span.differs ? el("mark", {}, span.text) : span.text));
+      const use = button(take, { title: `Use the caption from ${title}` }, title);
+      return caption.length ? [el("div", { className: "cr-caption" }, use, el("p", { dir: "auto" }, ...words))] : [];
+    });
+    part(this.#root, "source-captions").replaceChildren(...captions);
+    part(this.#root, "panel").scrollTop = 0;
+    this.#showForm(entry);
+  }
+
+  /** @param {(form: Form, card: Card) => Form} change */
+  edit(change) {
+    if (!this.entry) return;
+    this.entry.form = change(this.entry.form, this.entry.card);
+    this.#showForm(this.entry);
+    this.#onEdit();
+  }
+
+  /** @param {(Field | "note")[]} fields */
+  open(fields) {
+    for (const field of fields) this.#opened.add(field);
+    if (this.entry) this.#showForm(this.entry);
+  }
+
+  /** @param {Field | "note"} field */
+  focus(field) {
+    this.open([field]);
+    if (field !== "caption" && field !== "note") return this.table.box(field).input.focus();
+    const area = field === "note" ? this.#note : this.#caption;
+    area.focus();
+    area.setSelectionRange(area.value.length, area.value.length);
+  }
+
+  leaveField() {
+    this.#root.focus({ preventScroll: true });
+  }
+
+  /** @param {Entry} entry */
+  #showForm(entry) {
+    const { card, form } = entry;
+    const at = (/** @type {string} */ name) => part(this.#root, name);
+    const labels = [form.label, card.start.label, ...card.columns.map((column) => column.label)];
+    const isUsed = (/** @type {Field} */ field) =>
+      this.choices.fields.includes(field) || this.#opened.has(field) || labels.some((label) => text(label, field));
+    const fields = new Set(ALL_FIELDS.filter(isUsed));
+    this.table.showForm(entry, fields);
+    at("more").hidden = fields.size === ALL_FIELDS.length;
+    const { crop, disease } = form.label;
+    const mismatch = `⚠ Check the disease: ${disease} has not been seen on ${crop} in this project.`;
+    tell(at("mismatch"), isMismatch(this.choices, form.label) && mismatch);
+    tell(at("notice"), entry.notice);
+
+    at("captions").hidden = !fields.has("caption");
+    if (document.activeElement !== this.#caption) this.#caption.value = form.label.caption ?? "";
+    const captionOrigin = origin(entry, "caption");
+    at("caption-mark").textContent = captionOrigin;
+    this.#caption.classList.toggle("cr-changed", captionOrigin === "changed");
+    at("stale").hidden = !isStale(form);
+    at("stale-text").textContent = `⚠ This caption was written for ${describe(form.captionFor)}.`;
+    at("why").hidden = !(form.captionReason || (captionOrigin === "changed" && card.start.label.caption));
+    for (const choice of at("why-choices").querySelectorAll("button")) {
+      choice.ariaPressed = String(choice.value === form.captionReason);
+    }
+
+    if (form.note) this.#opened.add("note");
+    at("note-box").hidden = !this.#opened.has("note");
+    at("add-note").hidden = this.#opened.has("note");
+    if (document.activeElement !== this.#note) this.#note.value = form.note;
+    at("probable").ariaPressed = String(form.probable);
+  }
+}

@@ -1,0 +1,162 @@
+import { picture } from "./api.js";
+import { commandsFor } from "./commands.js";
+import { showList } from "./dialogs.js";
+import { number, part, tell } from "./dom.js";
+import { describeCorrection, opening } from "./form.js";
+import { listen } from "./input.js";
+import { changedFields, diagnosis } from "./label.js";
+import { Panel } from "./panel.js";
+import { Status } from "./status.js";
+import { Viewer } from "./viewer.js";
+import { Work } from "./work.js";
+
+/** Draws the head of the deck, and lets only the photo on screen be decided. */
+export class Screen {
+  /** While the server is asked for a photo to go back to, keys do nothing. */
+  waiting = false;
+  #shownAt = 0;
+  #status;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Session} session
+   * @param {AbortSignal} signal
+   */
+  constructor(root, session, signal) {
+    this.root = root;
+    this.work = new Work(session, () => signal.aborted || this.#draw());
+    this.viewer = new Viewer(root);
+    this.panel = new Panel(root, session, () => this.#drawForm());
+    this.#status = new Status(root);
+    listen(this, commandsFor(this), signal);
+  }
+
+  get visible() {
+    return this.root.offsetParent !== null;
+  }
+
+  /** The entry on screen, provided that its photo is too. */
+  get seen() {
+    const { entry } = this.panel;
+    return entry?.picture && "image" in entry.picture ? entry : null;
+  }
+
+  save() {
+    const entry = this.seen;
+    if (!entry) return;
+    const lacking = this.#lacking(entry);
+    if (lacking) this.panel.focus(lacking);
+    else this.decide(entry, null);
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string | null} reason
+   */
+  decide(entry, reason) {
+    if (entry !== this.seen) return;
+    this.#stopClock();
+    this.work.decide(entry, reason);
+  }
+
+  /** @param {Promise<unknown>} work */
+  async waitFor(work) {
+    this.waiting = true;
+    await work.catch(this.work.failed);
+    this.waiting = false;
+  }
+
+  reset() {
+    this.panel.edit((form, card) => ({ ...opening({ ...card, own: null }), note: form.note }));
+  }
+
+  retryPhoto() {
+    for (const entry of this.work.deck.entries) {
+      if (entry.picture && "fault" in entry.picture) entry.picture = undefined;
+    }
+    this.work.deck.loadPictures();
+    this.#draw();
+  }
+
+  reviewSkipped() {
+    Object.assign(this.work.deck, { skipped: true, exhausted: false });
+    this.work.deck.fill();
+  }
+
+  showDetails() {
+    const { card, picture: shown } = this.panel.entry ?? {};
+    if (!card) return;
+    const size = shown && "image" in shown ? { pixels: `${shown.width} × ${shown.height}` } : null;
+    showList(this.root, `Photo ${card.photo}`, Object.entries({ file: card.path, ...size, ...card.details }));
+  }
+
+  /** @param {Entry} entry */
+  #lacking({ form }) {
+    const { crop, problem } = diagnosis(form.label);
+    if (!crop && this.work.session.choices.needs_crop) return "crop";
+    return problem ? null : "disease";
+  }
+
+  #stopClock() {
+    const now = performance.now();
+    if (this.panel.entry) this.panel.entry.seconds += (now - this.#shownAt) / 1000;
+    this.#shownAt = now;
+  }
+
+  #draw() {
+    const head = this.work.deck.entries[0];
+    const entry = head?.picture ? head : null;
+    if (entry !== this.panel.entry) this.#drawEntry(entry);
+    if (!entry) this.#drawEmpty(Boolean(head));
+    this.root.dataset.state = entry ? "reviewing" : "empty";
+    tell(part(this.root, "last"), this.work.last || " ");
+    this.#status.show(this.work);
+  }
+
+  /** @param {Entry | null} entry */
+  #drawEntry(entry) {
+    const { root, work } = this;
+    this.#stopClock();
+    this.panel.show(entry);
+    root.dataset.photo = String(entry?.card.photo ?? "");
+    this.viewer.show(entry?.picture, () => picture(`${work.session.uid}/photos/${entry?.card.photo}/full`));
+    const fault = entry?.picture && "fault" in entry.picture ? entry.picture.fault : "";
+    part(root, "fault").hidden = !fault;
+    part(root, "fault-text").textContent = fault;
+    part(root, "context").textContent = Object.values(entry?.card.context ?? {}).join(" · ");
+    part(root, "skip-text").textContent = entry?.card.own ? "Leave as it is" : "Skip";
+    for (const name of ["save", "reject", "skip"]) {
+      root
+        .querySelector(`[data-command="${name}"]`)
+        ?.toggleAttribute("disabled", name === "skip" ? !entry : !this.seen);
+    }
+    const correction = entry && work.correction;
+    part(root, "repeat").hidden = !correction;
+    part(root, "repeat-text").textContent = correction ? `Repeat: ${describeCorrection(correction)}` : "";
+    this.#drawForm();
+  }
+
+  #drawForm() {
+    const { entry } = this.panel;
+    if (!entry) return;
+    const lacking = this.#lacking(entry);
+    const revised = changedFields(entry.card.start.label, entry.form.label).length > 0;
+    part(this.root, "save-text").textContent = lacking ? `Name the ${lacking}` : revised ? "Save revision" : "Accept";
+    this.work.keepDraft(entry);
+  }
+
+  /** @param {boolean} loading */
+  #drawEmpty(loading) {
+    const { deck, tally, trouble, outbox } = this.work;
+    const finished = !loading && deck.exhausted && !trouble && !outbox.waiting.length;
+    let words = trouble
+      ? ["Waiting for the server", "Reviewing carries on by itself when it is back."]
+      : ["", "Loading…"];
+    if (finished && deck.skipped && !tally.skipped) deck.skipped = false;
+    if (finished && tally.skipped) words = ["Only skipped photos are left", ""];
+    else if (finished) words = ["Every photo is reviewed", "See the Agreement page, or export the corrected labels."];
+    part(this.root, "empty-title").textContent = words[0];
+    part(this.root, "empty-text").textContent = words[1];
+    tell(part(this.root, "to-skipped"), finished && tally.skipped > 0 && `Review the ${number(tally.skipped)} skipped`);
+  }
+}

@@ -1,0 +1,32 @@
+import { el, number, part, tell } from "./dom.js";
+
+/** The counts and whether all is saved. It sits in the corner of every page. */
+export class Status {
+  #sample = el("b", { className: "cr-sample" });
+  #counts = el("span");
+  #saved = el("b", { className: "cr-saved" });
+  #banner;
+
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.#banner = part(root, "banner");
+    document.querySelector(".cr-status")?.remove();
+    const corner = el("div", { className: "cr-status" }, this.#sample, this.#counts, this.#saved);
+    (root.closest("#pages") ?? root).append(corner);
+  }
+
+  /** @param {import("./work.js").Work} work */
+  show({ session, tally, outbox, trouble, shelf }) {
+    const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
+    const counts = [`${number(tally.done)} done`, `${number(tally.left)} left`];
+    tell(this.#sample, session.simulated && "Simulated sample");
+    tell(this.#counts, counts.join(" · "));
+    const unsaved = refused + (trouble ? waiting : 0);
+    const state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
+    this.#saved.dataset.state = state;
+    tell(this.#saved, { unsaved: `⚠ ${unsaved} not saved yet`, saving: "Saving…", saved: "✓ All saved" }[state]);
+    const kept = shelf.durable ? "kept in this browser" : "kept in this tab, so leave it open,";
+    const promise = waiting ? `Your work is ${kept} and will be saved when it is back.` : "Nothing is lost.";
+    tell(this.#banner, trouble && `⚠ ${trouble} ${promise} Trying again…`);
+  }
+}

@@ -1,0 +1,100 @@
+// The shapes that routes.py sends, and the screen's own state.
+
+type NameField = "crop" | "disease" | "pest" | "stage" | "severity";
+type Field = NameField | "further" | "caption";
+type Verdict = "accept" | "revise" | "reject";
+
+type Label = Record<NameField | "caption", string | null> & { further: string[] };
+type Diagnosis = { crop: string | null; problem: string | null };
+
+interface Column {
+  source: number;
+  title: string;
+  label: Label;
+  confidence: number | null;
+  alternatives: { label: Label; confidence: number | null }[];
+  caption: { text: string; differs: boolean }[];
+  caption_for: Diagnosis;
+}
+
+/** What the screen needs of a decision in order to amend it. */
+interface Own {
+  key: string;
+  verdict: Verdict;
+  saved: Label;
+  caption_for: Diagnosis;
+  reason: string | null;
+  caption_reason: string | null;
+  probable: boolean;
+  note: string | null;
+}
+
+type Decision = Own & { photo: number; seq: number; at: string; served: string; started: Label };
+
+interface Card {
+  photo: number;
+  path: string;
+  context: Record<string, string>;
+  details: Record<string, string>;
+  basis: { seen: number[]; reference: number | null; captions: number | null };
+  columns: Column[];
+  start: { label: Label; caption_for: Diagnosis; borrowed: Partial<Record<Field, number>> };
+  own: Own | null;
+}
+
+interface Choices {
+  fields: Field[];
+  needs_crop: boolean;
+  names: Record<NameField | "further", string[]>;
+  diseases_of: Record<string, string[]>;
+  groups: string[];
+}
+
+type Pulse = { tally: { done: number; left: number; skipped: number }; stamp: string };
+
+interface Session {
+  uid: string;
+  reviewer: string;
+  simulated: boolean;
+  reject_reasons: string[];
+  caption_reasons: string[];
+  choices: Choices;
+  pulse: Pulse;
+}
+
+interface Form {
+  label: Label;
+  captionFor: Diagnosis;
+  captionReason: string | null;
+  probable: boolean;
+  note: string;
+}
+
+type Picture = { image: HTMLImageElement; width: number; height: number } | { fault: string };
+
+/** A photo in line, with its form. `pinned` ones were brought back on purpose, and outlast a refresh. */
+interface Entry {
+  card: Card;
+  form: Form;
+  seconds: number;
+  picture?: Picture;
+  loading?: boolean;
+  pinned?: boolean;
+  notice?: string;
+}
+
+/** Something the expert did, kept in the browser until the server has it. */
+interface Act {
+  route: "decide" | "skip" | "undo";
+  body: { key: string } & Record<string, unknown>;
+  photo: number;
+  /** How it changes the number done. */
+  done: number;
+  form?: Form;
+  refused?: string;
+}
+
+interface Window {
+  gradio_config: { root: string };
+  reviewerSaved?: () => Promise<void>;
+}

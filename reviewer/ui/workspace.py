@@ -1,0 +1,36 @@
+"""Which project the app shows."""
+
+from reviewer.errors import ReviewerError
+from reviewer.project import Project
+from reviewer.store import Store
+from reviewer_db.queries import photos, project
+
+
+class Workspace:
+    """The user's project, and the sample beside it, which is kept apart so that simulated labels mix with none."""
+
+    def __init__(self, own: Project) -> None:
+        self.own = own
+        self.sample = Project(own.folder.parent / f"{own.folder.name}-sample")
+        self._stores: dict[str, Project] = {}
+
+    def current(self) -> Project | None:
+        """The user's project once it has photos, else the sample once it has."""
+        for candidate in (self.own, self.sample):
+            if candidate._exists():
+                with candidate._store().read() as conn:
+                    if photos.last_id(conn):
+                        self._stores[project.uid(conn)] = candidate
+                        return candidate
+        return None
+
+    def required(self) -> Project:
+        if found := self.current():
+            return found
+        raise ReviewerError("There are no photos yet. Import some on the Data page.")
+
+    def store(self, uid: str) -> Store | None:
+        """The project that a browser tab was opened on. Another may have been served at this address before."""
+        if uid not in self._stores:
+            self.current()
+        return self._stores[uid]._store() if uid in self._stores else None
