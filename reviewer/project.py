@@ -16,6 +16,7 @@ from reviewer.labels import lineup
 from reviewer.photos import inspection
 from reviewer.progress import Progress, silent
 from reviewer.review import settling
+from reviewer.simulation import making
 from reviewer.store import DATABASE, Store
 from reviewer_db.queries import photos
 from reviewer_db.records import LeftOut
@@ -30,6 +31,12 @@ StrPath = str | os.PathLike[str]
 
 def open(folder: StrPath = "review-project") -> Project:
     """The project in `folder`. If there is none yet, the first import creates it."""
+    return Project(folder)
+
+
+def sample(folder: StrPath = "review-project-sample") -> Project:
+    """A simulated project to try things on, made in `folder` unless it is there already."""
+    making.make(_path(folder), silent)
     return Project(folder)
 
 

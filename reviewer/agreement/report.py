@@ -102,9 +102,7 @@ def _agreement(conn: Connection, lineup: lineups.Lineup, source: Source) -> Sour
     rival = lineup.reference.id if lineup.reference and not is_reference else None
     pairings = finals.pairings(conn, source.id, rival)
     by_field = {field: rate_of(field, pairings) for field in RATED}
-    return SourceAgreement(
-        lineup.title(source), source, is_reference, by_field, compare(pairings) if rival else None
-    )
+    return SourceAgreement(lineup.title(source), source, is_reference, by_field, compare(pairings) if rival else None)
 
 
 def _with_zeros(counts: Mapping[Any, int], choices: Any) -> dict[Any, int]:

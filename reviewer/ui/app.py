@@ -61,7 +61,8 @@ def start(project: Project, host: str, port: int | None, inline: bool | None) ->
             run_history=False,
             footer_links=[],
             theme=theme.set(button_primary_background_fill="*primary_700", body_text_color_subdued="*neutral_600"),
-            css_paths=routes.STATIC / "pages.css",
+            # In the head, because Gradio rewrites the selectors of what it is given as `css`.
+            head=f"<style>{(routes.STATIC / 'pages.css').read_text(encoding='utf-8')}</style>",
             blocked_paths=[str(project.folder), str(workspace.sample.folder)],
             app_kwargs={
                 "routes": routes.router(workspace).routes,

@@ -8,6 +8,7 @@ from reviewer.labels.lineup import KINDS
 from reviewer.progress import Progress
 from reviewer.ui import picker
 from reviewer.ui.rendering import outcome, panel, render, shown_on
+from reviewer.ui.review_page import PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
 _PROBLEMS_SHOWN = 200
@@ -68,6 +69,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     acted = contents.select(act, None, message, api_visibility="private")
     for refresh in (tab.select, imported.then, acted.then):
         refresh(read, outputs=contents, api_visibility="private", show_progress="hidden", queue=False)
+    imported.then(None, js=PROJECT_CHANGED)
     # A name left in the closed panel would make the next file a new version of this source.
     imported.then(_name_after, [message, name], name, api_visibility="private", show_progress="hidden", queue=False)
 

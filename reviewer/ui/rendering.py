@@ -7,12 +7,17 @@ import gradio as gr
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.errors import ReviewerError
+from reviewer.importing.summary import counted
 from reviewer.progress import Progress
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 _templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-_templates.filters |= {"number": "{:,}".format, "percent": lambda share, places=0: f"{share:.{places}%}"}
+_templates.filters |= {
+    "counted": counted,
+    "number": "{:,}".format,
+    "percent": lambda share, places=0: f"{share:.{places}%}",
+}
 
 
 def render(template: str, **values: object) -> str:

@@ -2,11 +2,12 @@
 
 import gradio as gr
 
-from reviewer.sample import making
+from reviewer.simulation import making
 from reviewer.ui.rendering import TEMPLATES, outcome, panel, render, shown_on
 from reviewer.ui.workspace import Workspace
 
 _MOUNT = "import(`${window.gradio_config.root}/reviewer/static/main.js`).then((main) => main.mount(element));"
+PROJECT_CHANGED = "() => { window.dispatchEvent(new Event('reviewer-project')); }"
 
 
 def build(workspace: Workspace, tabs: gr.Tabs) -> None:
@@ -27,4 +28,4 @@ def build(workspace: Workspace, tabs: gr.Tabs) -> None:
 
     own.click(lambda: gr.Tabs(selected="data"), outputs=tabs, api_visibility="private")
     made = sample.click(make_sample, outputs=message, api_visibility="private")
-    made.then(None, js="() => window.dispatchEvent(new Event('reviewer-project'))")
+    made.then(None, js=PROJECT_CHANGED)

@@ -66,6 +66,8 @@ export class Panel {
     if (!this.entry) return;
     this.entry.form = change(this.entry.form, this.entry.card);
     this.#showForm(this.entry);
+    // With many sources the panel scrolls, and a warning below its edge would be missed.
+    if (isStale(this.entry.form)) part(this.#root, "stale").scrollIntoView({ block: "nearest" });
     this.#onEdit();
   }
 

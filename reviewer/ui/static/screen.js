@@ -42,6 +42,7 @@ export class Screen {
   }
 
   save() {
+    if (!part(this.root, "to-skipped").hidden && !this.panel.entry) return this.reviewSkipped();
     const entry = this.seen;
     if (!entry) return;
     const lacking = this.#lacking(entry);

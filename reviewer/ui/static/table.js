@@ -5,7 +5,7 @@ import { describe, diagnosis, FIELDS, text } from "./label.js";
 import { isNew, options } from "./names.js";
 
 /** @type {(NameField | "further")[]} */
-export const NAME_FIELDS = ["crop", "disease", "pest", "further", "stage", "severity"];
+const NAME_FIELDS = ["crop", "disease", "pest", "further", "stage", "severity"];
 const ALTERNATIVES = 3;
 
 /** @param {number | null} share */
@@ -41,7 +41,8 @@ export class Table {
     this.#panel = panel;
     this.#element = element;
     this.#rows = new Map(NAME_FIELDS.map((field) => [field, this.#row(field)]));
-    element.replaceChildren(this.#head, ...[...this.#rows.values()].map((row) => row.line), this.#others);
+    const lines = [...this.#rows.values()].map((row) => row.line);
+    element.replaceChildren(this.#head, ...lines.toSpliced(NAME_FIELDS.indexOf("further"), 0, this.#others));
   }
 
   /** @param {NameField | "further"} field */
@@ -73,7 +74,7 @@ export class Table {
         return button(
           take,
           { className: "cr-cell", tabIndex: -1 },
-          value === first ? value : el("mark", {}, `≠ ${value}`),
+          value === first ? value : el("mark", { className: "cr-differs" }, value),
         );
       });
       cells.replaceChildren(...said);

@@ -4,13 +4,15 @@ import json
 from pathlib import Path
 from random import Random
 
+from reviewer.errors import ReviewerError
 from reviewer.importing.labels import import_labels
 from reviewer.progress import Progress, silent
-from reviewer.sample import leaves
+from reviewer.simulation import leaves
 from reviewer.store import Store
+from reviewer_db.queries import photos as photo_queries
 from reviewer_db.queries import project
 
-PHOTOS = 48
+PHOTOS = 39
 _DISEASES = {
     "tomato": ("healthy", "early blight", "late blight", "septoria leaf spot"),
     "potato": ("healthy", "early blight", "late blight"),
@@ -33,6 +35,8 @@ def make(folder: Path, progress: Progress) -> str:
     """Make the sample in `folder`, or finish making it. It is the same every time."""
     rng, store = Random(1), Store(folder)
     with store.write() as conn:
+        if photo_queries.last_id(conn) and not project.is_simulated(conn):
+            raise ReviewerError(f"{folder} holds a real project, and the sample is kept apart. Name another folder.")
         project.mark_simulated(conn)
     photos = store.folder / "drawn-leaves"
     photos.mkdir(exist_ok=True)

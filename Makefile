@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test lint bench
+
+test: .venv/dev
+	$(BIN)/pytest
+
+lint: .venv/dev node_modules/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent lint
+
+bench: .venv/dev
+	$(BIN)/python -m benchmarks.speed "$(REVIEWER_TEST_DATA)"
+
+.venv/dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	command -v chromium || $(BIN)/playwright install chromium || echo "No Chromium: the browser tests will be skipped."
+	touch $@
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund
+	touch $@

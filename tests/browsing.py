@@ -1,0 +1,100 @@
+"""A real browser, a real server process, and the review screen as its user sees it."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.support import COMMAND, free_port, unavailable
+
+expect.set_options(timeout=20_000)
+
+
+def chromium(playwright):
+    program = shutil.which("chromium") or playwright.chromium.executable_path
+    if not Path(program).exists():
+        unavailable("Chromium is not installed")
+    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+class Server:
+    """`reviewer serve` in a process of its own, which can be killed and started again at the same address."""
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"http://127.0.0.1:{self.port}/"
+
+    def start(self):
+        command = [*COMMAND, "-p", self.folder, "serve", "--port", str(self.port)]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        said = []
+        for line in self.process.stderr:
+            if self.url in line:
+                return self
+            said.append(line)
+        raise AssertionError("".join(said))
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    __enter__ = start
+
+    def __exit__(self, *exception):
+        if self.process.poll() is None:
+            self.kill()
+
+
+class Screen:
+    def __init__(self, page):
+        self.page = page
+        self.root = page.locator(".cr")
+        self.saved = page.locator(".cr-saved")
+
+    def part(self, name):
+        return self.page.locator(f'[data-part="{name}"]')
+
+    def field(self, name):
+        return self.page.locator(f"#cr-{name}")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).first
+
+    def ready(self):
+        expect(self.root).to_have_attribute("data-state", "reviewing")
+        return self
+
+    @property
+    def photo(self):
+        self.ready()
+        return int(self.root.get_attribute("data-photo"))
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def enter(self, key, text):
+        """Go to a field by its key, type, and leave it with Enter."""
+        self.press(key)
+        self.page.keyboard.type(text)
+        self.press("Enter")
+
+    def act(self, *keys):
+        """Press keys on the photo on screen, and return its id."""
+        photo = self.photo
+        self.press(*keys)
+        return photo
+
+    def shows(self, photo):
+        expect(self.root).to_have_attribute("data-photo", str(photo))
+
+    def settled(self):
+        expect(self.saved).to_have_text("✓ All saved")
+
+    def options(self):
+        return self.page.get_by_role("option").locator("span").all_inner_texts()
+
+    def go(self, tab):
+        self.page.get_by_role("tab", name=tab).click()

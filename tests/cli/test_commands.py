@@ -1,0 +1,84 @@
+import csv
+import io
+import json
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+import reviewer
+from reviewer.cli import app
+from tests.support import read_csv, run
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_from_import_to_export_with_data_on_stdout_and_messages_on_stderr(job, tmp_path):
+    job.usual()
+    folder, sheet = tmp_path / "fresh", job.table("sheet.csv", "image,crop,disease\na.jpg,tomato,rust\nx.jpg,a,b")
+    imported = run(folder, "import", job.folder / "council.csv")
+    assert (imported.returncode, imported.stdout) == (0, "")
+    assert "Imported 4 labels as source council (kind council, version 1), with 4 new photos." in imported.stderr
+    assert "(kind llm," in run(folder, "import", job.folder / "model.csv", "--source", "mine", "--kind", "llm").stderr
+    assert "sheet.csv, row 3: 'x.jpg': it is no imported photo" in run(folder, "import-decisions", sheet).stderr
+
+    status = json.loads(run(folder, "status", "--json").stdout)
+    assert (status["photos"], status["decisions"]) == (4, 1)
+    assert json.loads(run(folder, "report", "--json").stdout) == reviewer.open(folder).report()
+    assert "crop       100.0%  1 of 1, covering 100%" in run(folder, "report").stdout
+    header, first, *_ = csv.reader(io.StringIO(run(folder, "labels", "--source", "mine").stdout))
+    assert header[:5] == ["image", "crop", "disease", "pest", "caption"]
+    assert first[:3] == ["a.jpg", "tomato", "septoria leaf spot"]
+    assert run(folder, "check").stdout.splitlines()[1].split(",")[1:3] == ["3", "x.jpg"]
+    assert run(folder, "reference", "mine").returncode == 0
+    assert "labels from mine (llm, under review)" in run(folder, "status").stdout
+    assert run(folder, "export", tmp_path / "out", "--format", "csv").returncode == 0
+    assert [row["disease"] for row in read_csv(tmp_path / "out" / "labels.csv")] == ["rust"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["import", "nowhere.csv"], "There is no file or folder at"),
+        (["labels", "--source", "nobody"], "Choose from: model, council."),
+        (["export", "out", "--format", "xml"], "Choose from: csv, imagefolder."),
+        (["serve", "--host", "0.0.0.0"], "this machine only"),
+    ],
+)
+def test_an_error_says_the_next_step_without_a_traceback(job, arguments, message):
+    result = run(job.usual().project.folder, *arguments)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
+
+
+def test_a_port_in_use_is_an_error(job):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run(job.project.folder, "serve", "--port", str(taken.getsockname()[1]))
+    assert result.returncode == 1
+    assert "Choose another with --port" in result.stderr
+
+
+def test_reading_makes_no_project(tmp_path):
+    assert "There is no project in" in run(tmp_path / "typo", "status").stderr
+    assert not (tmp_path / "typo").exists()
+
+
+def test_the_command_line_loads_gradio_only_to_serve(job):
+    script = "import sys; from reviewer.cli import app; app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "-p", job.usual().project.folder, "report"]
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert loaded & {"sqlalchemy", "gradio", "torch", "pandas", "alembic"} == {"sqlalchemy"}
+
+
+def test_every_command_flag_and_method_is_in_the_docs():
+    manual = (DOCS / "command-line.md").read_text(encoding="utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        [line] = re.findall(rf"^\| `{name}[ `].*", manual, re.MULTILINE)
+        assert [flag for option in command.params for flag in option.opts if flag[0] == "-" and flag not in line] == []
+    manual = (DOCS / "python.md").read_text(encoding="utf-8")
+    public = [name for name in [*reviewer.__all__, *dir(reviewer.Project)] if not name.startswith("_")]
+    assert [name for name in public if not re.search(rf"[`.]{name}[`(]", manual)] == []

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import reviewer
+from tests.support import Job, unavailable
+
+os.environ["HF_DATASETS_OFFLINE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("REVIEWER_TEST_DATA", "unset"))
+    if not (folder / "plantdoc").is_dir():
+        unavailable("REVIEWER_TEST_DATA does not name a folder that holds plantdoc (see docs/development.md)")
+    return folder.resolve()
+
+
+@pytest.fixture
+def project(tmp_path):
+    with reviewer.open(tmp_path / "project") as opened:
+        yield opened
+
+
+@pytest.fixture
+def job(project, tmp_path):
+    return Job(project, tmp_path / "photos")
+
+
+@pytest.fixture
+def load_imagefolder(tmp_path):
+    import datasets
+
+    return lambda folder: datasets.load_dataset("imagefolder", data_dir=str(folder), cache_dir=str(tmp_path / "hf"))

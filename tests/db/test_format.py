@@ -1,0 +1,73 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+import reviewer
+from reviewer_db import engine, schema
+
+
+def test_the_migrations_build_the_schema(job):
+    with job.usual().store.read() as conn:
+        assert compare_metadata(MigrationContext.configure(conn), schema.metadata) == []
+
+
+def test_the_named_revision_is_the_newest_migration():
+    assert ScriptDirectory(str(engine.MIGRATIONS)).get_heads() == [engine.REVISION]
+
+
+def test_commits_are_durable(job):
+    with job.usual().store.read() as conn:
+        pragmas = [conn.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
+    assert pragmas == ["wal", 2]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE decisions SET note = 'x'",
+        "DELETE FROM decisions",
+        "DELETE FROM events",
+        "UPDATE proposals SET caption = ''",
+    ],
+)
+def test_history_cannot_be_rewritten(job, statement):
+    job.usual().decide("a.jpg")
+    with closing(sqlite3.connect(job.project.folder / "review.db")) as db:  # noqa: SIM117
+        with pytest.raises(sqlite3.IntegrityError, match="never rewritten"):
+            db.execute(statement)
+
+
+def test_a_newer_project_is_refused_untouched(job):
+    job.usual().project.close()
+    file = job.project.folder / "review.db"
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = file.read_bytes()
+    with pytest.raises(reviewer.ReviewerError, match="newer Crop Reviewer"):
+        job.project.status()
+    assert file.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_named(tmp_path):
+    (tmp_path / "review.db").write_text("not a database, but long enough to be read as one" * 9)
+    with pytest.raises(reviewer.ReviewerError, match=r"review\.db cannot be used: file is not a database"):
+        reviewer.open(tmp_path).status()
+
+
+@pytest.mark.parametrize("moved", [["project"], ["project", "photos"]])
+def test_a_project_survives_a_move_alone_or_with_its_photos(job, tmp_path, moved):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    job.project.close()
+    elsewhere = tmp_path / "deep" / "100% else?where"
+    elsewhere.mkdir(parents=True)
+    for name in moved:
+        shutil.move(tmp_path / name, elsewhere / name)
+    with reviewer.open(elsewhere / "project") as project:
+        assert project.export(tmp_path / "out", format="imagefolder", include="all").photos == 4
+        table = (elsewhere if "photos" in moved else tmp_path) / "photos" / "council.csv"
+        assert "Nothing changed" in str(project.import_labels(table))

@@ -1,0 +1,102 @@
+from tests.support import read_csv
+
+
+def test_published_plantdoc_labels_give_the_known_figures(project, data):
+    for name in ("model", "council"):
+        project.import_labels(data / "plantdoc" / f"{name}.csv")
+    project.import_decisions(data / "plantdoc" / "published.csv")
+    report = project.report()
+    assert report["verdicts"] == {"accept": 1293, "revise": 492, "reject": 0}
+    assert report["sources"]["model"]["diagnosis"]["agreed"] == 1240
+    assert report["sources"]["council"]["crop"]["agreed"] == 1610
+    assert report["sources"]["council"]["diagnosis"]["n"] == 1785
+    assert (report["captions"]["stale"], report["captions"]["confirmed"]) == (470, 0)
+    assert report["sources"]["council"]["caption"]["n"] == 0
+    published = {row["image"]: [row["crop"], row["disease"]] for row in read_csv(data / "plantdoc" / "published.csv")}
+    assert {row.image: [row.crop, row.disease] for row in project.labels().itertuples()} == published
+
+
+def test_a_written_verdict_counts_only_when_it_is_reject(job):
+    job.usual().sheet("""
+        image,crop,disease,verdict,reason
+        a.jpg,tomato,leaf mold,accept,
+        b.jpg,Tomato,Late_Blight,revise,
+        c.jpg,apple,scab,Reject,Label_wrong
+        d.jpg,,,reject,out of focus
+    """)
+    rows = job.project.decisions()[["verdict", "reason", "note"]].fillna("").to_numpy().tolist()
+    assert rows == [
+        ["revise", "", ""],
+        ["accept", "", ""],
+        ["reject", "label wrong with the right one unknown", ""],
+        ["reject", "not stated", "out of focus"],
+    ]
+
+
+def test_an_absent_column_is_not_changed_not_confirmed_and_in_no_rate(job):
+    job.usual().sheet("image,disease\na.jpg,early blight\nb.jpg,leaf mold")
+    council = job.project.report()["sources"]["council"]
+    assert [council[field]["n"] for field in ("disease", "crop", "diagnosis", "caption")] == [2, 0, 0, 0]
+    assert council["crop"]["not_examined"] == 2
+    assert job.final("a.jpg")[["crop", "caption_state"]].tolist() == ["tomato", "unconfirmed"]
+    assert job.final("b.jpg").caption_state == "stale"
+
+
+def test_a_sheet_of_captions_alone_leaves_the_diagnosis_to_be_reviewed(job):
+    job.usual().sheet("image,caption\na.jpg,Rings on an old leaf.", reviewer="writer")
+    assert job.final("a.jpg").status == "awaiting review"
+    assert "a.jpg" in job.queue()
+    job.decide("a.jpg")
+    assert job.final("a.jpg")[["status", "caption"]].tolist() == ["settled", "Rings on an old leaf."]
+
+
+def test_a_sheet_again_or_grown_neither_doubles_nor_undoes_an_amendment(job):
+    sheet = "image,crop,disease\na.jpg,tomato,early blight"
+    job.usual().sheet(sheet)
+    job.decide("a.jpg", disease="leaf mold")
+    before = job.dump()
+    assert "Nothing changed" in str(job.sheet(sheet))
+    assert job.dump() == before
+    assert job.sheet(f"{sheet}\nb.jpg,tomato,late blight").decisions == 1
+    assert job.final("a.jpg").disease == "leaf mold"
+
+
+def test_a_changed_row_amends_and_keeps_the_fields_it_does_not_mention(job):
+    job.usual().decide("a.jpg", caption="My own words.", severity="2")
+    job.sheet("image,severity\na.jpg,3")
+    final = job.final("a.jpg")
+    assert final[["status", "caption", "caption_state", "severity"]].tolist() == [
+        "settled",
+        "My own words.",
+        "revised",
+        "3",
+    ]
+    assert job.project.status()["decisions"] == 1
+
+
+def test_rows_name_their_reviewers_in_any_case(job):
+    job.usual().sheet("image,reviewer,disease\na.jpg,One,rust\na.jpg,two,scab\nb.jpg,one,rust\nc.jpg,,rust", "lead")
+    assert job.project.decisions().reviewer.tolist() == ["One", "two", "One", "lead"]
+    assert job.final("a.jpg").status == "disputed"
+
+
+def test_unusable_rows_are_listed(job):
+    job.usual()
+    imported = job.sheet("image,disease,verdict\na.jpg,rust,\nnope.jpg,rust,\nb.jpg,,accept\nc.jpg,rust,maybe")
+    assert imported.decisions == 1
+    assert [(problem.row, problem.reason.split(":")[0]) for problem in imported.left_out] == [
+        (3, "it is no imported photo"),
+        (4, "it gives no label and is not a reject"),
+        (5, "the verdict 'maybe' is not accept, revise or reject"),
+    ]
+
+
+def test_a_path_that_fits_two_photos_is_never_guessed(job):
+    for name in ("north/a.jpg", "north/only.jpg", "south/a.jpg"):
+        job.photo(name)
+    for farm in ("north", "south"):
+        job.project.import_labels(job.folder / farm)
+    [problem] = job.sheet("image,crop,disease\na.jpg,maize,rust\nonly.jpg,maize,rust").left_out
+    assert "several folders" in problem.reason
+    job.project.import_decisions(job.folder / "sheet.csv", images=job.folder / "south")
+    assert job.project.decisions()[["root", "image"]].to_numpy().tolist() == [["north", "only.jpg"], ["south", "a.jpg"]]

@@ -1,0 +1,71 @@
+import pytest
+
+from reviewer import ReviewerError
+
+CLEAN = 'image,crop,disease,confidence,caption\nsub/a.jpg,café,leaf rust,0.5,"Pustules, orange; très denses."\n'
+SEMICOLONS = 'image;crop;disease;confidence;caption\nsub/a.jpg;café;leaf rust;0,5;"Pustules, orange; très denses."\n'
+SAVED = {
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows code page": CLEAN.encode("cp1252"),
+    "Windows line ends": CLEAN.replace("\n", "\r\n").encode(),
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "semicolons and decimal commas": SEMICOLONS.encode(),
+    "a sep line": f"sep=;\n{SEMICOLONS}".encode(),
+    "tabs": SEMICOLONS.replace(";", "\t", 8).encode(),
+    "a title and empty rows": f"Photo,,,,\n\n{CLEAN},,,,\n\n".encode(),
+    "other headings": CLEAN.replace("image,crop", "File_Name, CROP ").encode(),
+    "other case and spacing": CLEAN.replace("café,leaf rust", "CAFÉ, Leaf__Rust ").encode(),
+    "decomposed accents": CLEAN.replace("é", "e\u0301").encode(),
+    "a Windows path": CLEAN.replace("sub/", ".\\sub\\").encode(),
+    "a percentage": CLEAN.replace("0.5", "50%").encode(),
+    "an unnamed index column": ("," + CLEAN.replace("\n", "\n0,", 1)).encode(),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_table_as_people_save_it_reads_as_the_clean_one(job, saved):
+    job.photo("sub/a.jpg")
+    (job.folder / "model.csv").write_bytes(SAVED[saved])
+    assert job.project.import_labels(job.folder / "model.csv").left_out == ()
+    row = job.project.labels("model").loc[0, ["image", "crop", "disease", "confidence", "caption"]]
+    assert row.tolist() == ["sub/a.jpg", "café", "leaf rust", 0.5, "Pustules, orange; très denses."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", b"", "It is empty"),
+        ("t.csv", b"image,crop\n", "holds no rows"),
+        ("t.csv", b"id,crop\n1,maize\n", "no column of photo paths. It begins 'id,crop'"),
+        ("t.csv", b"image,crop,Crop\na.jpg,x,y\n", "row 1: two columns are headed 'crop'"),
+        ("t.csv", b'image,crop\na.jpg,maize\na.jpg,"maize\na.jpg,rice\n', "row 3: a quotation mark is not closed"),
+        ("t.csv", b"image,member,crop\na.jpg,one,maize\na.jpg,two,maize\n", "a row per council member"),
+        ("t.csv", b"\x00\x81\xff\x8d\x00\x01\x02", "Save it as UTF-8"),
+        ("t.pdf", b"image\na.jpg\n", "Save it as CSV"),
+    ],
+)
+def test_a_table_that_cannot_be_read_says_why_and_makes_no_project(job, name, content, message):
+    job.photo("a.jpg")
+    (job.folder / name).write_bytes(content)
+    with pytest.raises(ReviewerError, match=message):
+        job.project.import_labels(job.folder / name)
+    assert not job.project.folder.exists()
+
+
+def test_a_table_past_the_limit_is_refused_unread(job):
+    with open(job.folder / "huge.csv", "wb") as stream:
+        stream.truncate(2 * 10**9 + 1)
+    with pytest.raises(ReviewerError, match="larger than 2 GB"):
+        job.project.import_labels(job.folder / "huge.csv")
+
+
+def test_the_wrong_photo_folder_names_the_row_and_the_flag(job):
+    with pytest.raises(ReviewerError, match=r"t\.csv, row 2: 'a\.jpg': there is no such file .*--images"):
+        job.project.import_labels(job.table("t.csv", "image,crop\na.jpg,maize"))
+    assert job.project.status()["sources"] == {}
+
+
+def test_none_cannot_tell_and_not_given_stay_apart(job):
+    job.source("model", "image,crop,disease,pest,stage\na.jpg,Unknown,None,N/A,")
+    assert job.card("a.jpg").start.label[:5] == ("cannot tell", "none", None, (), None)

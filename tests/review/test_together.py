@@ -1,0 +1,35 @@
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from reviewer.review import deciding
+from tests.support import COMMAND
+
+
+def test_reviewing_goes_on_through_an_import_and_an_export_in_other_processes(job, tmp_path):
+    job.project.import_labels(job.many(3000))
+    table, answer, saved = job.many(30_000, "model"), job.answer("council/0.jpg"), 0
+    start = [*COMMAND, "-p", job.project.folder]
+    others = [
+        subprocess.Popen([*start, "import", table]),
+        subprocess.Popen([*start, "export", tmp_path / "out", "--format", "imagefolder", "--include", "all"]),
+    ]
+    counts_seen = set()
+    try:
+        while any(other.poll() is None for other in others) and saved < 3000:
+            deciding.decide(job.store, "expert", replace(answer, key=str(saved), photo=answer.photo + saved))
+            saved += 1
+            counts_seen.add(job.project.status()["photos"])
+        assert [other.wait(120) for other in others] == [0, 0]
+    finally:
+        for other in others:
+            other.kill()
+    assert counts_seen - {3000, 33_000}, "no decision was saved while the import was under way"
+    assert (job.project.status()["decisions"], job.project.status()["photos"]) == (saved, 33_000)
+
+
+def test_one_answer_sent_many_times_at_once_is_one_decision(job):
+    answer = job.usual().answer("a.jpg")
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: deciding.decide(job.store, "expert", answer), range(16))) == {"accept"}
+    assert sum(line.startswith('INSERT INTO "decisions"') for line in job.dump()) == 1

@@ -1,0 +1,160 @@
+"""Small projects made of real files, and ways to act on them."""
+
+import csv
+import io
+import os
+import socket
+import subprocess
+import sys
+import uuid
+import zlib
+
+import pytest
+from PIL import Image, ImageOps
+
+from reviewer.review import cards, deciding
+from reviewer_db.queries import photos
+
+COMMAND = [sys.executable, "-m", "reviewer"]
+COUNCIL = """
+    image,split,crop,disease,confidence,caption
+    a.jpg,train,tomato,early blight,0.6,Tomato leaf with early blight and dark rings.
+    b.jpg,train,tomato,late blight,0.8,Tomato leaf with late blight and wet blotches.
+    c.jpg,test,apple,scab,1.0,Apple leaf with olive patches.
+    d.jpg,test,apple,healthy,0.4,
+"""
+MODEL = """
+    image,crop,disease,confidence,caption
+    a.jpg,tomato,septoria leaf spot,0.61,Tomato leaf with small grey spots.
+    b.jpg,tomato,late blight,0.9,
+    c.jpg,apple,rust,0.5,
+    d.jpg,apple,healthy,0.7,A green leaf.
+"""
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def run(folder, *arguments):
+    return subprocess.run([*COMMAND, "-p", folder, *arguments], capture_output=True, text=True, timeout=120)
+
+
+def read_csv(path):
+    with open(path, encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def corners(image):
+    """Which of red, green, blue and white is in each corner, in reading order."""
+    names = {(1, 0, 0): "red", (0, 1, 0): "green", (0, 0, 1): "blue", (1, 1, 1): "white"}
+    rgb = image.convert("RGB")
+    places = [(rgb.width * x // 4, rgb.height * y // 4) for y in (1, 3) for x in (1, 3)]
+    return [names.get(tuple(int(part > 127) for part in rgb.getpixel(place))) for place in places]
+
+
+UPRIGHT = ["red", "green", "blue", "white"]
+
+
+def save_turned(path, orientation, size=(120, 80)):
+    """A landscape picture stored as a camera held that way would, by the EXIF standard's table of orientations."""
+    image = Image.new("RGB", (2, 2))
+    image.putdata([(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)])
+    image = image.resize(size, Image.Resampling.NEAREST)
+    image = image.rotate({3: 180, 4: 180, 5: 90, 6: 90, 7: 270, 8: 270}.get(orientation, 0), expand=True)
+    if orientation in (2, 4):
+        image = ImageOps.mirror(image)
+    elif orientation in (5, 7):
+        image = ImageOps.flip(image)
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    image.save(path, exif=exif)
+
+
+class Job:
+    """A folder of photos, the tables beside them, and their project."""
+
+    def __init__(self, project, folder):
+        self.project, self.folder = project, folder
+        folder.mkdir(exist_ok=True)
+
+    @property
+    def store(self):
+        return self.project._store()
+
+    def photo(self, name, size=(64, 48)):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", size, zlib.crc32(os.fsencode(name)) & 0xFFFFFF).save(path, "JPEG")
+        return path
+
+    def table(self, name, text):
+        path = self.folder / name
+        path.write_text("".join(line.strip() + "\n" for line in text.strip().splitlines()), encoding="utf-8")
+        return path
+
+    def source(self, name, text, **options):
+        """Import a CSV table, making the photos that it names."""
+        path = self.table(f"{name}.csv", text)
+        for row in read_csv(path):
+            if not (self.folder / row["image"]).exists():
+                self.photo(row["image"])
+        return self.project.import_labels(path, **options)
+
+    def usual(self):
+        self.source("model", MODEL)
+        self.source("council", COUNCIL)
+        return self
+
+    def many(self, count, name="council"):
+        """A table of `count` photos that are links to one file."""
+        first, lines = self.photo(f"{name}/0.jpg"), io.StringIO()
+        for number in range(count):
+            if number:
+                os.link(first, first.with_name(f"{number}.jpg"))
+            lines.write(f"{name}/{number}.jpg,tomato,early blight,Dark rings.\n")
+        return self.table(f"{name}.csv", "image,crop,disease,caption\n" + lines.getvalue())
+
+    def sheet(self, text, reviewer="expert"):
+        return self.project.import_decisions(self.table("sheet.csv", text), reviewer=reviewer)
+
+    def card(self, image, reviewer="expert"):
+        with self.store.read() as conn:
+            [id] = [p.id for batch in photos.batches(conn) for p in batch.values() if p.path == image]
+            return cards.for_photos(conn, reviewer, [id])[0]
+
+    def answer(self, image, reviewer="expert", *, about=None, **changes):
+        card = self.card(image, reviewer)
+        fields = {"key": uuid.uuid4().hex, "replaces": card.own and card.own.key, **(about or {})}
+        return deciding.Answer(photo=card.photo, basis=card.basis, label=card.start.label._replace(**changes), **fields)
+
+    def decide(self, image, reviewer="expert", *, about=None, **changes):
+        """Save the form as it starts, with `changes`, and return the decision's key."""
+        answer = self.answer(image, reviewer, about=about, **changes)
+        deciding.decide(self.store, reviewer, answer)
+        return answer.key
+
+    def reject(self, image, reason="symptoms unclear", reviewer="expert"):
+        return self.decide(image, reviewer, about={"reason": reason})
+
+    def undo(self, key, reviewer="expert"):
+        deciding.undo(self.store, reviewer, uuid.uuid4().hex, key)
+
+    def queue(self, reviewer="expert", skipped=False):
+        with self.store.read() as conn:
+            return [card.path for card in cards.upcoming(conn, reviewer, 1000, skipped=skipped)]
+
+    def final(self, image):
+        row = self.project.labels().set_index("image").loc[image]
+        return row.astype(object).where(row.notna(), None)
+
+    def dump(self):
+        """Everything stored, to show that something changed nothing."""
+        with self.store.read() as conn:
+            return list(conn.connection.driver_connection.iterdump())

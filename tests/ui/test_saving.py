@@ -1,0 +1,127 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browsing import Server
+from tests.support import free_port
+
+pytestmark = pytest.mark.usefixtures("alike")
+
+
+def test_a_double_click_or_a_held_key_is_one_decision_on_the_photo_shown(job, app, mine):
+    screen = app()
+    order = job.queue()
+    screen.ready().page.wait_for_timeout(500)
+    screen.part("save").dblclick()
+    screen.ready()
+    for _ in range(5):
+        screen.page.keyboard.down("Enter")
+    screen.settled()
+    assert mine("image") == [[order[0]], [order[1]]]
+
+
+def test_keys_do_nothing_while_the_next_photo_is_not_on_screen(job, visit, mine):
+    screen = visit(job.project.launch(port=free_port()))
+    first, held = screen.photo, []
+    screen.page.route(
+        lambda url: "/photos/" in url and f"/photos/{first}/" not in url, lambda route: held.append(route)
+    )
+    screen.page.reload()
+    screen.act("Enter", "Enter", "Enter", "r", "1")
+    screen.settled()
+    assert len(mine("verdict")) == 1
+    for route in held:
+        route.continue_()
+    assert screen.photo != first
+
+
+def test_a_lost_reply_is_retried_without_doubling(job, app):
+    screen = app().ready()
+    screen.page.route("**/decide", lambda route: (route.fetch(), route.abort()), times=1)
+    screen.press("Enter")
+    expect(screen.saved).to_contain_text("1 not saved yet")
+    screen.settled()
+    assert sum(line.startswith('INSERT INTO "decisions"') for line in job.dump()) == 2  # with somebody's
+
+
+def test_a_second_tab_is_told_and_keeps_its_input(app, visit, mine):
+    one = app()
+    two = visit(one.page.url)
+    photo = one.photo
+    two.shows(photo)
+    two.enter("d", "leaf mold")
+    one.act("Enter")
+    one.settled()
+    two.press("Enter")
+    expect(two.saved).to_contain_text("1 not saved yet")
+    assert mine("disease") == [["early blight"]]
+    two.page.reload()
+    while two.photo != photo:
+        two.press("s")
+    expect(two.part("notice")).to_contain_text("already decided this photo in another tab")
+    expect(two.field("disease")).to_have_value("leaf mold")
+    two.press("Enter")
+    two.settled()
+    assert mine("disease") == [["leaf mold"]]
+
+
+def test_closing_the_tab_resumes_at_the_same_photo_with_its_unfinished_form(app, visit, mine):
+    screen = app()
+    first = screen.act("Enter")
+    screen.act("s")
+    photo, url = screen.photo, screen.page.url
+    screen.enter("d", "leaf mold")
+    screen.settled()
+    screen.page.close()
+    screen = visit(url)
+    screen.shows(photo)
+    expect(screen.field("disease")).to_have_value("leaf mold")
+    screen.press("u")
+    screen.shows(first)
+    screen.settled()
+    assert mine("verdict") == []
+
+
+def test_work_done_with_the_server_down_stops_plainly_and_arrives_from_a_later_tab(job, visit, mine):
+    with Server(job.project.folder) as server:
+        screen = visit(server.url).ready()
+        screen.page.wait_for_timeout(1500)  # the next photos arrive
+        server.kill()
+        screen.press(*["Enter"] * 10)
+        expect(screen.part("empty-title")).to_have_text("Waiting for the server")
+        expect(screen.saved).to_have_text("⚠ 7 not saved yet")
+        screen.page.close()
+        server.start()
+        visit(server.url).ready().settled()
+    assert mine("verdict") == [["accept"]] * 7
+
+
+def test_skipped_photos_are_offered_at_the_end_and_all_done_reads_differently(app):
+    screen = app()
+    skipped = screen.act("s")
+    for _ in range(11):
+        screen.act("Enter")
+    expect(screen.part("empty-title")).to_have_text("Only skipped photos are left")
+    screen.press("Enter")
+    screen.shows(skipped)
+    screen.press("Enter")
+    expect(screen.part("empty-title")).to_have_text("Every photo is reviewed")
+
+
+def test_a_source_imported_meanwhile_appears_without_losing_an_open_form(job, app):
+    screen = app().ready()
+    screen.enter("n", "Half done")
+    job.source("gpt-4", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,leaf mold\n" for n in range(12)))
+    with screen.page.expect_response("**/next?limit=7*"):
+        pass
+    expect(screen.field("note")).to_have_value("Half done")
+    screen.press("Enter")
+    expect(screen.page.locator(".cr-source")).to_have_count(3)
+
+
+def test_it_works_where_the_browser_blocks_storage(app, mine):
+    screen = app().ready()
+    screen.page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    screen.page.reload()
+    screen.act("Enter")
+    screen.settled()
+    assert mine("verdict") == [["accept"]]
