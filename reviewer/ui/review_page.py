@@ -21,7 +21,7 @@ def build(workspace: Workspace, tabs: gr.Tabs) -> None:
         with gr.Row():
             own = gr.Button("Import a folder", variant="primary")
             sample = gr.Button("Try the sample")
-        message = panel()
+        message = panel("sampled")
 
     def make_sample(bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008 (how Gradio asks for a progress bar)
         return outcome(lambda: making.make(workspace.sample.folder, shown_on(bar)))

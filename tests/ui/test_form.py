@@ -163,7 +163,7 @@ def test_my_decisions_can_be_listed_filtered_and_amended(app, mine):
     screen.press("h")
     expect(screen.page.locator(".cr-history button")).to_have_count(2)
     screen.press("4")
-    expect(screen.page.locator(".cr-history button")).to_contain_text(["Rejected: symptoms unclear"])
+    expect(screen.page.locator(".cr-history button")).to_contain_text("Rejected: symptoms unclear")
     screen.press("Enter")
     screen.shows(first)
     screen.press("2", "Enter")

@@ -26,9 +26,10 @@ function summary({ verdict, reason, started, saved, caption_for, probable }) {
  * @param {import("./work.js").Work} work
  * @param {(photo: number) => void} amend
  */
-export async function showHistory(root, work, amend) {
+export function showHistory(root, work, amend) {
   const { uid, reviewer } = work.session;
   const list = el("div", { className: "cr-history" });
+  let turns = 0;
 
   /** @param {Decision} decision */
   const line = (decision) => {
@@ -50,8 +51,11 @@ export async function showHistory(root, work, amend) {
    * @param {number | null} before
    */
   const load = async (verdict, before) => {
+    const turn = ++turns;
+    await work.outbox.flush();
     /** @type {{ decisions: Decision[], more: boolean } | undefined} */
     const page = await get(`${uid}/history`, { verdict, before }).catch(work.failed);
+    if (turn !== turns) return;
     if (!page) return list.replaceChildren(el("p", {}, "Your decisions cannot be listed until the server is back."));
     const lines = page.decisions.map(line);
     if (before) list.lastElementChild?.remove();
@@ -65,12 +69,13 @@ export async function showHistory(root, work, amend) {
   const filters = FILTERS.map(([title, verdict], index) => {
     const choose = () => {
       for (const other of filters) other.ariaPressed = String(other === filters[index]);
+      filters[index].focus();
+      list.replaceChildren();
       load(verdict, null);
     };
     return button(choose, {}, kbd(index + 1), ` ${title}`);
   });
   const body = [el("div", { className: "cr-row" }, ...filters), list];
   const dialog = openDialog(root, `Decisions by ${reviewer}`, body, (key) => filters[Number(key) - 1]?.click());
-  await work.outbox.flush();
   filters[0].click();
 }

@@ -1,0 +1,154 @@
+"""Measure the figures in docs/benchmarks.md, and print them as JSON.
+
+python -m benchmarks.speed DATA [PHOTOS]
+
+DATA holds plantdoc/ and camera/. Everything runs on loopback in a temporary folder, and stops by itself.
+"""
+
+import csv
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from tests.browsing import Screen, Server, chromium
+from tests.support import COMMAND, read_csv
+
+# From the key's own time stamp to the end of the first frame that holds the next photo. A task queued inside an
+# animation frame runs after that frame is painted.
+PROBE = """() => {
+  window.samples = [];
+  const shown = () => document.querySelector(".cr-stage img");
+  addEventListener("keydown", (event) => {
+    const before = shown();
+    const frame = () => {
+      if (shown() && shown() !== before) setTimeout(() => samples.push(performance.now() - event.timeStamp));
+      else requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+  }, true);
+}"""
+
+
+def percentiles(ms):
+    ms = sorted(ms)
+    return {"n": len(ms), **{f"p{p}_ms": round(ms[math.ceil(p / 100 * len(ms)) - 1], 1) for p in (50, 95, 100)}}
+
+
+def timed(project, *arguments):
+    start = time.perf_counter()
+    subprocess.run([*COMMAND, "-p", project, *arguments], check=True, capture_output=True)
+    return round(time.perf_counter() - start, 2)
+
+
+def multiply(data, files, count, folder):
+    """`count` photos, as hard links to `files` in turn, with PlantDoc's three tables repeated over them."""
+    folder.mkdir()
+    copies = [shutil.copyfile(file, folder / f"original-{number}") for number, file in enumerate(files)]
+    names = [f"{number // 1000:03d}/{number:07d}.jpg" for number in range(count)]
+    for number, name in enumerate(names):
+        (folder / name).parent.mkdir(exist_ok=True)
+        os.link(copies[number % len(copies)], folder / name)
+    for table in ("model", "council", "published"):
+        rows = read_csv(data / "plantdoc" / f"{table}.csv")
+        with open(folder / f"{table}.csv", "w", encoding="utf-8", newline="") as stream:
+            writer = csv.DictWriter(stream, rows[0])
+            writer.writeheader()
+            kept = names[: count // 2] if table == "published" else names
+            writer.writerows(rows[number % len(rows)] | {"image": name} for number, name in enumerate(kept))
+    return folder
+
+
+def import_both(project, folder):
+    return round(sum(timed(project, "import", folder / f"{table}.csv") for table in ("model", "council")), 2)
+
+
+def resident_mb(server):
+    return round(psutil.Process(server.process.pid).memory_info().rss / 1e6)
+
+
+def open_screen(browser, server):
+    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+    page.goto(server.url)
+    screen = Screen(page).ready()
+    page.evaluate(PROBE)
+    page.wait_for_timeout(4000)  # the first photos are prefetched
+    return screen
+
+
+def accept(screen, presses, look_ms):
+    for press in range(presses):
+        screen.page.wait_for_timeout(look_ms)
+        screen.press("Enter")
+        screen.page.wait_for_function("n => samples.length > n", arg=press, polling=100)
+    screen.settled()
+    return percentiles(screen.page.evaluate("samples.splice(0)"))
+
+
+def until_visible(action, locator):
+    start = time.perf_counter()
+    action()
+    locator.wait_for()
+    return round(time.perf_counter() - start, 2)
+
+
+def at_scale(browser, data, work, count):
+    plantdoc = [data / "plantdoc" / row["image"] for row in read_csv(data / "plantdoc" / "model.csv")]
+    folder, project = multiply(data, plantdoc, count, work / "many"), work / "project"
+    out = {
+        "photos": count,
+        "import_two_sources_s": [import_both(work / name, folder) for name in ("a", "b", "project")],
+    }
+    with Server(project) as server:
+        out["server_started_mb"] = resident_mb(server)
+        screen = open_screen(browser, server)
+        out["key_to_paint_while_photos_are_checked"] = accept(screen, 200, 200)
+        out["import_decisions_s"] = timed(project, "import-decisions", folder / "published.csv")
+        page = screen.page
+        page.get_by_role("tab", name="Agreement").wait_for()
+        out["agreement_page_s"] = until_visible(lambda: screen.go("Agreement"), page.locator(".rates"))
+        out["data_page_s"] = until_visible(lambda: screen.go("Data"), page.locator("#contents table"))
+        page.close()
+        time.sleep(5)
+        out["server_idle_after_work_mb"] = resident_mb(server)
+
+    (project / "reviewer.toml").write_text('reviewer = "published"')
+    with Server(project) as server:
+        screen = open_screen(browser, server)
+        screen.press("h")
+        revised = screen.page.locator(".cr-history button", has_text="Revised").nth(39)
+        out["filter_by_verdict_s"] = until_visible(lambda: screen.press("3"), revised)
+        screen.page.close()
+    return out
+
+
+def on_camera_originals(browser, data, work):
+    folder = multiply(data, sorted((data / "camera").rglob("*.JPG")), 80, work / "camera")
+    import_both(work / "camera-project", folder)
+    with Server(work / "camera-project") as server:
+        screen = open_screen(browser, server)
+        out = {"key_to_paint": accept(screen, 60, 1000)}
+        time.sleep(5)
+        return out | {"server_idle_after_work_mb": resident_mb(server)}
+
+
+def main():
+    data, count = Path(sys.argv[1]).resolve(), int(sys.argv[2]) if sys.argv[2:] else 100_000
+    with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
+        browser = chromium(playwright)
+        out = {"cpus": os.cpu_count(), "chromium": browser.version}
+        out["plantdoc"] = at_scale(browser, data, Path(work), count)
+        out["camera"] = on_camera_originals(browser, data, Path(work))
+    print(json.dumps(out, indent=2))
+
+
+if __name__ == "__main__":
+    main()
