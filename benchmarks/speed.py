@@ -14,11 +14,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import sync_playwright
 
+import reviewer
+from reviewer.review import cards, deciding
 from tests.browsing import Screen, Server, chromium
 from tests.support import COMMAND, read_csv
 
@@ -93,10 +96,10 @@ def accept(screen, presses, look_ms):
     return percentiles(screen.page.evaluate("samples.splice(0)"))
 
 
-def until_visible(action, locator):
+def until_there(page, action, selector, count=1):
     start = time.perf_counter()
     action()
-    locator.wait_for()
+    page.wait_for_function("([s, n]) => document.querySelectorAll(s).length >= n", arg=[selector, count], polling=20)
     return round(time.perf_counter() - start, 2)
 
 
@@ -107,15 +110,16 @@ def at_scale(browser, data, work, count):
         "photos": count,
         "import_two_sources_s": [import_both(work / name, folder) for name in ("a", "b", "project")],
     }
+    out["save_during_an_import"] = saving_during(work / "a", "import", folder / "council.csv", "--source", "third")
+    out["save_during_an_import_of_decisions"] = saving_during(work / "a", "import-decisions", folder / "published.csv")
     with Server(project) as server:
         out["server_started_mb"] = resident_mb(server)
         screen = open_screen(browser, server)
         out["key_to_paint_while_photos_are_checked"] = accept(screen, 200, 200)
         out["import_decisions_s"] = timed(project, "import-decisions", folder / "published.csv")
         page = screen.page
-        page.get_by_role("tab", name="Agreement").wait_for()
-        out["agreement_page_s"] = until_visible(lambda: screen.go("Agreement"), page.locator(".rates"))
-        out["data_page_s"] = until_visible(lambda: screen.go("Data"), page.locator("#contents table"))
+        out["agreement_page_s"] = until_there(page, lambda: screen.go("Agreement"), ".rates")
+        out["data_page_s"] = until_there(page, lambda: screen.go("Data"), "#contents table")
         page.close()
         time.sleep(5)
         out["server_idle_after_work_mb"] = resident_mb(server)
@@ -124,10 +128,27 @@ def at_scale(browser, data, work, count):
     with Server(project) as server:
         screen = open_screen(browser, server)
         screen.press("h")
-        revised = screen.page.locator(".cr-history button", has_text="Revised").nth(39)
-        out["filter_by_verdict_s"] = until_visible(lambda: screen.press("3"), revised)
+        out["filter_by_verdict_s"] = until_there(screen.page, lambda: screen.press("3"), ".cr-history img", 40)
         screen.page.close()
     return out
+
+
+def saving_during(project, *arguments):
+    """How long decisions take to commit, ten a second, while a command writes to the same project."""
+    waits = []
+    with reviewer.open(project) as opened:
+        store = opened._store()
+        with subprocess.Popen([*COMMAND, "-p", project, *arguments], stderr=subprocess.DEVNULL) as job:
+            while job.poll() is None:
+                with store.read() as conn:
+                    [card] = cards.upcoming(conn, "benchmark", 1, skipped=False)
+                start = time.perf_counter()
+                answer = deciding.Answer(uuid.uuid4().hex, card.photo, card.basis, card.start.label)
+                deciding.decide(store, "benchmark", answer)
+                waits.append((time.perf_counter() - start) * 1000)
+                time.sleep(0.1)
+    assert job.returncode == 0
+    return percentiles(waits)
 
 
 def on_camera_originals(browser, data, work):

@@ -1,17 +1,19 @@
 """Connections, transactions and bringing a file up to the current format."""
 
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.exc import DatabaseError, IntegrityError, OperationalError
 
 REVISION = "0001"
 """The newest migration. Named here so that opening a current project does not have to load Alembic."""
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_PATIENCE_S = 30
 
 
 class StorageError(Exception):
@@ -23,7 +25,31 @@ def _set_pragmas(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA temp_store = MEMORY")
     connection.execute("PRAGMA journal_size_limit = 67108864")
+
+
+def _begin(conn: Connection) -> None:
+    conn.exec_driver_sql("BEGIN")
+
+
+def _begin_writing(conn: Connection) -> None:
+    """Ask for the lock every few milliseconds.
+
+    SQLite's own wait backs off to ten tries a second, and so misses the gaps between a long job's transactions.
+    """
+    deadline = time.monotonic() + _PATIENCE_S
+    conn.exec_driver_sql("PRAGMA busy_timeout = 2")
+    try:
+        while True:
+            try:
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except OperationalError as error:
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+    finally:
+        conn.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_S * 1000}")
 
 
 class Database:
@@ -32,7 +58,7 @@ class Database:
     def __init__(self, file: Path) -> None:
         self._file = file
         url = URL.create("sqlite", database=str(file))
-        self._engine = create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
+        self._engine = create_engine(url, connect_args={"timeout": _PATIENCE_S}, max_overflow=-1)
         event.listen(self._engine, "connect", _set_pragmas)
         with self.read() as conn:
             current = _revision(conn) == REVISION
@@ -42,20 +68,20 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view that blocks nobody."""
-        return self._transaction("BEGIN")
+        return self._transaction(_begin)
 
     def write(self) -> AbstractContextManager[Connection]:
         """The only writer until the block ends, when all of it is on disk or none is. Keep it short."""
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction(_begin_writing)
 
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, begin: Callable[[Connection], None]) -> Iterator[Connection]:
         try:
             with self._engine.begin() as conn:
-                conn.exec_driver_sql(begin)
+                begin(conn)
                 yield conn
         except IntegrityError:
             raise  # a broken rule is a bug here, not trouble with the file

@@ -1,5 +1,6 @@
 """The `reviewer` command. Data goes to standard output and messages to standard error."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +29,9 @@ def choose_project(
 
 
 def main() -> None:
+    # An import makes millions of short-lived rows, and collecting at the default pace takes an eighth of its time.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         app(prog_name="reviewer")
     except ReviewerError as error:

@@ -1,5 +1,7 @@
 """The command that runs the app."""
 
+import ctypes
+import platform
 import time
 import webbrowser
 from contextlib import suppress
@@ -22,6 +24,7 @@ def serve(
 ) -> None:
     """Run the app until Ctrl+C."""
     project: Project = context.obj
+    _return_freed_memory()
     url = project.launch(host=host, port=port, inline=False)
     say(f"Crop Reviewer is at {url} (Ctrl+C stops it)")
     with suppress(KeyboardInterrupt):
@@ -29,3 +32,11 @@ def serve(
             webbrowser.open(url)
         while True:
             time.sleep(3600)
+
+
+def _return_freed_memory() -> None:
+    """Left to itself, glibc keeps the memory of decoded photos for each thread: 80 MB after camera originals."""
+    if platform.libc_ver()[0] == "glibc":
+        m_mmap_threshold, m_arena_max = -3, -8
+        ctypes.CDLL(None).mallopt(m_mmap_threshold, 128 * 1024)
+        ctypes.CDLL(None).mallopt(m_arena_max, 1)

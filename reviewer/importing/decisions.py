@@ -26,7 +26,7 @@ from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, imports, sources
 from reviewer_db.records import Decision, LeftOut, Proposal
 
-BATCH = 500
+_PER_WRITE = 200
 _REJECT = {"reject", "rejected"}
 _VERDICTS = {None, *_REJECT, "accept", "accepted", "revise", "revised"}
 _COLUMNS = {"reviewer", "verdict", "reason", "note"}
@@ -40,22 +40,24 @@ def import_decisions(
         raise ReviewerError(f"{path} is a folder. Decisions come in a table, with a row per photo.")
     source = formats.recognise(path)
     default = person_or_source(reviewer or path.stem, "reviewer")
-    found = survey(source, lambda row: f"{_reviewer(row, default).casefold()}\n{row.image}", progress)
     with store.read() as conn:
         roots = Roots(store, conn)
     folders = [photo_folder(images)] if images else {path.parent.resolve(), *roots.folders.values()}
     locators = [Locator(folder) for folder in folders]
-    unusable: list[LeftOut] = []
     usable, verdicts, people, unexplained = 0, Counter[str](), set[str](), 0
-    for batch in found.batches(BATCH, unusable, progress):
-        with store.read() as conn:
-            rows = _match(conn, roots, locators, _answers(batch, path, unusable), path, unusable)
-        with store.write() as conn:
-            added = _add(conn, rows, default, found)
-        usable += len(rows)
-        verdicts.update(decision.verdict for decision in added)
-        people.update(decision.reviewer for decision in added)
-        unexplained += sum(decision.reason == NOT_STATED for decision in added)
+    with survey(source, lambda row: f"{_reviewer(row, default).casefold()}\n{row.image}", progress) as found:
+        unusable = found.unusable
+        for batch in found.batches(progress):
+            for first in range(0, len(batch), _PER_WRITE):
+                answers = _answers(batch[first : first + _PER_WRITE], path, unusable)
+                with store.read() as conn:
+                    rows = _match(conn, roots, locators, answers, path, unusable)
+                with store.write() as conn:
+                    added = _add(conn, rows, default, found)
+                usable += len(rows)
+                verdicts.update(decision.verdict for decision in added)
+                people.update(decision.reviewer for decision in added)
+                unexplained += sum(decision.reason == NOT_STATED for decision in added)
     if not usable:
         raise nothing_usable(path, unusable)
     with store.write() as conn:

@@ -22,11 +22,14 @@ def read(file: TextFile) -> Iterator[Record | LeftOut]:
         rows = csv.reader(islice(stream, number, None), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for number, row in enumerate(rows, above + 2):
-                if "".join(row[len(header) :]).strip():
+                text = "".join(row)
+                if len(row) > len(header) and "".join(row[len(header) :]).strip():
                     reason = f"it has more cells than the header: put quotes around text that holds {delimiter!r}"
                     yield left_out(file.path, number, row[0], reason)
-                elif "".join(row).strip():
-                    yield Record(number, {key: _unguarded(cell) for key, cell in zip(header, row, strict=False) if key})
+                elif text.strip():
+                    cells = dict(zip(header, map(_unguarded, row) if "'" in text else row, strict=False))
+                    cells.pop("", None)
+                    yield Record(number, cells)
         except csv.Error as error:
             raise ReviewerError(
                 f"{file.path}, row {number + 1}: a quotation mark is not closed, or a cell is too long ({error}). "

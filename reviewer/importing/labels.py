@@ -10,7 +10,7 @@ from reviewer.importing.locating import Locator, photo_folder
 from reviewer.importing.naming import source_identity
 from reviewer.importing.summary import Imported, counted, keep_left_out, nothing_usable
 from reviewer.importing.survey import survey
-from reviewer.importing.writer import BATCH, Writer
+from reviewer.importing.writer import Writer
 from reviewer.labels import lineup as lineups
 from reviewer.progress import Progress
 from reviewer.store import Store
@@ -31,18 +31,18 @@ def import_labels(
     source = formats.recognise(path, images)
     root = images or (path if path.is_dir() else path.parent).resolve()
     name = name or (path.name if path.is_dir() else path.stem)
-    found = survey(source, lambda row: row.image, progress)
-    if "member" in found.extra_columns and found.conflicts:
-        raise ReviewerError(f"{path} holds a row per council member. Import a table with one row per photo.")
-    store = open_store()
-    with store.read() as conn:
-        writer = Writer(store, found, Locator(root), *source_identity(name, kind, sources.list_all(conn)))
-    for batch in found.batches(BATCH, writer.unusable, progress):
-        writer.write(batch)
+    with survey(source, lambda row: row.image, progress) as found:
+        if "member" in found.extra_columns and found.conflicts:
+            raise ReviewerError(f"{path} holds a row per council member. Import a table with one row per photo.")
+        store = open_store()
+        with store.read() as conn:
+            writer = Writer(store, found, Locator(root), *source_identity(name, kind, sources.list_all(conn)))
+        for batch in found.batches(progress):
+            writer.write(batch)
     if not writer.usable:
-        raise nothing_usable(path, writer.unusable)
+        raise nothing_usable(path, found.unusable)
     writer.finish()
-    left_out = keep_left_out(store, path, writer.unusable)
+    left_out = keep_left_out(store, path, found.unusable)
     summary = "\n".join((*_summary(writer), *source.notes))
     return Imported(writer.new_photos, writer.new_labels, 0, left_out, summary)
 
@@ -75,5 +75,5 @@ def _summary(writer: Writer) -> Iterator[str]:
     if lineup.reference:
         stays = "stays" if lineup.pinned else "is"
         yield f"The source under review {stays} {lineup.title(lineup.reference)}."
-    if writer.unusable:
-        yield f"{len(writer.unusable):,} could not be used."
+    if found.unusable:
+        yield f"{len(found.unusable):,} could not be used."

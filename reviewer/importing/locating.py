@@ -37,12 +37,13 @@ class Locator:
         """`path` as the file system spells it. Raises ValueError, with the reason, where it is no photo."""
         if path is None:
             raise ValueError(f"it is outside the photo folder {self.folder}: {_HINT}")
-        for spelling in (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)):
+        accented = () if path.isascii() else (unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+        for spelling in (path, *accented):
             try:
                 found = os.stat(self._prefix + spelling)
             except OSError:
                 continue
-            if not stat.S_ISREG(found.st_mode) or os.path.splitext(path)[1].lower() not in SUFFIXES:
+            if not stat.S_ISREG(found.st_mode) or path[path.rfind(".") :].lower() not in SUFFIXES:
                 raise ValueError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo")
             if not found.st_size:
                 raise ValueError("the file is empty")

@@ -4,7 +4,8 @@ import json
 import math
 import posixpath
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from reviewer.importing.formats import Input
 from reviewer.importing.records import Record, keys, left_out, printable
@@ -28,7 +29,12 @@ class Row(NamedTuple):
 
     def content(self) -> str:
         """What the row says, whatever its place, spelling and order of columns."""
-        return repr((self[2:7], sorted(self.extra.items())))
+        rest = (
+            ([(_spelled(a.label), a.confidence) for a in self.alternatives], sorted(self.extra.items()))
+            if self.alternatives or self.extra
+            else ""
+        )
+        return f"{self.image}\0{_spelled(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
 
 
 def read(source: Input) -> Iterator[Row | LeftOut]:
@@ -43,29 +49,40 @@ def read(source: Input) -> Iterator[Row | LeftOut]:
 
 
 def _row(record: Record) -> Row:
-    cells = {key: value if isinstance(value, str) else _text(value) for key, value in record.cells.items()}
-    whole = "".join((*cells, *cells.values()))
-    if "\0" in whole or printable(whole) != whole:
+    cells: Mapping[str, Any] = record.cells
+    try:
+        whole = "".join(cells.values())
+    except TypeError:
+        cells = {key: _text(value) for key, value in cells.items()}
+        whole = "".join(cells.values())
+    whole += "".join(cells)
+    if "\0" in whole or not (whole.isascii() or printable(whole) == whole):
         raise ValueError("it holds characters that are not valid text: rename or retype it")
     image = cells.get("image", "").strip()
     if not image:
         raise ValueError("it names no photo: fill in 'image'")
     if record.row is not None:  # in a folder's own listing, a backslash is part of the name
         image = image.replace("\\", "/")
-    label = _label(cells)
-    extra = {key: text for key, cell in cells.items() if key not in _READ and (text := cell.strip())}
-    if any(len(text) > names.MAX_TEXT for text in extra.values()):
+    label, raw = _label(*map(cells.get, names.FIELDS))
+    extra = {} if cells.keys() <= _READ else {k: text for k in cells if k not in _READ and (text := cells[k].strip())}
+    if len(whole) > names.MAX_TEXT and any(len(text) > names.MAX_TEXT for text in extra.values()):
         raise ValueError(f"a cell is longer than {names.MAX_TEXT:,} characters")
+    confidence, alternatives = _confidence(cells.get("confidence")), _alternatives(record.cells.get("alternatives"))
     return Row(
-        number=record.row,
-        raw={f: cell for f, kept in zip(names.FIELDS, label, strict=True) if (cell := cells.get(f)) and cell != kept},
-        image=posixpath.normpath(image),
-        label=label,
-        confidence=_confidence(cells.get("confidence")),
-        alternatives=_alternatives(record.cells.get("alternatives")),
-        split=names.name(cells.get("split")),
-        extra=extra,
+        record.row,
+        raw,
+        posixpath.normpath(image),
+        label,
+        confidence,
+        alternatives,
+        names.name(cells.get("split")),
+        extra,
     )
+
+
+@lru_cache(maxsize=4096)
+def _spelled(label: Label) -> str:
+    return json.dumps({field: value for field, value in label._asdict().items() if value}, sort_keys=True)
 
 
 def _text(value: object) -> str:
@@ -76,12 +93,13 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _label(cells: Mapping[str, str]) -> Label:
-    get = cells.get
-    further = (cells["further"],) if get("further") else ()
-    return names.tidy(
-        Label(get("crop"), get("disease"), get("pest"), further, get("stage"), get("severity"), get("caption"))
-    )
+@lru_cache(maxsize=4096)  # most rows repeat a few labels
+def _label(*cells: str | None) -> tuple[Label, Mapping[str, str]]:
+    """The label in a cell per field, and those cells that it does not keep to the letter."""
+    crop, disease, pest, further, stage, severity, caption = cells
+    label = names.tidy(Label(crop, disease, pest, (further,) if further else (), stage, severity, caption))
+    fields = zip(names.FIELDS, cells, label, strict=True)
+    return label, {field: cell for field, cell, kept in fields if cell and cell != kept}
 
 
 def _confidence(cell: str | None) -> float | None:
@@ -109,4 +127,6 @@ def _alternatives(cell: object) -> tuple[Alternative, ...]:
     if not isinstance(cell, list) or not all(isinstance(item, dict) for item in cell):
         raise ValueError('alternatives must be a list like [{"crop": "rice", "disease": "blast", "confidence": 0.2}]')
     entries = [dict(zip(keys(tuple(item)), map(_text, item.values()), strict=True)) for item in cell]
-    return tuple(Alternative(_label(e)._replace(caption=None), _confidence(e.get("confidence"))) for e in entries)
+    return tuple(
+        Alternative(_label(*map(e.get, names.FIELDS[:-1]), None)[0], _confidence(e.get("confidence"))) for e in entries
+    )

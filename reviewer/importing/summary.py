@@ -43,14 +43,14 @@ def describe(problem: LeftOut) -> str:
 
 
 def nothing_usable(path: Path, unusable: Sequence[LeftOut]) -> ReviewerError:
-    first = "".join(f"\n  {describe(problem)}" for problem in unusable[:3])
+    first = "".join(f"\n  {describe(problem)}" for problem in sorted(unusable, key=_by_row)[:3])
     more = f"\n  and {len(unusable) - 3:,} more" if len(unusable) > 3 else ""
     return ReviewerError(f"Nothing in {path} could be used, so nothing was imported.{first}{more}")
 
 
 def keep_left_out(store: Store, path: Path, unusable: list[LeftOut]) -> tuple[LeftOut, ...]:
     """Store what this reading of `path` left out, in place of what an earlier one did."""
-    unusable.sort(key=lambda problem: problem.row or 0)
+    unusable.sort(key=_by_row)
     with store.write() as conn:
         imports.forget_left_out(conn, printable(str(path)))
     for first in range(0, len(unusable), 5000):
@@ -66,3 +66,7 @@ def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[Left
         for photo in photos.after(conn, 0, limit, condition):
             yield LeftOut(str(roots.folders[photo.root]), None, photo.path, photo.fault or condition)
     yield from imports.list_left_out(conn, limit)
+
+
+def _by_row(problem: LeftOut) -> int:
+    return problem.row or 0

@@ -1,8 +1,13 @@
-"""A first reading of the whole input, so that a file that breaks half way writes nothing."""
+"""Reading the whole input before any of it is written, so that a file that breaks half way changes nothing."""
 
 import hashlib
+import pickle
+import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import compress, islice
+from typing import IO
 
 from reviewer.errors import ReviewerError
 from reviewer.importing import rows
@@ -12,6 +17,8 @@ from reviewer.importing.rows import Row
 from reviewer.labels.names import FIELDS
 from reviewer.progress import Progress
 from reviewer_db.records import LeftOut
+
+BATCH = 2000
 
 
 def digest(text: str) -> int:
@@ -24,57 +31,63 @@ class Survey:
     source: Input
     subject: Callable[[Row], str]
     """What a row speaks of. Two rows with one subject must say the same."""
+    spool: IO[bytes]
+    """The rows wait here, in an unnamed file of our own, so that memory does not grow with them."""
+    unusable: list[LeftOut] = field(default_factory=list)
     rows: int = 0
     unlabelled: int = 0
-    fingerprint: str = ""
-    """Equal for inputs that say the same, however they were saved or sorted."""
     fields: set[str] = field(default_factory=set)
     extra_columns: set[str] = field(default_factory=set)
     conflicts: set[str] = field(default_factory=set)
+    _said: dict[int, int] = field(default_factory=dict)
+    _sum: int = 0
 
-    def batches(self, size: int, unusable: list[LeftOut], progress: Progress) -> Iterator[list[Row]]:
-        """Read again, yielding the usable rows and adding the others to `unusable`."""
-        batch: list[Row] = []
-        for done, row in enumerate(rows.read(self.source), 1):
-            if isinstance(row, LeftOut):
-                unusable.append(row)
-            elif self.conflicts and self.subject(row) in self.conflicts:
-                reason = "another row says something else of this photo: keep one of them"
-                unusable.append(left_out(self.source.path, row.number, row.image, reason))
-            else:
-                batch.append(row)
-            if len(batch) == size:
-                yield batch
-                batch = []
-                progress("Importing", done, self.rows)
-        if batch:
-            yield batch
-        progress("Importing", self.rows, self.rows)
+    @property
+    def fingerprint(self) -> str:
+        """Equal for inputs that say the same, however they were saved or sorted."""
+        return f"{self._sum:x}"
+
+    def batches(self, progress: Progress) -> Iterator[list[Row]]:
+        """The rows, less those that contradict another, which join `unusable`."""
+        self.spool.seek(0)
+        done = 0
+        while done < self.rows:
+            batch: list[Row] = list(map(Row._make, pickle.load(self.spool)))
+            done += len(batch)
+            yield list(filter(self._stands, batch)) if self.conflicts else batch
+            progress("Importing", done, self.rows)
+
+    def _stands(self, row: Row) -> bool:
+        if self.subject(row) in self.conflicts:
+            reason = "another row says something else of this photo: keep one of them"
+            self.unusable.append(left_out(self.source.path, row.number, row.image, reason))
+        return self.subject(row) not in self.conflicts
+
+    def _add(self, batch: list[Row]) -> None:
+        for row in batch:
+            about, content = hash(self.subject(row)), digest(row.content())
+            if about not in self._said:
+                self._said[about] = content
+                self._sum += content
+            elif self._said[about] != content:
+                self.conflicts.add(self.subject(row))
+                self._sum += content
+            self.unlabelled += not any(row.label)
+            self.extra_columns.update(row.extra)
+        self.fields.update(compress(FIELDS, map(any, zip(*(row.label for row in batch), strict=True))))
+        self.rows += len(batch)
+        pickle.dump(list(map(tuple, batch)), self.spool)
 
 
-def survey(source: Input, subject: Callable[[Row], str], progress: Progress) -> Survey:
-    found = Survey(source, subject)
-    said: dict[int, int] = {}
-    shapes: set[tuple[bool, ...]] = set()
-    total = 0
-    for found.rows, row in enumerate(rows.read(source), 1):
-        if found.rows % 5000 == 0:
+@contextmanager
+def survey(source: Input, subject: Callable[[Row], str], progress: Progress) -> Iterator[Survey]:
+    with tempfile.TemporaryFile() as spool:
+        found, reading = Survey(source, subject, spool), rows.read(source)
+        while batch := list(islice(reading, BATCH)):
+            found.unusable.extend(row for row in batch if isinstance(row, LeftOut))
+            found._add([row for row in batch if isinstance(row, Row)])
             progress("Reading", found.rows, None)
-        if isinstance(row, LeftOut):
-            continue
-        about, content = digest(subject(row)), digest(row.content())
-        if about not in said:
-            said[about] = content
-            total += content
-        elif said[about] != content:
-            found.conflicts.add(subject(row))
-            total += content
-        shapes.add(tuple(map(bool, row.label)))
-        found.unlabelled += not any(row.label)
-        found.extra_columns.update(row.extra)
-    if not found.rows:
-        holds = "no photos" if source.path.is_dir() else "no rows"
-        raise ReviewerError(f"{source.path} holds {holds}. Check the path.")
-    found.fields = {name for shape in shapes for name, given in zip(FIELDS, shape, strict=True) if given}
-    found.fingerprint = f"{total:x}"
-    return found
+        if not (found.rows or found.unusable):
+            holds = "no photos" if source.path.is_dir() else "no rows"
+            raise ReviewerError(f"{source.path} holds {holds}. Check the path.")
+        yield found

@@ -1,7 +1,8 @@
 """Writes one import's rows, a short transaction at a time. What is already there is left as it is."""
 
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -14,9 +15,9 @@ from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, photos, queue, sources
-from reviewer_db.records import Kind, LeftOut, Proposal
+from reviewer_db.records import Kind, Proposal
 
-BATCH = 2000
+_QUEUED_PER_WRITE = 5000
 
 
 @dataclass
@@ -26,7 +27,6 @@ class Writer:
     locator: Locator
     name: str
     kind: Kind
-    unusable: list[LeftOut] = field(default_factory=list)
     source: int | None = None
     usable: int = 0
     new_photos: int = 0
@@ -35,20 +35,24 @@ class Writer:
     splits_kept: int = 0
 
     def write(self, batch: Sequence[Row]) -> None:
-        rows = self._located(batch)
+        with self.store.read() as conn:
+            last = photos.last_id(conn)
+            rows, known = self._located(conn, batch)
         if not rows:
             return
         repeated = self._repeated
         with self.store.write() as conn:
             roots = Roots(self.store, conn)
-            known = roots.find(conn, self.locator.folder, rows)
+            if photos.last_id(conn) != last:  # another import is adding photos too
+                known = roots.find(conn, self.locator.folder, rows)
             new = {}
             if draws := {path: digest(self.survey.fingerprint + path) for path in rows if path not in known}:
                 new = photos.add(conn, roots.id_of(conn, self.locator.folder), self._import(conn), draws)
-            by_photo = {id: rows[path] for path, id in (known | new).items()}
+            paths = {id: path for path, id in (known | new).items()}
+            by_photo = {id: rows[path] for id, path in paths.items()}
             # A repeat must not bring back metadata that a later import replaced.
             described = {id: rows[path] for path, id in new.items()} if repeated else by_photo
-            changed = self._assign_splits(conn, by_photo) | self._merge_metadata(conn, described)
+            changed = self._assign_splits(conn, by_photo, paths) | self._merge_metadata(conn, described)
             self._propose(conn, by_photo)
         self.usable += len(rows)
         self.new_photos += len(new)
@@ -59,16 +63,13 @@ class Writer:
         with self.store.write() as conn:
             if self.source:
                 sources.finish(conn, self.source, self.survey.fields)
-        last = 0
-        while True:
-            with self.store.read() as conn:
-                waiting = queue.first_unqueued(conn, last, BATCH)
+            last = photos.last_id(conn)
+        for first in range(1, last + 1, _QUEUED_PER_WRITE):
             with self.store.write() as conn:
-                if not waiting:
-                    imports.finish(conn, self._fingerprint)
-                    return
-                queue.refresh(conn, waiting)
-            last = waiting[-1]
+                queue.add_new(conn, range(first, first + _QUEUED_PER_WRITE))
+            time.sleep(0.005)  # a gap for reviewers' saves
+        with self.store.write() as conn:
+            imports.finish(conn, self._fingerprint)
 
     @property
     def _fingerprint(self) -> str:
@@ -82,37 +83,34 @@ class Writer:
     def _import(self, conn: Connection) -> int:
         return imports.begin(conn, printable(str(self.survey.source.path)), self._fingerprint)
 
-    def _located(self, batch: Sequence[Row]) -> dict[str, Row]:
-        """Rows by their photo's path. A photo that is already known need not be reachable at present."""
+    def _located(self, conn: Connection, batch: Sequence[Row]) -> tuple[dict[str, Row], dict[str, int]]:
+        """Rows by their photo's path, and the ids of photos already known, which need not be reachable at present."""
         paths = [self.locator.within(row.image) for row in batch]
-        with self.store.read() as conn:
-            known = Roots(self.store, conn).find(conn, self.locator.folder, [path for path in paths if path])
+        roots = Roots(self.store, conn)
+        known = roots.find(conn, self.locator.folder, [path for path in paths if path])
         located = {}
         for path, row in zip(paths, batch, strict=True):
             try:
                 located[path if path in known else self.locator.on_disk(path)] = row
             except ValueError as error:
-                self.unusable.append(left_out(self.survey.source.path, row.number, row.image, str(error)))
-        return located
+                self.survey.unusable.append(left_out(self.survey.source.path, row.number, row.image, str(error)))
+        respelled = located.keys() - paths
+        return located, known | roots.find(conn, self.locator.folder, respelled)
 
-    def _assign_splits(self, conn: Connection, rows: Mapping[int, Row]) -> set[int]:
+    def _assign_splits(self, conn: Connection, rows: Mapping[int, Row], paths: Mapping[int, str]) -> set[int]:
         """A split that a table states outranks one read from a folder's name, and then stays."""
-        current, assigned = photos.splits(conn, rows), {}
+        current, assigned, root = photos.splits(conn, rows), {}, self.locator.folder.name
         for id, row in rows.items():
             split, stated = current.get(id, (None, False))
             if row.split and not stated:
                 assigned[id] = (row.split, True)
             elif row.split:
                 self.splits_kept += row.split != split
-            elif not split and (folder := split_of_folder(self._folder_of(row))):
+            elif not split and (folder := split_of_folder(f"{paths[id].rpartition('/')[0]}/{root}")):
                 assigned[id] = (folder, False)
         if assigned:
             photos.assign_splits(conn, assigned)
         return {id for id, (split, _) in assigned.items() if split != current.get(id, (None,))[0]}
-
-    def _folder_of(self, row: Row) -> str:
-        within = (self.locator.within(row.image) or "").rpartition("/")[0]
-        return f"{within}/{self.locator.folder.name}"
 
     def _merge_metadata(self, conn: Connection, rows: Mapping[int, Row]) -> set[int]:
         current = photos.get(conn, [id for id, row in rows.items() if row.extra])

@@ -68,7 +68,8 @@ def render(file: Path, longest: int | None = None) -> Rendition:
         lossless = longest is None and image.format not in ("JPEG", "MPO")
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
-        pixels = _as_rgb(ImageOps.exif_transpose(image))
+        ImageOps.exif_transpose(image, in_place=True)
+        pixels = _as_rgb(image)
     if longest:
         pixels.thumbnail((longest, longest))
     data, format = io.BytesIO(), "png" if lossless else "jpeg"

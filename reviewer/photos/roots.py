@@ -42,7 +42,9 @@ class Roots:
         here = prefix(folder)
         for id, root in self.folders.items():
             there = prefix(root)
-            if here.startswith(there) or there.startswith(here):
+            if here == there:
+                found |= photos.ids_by_path(conn, id, paths)
+            elif here.startswith(there) or there.startswith(here):
                 theirs = {full[len(there) :]: path for path in paths if (full := here + path).startswith(there)}
                 found |= {theirs[path]: photo for path, photo in photos.ids_by_path(conn, id, theirs).items()}
         return found

@@ -16,7 +16,8 @@ _templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, un
 _templates.filters |= {
     "counted": counted,
     "number": "{:,}".format,
-    "percent": lambda share, places=0: f"{share:.{places}%}",
+    "percent": "{:.0%}".format,
+    "precise": "{:.1%}".format,
 }
 
 

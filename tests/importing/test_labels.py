@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.importing import writer
+from reviewer.importing import survey
 from reviewer_db.queries import sources
 from tests.support import COUNCIL, MODEL
 
@@ -169,7 +169,7 @@ def test_json_lines_keep_alternatives_metadata_and_the_text_as_it_arrived(job):
 
 
 def test_an_interrupted_import_shows_nothing_and_finishes_when_run_again(job):
-    table = job.many(writer.BATCH + 50)
+    table = job.many(survey.BATCH + 50)
 
     def interrupt(step, done, total):
         if step == "Importing":
@@ -177,12 +177,12 @@ def test_an_interrupted_import_shows_nothing_and_finishes_when_run_again(job):
 
     with pytest.raises(KeyboardInterrupt):
         job.project.import_labels(table, progress=interrupt)
-    assert (job.project.status()["photos"], job.project.status()["sources"], job.queue()) == (writer.BATCH, {}, [])
+    assert (job.project.status()["photos"], job.project.status()["sources"], job.queue()) == (survey.BATCH, {}, [])
     assert job.project.import_labels(table).labels == 50
     assert job.project.status()["sources"]["council"] == {
         "kind": "council",
         "version": 1,
-        "photos": writer.BATCH + 50,
+        "photos": survey.BATCH + 50,
         "fields": ["crop", "disease", "caption"],
     }
 
@@ -207,3 +207,11 @@ def test_the_order_of_review_is_seeded_and_random(job, tmp_path):
         job.project.import_labels(table)
         assert job.queue() == order
     assert sorted(order, key=lambda path: int(path[8:-4])) != order != sorted(order)
+
+
+def test_a_name_finds_its_photo_in_either_unicode_form_and_only_once(job):
+    job.photo("cafe\u0301.jpg")
+    for name in ("model", "council"):
+        job.project.import_labels(job.table(f"{name}.csv", "image,crop\ncaf\u00e9.jpg,coffee"))
+    assert [source["photos"] for source in job.project.status()["sources"].values()] == [1, 1]
+    assert job.project.status()["photos"] == 1

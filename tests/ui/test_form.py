@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-
 pytestmark = pytest.mark.usefixtures("alike")
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support import UPRIGHT, corners, save_turned
 
-CAPTION = "Leaves with small dark brown or black spots with yellow margins, first on the underside, then spreading to cover the blade."
+CAPTION = "Small dark brown or black spots with yellow margins, first on the underside, then over the whole blade."
 
 
 def test_with_no_source_the_diagnosis_starts_empty_and_cannot_be_accepted(job, app, mine):

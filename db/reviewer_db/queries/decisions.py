@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, func, insert, select
 
+from reviewer_db.bulk import among
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import findings
 from reviewer_db.records import Decision, Diagnosis, Verdict
@@ -48,16 +49,16 @@ def get(conn: Connection, seq: int) -> Decision:
 
 def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
     """Each photo's decisions that were not undone, amended ones included, oldest first."""
-    query = _ALL.where(decisions.c.photo_id.in_(photos), event_queries.not_undone())
+    query = _ALL.where(among(decisions.c.photo_id, photos), event_queries.not_undone())
     return _by_photo(_read(conn, query.order_by(decisions.c.seq)))
 
 
 def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
-    return _by_photo(_read(conn, _STANDING.where(standing.c.photo_id.in_(photos)).order_by(standing.c.seq)))
+    return _by_photo(_read(conn, _STANDING.where(among(standing.c.photo_id, photos)).order_by(standing.c.seq)))
 
 
 def own(conn: Connection, reviewer: str, photos: Collection[int]) -> dict[int, Decision]:
-    query = _STANDING.where(standing.c.photo_id.in_(photos), reviewers.c.folded == reviewer.casefold())
+    query = _STANDING.where(among(standing.c.photo_id, photos), reviewers.c.folded == reviewer.casefold())
     return {decision.photo: decision for decision in _read(conn, query)}
 
 
@@ -73,9 +74,9 @@ def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: in
 
 
 def set_standing(conn: Connection, photos: Collection[int], numbers: Collection[int]) -> None:
-    conn.execute(delete(standing).where(standing.c.photo_id.in_(photos)))
+    conn.execute(delete(standing).where(among(standing.c.photo_id, photos)))
     rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, decisions.c.verdict).join(events)
-    conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(decisions.c.seq.in_(numbers))))
+    conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(among(decisions.c.seq, numbers))))
 
 
 def count_verdicts(conn: Connection) -> dict[Verdict, int]:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, insert, select
 
+from reviewer_db.bulk import among
 from reviewer_db.records import Event
 from reviewer_db.schema import events, reviewers, undos
 
@@ -42,7 +43,7 @@ def find(conn: Connection, key: str) -> Event | None:
 
 
 def used_keys(conn: Connection, keys: Collection[str]) -> set[str]:
-    return set(conn.scalars(select(events.c.key).where(events.c.key.in_(keys))))
+    return set(conn.scalars(select(events.c.key).where(among(events.c.key, keys))))
 
 
 def is_undone(conn: Connection, seq: int) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, delete, func, insert, select
+from sqlalchemy import Connection, and_, delete, func, insert, literal_column, select
 
+from reviewer_db.bulk import among
 from reviewer_db.queries import findings
 from reviewer_db.records import CaptionState, Final, Label, Status
 from reviewer_db.schema import finals, proposals
@@ -32,7 +33,7 @@ class Pairing(NamedTuple):
 
 
 def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> None:
-    conn.execute(delete(finals).where(finals.c.photo_id.in_(photos)))
+    conn.execute(delete(finals).where(among(finals.c.photo_id, photos)))
     if not new:
         return
     findings.store(conn, [final.label for final in new])
@@ -53,7 +54,7 @@ def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> 
 
 
 def get(conn: Connection, photos: Collection[int]) -> dict[int, Final]:
-    rows = conn.execute(select(finals).where(finals.c.photo_id.in_(photos))).all()
+    rows = conn.execute(select(finals).where(among(finals.c.photo_id, photos))).all()
     return {
         photo: Final(photo, status, findings.label(conn, finding, caption), tuple(examined.split()), *rest)
         for photo, status, finding, caption, examined, *rest in rows
@@ -78,7 +79,10 @@ def pairings(conn: Connection, source: int, reference: int | None) -> list[Pairi
     """Every final label beside `source`'s and `reference`'s proposal, equal rows counted together."""
     own, other = proposals.alias(), proposals.alias()
     columns = (
-        *finals.c["status", "finding_id", "examined", "reason", "caption_state"],
+        finals.c.status,
+        # As a bare column it has SQLite walk its index, and so visit the proposals out of order, at half the speed.
+        finals.c.finding_id + literal_column("0"),
+        *finals.c["examined", "reason", "caption_state"],
         own.c.finding_id,
         other.c.finding_id,
         own.c.caption.is_not(None),

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, insert, or_, select
 
+from reviewer_db.bulk import among
 from reviewer_db.records import Label
 from reviewer_db.schema import finals, findings, source_findings
 
@@ -32,7 +33,7 @@ def id_of(label: Label) -> int:
 def store(conn: Connection, labels: Iterable[Label]) -> set[int]:
     """Add the findings that are new, and return the ids of all."""
     wanted = {_hash(values): values for values in {label[:-1] for label in labels}}
-    known = set(conn.scalars(select(findings.c.id).where(findings.c.id.in_(wanted))))
+    known = set(conn.scalars(select(findings.c.id).where(among(findings.c.id, wanted))))
     if new := [{"id": id, **dict(zip(_FIELDS, wanted[id], strict=True))} for id in wanted.keys() - known]:
         conn.execute(insert(findings), new)
     return set(wanted)

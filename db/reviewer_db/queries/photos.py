@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
+from reviewer_db.bulk import among, insert_rows
 from reviewer_db.queries import events
 from reviewer_db.records import Condition, Inspection, Photo, Root
 from reviewer_db.schema import photos, roots, split_assignments
@@ -28,18 +29,18 @@ def last_id(conn: Connection) -> int:
 def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) -> dict[str, int]:
     """Add a photo for each path in `draws`, and return their ids by path."""
     ids = {path: id for id, path in enumerate(draws, last_id(conn) + 1)}
-    common = {"root_id": root, "import_seq": import_seq, "condition": "unchecked"}
-    conn.execute(insert(photos), [{"id": id, "path": path, "draw": draws[path], **common} for path, id in ids.items()])
+    rows = [(id, root, path, import_seq, draws[path], "unchecked") for path, id in ids.items()]
+    insert_rows(conn, photos, ("id", "root_id", "path", "import_seq", "draw", "condition"), rows)
     return ids
 
 
 def ids_by_path(conn: Connection, root: int, paths: Collection[str]) -> dict[str, int]:
-    query = select(photos.c.path, photos.c.id).where(photos.c.root_id == root, photos.c.path.in_(paths))
-    return {path: id for path, id in conn.execute(query)}  # noqa: C416 (dict() would take the result for a mapping)
+    query = select(photos.c.path, photos.c.id).where(photos.c.root_id == root, among(photos.c.path, paths))
+    return dict(conn.execute(query).all())
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
-    return {row[0]: _photo(row) for row in conn.execute(_PHOTOS.where(photos.c.id.in_(ids)))}
+    return {row[0]: _photo(row) for row in conn.execute(_PHOTOS.where(among(photos.c.id, ids)))}
 
 
 def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
@@ -71,15 +72,17 @@ def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) ->
 
 def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]]:
     """The latest (split, stated) of each photo that has one."""
-    query = select(split_assignments).where(split_assignments.c.photo_id.in_(ids)).order_by(split_assignments.c.seq)
-    return {photo: (split, stated) for photo, _, split, stated in conn.execute(query)}
+    query = select(split_assignments).where(among(split_assignments.c.photo_id, ids)).order_by(split_assignments.c.seq)
+    return {photo: (split, stated) for photo, _, split, stated in conn.execute(query).all()}
 
 
 def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]]) -> None:
     seq = events.append(conn, "split")
-    rows = [{"photo_id": id, "seq": seq, "split": split, "stated": stated} for id, (split, stated) in assigned.items()]
-    conn.execute(insert(split_assignments), rows)
-    conn.execute(_UPDATE, [{"photo": id, "split": split} for id, (split, _) in assigned.items()])
+    insert_rows(conn, split_assignments, split_assignments.c.keys(), [(id, seq, *to) for id, to in assigned.items()])
+    latest = select(split_assignments.c.split).where(
+        split_assignments.c.photo_id == photos.c.id, split_assignments.c.seq == seq
+    )
+    conn.execute(update(photos).where(among(photos.c.id, assigned)).values(split=latest.scalar_subquery()))
 
 
 def _photo(row: Sequence[object]) -> Photo:

@@ -2,28 +2,29 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, Select, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select
 
+from reviewer_db.bulk import among
 from reviewer_db.queries import events as event_queries
 from reviewer_db.schema import events, finals, photos, queue, skips
 
 
 def refresh(conn: Connection, ids: Collection[int]) -> None:
     """Make the queue hold exactly those of `ids` that await review and are not broken."""
+    conn.execute(delete(queue).where(among(queue.c.photo_id, ids)))
+    _add_waiting(conn, among(photos.c.id, ids))
+
+
+def add_new(conn: Connection, ids: range) -> None:
+    """Queue those of `ids` that an import has added and not yet put in line."""
+    queued = exists().where(queue.c.photo_id == photos.c.id)
+    _add_waiting(conn, photos.c.id.between(ids.start, ids.stop - 1) & ~queued)
+
+
+def _add_waiting(conn: Connection, which: ColumnElement[bool]) -> None:
     decided = exists().where(finals.c.photo_id == photos.c.id, finals.c.status != "awaiting review")
-    waiting = select(photos.c.id, photos.c.draw).where(photos.c.id.in_(ids), photos.c.condition != "broken", ~decided)
-    conn.execute(delete(queue).where(queue.c.photo_id.in_(ids)))
+    waiting = select(photos.c.id, photos.c.draw).where(which, photos.c.condition != "broken", ~decided)
     conn.execute(insert(queue).from_select(["photo_id", "place"], waiting))
-
-
-def first_unqueued(conn: Connection, after: int, limit: int) -> list[int]:
-    """Photos that an import has added and not yet put in line."""
-    query = select(photos.c.id).where(
-        photos.c.id > after,
-        ~exists().where(queue.c.photo_id == photos.c.id),
-        ~exists().where(finals.c.photo_id == photos.c.id),
-    )
-    return list(conn.scalars(query.order_by(photos.c.id).limit(limit)))
 
 
 def upcoming(conn: Connection, reviewer: str, limit: int, besides: Collection[int]) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from reviewer_db.bulk import among, as_json, insert_rows
 from reviewer_db.queries import events, findings
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
 from reviewer_db.schema import proposals, reference_changes, source_findings, sources
@@ -35,30 +36,21 @@ def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[
     if used:
         conn.execute(insert(source_findings), [{"source_id": source, "finding_id": id} for id in used])
     rows = [
-        {
-            "source_id": source,
-            "photo_id": p.photo,
-            "import_seq": import_seq,
-            "finding_id": findings.id_of(p.label),
-            "caption": p.label.caption,
-            "confidence": p.confidence,
-            "alternatives": [[findings.id_of(a.label), a.confidence] for a in p.alternatives] or None,
-            "raw": p.raw or None,
-        }
-        for p in new
+        (source, photo, import_seq, findings.id_of(label), label.caption, confidence, _as_json(others), as_json(raw))
+        for _, photo, label, confidence, others, raw in new
     ]
-    conn.execute(insert(proposals), rows)
+    insert_rows(conn, proposals, proposals.c.keys(), rows)
     conn.execute(update(sources).where(sources.c.id == source).values(photos=sources.c.photos + len(new)))
 
 
 def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> set[int]:
-    query = select(proposals.c.photo_id).where(proposals.c.source_id == source, proposals.c.photo_id.in_(photos))
-    return set(conn.scalars(query))
+    query = select(proposals.c.photo_id).where(proposals.c.source_id == source, among(proposals.c.photo_id, photos))
+    return set(conn.scalars(query).all())
 
 
 def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
     """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
-    query = select(proposals).where(proposals.c.source_id.in_(of), proposals.c.photo_id.in_(photos))
+    query = select(proposals).where(proposals.c.source_id.in_(of), among(proposals.c.photo_id, photos))
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
     for source, photo, _, finding, caption, confidence, alternatives, raw in conn.execute(query).all():
         others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
@@ -76,3 +68,7 @@ def pinned(conn: Connection) -> tuple[int | None, int | None]:
 def pin(conn: Connection, source: int, *, for_captions: bool) -> None:
     row = {"seq": events.append(conn, "reference"), "source_id": source, "for_captions": for_captions}
     conn.execute(insert(reference_changes), row)
+
+
+def _as_json(alternatives: Sequence[Alternative]) -> str | None:
+    return as_json([(findings.id_of(label), share) for label, share in alternatives]) if alternatives else None
