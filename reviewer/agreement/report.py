@@ -44,6 +44,7 @@ def build(conn: Connection) -> Report:
     lineup = lineups.load(conn)
     total = sum(photos.count_by_condition(conn).values())
     in_order = sorted(lineup.sources, key=lambda source: source != lineup.reference)
+    pairings = finals.pairings(conn, lineup.ids, lineup.reference.id if lineup.reference else None)
     return Report(
         photos=total,
         simulated=project.is_simulated(conn),
@@ -51,7 +52,7 @@ def build(conn: Connection) -> Report:
         statuses=count_statuses(conn, total),
         reasons=finals.count_reasons(conn),
         captions=_with_zeros(finals.count_captions(conn), CaptionState),
-        sources=tuple(_agreement(conn, lineup, source) for source in in_order),
+        sources=tuple(_agreement(lineup, source, pairings[source.id]) for source in in_order),
     )
 
 
@@ -97,12 +98,11 @@ def _source_json(entry: SourceAgreement) -> dict[str, Any]:
     }
 
 
-def _agreement(conn: Connection, lineup: lineups.Lineup, source: Source) -> SourceAgreement:
+def _agreement(lineup: lineups.Lineup, source: Source, pairings: list[finals.Pairing]) -> SourceAgreement:
     is_reference = source == lineup.reference
-    rival = lineup.reference.id if lineup.reference and not is_reference else None
-    pairings = finals.pairings(conn, source.id, rival)
     by_field = {field: rate_of(field, pairings) for field in RATED}
-    return SourceAgreement(lineup.title(source), source, is_reference, by_field, compare(pairings) if rival else None)
+    beside = compare(pairings) if lineup.reference and not is_reference else None
+    return SourceAgreement(lineup.title(source), source, is_reference, by_field, beside)
 
 
 def _with_zeros(counts: Mapping[Any, int], choices: Any) -> dict[Any, int]:

@@ -1,6 +1,7 @@
 """The `reviewer` command. Data goes to standard output and messages to standard error."""
 
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -32,6 +33,8 @@ def main() -> None:
     # An import makes millions of short-lived rows, and collecting at the default pace takes an eighth of its time.
     gc.freeze()
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="reviewer")
     except ReviewerError as error:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing import formats
 from reviewer.importing.locating import Locator, photo_folder
 from reviewer.importing.naming import person_or_source
 from reviewer.importing.records import left_out, printable
@@ -36,16 +35,15 @@ def import_decisions(
     store: Store, path: Path, reviewer: str | None, images: Path | None, progress: Progress
 ) -> Imported:
     path = Path(os.path.abspath(path))
-    if path.is_dir():
+    if os.path.isdir(path):
         raise ReviewerError(f"{path} is a folder. Decisions come in a table, with a row per photo.")
-    source = formats.recognise(path)
     default = person_or_source(reviewer or path.stem, "reviewer")
     with store.read() as conn:
         roots = Roots(store, conn)
     folders = [photo_folder(images)] if images else {path.parent.resolve(), *roots.folders.values()}
     locators = [Locator(folder) for folder in folders]
     usable, verdicts, people, unexplained = 0, Counter[str](), set[str](), 0
-    with survey(source, lambda row: f"{_reviewer(row, default).casefold()}\n{row.image}", progress) as found:
+    with survey(path, None, lambda row: f"{_reviewer(row, default).casefold()}\n{row.image}", progress) as found:
         unusable = found.unusable
         for batch in found.batches(progress):
             for first in range(0, len(batch), _PER_WRITE):
@@ -62,7 +60,7 @@ def import_decisions(
         raise nothing_usable(path, unusable)
     with store.write() as conn:
         imports.finish(conn, found.fingerprint)
-    summary = "\n".join((*_summary(found, verdicts, people, unexplained, len(unusable)), *source.notes))
+    summary = "\n".join(_summary(found, verdicts, people, unexplained, len(unusable)))
     return Imported(0, 0, verdicts.total(), keep_left_out(store, path, unusable), summary)
 
 
@@ -130,7 +128,7 @@ def _add(conn: Connection, rows: Sequence[tuple[int, Row]], default: str, found:
     for key in events.used_keys(conn, new):
         del new[key]
     if new:
-        imports.begin(conn, printable(str(found.source.path)), found.fingerprint)
+        imports.begin(conn, printable(str(found.path)), found.fingerprint)
         lineups.pin_if_unpinned(conn, lineup)
         decisions.add(conn, list(new.values()))
         settle(conn, {decision.photo for decision in new.values()})

@@ -4,42 +4,43 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import COLUMNS, Record, keys, left_out
-from reviewer.importing.text import TextFile
+from reviewer.importing.text import open_text
 from reviewer_db.records import LeftOut
 
 _HEADER_WITHIN = 30
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
-def read(file: TextFile) -> Iterator[Record | LeftOut]:
+def read(file: Path) -> Iterator[Record | LeftOut]:
     """Rows are numbered as a spreadsheet numbers them."""
     above, delimiter, header = _header(file)
     number = above + 1
-    with file.open() as stream:
+    with open_text(file) as stream:
         rows = csv.reader(islice(stream, number, None), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for number, row in enumerate(rows, above + 2):
                 text = "".join(row)
                 if len(row) > len(header) and "".join(row[len(header) :]).strip():
                     reason = f"it has more cells than the header: put quotes around text that holds {delimiter!r}"
-                    yield left_out(file.path, number, row[0], reason)
+                    yield left_out(file, number, row[0], reason)
                 elif text.strip():
                     cells = dict(zip(header, map(_unguarded, row) if "'" in text else row, strict=False))
                     cells.pop("", None)
                     yield Record(number, cells)
         except csv.Error as error:
             raise ReviewerError(
-                f"{file.path}, row {number + 1}: a quotation mark is not closed, or a cell is too long ({error}). "
+                f"{file}, row {number + 1}: a quotation mark is not closed, or a cell is too long ({error}). "
                 "Correct that row and import again."
             ) from error
 
 
-def _header(file: TextFile) -> tuple[int, str, Sequence[str]]:
+def _header(file: Path) -> tuple[int, str, Sequence[str]]:
     """The lines above the header, the delimiter, and the keys: from the first line that names the photo column."""
-    with file.open() as stream:
+    with open_text(file) as stream:
         lines = [line[:100_000] for line in islice(stream, _HEADER_WITHIN)]
     found = [
         (above, delimiter, header)
@@ -50,10 +51,10 @@ def _header(file: TextFile) -> tuple[int, str, Sequence[str]]:
     if not found:
         first = next((line.strip() for line in lines if line.strip()), "")
         seen = f"It begins {first[:120]!r}" if first else "It is empty"
-        raise ReviewerError(f"{file.path} has no column of photo paths. {seen}. Head that column 'image'.")
+        raise ReviewerError(f"{file} has no column of photo paths. {seen}. Head that column 'image'.")
     above, delimiter, header = max(found, key=lambda candidate: len(COLUMNS.keys() & candidate[2]))
     if twice := [key for key in COLUMNS if header.count(key) > 1]:
-        raise ReviewerError(f"{file.path}, row {above + 1}: two columns are headed {twice[0]!r}. Rename one.")
+        raise ReviewerError(f"{file}, row {above + 1}: two columns are headed {twice[0]!r}. Rename one.")
     return above, delimiter, header
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing import formats
 from reviewer.importing.locating import Locator, photo_folder
 from reviewer.importing.naming import source_identity
 from reviewer.importing.summary import Imported, counted, keep_left_out, nothing_usable
@@ -28,10 +27,9 @@ def import_labels(
     """The store is opened, and so made, only once the input has been read to its end."""
     path = Path(os.path.abspath(path))
     images = images and photo_folder(images)
-    source = formats.recognise(path, images)
-    root = images or (path if path.is_dir() else path.parent).resolve()
-    name = name or (path.name if path.is_dir() else path.stem)
-    with survey(source, lambda row: row.image, progress) as found:
+    root = images or (path if os.path.isdir(path) else path.parent).resolve()
+    name = name or (path.name if os.path.isdir(path) else path.stem)
+    with survey(path, images, lambda row: row.image, progress) as found:
         if "member" in found.extra_columns and found.conflicts:
             raise ReviewerError(f"{path} holds a row per council member. Import a table with one row per photo.")
         store = open_store()
@@ -43,7 +41,7 @@ def import_labels(
         raise nothing_usable(path, found.unusable)
     writer.finish()
     left_out = keep_left_out(store, path, found.unusable)
-    summary = "\n".join((*_summary(writer), *source.notes))
+    summary = "\n".join(_summary(writer))
     return Imported(writer.new_photos, writer.new_labels, 0, left_out, summary)
 
 
@@ -62,7 +60,7 @@ def _summary(writer: Writer) -> Iterator[str]:
     if writer.updated:
         yield f"{counted(writer.updated, 'photo')} got a split or metadata."
     found = writer.survey
-    if found.unlabelled and found.source.path.is_dir():
+    if found.unlabelled and found.path.is_dir():
         some = f"{counted(found.unlabelled, 'photo')} got no label. " if source else ""
         yield f"{some}Folders label their photos when named like Tomato,Late blight or Tomato___Late_blight."
     elif found.unlabelled:

@@ -14,7 +14,7 @@ _HINT = "name the folder that the paths start from (--images)"
 
 
 def photo_folder(path: Path) -> Path:
-    if not path.is_dir():
+    if not os.path.isdir(path):
         raise ReviewerError(f"There is no folder of photos at {path}. Check the path.")
     return path.resolve()
 

@@ -5,9 +5,10 @@ import math
 import posixpath
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewer.importing.formats import Input
+from reviewer.importing import formats
 from reviewer.importing.records import Record, keys, left_out, printable
 from reviewer.labels import names
 from reviewer_db.records import Alternative, Label, LeftOut
@@ -37,15 +38,15 @@ class Row(NamedTuple):
         return f"{self.image}\0{_spelled(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
 
 
-def read(source: Input) -> Iterator[Row | LeftOut]:
-    for record in source.read():
+def read(path: Path, root: Path | None) -> Iterator[Row | LeftOut]:
+    for record in formats.read(path, root):
         if isinstance(record, LeftOut):
             yield record
             continue
         try:
             yield _row(record)
         except ValueError as error:
-            yield left_out(source.path, record.row, _text(record.cells.get("image")), str(error))
+            yield left_out(path, record.row, _text(record.cells.get("image")), str(error))
 
 
 def _row(record: Record) -> Row:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress, islice
+from pathlib import Path
 from typing import IO
 
 from reviewer.errors import ReviewerError
 from reviewer.importing import rows
-from reviewer.importing.formats import Input
 from reviewer.importing.records import left_out
 from reviewer.importing.rows import Row
 from reviewer.labels.names import FIELDS
@@ -28,7 +28,7 @@ def digest(text: str) -> int:
 
 @dataclass
 class Survey:
-    source: Input
+    path: Path
     subject: Callable[[Row], str]
     """What a row speaks of. Two rows with one subject must say the same."""
     spool: IO[bytes]
@@ -60,7 +60,7 @@ class Survey:
     def _stands(self, row: Row) -> bool:
         if self.subject(row) in self.conflicts:
             reason = "another row says something else of this photo: keep one of them"
-            self.unusable.append(left_out(self.source.path, row.number, row.image, reason))
+            self.unusable.append(left_out(self.path, row.number, row.image, reason))
         return self.subject(row) not in self.conflicts
 
     def _add(self, batch: list[Row]) -> None:
@@ -80,14 +80,14 @@ class Survey:
 
 
 @contextmanager
-def survey(source: Input, subject: Callable[[Row], str], progress: Progress) -> Iterator[Survey]:
+def survey(path: Path, root: Path | None, subject: Callable[[Row], str], progress: Progress) -> Iterator[Survey]:
     with tempfile.TemporaryFile() as spool:
-        found, reading = Survey(source, subject, spool), rows.read(source)
+        found, reading = Survey(path, subject, spool), rows.read(path, root)
         while batch := list(islice(reading, BATCH)):
             found.unusable.extend(row for row in batch if isinstance(row, LeftOut))
             found._add([row for row in batch if isinstance(row, Row)])
             progress("Reading", found.rows, None)
         if not (found.rows or found.unusable):
-            holds = "no photos" if source.path.is_dir() else "no rows"
-            raise ReviewerError(f"{source.path} holds {holds}. Check the path.")
+            holds = "no photos" if path.is_dir() else "no rows"
+            raise ReviewerError(f"{path} holds {holds}. Check the path.")
         yield found

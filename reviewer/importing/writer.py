@@ -81,7 +81,7 @@ class Writer:
             return imports.was_finished(conn, self._fingerprint)
 
     def _import(self, conn: Connection) -> int:
-        return imports.begin(conn, printable(str(self.survey.source.path)), self._fingerprint)
+        return imports.begin(conn, printable(str(self.survey.path)), self._fingerprint)
 
     def _located(self, conn: Connection, batch: Sequence[Row]) -> tuple[dict[str, Row], dict[str, int]]:
         """Rows by their photo's path, and the ids of photos already known, which need not be reachable at present."""
@@ -93,7 +93,7 @@ class Writer:
             try:
                 located[path if path in known else self.locator.on_disk(path)] = row
             except ValueError as error:
-                self.survey.unusable.append(left_out(self.survey.source.path, row.number, row.image, str(error)))
+                self.survey.unusable.append(left_out(self.survey.path, row.number, row.image, str(error)))
         respelled = located.keys() - paths
         return located, known | roots.find(conn, self.locator.folder, respelled)
 
@@ -139,5 +139,5 @@ class Writer:
         for source in sources.list_all(conn):
             if (source.name, source.kind, source.fingerprint) == (self.name, self.kind, self.survey.fingerprint):
                 return source.id
-        origin = {"imported from": printable(str(self.survey.source.path)), "on": f"{datetime.now(UTC):%Y-%m-%d}"}
+        origin = {"imported from": printable(str(self.survey.path)), "on": f"{datetime.now(UTC):%Y-%m-%d}"}
         return sources.add(conn, self.name, self.kind, self.survey.fingerprint, origin)

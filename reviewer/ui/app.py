@@ -9,6 +9,7 @@ from reviewer.errors import ReviewerError
 from reviewer.project import Project
 from reviewer.ui import agreement_page, data_page, export_page, review_page, routes
 from reviewer.ui.checker import Checker
+from reviewer.ui.rendering import compile_templates
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
@@ -47,6 +48,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None) ->
     workspace = Workspace(project)
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     blocks = build(workspace)
+    compile_templates()
     theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
     try:
         _, url, _ = blocks.launch(

@@ -28,7 +28,7 @@ class Checker:
             try:
                 project = self._workspace.current()
                 for _ in inspection.run(project._store(), conditions) if project else ():
-                    if self._stopping.wait(0.05):  # the pause leaves the processor to reviewers
+                    if self._stopping.wait(0.15):  # resting half of the time leaves the processor to reviewers
                         return
             except ReviewerError as error:
                 logging.getLogger(__name__).warning("Checking photos paused: %s", error)

@@ -21,6 +21,12 @@ _templates.filters |= {
 }
 
 
+def compile_templates() -> None:
+    """Now, and not while somebody waits for a page."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
 def render(template: str, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(values)
 

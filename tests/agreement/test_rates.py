@@ -66,3 +66,11 @@ def test_with_no_decisions_every_figure_is_null(job, field):
     figures = report["sources"]["council"][field]
     assert [figures[name] for name in ("n", "agreed", "rate", "estimate", "low", "high")] == [0, 0, *[None] * 4]
     assert report["reviewers"][field] == {"fleiss_kappa": None, "krippendorff_alpha": None}
+
+
+def test_each_of_many_sources_gets_its_own_rate(job):
+    for right in range(7):
+        rows = "".join(f"{n}.jpg,maize,{'rust' if n < right else 'smut'}\n" for n in range(6))
+        job.source(f"model-{right}", f"image,crop,disease\n{rows}")
+    job.sheet("image,crop,disease\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(6)))
+    assert [source["diagnosis"]["agreed"] for source in job.project.report()["sources"].values()] == list(range(7))

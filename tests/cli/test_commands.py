@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 import socket
 import subprocess
@@ -12,7 +13,7 @@ import typer
 
 import reviewer
 from reviewer.cli import app
-from tests.support import read_csv, run
+from tests.support import COMMAND, read_csv, run
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -82,3 +83,10 @@ def test_every_command_flag_and_method_is_in_the_docs():
     manual = (DOCS / "python.md").read_text(encoding="utf-8")
     public = [name for name in [*reviewer.__all__, *dir(reviewer.Project)] if not name.startswith("_")]
     assert [name for name in public if not re.search(rf"[`.]{name}[`(]", manual)] == []
+
+
+def test_data_is_utf8_whatever_the_locale(job):
+    job.source("model", "image,crop,disease\na.jpg,café,槽蹲旧蚌")
+    command = [*COMMAND, "-p", job.project.folder, "labels", "--source", "model"]
+    printed = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert "a.jpg,café,槽蹲旧蚌" in printed.decode()

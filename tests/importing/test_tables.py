@@ -7,7 +7,6 @@ SEMICOLONS = 'image;crop;disease;confidence;caption\nsub/a.jpg;café;leaf rust;0
 SAVED = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows code page": CLEAN.encode("cp1252"),
     "Windows line ends": CLEAN.replace("\n", "\r\n").encode(),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "semicolons and decimal commas": SEMICOLONS.encode(),
@@ -42,6 +41,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(job, saved):
         ("t.csv", b'image,crop\na.jpg,maize\na.jpg,"maize\na.jpg,rice\n', "row 3: a quotation mark is not closed"),
         ("t.csv", b"image,member,crop\na.jpg,one,maize\na.jpg,two,maize\n", "a row per council member"),
         ("t.csv", b"\x00\x81\xff\x8d\x00\x01\x02", "Save it as UTF-8"),
+        ("t.csv", "image,crop\na.jpg,café\n".encode("cp1252"), "not UTF-8 text, near .*a.jpg,caf.*'CSV UTF-8'"),
         ("t.pdf", b"image\na.jpg\n", "Save it as CSV"),
     ],
 )

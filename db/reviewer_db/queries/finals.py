@@ -1,14 +1,17 @@
 """Final labels, and the counts over them that agreement is computed from."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, delete, func, insert, literal_column, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, delete, func, insert, literal_column, select
 
 from reviewer_db.bulk import among
 from reviewer_db.queries import findings
 from reviewer_db.records import CaptionState, Final, Label, Status
 from reviewer_db.schema import finals, proposals
+
+_SOURCES_PER_PASS = 3  # more make too many different rows to be worth grouping
 
 
 class Outcome(NamedTuple):
@@ -75,31 +78,44 @@ def count_reasons(conn: Connection) -> dict[str, int]:
     return {row[0]: row[1] for row in conn.execute(query.order_by(func.count().desc(), finals.c.reason))}
 
 
-def pairings(conn: Connection, source: int, reference: int | None) -> list[Pairing]:
-    """Every final label beside `source`'s and `reference`'s proposal, equal rows counted together."""
-    own, other = proposals.alias(), proposals.alias()
-    columns = (
-        finals.c.status,
-        # As a bare column it has SQLite walk its index, and so visit the proposals out of order, at half the speed.
-        finals.c.finding_id + literal_column("0"),
-        *finals.c["examined", "reason", "caption_state"],
-        own.c.finding_id,
-        other.c.finding_id,
-        own.c.caption.is_not(None),
-        own.c.caption == finals.c.caption,
-    )
-    query = (
-        select(func.count(), *columns)
-        .select_from(finals)
-        .outerjoin(own, and_(own.c.photo_id == finals.c.photo_id, own.c.source_id == source))
-        .outerjoin(other, and_(other.c.photo_id == finals.c.photo_id, other.c.source_id == reference))
-        .group_by(*columns)
-    )
+def pairings(conn: Connection, sources: Sequence[int], reference: int | None) -> dict[int, list[Pairing]]:
+    """For each source, every final label beside its proposal and the reference's, equal rows counted together."""
 
     def said(finding: int | None) -> Label:
         return Label() if finding is None else findings.label(conn, finding)
 
-    return [
-        Pairing(Outcome(n, status, said(final), tuple(examined.split()), why), said(a), said(b), has, bool(same), state)
-        for n, status, final, examined, why, state, a, b, has, same in conn.execute(query).all()
-    ]
+    others = [source for source in sources if source != reference]
+    found = {}
+    for first in range(0, len(others) or 1, _SOURCES_PER_PASS):
+        joined = [reference, *others[first : first + _SOURCES_PER_PASS]]
+        rows = conn.execute(_beside(joined)).all()
+        for place, source in enumerate(joined):
+            counts: Counter[tuple[Any, ...]] = Counter()
+            for row in rows:
+                counts[*row[1:7], *row[6 + 3 * place : 9 + 3 * place]] += row[0]
+            if source is not None:
+                found[source] = [
+                    Pairing(
+                        Outcome(n, status, said(final), tuple(examined.split()), why),
+                        said(own),
+                        said(theirs),
+                        has,
+                        bool(same),
+                        state,
+                    )
+                    for (status, final, examined, why, state, theirs, own, has, same), n in counts.items()
+                ]
+    return found
+
+
+def _beside(sources: Sequence[int | None]) -> Select[*tuple[Any, ...]]:
+    """A count and five columns of the final label, then three columns for each source."""
+    # A bare finding_id has SQLite walk its index, and so visit the proposals out of order, at half the speed.
+    finding = finals.c.finding_id + literal_column("0")
+    columns: list[ColumnElement[Any]] = [finals.c.status, finding, *finals.c["examined", "reason", "caption_state"]]
+    joined: FromClause = finals
+    for source in sources:
+        own = proposals.alias()
+        joined = joined.outerjoin(own, and_(own.c.photo_id == finals.c.photo_id, own.c.source_id == source))
+        columns += [own.c.finding_id, own.c.caption.is_not(None), own.c.caption == finals.c.caption]
+    return select(func.count(), *columns).select_from(joined).group_by(*columns)
