@@ -52,6 +52,12 @@ def _begin_writing(conn: Connection) -> None:
         conn.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_S * 1000}")
 
 
+def _begin_migrating(conn: Connection) -> None:
+    """SQLite alters a table by making it anew, which it refuses while other tables' keys point at it."""
+    conn.exec_driver_sql("PRAGMA foreign_keys = OFF")
+    _begin_writing(conn)
+
+
 class Database:
     """One SQLite file, created or migrated on opening. Safe to share between threads and processes."""
 
@@ -63,8 +69,9 @@ class Database:
         with self.read() as conn:
             current = _revision(conn) == REVISION
         if not current:
-            with self.write() as conn:
+            with self._transaction(_begin_migrating) as conn:
                 self._migrate(conn)
+            self._engine.dispose()  # so that no connection lives on without its foreign keys
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view that blocks nobody."""
@@ -99,6 +106,8 @@ class Database:
         if _revision(conn) not in {None, *known}:
             raise StorageError(f"{self._file} was saved by a newer Crop Reviewer. Upgrade to open it.")
         command.upgrade(config, "head")
+        if conn.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise StorageError(f"{self._file} was left as it is, because upgrading it would break its links.")
 
 
 def _revision(conn: Connection) -> str | None:

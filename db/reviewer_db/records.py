@@ -1,6 +1,6 @@
 """The frozen values that go into the database and come out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -88,6 +88,15 @@ class Proposal(NamedTuple):
     raw: Mapping[str, str] | None = None
 
 
+class SheetRow(NamedTuple):
+    """The row that an imported decision came from: the fields that it spoke of, and a digest of what it said."""
+
+    file: str
+    row: int | None
+    fields: Sequence[str]
+    said: str
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
     key: str
@@ -106,6 +115,7 @@ class Decision:
     probable: bool = False
     note: str | None = None
     seconds: float | None = None
+    sheet_row: SheetRow | None = None
     seq: int = 0
     at: datetime | None = None
 

@@ -205,6 +205,7 @@ decisions = Table(
     _required("probable", Boolean),
     Column("note", Text),
     Column("seconds", Float),
+    Column("sheet_row", JSON(none_as_null=True)),
     _one_of("verdict", Verdict),
     _one_of("served", Served),
     CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name="reason"),

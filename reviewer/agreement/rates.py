@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis
+from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, is_named
 from reviewer.labels.names import CANNOT_TELL, FIELDS, GROUPS
 from reviewer.review.reasons import LABEL_WRONG
 from reviewer_db.queries.finals import Outcome, Pairing
@@ -85,13 +85,15 @@ def mark(field: str, proposed: Label, outcome: Outcome) -> Mark:
     if outside := _outside(outcome):
         said = diagnosis(proposed)
         wrong = outside == "unknown" and field == "diagnosis" and said == diagnosis(outcome.label)
-        return "missed" if wrong and all(said) and CANNOT_TELL not in said else outside
+        return "missed" if wrong and said.problem and CANNOT_TELL not in said else outside
     theirs: Sequence[str | None]
     final: Sequence[str | None]
     if field == "diagnosis":
         theirs, final = diagnosis(proposed), examined_diagnosis(outcome.label, outcome.examined)
-        if not all(final) and all(diagnosis(outcome.label)):
+        if final != diagnosis(outcome.label):
             return "not_examined"
+        if proposed.crop is None and outcome.label.crop is None:  # a dataset of one crop, which it never names
+            theirs, final = theirs[1:], final[1:]
     elif field not in outcome.examined:
         return "not_examined"
     else:
@@ -100,8 +102,8 @@ def mark(field: str, proposed: Label, outcome: Outcome) -> Mark:
         return "not_given"
     if CANNOT_TELL in theirs or CANNOT_TELL in final:
         return "cannot_tell"
-    if any(value in GROUPS for value in final):
-        return "unknown"  # "a virus" neither confirms nor refutes a named one
+    if final[-1] in GROUPS and theirs[:-1] == final[:-1] and is_named(theirs[-1]):
+        return "unknown"  # "a virus" refutes another crop, or healthy, and says too little about a named problem
     return "agreed" if theirs == final else "missed"
 
 

@@ -31,7 +31,7 @@ def write(folder: Path, items: Iterable[Item], omit: Callable[[Item, str], None]
             except ReviewerError as error:
                 omit(item, f"unreadable: {error}")
                 continue
-            split = _FOLDERS.get(item.split or "train") or re.sub(r"\W", "_", str(item.split))[:60]
+            split = _FOLDERS.get(item.split or "train") or _set_aside(str(item.split))
             if split not in tables:
                 (folder / split).mkdir()
                 tables[split] = files.enter_context((folder / split / "metadata.jsonl").open("w", encoding="ascii"))
@@ -51,3 +51,8 @@ def write(folder: Path, items: Iterable[Item], omit: Callable[[Item, str], None]
             f"The loader finds only train, validation and test. Give it these as data_dir: {', '.join(others)}."
         )
     return notes
+
+
+def _set_aside(split: str) -> str:
+    """The loader passes over a folder that starts with "__". It would merge a plain "test-ood" into test."""
+    return "__" + re.sub(r"[^\w-]", "_", split)[:60]

@@ -63,8 +63,8 @@ def select(store: Store, conn: Connection, include: str, progress: Progress) -> 
                 yield Omitted(photo.path, root, "disputed: the experts differ")
             elif final.status not in wanted:
                 continue
-            elif file.condition != "ok":
-                yield Omitted(photo.path, root, f"{file.condition}: {file.fault}")
+            elif file.condition == "broken":
+                yield Omitted(photo.path, root, f"damaged: {file.fault}")
             elif not any(final.label):
                 yield Omitted(photo.path, root, "unlabelled: neither the reference nor an expert gives a label")
             else:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
@@ -12,30 +12,40 @@ from reviewer.importing.text import open_text
 from reviewer_db.records import LeftOut
 
 _HEADER_WITHIN = 30
+_SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*\.(jpe?g|png|webp|tiff?|bmp|gif)[,;\t|]", re.IGNORECASE)
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
 def read(file: Path) -> Iterator[Record | LeftOut]:
     """Rows are numbered as a spreadsheet numbers them."""
     above, delimiter, header = _header(file)
-    number = above + 1
     with open_text(file) as stream:
-        rows = csv.reader(islice(stream, number, None), delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            for number, row in enumerate(rows, above + 2):
-                text = "".join(row)
-                if len(row) > len(header) and "".join(row[len(header) :]).strip():
-                    reason = f"it has more cells than the header: put quotes around text that holds {delimiter!r}"
-                    yield left_out(file, number, row[0], reason)
-                elif text.strip():
-                    cells = dict(zip(header, map(_unguarded, row) if "'" in text else row, strict=False))
-                    cells.pop("", None)
-                    yield Record(number, cells)
-        except csv.Error as error:
-            raise ReviewerError(
-                f"{file}, row {number + 1}: a quotation mark is not closed, or a cell is too long ({error}). "
-                "Correct that row and import again."
-            ) from error
+        rows = csv.reader(islice(stream, above + 1, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+        for number in count(above + 2):
+            line = rows.line_num
+            try:
+                row = next(rows)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                if rows.line_num > line + 1:
+                    raise _unclosed(file, number) from error
+                yield left_out(file, number, "", f"a quotation mark is out of place, or a cell is too long ({error})")
+                continue
+            text = "".join(row)
+            if rows.line_num > line + 1 and any(_SWALLOWED_ROW.search(cell) for cell in row):
+                raise _unclosed(file, number)
+            if len(row) > len(header) and "".join(row[len(header) :]).strip():
+                reason = f"it has more cells than the header: put quotes around text that holds {delimiter!r}"
+                yield left_out(file, number, row[0], reason)
+            elif text.strip():
+                cells = dict(zip(header, map(_unguarded, row) if "'" in text else row, strict=False))
+                cells.pop("", None)
+                yield Record(number, cells)
+
+
+def _unclosed(file: Path, row: int) -> ReviewerError:
+    return ReviewerError(f"{file}, row {row}: a quotation mark is not closed, and hides later rows. Correct that row.")
 
 
 def _header(file: Path) -> tuple[int, str, Sequence[str]]:

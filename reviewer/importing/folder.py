@@ -38,6 +38,8 @@ def read(folder: Path, root: Path | None) -> Iterator[Record | LeftOut]:
 
 
 def _class_of(name: str) -> dict[str, str]:
+    if any(map(str.isdigit, name)):  # "Kisumu, May 2024" and "field__2" are no classes
+        return {}
     for separator in _SEPARATORS:
         crop, _, disease = name.partition(separator)
         if crop and disease:

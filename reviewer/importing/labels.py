@@ -27,14 +27,14 @@ def import_labels(
     """The store is opened, and so made, only once the input has been read to its end."""
     path = Path(os.path.abspath(path))
     images = images and photo_folder(images)
-    root = images or (path if os.path.isdir(path) else path.parent).resolve()
+    locator = Locator(images or (path if os.path.isdir(path) else path.parent).resolve())
     name = name or (path.name if os.path.isdir(path) else path.stem)
-    with survey(path, images, lambda row: row.image, progress) as found:
+    with survey(path, images, lambda row: locator.within(row.image) or row.image, progress) as found:
         if "member" in found.extra_columns and found.conflicts:
             raise ReviewerError(f"{path} holds a row per council member. Import a table with one row per photo.")
         store = open_store()
         with store.read() as conn:
-            writer = Writer(store, found, Locator(root), *source_identity(name, kind, sources.list_all(conn)))
+            writer = Writer(store, found, locator, *source_identity(name, kind, sources.list_all(conn)))
         for batch in found.batches(progress):
             writer.write(batch)
     if not writer.usable:

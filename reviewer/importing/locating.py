@@ -3,12 +3,14 @@
 import os
 import stat
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.photos.pixels import SUFFIXES
-from reviewer.photos.roots import prefix
+from reviewer.photos.roots import Roots, prefix
+from reviewer_db import Connection
 
 _HINT = "name the folder that the paths start from (--images)"
 
@@ -19,11 +21,15 @@ def photo_folder(path: Path) -> Path:
     return path.resolve()
 
 
+def _respelled(path: str) -> tuple[str, ...]:
+    return () if path.isascii() else (unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+
+
 class Locator:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._prefix = prefix(folder)
-        self._real = lru_cache(maxsize=4096)(lambda place: prefix((folder / place).resolve()))
+        self._real = lru_cache(maxsize=4096)(lambda place: prefix(Path(os.path.realpath(folder / place))))
 
     def within(self, image: str) -> str | None:
         """The path from the root, or None where `image` leads outside it. Touches no photo."""
@@ -33,12 +39,26 @@ class Locator:
         full = image if image.startswith(self._prefix) else self._real(place or "/") + name
         return full.removeprefix(self._prefix) if full.startswith(self._prefix) else None
 
+    def find(self, conn: Connection, roots: Roots, paths: Collection[str]) -> dict[str, int]:
+        """The ids of the known photos among `paths`, also behind a linked folder or with accents coded otherwise."""
+        found = roots.find(conn, self.folder, paths)
+        aliases = {alias: path for path in paths if path not in found for alias in self._aliases(path)}
+        top = Path(self.folder.anchor)
+        return found | {aliases[alias]: id for alias, id in roots.find(conn, top, aliases).items()}
+
+    def _aliases(self, path: str) -> list[str]:
+        """Other full paths of the same file, less their first slash or drive."""
+        place, _, name = path.rpartition("/")
+        others = [self._prefix + spelling for spelling in _respelled(path)]
+        if (real := self._real(place) + name) != self._prefix + path:
+            others.append(real)
+        return [other[len(self.folder.anchor) :] for other in others]
+
     def on_disk(self, path: str | None) -> str:
         """`path` as the file system spells it. Raises ValueError, with the reason, where it is no photo."""
         if path is None:
             raise ValueError(f"it is outside the photo folder {self.folder}: {_HINT}")
-        accented = () if path.isascii() else (unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
-        for spelling in (path, *accented):
+        for spelling in (path, *_respelled(path)):
             try:
                 found = os.stat(self._prefix + spelling)
             except OSError:

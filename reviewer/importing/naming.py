@@ -1,5 +1,6 @@
 """A source's name and kind, and the splits that folder names give."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -8,10 +9,10 @@ from reviewer.importing.records import printable
 from reviewer.labels.lineup import KINDS
 from reviewer_db.records import Kind, Source
 
-_KIND_HINTS: dict[Kind, tuple[str, ...]] = {
-    "council": ("council", "consensus"),
-    "llm": ("llm", "gpt", "claude", "gemini"),
-    "model": ("model", "pred", "classifier"),
+_KIND_HINTS: dict[Kind, str] = {
+    "council": "council|consensus",
+    "llm": "llm(?![a-z])|gpt|claude|gemini",
+    "model": "model|pred|classifier",
 }
 _SPLIT_FOLDERS = {"train", "training", "valid", "validation", "val", "dev", "test", "testing"}
 
@@ -29,7 +30,7 @@ def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tup
     if "@" in name:
         raise ReviewerError(f"The source name {name!r} holds '@', which marks a version. Give another with --source.")
     earlier = [source for source in known if source.name.casefold() == name.casefold()]
-    hinted = [kind for kind, hints in _KIND_HINTS.items() if any(hint in name.lower() for hint in hints)]
+    hinted = [kind for kind, hints in _KIND_HINTS.items() if re.search(hints, name.lower())]
     wanted = kind or (earlier[-1].kind if earlier else next(iter(hinted), "dataset"))
     for choice in KINDS:
         if choice == wanted:

@@ -29,13 +29,13 @@ class Row(NamedTuple):
     """Every other cell that holds something."""
 
     def content(self) -> str:
-        """What the row says, whatever its place, spelling and order of columns."""
+        """What the row says of its photo, whatever its place, spelling and order of columns."""
         rest = (
             ([(_spelled(a.label), a.confidence) for a in self.alternatives], sorted(self.extra.items()))
             if self.alternatives or self.extra
             else ""
         )
-        return f"{self.image}\0{_spelled(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
+        return f"\0{_spelled(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
 
 
 def read(path: Path, root: Path | None) -> Iterator[Row | LeftOut]:
@@ -54,6 +54,7 @@ def _row(record: Record) -> Row:
     try:
         whole = "".join(cells.values())
     except TypeError:
+        _require_single_names(cells)
         cells = {key: _text(value) for key, value in cells.items()}
         whole = "".join(cells.values())
     whole += "".join(cells)
@@ -84,6 +85,13 @@ def _row(record: Record) -> Row:
 @lru_cache(maxsize=4096)
 def _spelled(label: Label) -> str:
     return json.dumps({field: value for field, value in label._asdict().items() if value}, sort_keys=True)
+
+
+def _require_single_names(cells: Mapping[str, object]) -> None:
+    for field in ("crop", "disease", "pest"):
+        value = cells.get(field)
+        if isinstance(value, bool | dict) or (isinstance(value, list) and len(value) > 1):
+            raise ValueError(f"{field} is {_text(value)[:60]!r}, not one name: put further problems in 'further'")
 
 
 def _text(value: object) -> str:

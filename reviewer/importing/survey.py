@@ -65,12 +65,13 @@ class Survey:
 
     def _add(self, batch: list[Row]) -> None:
         for row in batch:
-            about, content = hash(self.subject(row)), digest(row.content())
+            subject = self.subject(row)
+            about, content = hash(subject), digest(subject + row.content())
             if about not in self._said:
                 self._said[about] = content
                 self._sum += content
             elif self._said[about] != content:
-                self.conflicts.add(self.subject(row))
+                self.conflicts.add(subject)
                 self._sum += content
             self.unlabelled += not any(row.label)
             self.extra_columns.update(row.extra)

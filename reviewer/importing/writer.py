@@ -44,7 +44,7 @@ class Writer:
         with self.store.write() as conn:
             roots = Roots(self.store, conn)
             if photos.last_id(conn) != last:  # another import is adding photos too
-                known = roots.find(conn, self.locator.folder, rows)
+                known = self.locator.find(conn, roots, rows)
             new = {}
             if draws := {path: digest(self.survey.fingerprint + path) for path in rows if path not in known}:
                 new = photos.add(conn, roots.id_of(conn, self.locator.folder), self._import(conn), draws)
@@ -86,16 +86,14 @@ class Writer:
     def _located(self, conn: Connection, batch: Sequence[Row]) -> tuple[dict[str, Row], dict[str, int]]:
         """Rows by their photo's path, and the ids of photos already known, which need not be reachable at present."""
         paths = [self.locator.within(row.image) for row in batch]
-        roots = Roots(self.store, conn)
-        known = roots.find(conn, self.locator.folder, [path for path in paths if path])
+        known = self.locator.find(conn, Roots(self.store, conn), [path for path in paths if path])
         located = {}
         for path, row in zip(paths, batch, strict=True):
             try:
                 located[path if path in known else self.locator.on_disk(path)] = row
             except ValueError as error:
                 self.survey.unusable.append(left_out(self.survey.path, row.number, row.image, str(error)))
-        respelled = located.keys() - paths
-        return located, known | roots.find(conn, self.locator.folder, respelled)
+        return located, known
 
     def _assign_splits(self, conn: Connection, rows: Mapping[int, Row], paths: Mapping[int, str]) -> set[int]:
         """A split that a table states outranks one read from a folder's name, and then stays."""

@@ -8,10 +8,14 @@ from reviewer_db.records import Diagnosis, Label
 DIAGNOSIS_FIELDS = ("crop", "disease", "pest")
 
 
+def is_named(value: str | None) -> bool:
+    return value not in (None, NONE, HEALTHY, CANNOT_TELL)
+
+
 def main_problem(label: Label) -> str | None:
     """A named disease, else a named pest, else healthy or "cannot tell". None where the label does not say."""
     for value in (label.disease, label.pest):
-        if value not in (None, NONE, HEALTHY, CANNOT_TELL):
+        if is_named(value):
             return value
     if label.disease == HEALTHY:
         return HEALTHY

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from reviewer.errors import ReviewerError
 
@@ -15,6 +15,16 @@ MAX_PIXELS = 120_000_000
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
 _PASSED_ON = {"JPEG": "jpeg", "PNG": "png", "WEBP": "webp"}
+# By EXIF orientation. ImageOps.exif_transpose also writes the tags back, and fails on cameras' malformed ones.
+_TURNS: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class MissingPhotoError(ReviewerError):
@@ -46,16 +56,14 @@ def opened(file: Path) -> Iterator[Image.Image]:
         raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
         raise BrokenPhotoError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo") from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except Exception as error:  # decoders raise all sorts
         if isinstance(error, OSError) and error.errno:
             raise MissingPhotoError(f"the file cannot be read ({error.strerror})") from error
         raise BrokenPhotoError(f"the file is damaged ({error})") from error
 
 
 def upright_size(image: Image.Image) -> tuple[int, int]:
-    # Pillow turns a TIFF upright by itself.
-    sideways = _orientation(image) in (5, 6, 7, 8) and image.format != "TIFF"
-    return (image.height, image.width) if sideways else image.size
+    return (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
 
 
 def render(file: Path, longest: int | None = None) -> Rendition:
@@ -68,17 +76,20 @@ def render(file: Path, longest: int | None = None) -> Rendition:
         lossless = longest is None and image.format not in ("JPEG", "MPO")
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
-        ImageOps.exif_transpose(image, in_place=True)
+        image.load()
         pixels = _as_rgb(image)
     if longest:
         pixels.thumbnail((longest, longest))
+    if orientation in _TURNS:
+        pixels = pixels.transpose(_TURNS[orientation])
     data, format = io.BytesIO(), "png" if lossless else "jpeg"
     pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
     return Rendition(data.getvalue(), format, size)
 
 
 def _orientation(image: Image.Image) -> object:
-    return image.getexif().get(ExifTags.Base.Orientation, 1)
+    # Pillow turns a TIFF upright by itself.
+    return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

@@ -81,6 +81,11 @@ def router(workspace: Workspace) -> APIRouter:
             page = decisions.history(conn, store.reviewer(), verdict, before, _HISTORY_PAGE + 1)
         return _json({"decisions": page[:_HISTORY_PAGE], "more": len(page) > _HISTORY_PAGE})
 
+    @routes.get("/{uid}/last")
+    def last(store: Opened) -> Response:
+        with store.read() as conn:
+            return _json(decisions.last_act(conn, store.reviewer()))
+
     @routes.post("/{uid}/decide")
     def decide(store: Opened, answer: deciding.Answer) -> Response:
         deciding.decide(store, store.reviewer(), answer)

@@ -74,3 +74,17 @@ def test_each_of_many_sources_gets_its_own_rate(job):
         job.source(f"model-{right}", f"image,crop,disease\n{rows}")
     job.sheet("image,crop,disease\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(6)))
     assert [source["diagnosis"]["agreed"] for source in job.project.report()["sources"].values()] == list(range(7))
+
+
+def test_a_group_refutes_healthy_and_another_crop(job):
+    job.usual().decide("c.jpg", crop="pear", disease="a fungus")
+    job.decide("d.jpg", disease="a virus")
+    assert rate(job, "council") == {"n": 2}
+    assert rate(job, "council", "disease") == {"n": 1, "unknown": 1}
+
+
+def test_a_dataset_that_names_no_crop_still_has_a_diagnosis_rate(job):
+    job.source("beans", "image,disease\na.jpg,rust\nb.jpg,rust")
+    job.decide("a.jpg")
+    job.reject("b.jpg", LABEL_WRONG)
+    assert rate(job, "beans") == {"n": 2, "agreed": 1}

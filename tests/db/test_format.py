@@ -71,3 +71,20 @@ def test_a_project_survives_a_move_alone_or_with_its_photos(job, tmp_path, moved
         assert project.export(tmp_path / "out", format="imagefolder", include="all").photos == 4
         table = (elsewhere if "photos" in moved else tmp_path) / "photos" / "council.csv"
         assert "Nothing changed" in str(project.import_labels(table))
+
+
+def test_a_later_migration_can_remake_a_table_that_others_point_at(job, tmp_path, monkeypatch):
+    job.usual().decide("a.jpg")
+    before = job.project.report()
+    job.project.close()
+    migrations = shutil.copytree(engine.MIGRATIONS, tmp_path / "migrations")
+    (migrations / "versions" / "next.py").write_text(
+        f"from alembic import op\nrevision, down_revision = 'next', {engine.REVISION!r}\n"
+        "def upgrade():\n    with op.batch_alter_table('photos', recreate='always'): pass\n"
+    )
+    monkeypatch.setattr(engine, "MIGRATIONS", migrations)
+    monkeypatch.setattr(engine, "REVISION", "next")
+    assert job.project.report() == before
+    with job.store.read() as conn:
+        assert conn.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == "next"
+        assert conn.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1

@@ -119,3 +119,20 @@ def test_an_export_appears_whole_or_not_at_all(job, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         job.project.export(tmp_path / "exports" / "b", format="imagefolder", include="all", progress=interrupt)
     assert list((tmp_path / "exports").iterdir()) == []
+
+
+def test_splits_with_other_names_leak_into_none(job, tmp_path, load_imagefolder):
+    splits = ["train", "test", "test-ood", "train_excluded"]
+    job.source("council", "image,split,disease\n" + "".join(f"{n}.jpg,{s},rust\n" for n, s in enumerate(splits)))
+    assert "__test-ood" in str(job.project.export(tmp_path / "out", format="imagefolder", include="all"))
+    assert {name: list(rows["split"]) for name, rows in load_imagefolder(tmp_path / "out").items()} == {
+        "train": ["train"],
+        "test": ["test"],
+    }
+    [rows] = load_imagefolder(tmp_path / "out" / "__test-ood").values()
+    assert list(rows["split"]) == ["test-ood"]
+
+
+def test_csv_needs_no_photo_to_be_reachable(reviewed, tmp_path):
+    reviewed.folder.rename(tmp_path / "away")
+    assert reviewed.project.export(tmp_path / "out", format="csv").photos == 2

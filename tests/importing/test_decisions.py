@@ -100,3 +100,40 @@ def test_a_path_that_fits_two_photos_is_never_guessed(job):
     assert "several folders" in problem.reason
     job.project.import_decisions(job.folder / "sheet.csv", images=job.folder / "south")
     assert job.project.decisions()[["root", "image"]].to_numpy().tolist() == [["north", "only.jpg"], ["south", "a.jpg"]]
+
+
+def test_a_row_edited_back_counts_but_an_old_sheet_again_does_not(job):
+    job.usual()
+    for disease in ("rust", "scab", "rust"):
+        assert job.sheet(f"image,disease\na.jpg,{disease}").decisions == 1
+    job.project.import_decisions(job.table("later.csv", "image,disease\na.jpg,leaf mold"), reviewer="expert")
+    assert job.sheet("image,disease\na.jpg,rust").decisions == 0
+    assert job.final("a.jpg").disease == "leaf mold"
+
+
+def test_a_sheet_about_other_fields_disturbs_nothing(job):
+    job.usual().sheet("image,disease\na.jpg,rust")
+    job.decide("a.jpg", disease="leaf mold", about={"probable": True, "note": "Unsure"})
+    job.reject("b.jpg")
+    grades = job.table("grades.csv", "image,severity\na.jpg,2\nb.jpg,2")
+    [problem] = job.project.import_decisions(grades, reviewer="expert").left_out
+    assert "has rejected the photo" in problem.reason
+    job.project.import_decisions(job.table("copy.csv", "image,disease\na.jpg,rust\nc.jpg,scab"), reviewer="expert")
+    first = job.project.decisions().loc[0, ["disease", "severity", "probable", "note"]]
+    assert (first.tolist(), job.final("b.jpg").status) == (["leaf mold", "2", True, "Unsure"], "rejected")
+
+
+def test_the_experts_main_problem_displaces_one_in_the_other_column(job):
+    job.source("council", "image,crop,disease,pest\na.jpg,okra,rust,\nb.jpg,okra,,aphids\nc.jpg,okra,,aphids")
+    job.sheet("image,crop,disease,pest\na.jpg,okra,,aphids\nb.jpg,okra,healthy,\nc.jpg,okra,,aphids")
+    assert job.project.labels()[["disease", "pest", "status"]].fillna("").to_numpy().tolist() == [
+        ["none", "aphids", "settled"],
+        ["healthy", "none", "settled"],
+        ["", "aphids", "settled"],
+    ]
+    assert job.project.decisions().verdict.tolist() == ["revise", "revise", "accept"]
+
+
+def test_a_sheet_of_pests_alone_does_not_speak_of_the_disease(job):
+    assert "1 row did not name the main problem" in str(job.usual().sheet("image,pest\na.jpg,aphids"))
+    assert "a.jpg" in job.queue()

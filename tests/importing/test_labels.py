@@ -105,12 +105,19 @@ def test_a_file_reached_through_another_root_is_the_same_photo(job, tmp_path):
     job.project.import_labels(deeper)
     (tmp_path / "link").symlink_to(job.folder)
     job.project.import_labels(tmp_path / "link")
+    (job.folder / "shortcut").symlink_to(job.folder / "field")
+    assert job.source("dates", "image,date\nshortcut/one/a.jpg,today").photos == 0
     assert job.project.status()["photos"] == 1
     assert [column.title for column in job.card("one/a.jpg").columns] == ["council", "model"]
 
 
 def test_a_folder_gives_photos_splits_and_class_labels(job):
-    for name in ("train/Apple,Leaf Rust/1.JPG", "val/Pepper__bell___Bacterial_spot/1.jpg", "loose.jpg", "._loose.jpg"):
+    for name in (
+        "train/Apple,Leaf Rust/1.JPG",
+        "val/Pepper__bell___Bacterial_spot/1.jpg",
+        "May, 2024/a.jpg",
+        "._a.jpg",
+    ):
         job.photo(name)
     (job.folder / "notes.txt").touch()
     (job.folder / "phone.heic").touch()
@@ -215,3 +222,4 @@ def test_a_name_finds_its_photo_in_either_unicode_form_and_only_once(job):
         job.project.import_labels(job.table(f"{name}.csv", "image,crop\ncaf\u00e9.jpg,coffee"))
     assert [source["photos"] for source in job.project.status()["sources"].values()] == [1, 1]
     assert job.project.status()["photos"] == 1
+    assert job.sheet("image,disease\ncaf\u00e9.jpg,rust").decisions == 1

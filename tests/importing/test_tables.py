@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from reviewer import ReviewerError
@@ -39,6 +41,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(job, saved):
         ("t.csv", b"id,crop\n1,maize\n", "no column of photo paths. It begins 'id,crop'"),
         ("t.csv", b"image,crop,Crop\na.jpg,x,y\n", "row 1: two columns are headed 'crop'"),
         ("t.csv", b'image,crop\na.jpg,maize\na.jpg,"maize\na.jpg,rice\n', "row 3: a quotation mark is not closed"),
+        ("t.csv", b'image,crop\na.jpg,"maize\nb.jpg,rice"\n', "row 2: a quotation mark is not closed"),
         ("t.csv", b"image,member,crop\na.jpg,one,maize\na.jpg,two,maize\n", "a row per council member"),
         ("t.csv", b"\x00\x81\xff\x8d\x00\x01\x02", "Save it as UTF-8"),
         ("t.csv", "image,crop\na.jpg,café\n".encode("cp1252"), "not UTF-8 text, near .*a.jpg,caf.*'CSV UTF-8'"),
@@ -69,3 +72,20 @@ def test_the_wrong_photo_folder_names_the_row_and_the_flag(job):
 def test_none_cannot_tell_and_not_given_stay_apart(job):
     job.source("model", "image,crop,disease,pest,stage\na.jpg,Unknown,None,N/A,")
     assert job.card("a.jpg").start.label[:5] == ("cannot tell", "none", None, (), None)
+
+
+def test_a_stray_quotation_mark_costs_only_its_row_and_a_caption_may_span_lines(job):
+    for name in "abc":
+        job.photo(f"{name}.jpg")
+    table = job.table("model.csv", 'image,caption\na.jpg,"Frog eye" spots\nb.jpg,"Two\nlines"\nc.jpg,5" wide')
+    assert [problem.row for problem in job.project.import_labels(table).left_out] == [2]
+    assert job.project.labels("model").caption.tolist() == ["Two lines", '5" wide']
+
+
+def test_several_diseases_in_one_cell_and_two_spellings_of_one_path_are_never_guessed(job):
+    rows = [("a.jpg", ["rust", "scab"]), ("b.jpg", "rust"), (str(job.photo("b.jpg")), "scab"), ("c.jpg", ["rust"])]
+    job.photo("c.jpg")
+    table = job.table("smallmodel.jsonl", "\n".join(json.dumps({"image": i, "disease": d}) for i, d in rows))
+    imported = job.project.import_labels(table)
+    assert [problem.row for problem in imported.left_out] == [1, 2, 3]
+    assert "1 label as source smallmodel (kind model" in str(imported)

@@ -1,7 +1,8 @@
 import io
+import struct
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from reviewer.photos import inspection, pixels, previews
 from tests.support import UPRIGHT, corners, save_turned
@@ -80,3 +81,12 @@ def test_the_cameras_date_is_shown_unless_a_table_gives_one(job):
     assert job.card("a.jpg").context == {"date": "2024-05-17"}
     job.source("dates", "image,date\na.jpg,June 2024")
     assert job.card("a.jpg").context == {"date": "June 2024"}
+
+
+def test_a_malformed_exif_tag_does_not_stop_a_photo_being_turned(tmp_path):
+    entries = struct.pack(">HHIHH", 0x0112, 3, 1, 6, 0) + struct.pack(">HHI4s", 0x0128, 2, 4, b"bad\0")
+    exif = b"Exif\0\0MM\0*" + struct.pack(">IH", 8, 2) + entries + bytes(4)
+    Image.new("RGB", (20, 10)).save(file := tmp_path / "a.jpg", exif=exif)
+    with pytest.raises((struct.error, TypeError)):
+        ImageOps.exif_transpose(Image.open(file))
+    assert shown(file)[0].size == (10, 20)

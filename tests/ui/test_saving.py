@@ -67,7 +67,7 @@ def test_a_second_tab_is_told_and_keeps_its_input(app, visit, mine):
 def test_closing_the_tab_resumes_at_the_same_photo_with_its_unfinished_form(app, visit, mine):
     screen = app()
     first = screen.act("Enter")
-    screen.act("s")
+    skipped = screen.act("s")
     photo, url = screen.photo, screen.page.url
     screen.enter("d", "leaf mold")
     screen.settled()
@@ -75,8 +75,9 @@ def test_closing_the_tab_resumes_at_the_same_photo_with_its_unfinished_form(app,
     screen = visit(url)
     screen.shows(photo)
     expect(screen.field("disease")).to_have_value("leaf mold")
-    screen.press("u")
-    screen.shows(first)
+    for earlier in (skipped, first):
+        screen.press("u")
+        screen.shows(earlier)
     screen.settled()
     assert mine("verdict") == []
 
@@ -116,6 +117,15 @@ def test_a_source_imported_meanwhile_appears_without_losing_an_open_form(job, ap
     expect(screen.field("note")).to_have_value("Half done")
     screen.press("Enter")
     expect(screen.page.locator(".cr-source")).to_have_count(3)
+
+
+def test_an_import_elsewhere_never_swaps_the_photo_on_screen(job, app):
+    screen = app()
+    photo = screen.photo
+    with screen.page.expect_response("**/next?limit=7*"):
+        job.project.import_labels(job.many(300, "more"))
+    screen.page.wait_for_timeout(500)
+    assert job.card(job.queue()[0]).photo != photo == screen.photo
 
 
 def test_it_works_where_the_browser_blocks_storage(app, mine):

@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Select, delete, func, insert, select
 from reviewer_db.bulk import among
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import findings
-from reviewer_db.records import Decision, Diagnosis, Verdict
-from reviewer_db.schema import decisions, events, reviewers, standing
+from reviewer_db.records import Decision, Diagnosis, SheetRow, Verdict
+from reviewer_db.schema import decisions, events, reviewers, skips, standing
 
 _ALL = (
     select(decisions, events.c.key, events.c.at, reviewers.c.name).select_from(decisions).join(events).join(reviewers)
@@ -35,6 +35,7 @@ def add(conn: Connection, new: Sequence[Decision]) -> None:
             "caption_problem": d.caption_for.problem,
             "examined": " ".join(d.examined),
             "seen": d.seen,
+            "sheet_row": d.sheet_row and d.sheet_row._asdict(),
             "reference_id": d.reference,
             **{name: getattr(d, name) for name in _PLAIN},
         }
@@ -73,6 +74,17 @@ def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: in
     return _read(conn, _ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc()))
 
 
+def last_act(conn: Connection, reviewer: str) -> tuple[str, int] | None:
+    """The key and photo of the reviewer's latest standing decision or skip on the screen."""
+    own = events.c.reviewer_id == event_queries.id_of(reviewer)
+    decided = select(events.c.seq, events.c.key, standing.c.photo_id).select_from(standing).join(decisions).join(events)
+    decided = decided.where(own, decisions.c.served != "import").order_by(standing.c.seq.desc())
+    skipped = select(events.c.seq, events.c.key, skips.c.photo_id).select_from(skips).join(events)
+    skipped = skipped.where(own, event_queries.not_undone()).order_by(skips.c.seq.desc())
+    acts = [tuple(row) for query in (decided, skipped) for row in conn.execute(query.limit(1))]
+    return max(acts)[1:] if acts else None
+
+
 def set_standing(conn: Connection, photos: Collection[int], numbers: Collection[int]) -> None:
     conn.execute(delete(standing).where(among(standing.c.photo_id, photos)))
     rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, decisions.c.verdict).join(events)
@@ -103,6 +115,7 @@ def _read(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Decision]:
             caption_for=Diagnosis(row["caption_crop"], row["caption_problem"]),
             seen=tuple(row["seen"]),
             reference=row["reference_id"],
+            sheet_row=row["sheet_row"] and SheetRow(**row["sheet_row"]),
             seq=row["seq"],
             at=row["at"].replace(tzinfo=UTC),
             **{name: row[name] for name in _PLAIN},

@@ -1,11 +1,10 @@
 """The one sequence that orders all history, and the people who appear in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, insert, select
 
-from reviewer_db.bulk import among
 from reviewer_db.records import Event
 from reviewer_db.schema import events, reviewers, undos
 
@@ -40,10 +39,6 @@ def find(conn: Connection, key: str) -> Event | None:
     query = select(events.c.seq, events.c.kind, reviewers.c.name).outerjoin(reviewers).where(events.c.key == key)
     row = conn.execute(query).first()
     return Event(*row) if row else None
-
-
-def used_keys(conn: Connection, keys: Collection[str]) -> set[str]:
-    return set(conn.scalars(select(events.c.key).where(among(events.c.key, keys))))
 
 
 def is_undone(conn: Connection, seq: int) -> bool:

@@ -63,25 +63,40 @@ export class Deck {
     });
   }
 
-  /** Catch up with new sources, and with decisions made elsewhere. A form that the expert has touched is kept. */
-  refresh() {
-    this.#inTurn(async () => {
-      const [asked, unsent] = [[...this.entries], this.#owner.unsent()];
+  /**
+   * Catch up with new sources, and with decisions made elsewhere. The photo on screen stays, so that no key lands on
+   * one that the expert has not seen; it is brought up to date only when they are `returning` to the screen.
+   * @param {boolean} returning
+   */
+  refresh(returning) {
+    return this.#inTurn(async () => {
+      const [asked, besides] = [[...this.entries], this.#owner.unsent()];
+      const latest = returning && asked[0] ? await this.fetch(asked[0].card.photo) : null;
       /** @type {Card[]} */
-      const cards = await get(`${this.#uid}/next`, { limit: AHEAD, besides: unsent, skipped: this.skipped });
-      const kept = this.entries.filter((entry) => entry.pinned || isTouched(entry));
+      const cards = await get(`${this.#uid}/next`, { limit: AHEAD, besides, skipped: this.skipped });
+      const isOwn = (/** @type {Entry} */ entry) => entry.pinned || isTouched(entry);
+      const kept = this.entries.filter((entry, place) => place === 0 || isOwn(entry));
       const gone = asked.filter((entry) => !this.entries.includes(entry));
       const taken = new Set([...kept, ...gone].map((entry) => entry.card.photo).concat(this.#owner.unsent()));
-      const fresh = cards
-        .filter((card) => !taken.has(card.photo))
-        .map((card) => {
-          const old = this.entries.find((entry) => entry.card.photo === card.photo);
-          return old && JSON.stringify(old.card) === JSON.stringify(card) ? old : entryFor(card);
-        });
-      this.entries = [...kept, ...fresh];
+      if (latest && kept[0] === asked[0] && !isOwn(kept[0])) {
+        const decidedElsewhere = latest.card.own?.key !== kept[0].card.own?.key;
+        kept.splice(0, 1, ...(decidedElsewhere ? [] : [this.#updated(latest.card)]));
+      }
+      const fresh = cards.filter((card) => !taken.has(card.photo)).map((card) => this.#updated(card));
+      this.entries = [...kept, ...fresh].slice(0, Math.max(AHEAD, kept.length));
       this.exhausted = cards.length < AHEAD;
     });
-    return this.#turn;
+  }
+
+  /**
+   * The entry already held for this card, or a new one that reuses its picture.
+   * @param {Card} card
+   */
+  #updated(card) {
+    const old = this.entries.find((entry) => entry.card.photo === card.photo);
+    return old && JSON.stringify(old.card) === JSON.stringify(card)
+      ? old
+      : { ...entryFor(card), picture: old?.picture };
   }
 
   loadPictures() {

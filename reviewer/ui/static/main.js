@@ -24,7 +24,7 @@ export async function mount(host) {
     if (!session) return;
     if (screen?.work.session.uid === session.uid) {
       screen.work.session.choices = session.choices;
-      return screen.work.deck.refresh();
+      return screen.work.deck.refresh(true);
     }
     leaving.abort();
     leaving = new AbortController();

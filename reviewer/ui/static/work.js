@@ -166,11 +166,9 @@ export class Work {
   /** @returns {Promise<{ entry: Entry, act: Act } | undefined>} */
   async #lastSaved() {
     await this.outbox.flush();
-    /** @type {{ decisions: Decision[] }} */
-    const { decisions } = await get(`${this.session.uid}/history`);
-    const last = decisions.find((decision) => decision.served !== "import");
-    const entry = last && (await this.deck.fetch(last.photo));
-    return last && entry && { entry, act: { route: "decide", body: { key: last.key }, photo: last.photo, done: 0 } };
+    const [key, photo] = (await get(`${this.session.uid}/last`)) ?? [];
+    const entry = key && (await this.deck.fetch(photo));
+    return entry && { entry, act: { route: "decide", body: { key }, photo, done: 0 } };
   }
 
   /**
@@ -195,7 +193,7 @@ export class Work {
     const outdated = pulse.stamp !== this.session.pulse.stamp;
     this.session.pulse = pulse;
     this.trouble = "";
-    if (outdated) this.#reloadChoices().then(() => this.deck.refresh(), this.failed);
+    if (outdated) this.#reloadChoices().then(() => this.deck.refresh(false), this.failed);
     this.#changed();
   }
 

@@ -157,6 +157,7 @@ def upgrade() -> None:
         sa.Column("probable", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("seconds", sa.Float(), nullable=True),
+        sa.Column("sheet_row", sa.JSON(none_as_null=True), nullable=True),
         sa.CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name=op.f("ck_decisions_reason")),
         sa.CheckConstraint("served IN ('queue', 'blind', 'grid', 'import')", name=op.f("ck_decisions_served")),
         sa.CheckConstraint("verdict IN ('accept', 'revise', 'reject')", name=op.f("ck_decisions_verdict")),
