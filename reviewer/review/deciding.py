@@ -56,7 +56,7 @@ def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
             if _content(own) == _content(decision) and own.key != answer.replaces:
                 return own.verdict  # a second tab gave the same answer
             if own.key != answer.replaces:
-                raise RefusedError("You have already decided this photo in another tab. Save again to replace that.")
+                raise RefusedError("You have already decided this photo in another tab.")
         lineups.pin_if_unpinned(conn, lineup)
         decisions.add(conn, [decision])
         settle(conn, [answer.photo])
@@ -110,7 +110,7 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         served="queue",
         started=begun.label,
         saved=saved,
-        examined=() if answer.reason else names.FIELDS,  # the form shows every field that holds a value
+        examined=() if answer.reason else _shown(lineup, begun.label, saved),
         caption_for=Diagnosis(names.name(then.crop) or now.crop, names.name(then.problem) or now.problem),
         seen=basis.seen,
         reference=basis.reference,
@@ -131,6 +131,12 @@ def _checked_label(label: Label, lineup: lineups.Lineup) -> Label:
     if not problem or (not crop and choices.needs_crop(lineup)):
         raise RefusedError("Name the crop and the disease or pest, or choose “cannot tell”.")
     return label
+
+
+def _shown(lineup: lineups.Lineup, *labels: Label) -> tuple[str, ...]:
+    """The fields that are sure to have been on the form."""
+    used = {"crop", "disease", *(field for source in lineup.sources for field in source.fields)}
+    return tuple(field for field in names.FIELDS if field in used or any(getattr(label, field) for label in labels))
 
 
 def _content(decision: Decision) -> Decision:

@@ -5,10 +5,8 @@ import gradio as gr
 from reviewer.agreement import report
 from reviewer.agreement.rates import RATED
 from reviewer.ui.rendering import panel, render
+from reviewer.ui.review_page import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
-
-# A decision made a moment ago may still be on its way.
-AFTER_SAVING = "async () => { await window.reviewerSaved?.(); }"
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:

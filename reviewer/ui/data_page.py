@@ -1,5 +1,7 @@
 """The Data page: import, see what the project holds and what was left out, and choose the reference."""
 
+from functools import partial
+
 import gradio as gr
 
 from reviewer.errors import ReviewerError
@@ -8,7 +10,7 @@ from reviewer.labels.lineup import KINDS
 from reviewer.progress import Progress
 from reviewer.ui import picker
 from reviewer.ui.rendering import outcome, panel, render, shown_on
-from reviewer.ui.review_page import PROJECT_CHANGED
+from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
 _PROBLEMS_SHOWN = 200
@@ -65,9 +67,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
         return outcome(work)
 
-    imported = go.click(run, [what, path, name, kind, images], message, api_visibility="private")
+    imported = gr.on([go.click, path.submit], run, [what, path, name, kind, images], message, api_visibility="private")
     acted = contents.select(act, None, message, api_visibility="private")
-    for refresh in (tab.select, imported.then, acted.then):
+    for refresh in (partial(tab.select, js=AFTER_SAVING), imported.then, acted.then):
         refresh(read, outputs=contents, api_visibility="private", show_progress="hidden", queue=False)
     imported.then(None, js=PROJECT_CHANGED)
     # A name left in the closed panel would make the next file a new version of this source.

@@ -4,9 +4,9 @@ from datetime import datetime
 
 import gradio as gr
 
-from reviewer.ui.agreement_page import AFTER_SAVING
 from reviewer.ui.picker import typed_path
 from reviewer.ui.rendering import outcome, panel, render, shown_on
+from reviewer.ui.review_page import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
 
 _FORMATS = [("CSV: one table of labels", "csv"), ("Image folder: photos and labels, by split", "imagefolder")]

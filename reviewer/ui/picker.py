@@ -28,14 +28,15 @@ def build(label: str, info: str) -> gr.Textbox:
         browse = gr.Button("Browse…", scale=0, min_width=120)
     listing = panel(js_on_load=_ON_CLICK)
 
-    def toggle(text: str, shown: str | None) -> str:
+    def toggle(text: str, shown: str | None) -> tuple[str, str]:
         path = Path(typed_path(text) or ".").absolute()
-        return "" if shown else _listing(next(p for p in (path, *path.parents) if os.path.isdir(p)))
+        folder = next(place for place in (path, *path.parents) if os.path.isdir(place))
+        return (text, "") if shown else (str(folder), _listing(folder))
 
     def choose(chosen: gr.SelectData) -> tuple[str, str]:
         return chosen.value, _listing(Path(chosen.value)) if os.path.isdir(chosen.value) else ""
 
-    browse.click(toggle, [box, listing], listing, api_visibility="private", show_progress="hidden", queue=False)
+    browse.click(toggle, [box, listing], [box, listing], api_visibility="private", show_progress="hidden", queue=False)
     listing.select(choose, None, [box, listing], api_visibility="private", show_progress="hidden", queue=False)
     return box
 

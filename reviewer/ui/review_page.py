@@ -7,6 +7,8 @@ from reviewer.ui.rendering import TEMPLATES, outcome, panel, render, shown_on
 from reviewer.ui.workspace import Workspace
 
 _MOUNT = "import(`${window.gradio_config.root}/reviewer/static/main.js`).then((main) => main.mount(element));"
+# A decision made a moment ago may still be on its way.
+AFTER_SAVING = "async () => { await window.reviewerSaved?.(); }"
 PROJECT_CHANGED = "() => { window.dispatchEvent(new Event('reviewer-project')); }"
 
 

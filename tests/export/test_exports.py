@@ -25,6 +25,7 @@ def test_csv_holds_settled_photos_corrected_and_no_stale_caption(reviewed, tmp_p
     assert read_csv(tmp_path / "out" / "left_out.csv") == [
         {"image": "b.jpg", "root": "photos", "reason": "rejected: symptoms unclear"}
     ]
+    assert read_csv(tmp_path / "out" / "labels.csv")[0]["examined"] == "crop disease caption"
     assert (exported.photos, exported.splits, exported.left_out) == (2, {"train": 1, "test": 1}, 1)
 
 

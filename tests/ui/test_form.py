@@ -170,3 +170,25 @@ def test_my_decisions_can_be_listed_filtered_and_amended(app, mine):
     screen.settled()
     assert mine("verdict") == [["accept"], ["revise"]]
     expect(screen.page.locator(".cr-status")).to_contain_text("3 done · 10 left")
+
+
+def test_a_slip_of_the_fingers_finds_the_name_and_tab_goes_to_the_next_field(app):
+    screen = app().ready()
+    screen.press("d")
+    screen.page.keyboard.type("septorai")
+    assert screen.options() == ["septoria leaf spot", "septorai"]
+    screen.press("Tab")
+    expect(screen.field("disease")).to_have_value("septoria leaf spot")
+    expect(screen.field("caption")).to_be_focused()
+
+
+def test_undo_in_an_amendment_only_leaves_it(app, mine):
+    screen = app()
+    first, second = screen.act("Enter"), screen.photo
+    screen.press("h")
+    screen.page.locator(".cr-history button").click()
+    screen.shows(first)
+    screen.press("u")
+    screen.shows(second)
+    screen.settled()
+    assert mine("verdict") == [["accept"]]

@@ -135,3 +135,49 @@ def test_it_works_where_the_browser_blocks_storage(app, mine):
     screen.act("Enter")
     screen.settled()
     assert mine("verdict") == [["accept"]]
+
+
+def test_a_rejection_refused_in_a_second_tab_comes_back_as_a_rejection(app, visit, mine):
+    one = app()
+    two = visit(one.page.url)
+    photo = two.photo
+    one.act("2", "Enter")
+    one.settled()
+    two.press("r", "5")
+    expect(two.part("last")).to_contain_text("not saved")
+    two.act("s")
+    two.shows(photo)
+    expect(two.part("notice")).to_contain_text("It stands revised to tomato, septoria leaf spot")
+    expect(two.part("save-text")).to_have_text("Reject: not a plant")
+    two.press("Enter")
+    two.settled()
+    assert mine("verdict", "reason") == [["reject", "not a plant"]]
+
+
+def test_a_note_outlasts_a_skip_and_a_reload_leaves_the_keyboard_in_its_field(app, mine):
+    screen = app().ready()
+    screen.enter("n", "Ask")
+    skipped = screen.act("s")
+    screen.ready().press("e")
+    screen.page.reload()
+    expect(screen.field("caption")).to_be_focused()
+    screen.press("Escape")
+    for _ in range(11):
+        screen.act("Enter")
+    screen.button("Review the 1 skipped").click()
+    screen.shows(skipped)
+    expect(screen.field("note")).to_have_value("Ask")
+
+
+def test_a_page_opened_with_the_server_away_fills_in_when_it_is_back_without_a_reload(job, visit):
+    with Server(job.project.folder) as server:
+        screen = visit(server.url).ready()
+        screen.page.evaluate("window.same = true")
+        server.kill()
+        screen.press("Enter")
+        screen.go("Agreement")
+        expect(screen.page.locator(".cr-status")).to_contain_text("Server away")
+        server.start()
+        expect(screen.page.locator('[data-verdict="accept"] dd')).to_have_text("1")
+        screen.page.wait_for_timeout(3000)
+        assert screen.page.evaluate("window.same")

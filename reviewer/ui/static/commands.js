@@ -93,8 +93,11 @@ export function commandsFor(screen) {
       keys: ["M"],
       help: "Mend a stale caption: swap the names, then edit",
       run: whenStale(() => {
+        const before = panel.entry?.form.label.caption;
         panel.edit(mendingCaption);
         panel.focus("caption");
+        const swapped = panel.entry?.form.label.caption !== before;
+        panel.hint(swapped ? "The names are swapped. Now check the symptoms." : "No name to swap: edit the words.");
       }),
     },
     keep: {

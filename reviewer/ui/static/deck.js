@@ -3,14 +3,6 @@ import { isTouched, opening } from "./form.js";
 
 const AHEAD = 7;
 
-/**
- * @param {Card} card
- * @returns {Entry}
- */
-function entryFor(card) {
-  return { card, form: opening(card), seconds: 0 };
-}
-
 /** The photo on screen and the next few, fetched and decoded ahead of time. */
 export class Deck {
   /** @type {Entry[]} */
@@ -26,7 +18,7 @@ export class Deck {
 
   /**
    * @param {string} uid
-   * @param {{ unsent(): number[], changed(): void, failed(error: Error): void }} owner
+   * @param {{ unsent(): number[], draft(card: Card): Form | null, changed(): void, failed(error: Error): void }} owner
    */
   constructor(uid, owner) {
     this.#uid = uid;
@@ -34,8 +26,8 @@ export class Deck {
   }
 
   /** @param {Entry} entry */
-  putFirst(entry) {
-    entry.pinned = true;
+  putFirst(entry, pinned = true) {
+    entry.pinned = pinned;
     this.entries = [entry, ...this.entries.filter((other) => other.card.photo !== entry.card.photo)];
     this.#owner.changed();
     this.loadPictures();
@@ -47,7 +39,7 @@ export class Deck {
    * @returns {Promise<Entry | undefined>}
    */
   async fetch(photo) {
-    return (await get(`${this.#uid}/cards`, { photo })).map(entryFor)[0];
+    return (await get(`${this.#uid}/cards`, { photo })).map((/** @type {Card} */ card) => this.#entryFor(card))[0];
   }
 
   fill() {
@@ -58,7 +50,9 @@ export class Deck {
       /** @type {Card[]} */
       const cards = await get(`${this.#uid}/next`, { limit, besides, skipped: this.skipped });
       const held = new Set([...this.entries.map((entry) => entry.card.photo), ...this.#owner.unsent()]);
-      this.entries.push(...cards.filter((card) => !held.has(card.photo)).map(entryFor));
+      this.entries.push(
+        ...cards.filter((card) => !held.has(card.photo)).map((/** @type {Card} */ card) => this.#entryFor(card)),
+      );
       this.exhausted = cards.length < limit;
     });
   }
@@ -89,6 +83,14 @@ export class Deck {
   }
 
   /**
+   * @param {Card} card
+   * @returns {Entry}
+   */
+  #entryFor(card) {
+    return { card, form: this.#owner.draft(card) ?? opening(card), seconds: 0 };
+  }
+
+  /**
    * The entry already held for this card, or a new one that reuses its picture.
    * @param {Card} card
    */
@@ -96,7 +98,7 @@ export class Deck {
     const old = this.entries.find((entry) => entry.card.photo === card.photo);
     return old && JSON.stringify(old.card) === JSON.stringify(card)
       ? old
-      : { ...entryFor(card), picture: old?.picture };
+      : { ...this.#entryFor(card), picture: old?.picture };
   }
 
   loadPictures() {

@@ -26,6 +26,11 @@ export function listen(screen, commands, signal) {
     if (!screen.visible || event.isComposing || root.querySelector("dialog[open]")) return;
     const withCommandKey = event.ctrlKey || event.metaKey;
     if (target.matches("input, textarea")) {
+      if (event.key === "Tab" && !event.shiftKey && root.contains(target) && target.matches("input")) {
+        // Not to the sources' buttons in between, where the Enter meant to save would change the answer.
+        event.preventDefault();
+        return panel.nextField(target);
+      }
       if (!root.contains(target) || !["Enter", "Escape"].includes(event.key)) return;
       if (event.shiftKey && target.matches("textarea")) return;
       event.preventDefault();

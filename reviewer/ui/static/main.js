@@ -6,6 +6,9 @@ import { Screen } from "./screen.js";
 
 const BEAT_MS = 2000;
 
+/** @param {number} ms */
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** @param {HTMLElement} host */
 export async function mount(host) {
   const root = /** @type {HTMLElement} */ (host.querySelector(".cr"));
@@ -45,18 +48,22 @@ export async function mount(host) {
   // Coming back to the screen, from another page or window, is when things may have changed.
   new IntersectionObserver((changes) => {
     if (!changes.at(-1)?.isIntersecting) return;
-    root.focus({ preventScroll: true });
+    if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
     inTurn(connect);
   }).observe(root);
   for (const event of ["focus", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
   window.addEventListener("beforeunload", (event) => {
     if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();
   });
-  window.reviewerSaved = async () => screen?.work.outbox.flush();
+  // Other pages wait for this before they read. Asking a server that is away would have Gradio reload the page later.
+  window.reviewerSaved = async () => {
+    await screen?.work.outbox.flush();
+    while (screen?.work.trouble) await pause(BEAT_MS / 4);
+  };
 
   while (host.isConnected) {
     await inTurn(() => (screen ? screen.work.beat() : connect()));
-    await new Promise((resolve) => setTimeout(resolve, BEAT_MS));
+    await pause(BEAT_MS);
   }
   leaving.abort();
 }

@@ -78,6 +78,12 @@ export function options(choices, { card, form }, field, typed) {
   }
   const ranked = [...found.values()].sort((a, b) => b.rank - a.rank);
   const listed = query ? ranked.slice(0, MOST) : ranked;
+  if (query && !listed.length) {
+    const all = new Set([...tiers.flatMap(([names]) => names), ...elsewhere]);
+    listed.push(
+      ...[...all].filter((name) => name && isSlip(query, name)).map((value) => ({ value, hint: "did you mean" })),
+    );
+  }
   if (query && !found.has(query)) listed.push({ value: query, hint: "add as a new name" });
   if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: "leave empty" });
   return listed;
@@ -93,4 +99,21 @@ function closeness(name, query) {
   const words = query.split(" ");
   if (words.every((word) => ` ${name}`.includes(` ${word}`))) return 2;
   return words.every((word) => name.includes(word)) ? 1 : 0;
+}
+
+/**
+ * Whether each typed word starts one of the name's, allowing one wrong, missing, extra or swapped letter in a long one.
+ * @param {string} query
+ * @param {string} name
+ */
+function isSlip(query, name) {
+  return query.split(" ").every((typed) =>
+    name.split(" ").some((word) => {
+      const at = [...typed].findIndex((letter, place) => letter !== word[place]);
+      if (at < 0 || typed.length < 5) return at < 0;
+      const [mine, theirs] = [typed.slice(at), word.slice(at)];
+      const mended = [theirs[0] + mine.slice(1), theirs[0] + mine, mine.slice(1), mine[1] + mine[0] + mine.slice(2)];
+      return mended.some((rest) => theirs.startsWith(rest));
+    }),
+  );
 }

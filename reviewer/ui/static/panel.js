@@ -42,6 +42,11 @@ export class Panel {
     return this.#session.choices;
   }
 
+  /** The field that has the keyboard. */
+  get typingIn() {
+    return document.activeElement?.id.match(/^cr-(\w+)$/)?.[1];
+  }
+
   /** @param {Entry | null} entry */
   show(entry) {
     if (this.#root.contains(document.activeElement) && !this.#root.querySelector("dialog[open]")) this.leaveField();
@@ -54,7 +59,9 @@ export class Panel {
       const take = () => this.edit((form) => withCaption(form, card, label.caption ?? ""));
       const words = caption.map((span) => (span.differs ? el("mark", {}, span.text) : span.text));
       const use = button(take, { title: `Use the caption from ${title}` }, title);
-      return caption.length ? [el("div", { className: "cr-caption" }, use, el("p", { dir: "auto" }, ...words))] : [];
+      const differing = caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0);
+      const className = differing > 0.7 * (label.caption ?? "").length ? "cr-caption cr-unlike" : "cr-caption";
+      return caption.length ? [el("div", { className }, use, el("p", { dir: "auto" }, ...words))] : [];
     });
     part(this.#root, "source-captions").replaceChildren(...captions);
     part(this.#root, "panel").scrollTop = 0;
@@ -64,6 +71,7 @@ export class Panel {
   /** @param {(form: Form, card: Card) => Form} change */
   edit(change) {
     if (!this.entry) return;
+    this.entry.rejecting = undefined;
     this.entry.form = change(this.entry.form, this.entry.card);
     this.#showForm(this.entry);
     // With many sources the panel scrolls, and a warning below its edge would be missed.
@@ -84,6 +92,18 @@ export class Panel {
     const area = field === "note" ? this.#note : this.#caption;
     area.focus();
     area.setSelectionRange(area.value.length, area.value.length);
+  }
+
+  /** @param {string} hint shown over the caption until the next change */
+  hint(hint) {
+    part(this.#root, "caption-mark").textContent = hint;
+  }
+
+  /** @param {HTMLElement} from */
+  nextField(from) {
+    const fields = [...this.#root.querySelectorAll("input, textarea")].filter((field) => field.checkVisibility());
+    const next = /** @type {HTMLElement | undefined} */ (fields[fields.indexOf(from) + 1]);
+    (next ?? this.#root).focus();
   }
 
   leaveField() {

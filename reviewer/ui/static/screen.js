@@ -16,6 +16,7 @@ export class Screen {
   waiting = false;
   #shownAt = 0;
   #status;
+  #resumeAt;
 
   /**
    * @param {HTMLElement} root
@@ -28,6 +29,8 @@ export class Screen {
     this.viewer = new Viewer(root);
     this.panel = new Panel(root, session, () => this.#drawForm());
     this.#status = new Status(root);
+    this.#resumeAt = this.work.drafts.place;
+    root.addEventListener("focusin", () => this.#drawForm(), { signal });
     listen(this, commandsFor(this), signal);
   }
 
@@ -45,6 +48,7 @@ export class Screen {
     if (!part(this.root, "to-skipped").hidden && !this.panel.entry) return this.reviewSkipped();
     const entry = this.seen;
     if (!entry) return;
+    if (entry.rejecting) return this.decide(entry, entry.rejecting);
     const lacking = this.#lacking(entry);
     if (lacking) this.panel.focus(lacking);
     else this.decide(entry, null);
@@ -111,6 +115,12 @@ export class Screen {
     if (!entry) this.#drawEmpty(Boolean(head));
     this.root.dataset.state = entry ? "reviewing" : "empty";
     tell(part(this.root, "last"), this.work.last || " ");
+    if (entry && this.#resumeAt) {
+      // Gradio can reload the page in the middle of a sentence, whose next letters must not become commands.
+      const { photo, field } = this.#resumeAt;
+      this.#resumeAt = null;
+      if (field && photo === entry.card.photo) this.panel.focus(field);
+    }
     this.#status.show(this.work);
   }
 
@@ -142,8 +152,9 @@ export class Screen {
     if (!entry) return;
     const lacking = this.#lacking(entry);
     const revised = changedFields(entry.card.start.label, entry.form.label).length > 0;
-    part(this.root, "save-text").textContent = lacking ? `Name the ${lacking}` : revised ? "Save revision" : "Accept";
-    this.work.keepDraft(entry);
+    const saving = lacking ? `Name the ${lacking}` : revised ? "Save revision" : "Accept";
+    part(this.root, "save-text").textContent = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
+    this.work.drafts.keep(entry, this.panel.typingIn);
   }
 
   /** @param {boolean} loading */

@@ -20,7 +20,7 @@ export class Status {
     const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
     const counts = [`${number(tally.done)} done`, `${number(tally.left)} left`];
     tell(this.#sample, session.simulated && "Simulated sample");
-    tell(this.#counts, counts.join(" · "));
+    tell(this.#counts, [...(trouble ? ["⚠ Server away"] : []), ...counts].join(" · "));
     const unsaved = refused + (trouble ? waiting : 0);
     const state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
     this.#saved.dataset.state = state;

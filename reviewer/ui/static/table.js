@@ -13,6 +13,11 @@ function percent(share) {
   return share === null ? "" : `${Math.round(share * 100)}%`;
 }
 
+/** @param {Column} column */
+function likely(column) {
+  return column.alternatives.filter(({ confidence }) => percent(confidence) !== "0%").slice(0, ALTERNATIVES);
+}
+
 /**
  * How a field of the form stands to where it started.
  * @param {Entry} entry
@@ -81,7 +86,7 @@ export class Table {
     }
 
     const others = columns.map((column) => {
-      const offered = column.alternatives.slice(0, ALTERNATIVES).map(({ label, confidence }) => {
+      const offered = likely(column).map(({ label, confidence }) => {
         const said = diagnosis(label);
         const name = describe(said.crop === column.label.crop ? { ...said, crop: null } : said);
         const take = () => edit((form) => takingLabel(form, label));
@@ -90,7 +95,7 @@ export class Table {
       return el("div", {}, ...offered);
     });
     this.#others.replaceChildren(el("span", { className: "cr-field" }, "Or else"), ...others, el("span"));
-    this.#others.hidden = !columns.some((column) => column.alternatives.length);
+    this.#others.hidden = !columns.some((column) => likely(column).length);
   }
 
   /**

@@ -81,6 +81,10 @@ interface Entry {
   loading?: boolean;
   pinned?: boolean;
   notice?: string;
+  /** Opened from the list of past decisions. */
+  amending?: boolean;
+  /** The reason of a rejection that was refused, which saving sends again. */
+  rejecting?: string;
 }
 
 /** Something the expert did, kept in the browser until the server has it. */
@@ -91,6 +95,7 @@ interface Act {
   /** How it changes the number done. */
   done: number;
   form?: Form;
+  words?: string;
   refused?: string;
 }
 

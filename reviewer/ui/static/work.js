@@ -1,13 +1,18 @@
 import { get } from "./api.js";
 import { Deck } from "./deck.js";
-import { isTouched } from "./form.js";
+import { Drafts } from "./drafts.js";
 import { changedFields, describe, diagnosis, isStale } from "./label.js";
 import { learn } from "./names.js";
 import { newKey, Outbox } from "./outbox.js";
 import { Shelf } from "./shelf.js";
 
 const UNDO_DEPTH = 20;
-const PAST = { accept: "Accepted", revise: "Revised to", reject: "Rejected" };
+const PAST = { accept: "accepted as", revise: "revised to", reject: "rejected as" };
+
+/** @param {Pick<Own, "verdict" | "reason" | "saved">} decision */
+function inWords({ verdict, reason, saved }) {
+  return `${PAST[verdict]} ${reason ?? describe(diagnosis(saved))}`;
+}
 
 /** One expert's work on one project: what is in line, what they did, and how much of it the server has. No DOM. */
 export class Work {
@@ -27,6 +32,7 @@ export class Work {
     this.session = session;
     this.#changed = changed;
     this.shelf = new Shelf(session.uid);
+    this.drafts = new Drafts(this.shelf);
     const failed = (/** @type {Error} */ error) => {
       this.trouble = error.message;
       changed();
@@ -43,7 +49,7 @@ export class Work {
     /** @type {() => number[]} */
     const unsent = () => this.outbox.waiting.map((act) => act.photo);
     /** @type {Deck} */
-    this.deck = new Deck(session.uid, { unsent, changed, failed });
+    this.deck = new Deck(session.uid, { unsent, draft: (card) => this.drafts.formFor(card), changed, failed });
     this.failed = failed;
   }
 
@@ -59,21 +65,15 @@ export class Work {
     return this.shelf.get("correction");
   }
 
-  /** Send what an earlier visit left, and go back to its unfinished form. */
+  /** Send what an earlier visit left, and go back to its photo. */
   async resume() {
-    const [draft, refused] = [this.shelf.get("draft"), this.outbox.refused];
+    const [place, refused] = [this.drafts.place, this.outbox.refused];
     await this.outbox.flush();
-    const entry = draft && (await this.deck.fetch(draft.photo));
-    if (entry && (entry.card.own?.key ?? null) === draft.own) this.deck.putFirst({ ...entry, form: draft.form });
+    const entry = place && (await this.deck.fetch(place.photo));
+    const unchanged = entry && (entry.card.own?.key ?? null) === place.own;
+    if (unchanged) this.deck.putFirst({ ...entry, notice: place.notice, amending: place.amending }, Boolean(place.own));
     for (const act of refused) await this.#bringBack(act);
     await this.deck.fill();
-  }
-
-  /** @param {Entry} entry */
-  keepDraft(entry) {
-    const draft = { photo: entry.card.photo, own: entry.card.own?.key ?? null, form: entry.form };
-    if (entry.pinned || isTouched(entry)) this.shelf.put("draft", draft);
-    else if (this.shelf.get("draft")?.photo === entry.card.photo) this.shelf.remove("draft");
   }
 
   /** Called every few seconds: send what waits, and notice when the server goes or comes back. */
@@ -102,8 +102,9 @@ export class Work {
       learn(this.session.choices, form.label);
     }
     const stale = !reason && isStale(form) ? " (caption left stale)" : "";
-    this.last = `${PAST[verdict]}: ${reason ?? describe(diagnosis(form.label))}${stale}`;
-    this.#leave(entry, { route: "decide", body: answer, photo: card.photo, done: card.own ? 0 : 1, form });
+    const words = inWords({ verdict, reason, saved: form.label });
+    this.last = `Last photo ${words}${stale}`;
+    this.#leave(entry, { route: "decide", body: answer, photo: card.photo, done: card.own ? 0 : 1, form, words });
   }
 
   /**
@@ -118,6 +119,7 @@ export class Work {
 
   /** Withdraw the last act, and bring its photo back with the form as it was left. */
   async undo() {
+    if (this.deck.entries[0]?.amending) return this.skip(this.deck.entries[0]);
     const { entry, act } = this.#done.pop() ?? (await this.#lastSaved()) ?? {};
     if (!entry || !act) {
       this.last = "There is nothing to undo";
@@ -135,7 +137,8 @@ export class Work {
       await this.outbox.flush();
       entry.card = (await this.deck.fetch(act.photo))?.card ?? entry.card;
     }
-    this.deck.putFirst({ ...entry, notice: "Undone. Decide this photo again." });
+    const notice = `Undone: this photo was ${act.words ?? "skipped"}. Decide it again.`;
+    this.deck.putFirst({ ...entry, notice, amending: false });
   }
 
   /** @param {number} photo */
@@ -144,8 +147,8 @@ export class Work {
     const entry = await this.deck.fetch(photo);
     const own = entry?.card.own;
     if (!entry || !own) return;
-    const was = own.reason ? `rejected (${own.reason})` : own.verdict === "accept" ? "accepted" : "revised";
-    this.deck.putFirst({ ...entry, notice: `You ${was} this photo. Saving replaces that decision.` });
+    const notice = `This photo stands ${inWords(own)}. Saving replaces that decision.`;
+    this.deck.putFirst({ ...entry, notice, amending: true });
   }
 
   /**
@@ -158,7 +161,7 @@ export class Work {
       this.#done = [...this.#done.slice(1 - UNDO_DEPTH), { entry, act }];
     }
     this.outbox.forgetRefused(entry.card.photo);
-    if (this.shelf.get("draft")?.photo === entry.card.photo) this.shelf.remove("draft");
+    this.drafts.leave(entry.card.photo, act?.route !== "skip");
     this.deck.entries = this.deck.entries.filter((other) => other !== entry);
     this.#changed();
   }
@@ -168,7 +171,8 @@ export class Work {
     await this.outbox.flush();
     const [key, photo] = (await get(`${this.session.uid}/last`)) ?? [];
     const entry = key && (await this.deck.fetch(photo));
-    return entry && { entry, act: { route: "decide", body: { key }, photo, done: 0 } };
+    const words = entry?.card.own?.key === key ? inWords(entry.card.own) : undefined;
+    return entry && { entry, act: { route: "decide", body: { key }, photo, done: 0, words } };
   }
 
   /**
@@ -179,11 +183,20 @@ export class Work {
     this.#done = this.#done.filter((done) => done.act.body.key !== act.body.key);
     const entry = await this.deck.fetch(act.photo);
     if (!entry) return this.outbox.forgetRefused(act.photo);
-    const notice = act.route === "decide" ? `⚠ Not saved. ${act.refused}` : `⚠ ${act.refused}`;
+    const standing = entry.card.own ? ` It stands ${inWords(entry.card.own)}.` : "";
+    const notice = act.words ? `⚠ Not saved: ${act.words}. ${act.refused}${standing}` : `⚠ ${act.refused}`;
+    const rejecting = /** @type {string | undefined} */ (act.body.reason);
+    this.last = "⚠ That was not saved. Its photo comes back next.";
     // Second in line, so that a key meant for the photo on screen does not land on this one.
     const others = this.deck.entries.filter((other) => other.card.photo !== act.photo);
     const place = this.deck.entries[0] === others[0] ? 1 : 0;
-    this.deck.entries = others.toSpliced(place, 0, { ...entry, form: act.form ?? entry.form, notice, pinned: true });
+    this.deck.entries = others.toSpliced(place, 0, {
+      ...entry,
+      form: act.form ?? entry.form,
+      notice,
+      rejecting,
+      pinned: true,
+    });
     this.deck.loadPictures();
     this.#changed();
   }
