@@ -13,7 +13,7 @@ from reviewer.export import exporting, tables
 from reviewer.export.spreadsheet import write_csv
 from reviewer.importing import decisions, labels, summary
 from reviewer.labels import lineup
-from reviewer.photos import inspection
+from reviewer.photos import inspection, moving
 from reviewer.progress import Progress, silent
 from reviewer.review import settling
 from reviewer.simulation import making
@@ -72,6 +72,14 @@ class Project:
     def set_reference(self, source: str, *, captions: bool = False) -> None:
         """Choose the source that reviews start from, or the one that their captions start from."""
         lineup.set_reference(self._store(), source, for_captions=captions)
+
+    def relocate(self, folder: StrPath, *, progress: Progress = silent) -> str:
+        """Read photos that have moved from `folder`, and say which were found there."""
+        moved, done = moving.relocate(self._store(), _path(folder)), 0
+        for step in inspection.run(self._store(), ["missing"]):
+            done += step
+            progress("Checking photos", done, None)
+        return moved
 
     def check(self, *, rebuild: bool = False, progress: Progress = silent) -> None:
         """Hash and decode each photo not yet found sound. With `rebuild`, derive the final labels afresh too."""

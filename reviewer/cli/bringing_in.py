@@ -67,6 +67,20 @@ def reference(
 
 
 @app.command()
+def relocate(
+    context: typer.Context,
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The photo folder's new place, or the folder above it.")
+    ],
+) -> None:
+    """Point the project at photos that have moved."""
+    project: Project = context.obj
+    with progress_bar() as progress:
+        moved = project.relocate(folder, progress=progress)
+    say(moved)
+
+
+@app.command()
 def check(
     context: typer.Context,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Also derive final labels afresh from history.")] = False,

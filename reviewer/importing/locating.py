@@ -30,10 +30,11 @@ class Locator:
         self.folder = folder
         self._prefix = prefix(folder)
         self._real = lru_cache(maxsize=4096)(lambda place: prefix(Path(os.path.realpath(folder / place))))
+        self._is_linked = lru_cache(maxsize=4096)(lambda place: self._real(place) != prefix(folder / place))
 
     def within(self, image: str) -> str | None:
         """The path from the root, or None where `image` leads outside it. Touches no photo."""
-        if not (image.startswith("../") or os.path.isabs(image)):
+        if not (image.startswith(("../", "/")) or (":" in image and os.path.isabs(image))):
             return image
         place, _, name = image.rpartition("/")
         full = image if image.startswith(self._prefix) else self._real(place or "/") + name
@@ -42,16 +43,15 @@ class Locator:
     def find(self, conn: Connection, roots: Roots, paths: Collection[str]) -> dict[str, int]:
         """The ids of the known photos among `paths`, also behind a linked folder or with accents coded otherwise."""
         found = roots.find(conn, self.folder, paths)
-        aliases = {alias: path for path in paths if path not in found for alias in self._aliases(path)}
+        odd = (p for p in paths if p not in found and (not p.isascii() or self._is_linked(p.rpartition("/")[0])))
+        aliases = {alias: path for path in odd for alias in self._aliases(path)}
         top = Path(self.folder.anchor)
         return found | {aliases[alias]: id for alias, id in roots.find(conn, top, aliases).items()}
 
     def _aliases(self, path: str) -> list[str]:
         """Other full paths of the same file, less their first slash or drive."""
         place, _, name = path.rpartition("/")
-        others = [self._prefix + spelling for spelling in _respelled(path)]
-        if (real := self._real(place) + name) != self._prefix + path:
-            others.append(real)
+        others = [self._real(place) + name, *(self._prefix + spelling for spelling in _respelled(path))]
         return [other[len(self.folder.anchor) :] for other in others]
 
     def on_disk(self, path: str | None) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from reviewer.store import Store
@@ -29,12 +28,13 @@ class Roots:
             if known == folder:
                 return id
         name = folder.name if folder.name not in self.names.values() else f"{folder.name} ({len(self.names) + 1})"
-        from_project = None
-        with suppress(ValueError):  # on another Windows drive
-            from_project = Path(os.path.relpath(folder, self._project)).as_posix()
-        id = photos.add_root(conn, name, str(folder), from_project)
+        id = photos.add_root(conn, name, str(folder), self._from_project(folder))
         self.names[id], self.folders[id] = name, folder
         return id
+
+    def move(self, conn: Connection, id: int, folder: Path) -> None:
+        photos.move_root(conn, id, str(folder), self._from_project(folder))
+        self.folders[id] = folder
 
     def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
         """The ids of the photos at `paths` under `folder`, through whichever root they came in."""
@@ -48,6 +48,12 @@ class Roots:
                 theirs = {full[len(there) :]: path for path in paths if (full := here + path).startswith(there)}
                 found |= {theirs[path]: photo for path, photo in photos.ids_by_path(conn, id, theirs).items()}
         return found
+
+    def _from_project(self, folder: Path) -> str | None:
+        try:
+            return Path(os.path.relpath(folder, self._project)).as_posix()
+        except ValueError:  # on another Windows drive
+            return None
 
     def _locate(self, root: Root) -> Path:
         recorded = Path(root.path)

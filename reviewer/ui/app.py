@@ -33,7 +33,7 @@ def build(workspace: Workspace) -> gr.Blocks:
     with blocks, gr.Tabs(elem_id="pages") as tabs:
         with gr.Tab("Review", id="review"):
             review_page.build(workspace, tabs)
-        with gr.Tab("Agreement", id="agreement", elem_classes="page") as tab:
+        with gr.Tab("Agreement", id="agreement", elem_classes="page", render_children=True) as tab:
             agreement_page.build(workspace, tab)
         with gr.Tab("Data", id="data", elem_classes="page") as tab:
             data_page.build(workspace, tab)

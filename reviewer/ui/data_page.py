@@ -25,7 +25,11 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         with gr.Column(scale=4):
             gr.Markdown("## Import")
             what = gr.Radio(
-                [("Photos and their labels", "labels"), ("Experts' decisions", "decisions")],
+                [
+                    ("Photos and their labels", "labels"),
+                    ("Experts' decisions", "decisions"),
+                    ("Photos that have moved", "moved"),
+                ],
                 value="labels",
                 show_label=False,
                 container=False,
@@ -82,7 +86,7 @@ def _name_after(message: str, name: str) -> str:
 
 def _import(
     workspace: Workspace, what: str, path: str, name: str, kind: str, images: str, progress: Progress
-) -> Imported:
+) -> Imported | str:
     file, root, called = (
         picker.typed_path(path or ""),
         picker.typed_path(images or "") or None,
@@ -90,6 +94,8 @@ def _import(
     )
     if not file:
         raise ReviewerError("Choose a folder or a table first: type its path, or press Browse.")
+    if what == "moved":
+        return workspace.required().relocate(file, progress=progress)
     if what == "decisions":
         return workspace.required().import_decisions(file, reviewer=called, images=root, progress=progress)
     return workspace.own.import_labels(file, source=called, kind=kind or None, images=root, progress=progress)

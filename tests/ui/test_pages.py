@@ -101,3 +101,16 @@ def test_what_is_not_served(job, path, headers, status):
     with pytest.raises(urllib.error.HTTPError) as refusal:
         urllib.request.urlopen(urllib.request.Request(url, headers=headers))
     assert refusal.value.code == status
+
+
+def test_one_step_finds_photos_that_have_moved(job, app, tmp_path):
+    job.usual().folder.rename(tmp_path / "elsewhere")
+    screen = app().ready()
+    expect(screen.part("fault")).to_be_visible()
+    screen.go("Data")
+    screen.page.get_by_label("Photos that have moved").check()
+    screen.page.get_by_label("Folder or table").fill(str(tmp_path / "elsewhere"))
+    screen.press("Enter")
+    expect(screen.page.locator("#imported")).to_contain_text("are now read from")
+    screen.go("Review")
+    expect(screen.part("stage").locator("img")).to_be_visible()

@@ -22,6 +22,15 @@ def add_root(conn: Connection, name: str, path: str, from_project: str | None) -
     return int(conn.execute(insert(roots).returning(roots.c.id), row).scalar_one())
 
 
+def move_root(conn: Connection, id: int, path: str, from_project: str | None) -> None:
+    conn.execute(update(roots).where(roots.c.id == id).values(path=path, from_project=from_project))
+
+
+def sample(conn: Connection, root: int, size: int) -> list[Photo]:
+    query = _PHOTOS.where(photos.c.root_id == root).order_by(photos.c.draw).limit(size)
+    return [_photo(row) for row in conn.execute(query)]
+
+
 def last_id(conn: Connection) -> int:
     return conn.scalar(select(func.max(photos.c.id))) or 0
 

@@ -27,6 +27,7 @@ export async function mount(host) {
     if (!session) return;
     if (screen?.work.session.uid === session.uid) {
       screen.work.session.choices = session.choices;
+      screen.retryPhoto();
       return screen.work.deck.refresh(true);
     }
     leaving.abort();
