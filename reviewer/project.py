@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
@@ -129,7 +130,9 @@ class Project:
 
     def launch(self, *, host: str = "127.0.0.1", port: int | None = None, inline: bool | None = None) -> str:
         """Start the app, shown inline in a notebook, and return its address. It runs until `close`."""
-        from reviewer.ui.app import start
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IProgress not found")  # of Gradio's progress bars, which are not used
+            from reviewer.ui.app import start
 
         self._stop()
         self._running = start(self, host, port, inline)

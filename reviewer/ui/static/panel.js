@@ -55,12 +55,14 @@ export class Panel {
     if (!entry) return;
     const { card } = entry;
     this.table.showSources(card);
+    const isUnlike = (/** @type {Column} */ { caption, label }) =>
+      caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0) >
+      0.7 * (label.caption ?? "").length;
+    const className = card.columns.some(isUnlike) ? "cr-caption cr-unlike" : "cr-caption";
     const captions = card.columns.flatMap(({ title, caption, label }) => {
       const take = () => this.edit((form) => withCaption(form, card, label.caption ?? ""));
       const words = caption.map((span) => (span.differs ? el("mark", {}, span.text) : span.text));
       const use = button(take, { title: `Use the caption from ${title}` }, title);
-      const differing = caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0);
-      const className = differing > 0.7 * (label.caption ?? "").length ? "cr-caption cr-unlike" : "cr-caption";
       return caption.length ? [el("div", { className }, use, el("p", { dir: "auto" }, ...words))] : [];
     });
     part(this.#root, "source-captions").replaceChildren(...captions);
