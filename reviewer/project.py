@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import threading
 import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self
 
 from reviewer.agreement import report, status
 from reviewer.errors import ReviewerError
-from reviewer.export import exporting, tables
-from reviewer.export.spreadsheet import write_csv
-from reviewer.importing import decisions, labels, summary
+from reviewer.export import exporting, questions, tables
+from reviewer.importing import bringing, summary
+from reviewer.importing.options import Columns, Values, options
 from reviewer.labels import lineup
 from reviewer.photos import inspection, moving
 from reviewer.progress import Progress, silent
-from reviewer.review import settling
+from reviewer.review import renaming, settling
 from reviewer.simulation import making
-from reviewer.store import DATABASE, Store
+from reviewer.store import DATABASE, Destination, Store
+from reviewer_db import Connection
 from reviewer_db.queries import photos
 from reviewer_db.records import LeftOut
 
@@ -57,18 +59,55 @@ class Project:
         source: str | None = None,
         kind: str | None = None,
         images: StrPath | None = None,
+        columns: Columns | None = None,
+        values: Values | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        quorum: int | None = None,
+        dry_run: bool = False,
         progress: Progress = silent,
     ) -> summary.Imported:
-        """Import a folder of photos, or a table of labels with the photos that it names, as the source `source`."""
-        root = _path(images) if images else None
-        return labels.import_labels(lambda: self._store(create=True), _path(path), source, kind, root, progress)
+        """Import a folder, zip, table, vocabulary or `hf:OWNER/NAME`. Its labels become the source `source`."""
+        root, said = _path(images) if images else None, options(columns, values, sheet, encoding, quorum)
+        request = bringing.Request(os.path.expanduser(path), source, kind, root, said, dry_run, progress)
+        made = Destination(
+            self.folder, lambda: self._store() if self._exists() else None, lambda: self._store(create=True)
+        )
+        return bringing.import_labels(made, request)
 
     def import_decisions(
-        self, path: StrPath, *, reviewer: str | None = None, images: StrPath | None = None, progress: Progress = silent
+        self,
+        path: StrPath,
+        *,
+        reviewer: str | None = None,
+        images: StrPath | None = None,
+        columns: Columns | None = None,
+        values: Values | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+        progress: Progress = silent,
     ) -> summary.Imported:
         """Import a table of experts' decisions. `reviewer` made the rows that name nobody."""
-        root = _path(images) if images else None
-        return decisions.import_decisions(self._store(), _path(path), reviewer, root, progress)
+        root, said = _path(images) if images else None, options(columns, values, sheet, encoding)
+        request = bringing.Request(os.path.expanduser(path), reviewer, None, root, said, dry_run, progress)
+        return bringing.import_decisions(Destination.of(self._store()), request)
+
+    def merge_names(self, name: str, into: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
+        return renaming.change(self._store(), "merge", name, into, kind, crop)
+
+    def rename(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Show and export `name`, in all its spellings, as `to`."""
+        return renaming.change(self._store(), "rename", name, to, kind, crop)
+
+    def separate_names(self, name: str, other: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Keep two names apart: synonyms that are none here, or a suggestion that is wrong."""
+        return renaming.change(self._store(), "separate", name, other, kind, crop)
+
+    def undo_name_change(self, number: int | None = None) -> str:
+        """Withdraw one of `name_changes()`, by default the latest."""
+        return renaming.undo(self._store(), number)
 
     def set_reference(self, source: str, *, captions: bool = False) -> None:
         """Choose the source that reviews start from, or the one that their captions start from."""
@@ -94,35 +133,55 @@ class Project:
             settling.rebuild(self._store(), progress)
 
     def export(
-        self, out: StrPath, *, format: str, include: str = "settled", progress: Progress = silent
+        self,
+        out: StrPath,
+        *,
+        format: str,
+        include: str = "settled",
+        fallbacks: bool = True,
+        progress: Progress = silent,
     ) -> exporting.Exported:
-        """Write corrected labels to the new folder `out`."""
-        return exporting.export(self._store(), _path(out), format, include, progress)
+        """Write corrected labels to the new folder `out`. Without `fallbacks`, vendors' unchecked labels stay out."""
+        return exporting.export(self._store(), _path(out), format, include, progress, fallbacks=fallbacks)
 
     def status(self) -> dict[str, Any]:
         """Counts of photos and decisions, and the sources: what `status --json` prints."""
         with self._store().read() as conn:
             return status.status(conn)
 
-    def report(self) -> dict[str, Any]:
+    def report(self, *, fallbacks: bool = True) -> dict[str, Any]:
         """Verdict counts and each source's agreement: what `report --json` prints."""
         with self._store().read() as conn:
-            return report.as_json(report.build(conn))
+            return report.as_json(report.build(conn, fallbacks=fallbacks))
 
     def labels(self, source: str | None = None) -> pd.DataFrame:
         """One source's labels or, with no source, every photo's status and final label."""
-        with self._store().read() as conn:
-            return _frame(tables.labels(self._store(), conn, source))
+        return self._read(lambda conn: tables.labels(self._store(), conn, source))
 
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""
-        with self._store().read() as conn:
-            return _frame(tables.standing_decisions(self._store(), conn))
+        return self._read(lambda conn: tables.standing_decisions(self._store(), conn))
 
-    def agreement(self) -> pd.DataFrame:
+    def questions(self) -> pd.DataFrame:
+        """A row per photo and question, with its answer as experts left it."""
+        return self._read(lambda conn: questions.table(self._store(), conn))
+
+    def names(self) -> pd.DataFrame:
+        """A row per name in use or in a vocabulary, with its other spellings and what is known of it."""
+        return self._read(tables.names)
+
+    def name_suggestions(self) -> pd.DataFrame:
+        """Pairs of names that may be two spellings of one."""
+        return self._read(tables.name_suggestions)
+
+    def name_changes(self) -> pd.DataFrame:
+        """The merges, renamings and loaded vocabularies that stand."""
+        return self._read(tables.name_changes)
+
+    def agreement(self, *, fallbacks: bool = True) -> pd.DataFrame:
         """A row per source and field."""
         with self._store().read() as conn:
-            return _frame(tables.Table(report.RATE_COLUMNS, report.rate_rows(report.build(conn))))
+            return _frame(tables.Table(report.RATE_COLUMNS, report.rate_rows(report.build(conn, fallbacks=fallbacks))))
 
     def problems(self) -> pd.DataFrame:
         """Rows and photos that cannot be used, each with the reason."""
@@ -169,9 +228,9 @@ class Project:
         with self._store().read() as conn:
             return list(summary.problems(self._store(), conn, limit))
 
-    def _write_labels(self, source: str | None, stream: TextIO) -> None:
+    def _read(self, table: Callable[[Connection], tables.Table]) -> pd.DataFrame:
         with self._store().read() as conn:
-            write_csv(stream, *tables.labels(self._store(), conn, source))
+            return _frame(table(conn))
 
     def _stop(self) -> None:
         if self._running:

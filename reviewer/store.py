@@ -1,9 +1,11 @@
 """A project's folder: its database, its settings and its cache."""
 
 import getpass
+import tempfile
 import tomllib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
@@ -30,25 +32,30 @@ def _explained() -> Iterator[None]:
 class Store:
     """An open project folder, made if it is not there."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, elsewhere: Path | None = None) -> None:
+        """With a database file `elsewhere`, nothing is written to the folder."""
         self.folder = folder.resolve()
         self.cache = self.folder / "cache"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            if not (self.folder / SETTINGS).exists():
+            if not elsewhere and not (self.folder / SETTINGS).exists():
+                self.folder.mkdir(parents=True, exist_ok=True)
                 (self.folder / SETTINGS).write_text(_NEW_SETTINGS, encoding="utf-8")
         except OSError as error:
             raise ReviewerError(
                 f"No project can be kept in {folder}: {error.strerror}. Name another folder."
             ) from error
         with _explained():
-            self._database = Database(self.folder / DATABASE)
+            self._database = Database(elsewhere or self.folder / DATABASE)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction(self._database.read())
 
     def write(self) -> AbstractContextManager[Connection]:
         return self._transaction(self._database.write())
+
+    def copy_database(self, file: Path) -> None:
+        with _explained():
+            self._database.copy(file)
 
     def close(self) -> None:
         self._database.close()
@@ -66,3 +73,30 @@ class Store:
     def _transaction(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
         with _explained(), transaction as conn:
             yield conn
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A project that may not have been made yet."""
+
+    folder: Path
+    existing: Callable[[], Store | None]
+    open: Callable[[], Store]
+
+    @classmethod
+    def of(cls, store: Store) -> "Destination":
+        return cls(store.folder, lambda: store, lambda: store)
+
+    def reading(self) -> AbstractContextManager[Connection | None]:
+        store = self.existing()
+        return store.read() if store else nullcontext()
+
+    @contextmanager
+    def rehearsal(self) -> Iterator["Destination"]:
+        """The same project on a copy of its database, which is thrown away."""
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch, DATABASE)
+            if store := self.existing():
+                store.copy_database(file)
+            with closing(Store(self.folder, file)) as copy:
+                yield Destination.of(copy)

@@ -4,6 +4,7 @@ SQLAlchemy's handling of each parameter costs more than SQLite's work on it, so 
 driver. They are the only SQLite-specific SQL outside the engine.
 """
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -19,14 +20,23 @@ def among(column: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElem
     return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value").c.value))
 
 
-def insert_rows(conn: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Insert plain values: JSON columns take text, from `as_json`."""
+def insert_rows(
+    conn: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[object]], *, if_new: bool = False
+) -> int:
+    """Insert plain values, and count those inserted. JSON columns take text, from `as_json`."""
+    added, unless = 0, " ON CONFLICT DO NOTHING" if if_new else ""
     names = ", ".join(table.c[column].name for column in columns)
     marks = f"({', '.join('?' * len(columns))})"
     for first in range(0, len(rows), _ROWS_PER_STATEMENT):
         some = rows[first : first + _ROWS_PER_STATEMENT]
-        statement = f"INSERT INTO {table.name} ({names}) VALUES {', '.join([marks] * len(some))}"
-        conn.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
+        statement = f"INSERT INTO {table.name} ({names}) VALUES {', '.join([marks] * len(some))}{unless}"
+        added += conn.exec_driver_sql(statement, tuple(chain.from_iterable(some))).rowcount
+    return added
+
+
+def hash_id(value: object) -> int:
+    """A key made from a row's content: 63 bits that are the same on every machine."""
+    return int.from_bytes(hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).digest()) >> 1
 
 
 def as_json(value: object) -> str | None:

@@ -81,6 +81,11 @@ class Database:
         """The only writer until the block ends, when all of it is on disk or none is. Keep it short."""
         return self._transaction(_begin_writing)
 
+    def copy(self, file: Path) -> None:
+        """Write the database as it stands to a new file, while others go on using it."""
+        with self._transaction(lambda conn: None) as conn:
+            conn.exec_driver_sql("VACUUM INTO ?", (str(file),))
+
     def close(self) -> None:
         self._engine.dispose()
 

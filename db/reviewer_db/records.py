@@ -11,6 +11,9 @@ Served = Literal["queue", "blind", "grid", "import"]
 Status = Literal["settled", "rejected", "disputed", "awaiting review"]
 Condition = Literal["unchecked", "ok", "missing", "broken"]
 CaptionState = Literal["confirmed", "revised", "dropped", "stale", "unconfirmed", "absent"]
+NameKind = Literal["crop", "problem", "stage", "severity"]
+NameAction = Literal["load", "merge", "rename", "separate"]
+CheckAction = Literal["confirmed", "corrected", "dropped"]
 
 
 class Label(NamedTuple):
@@ -72,6 +75,9 @@ class Source:
     fields: tuple[str, ...]
     photos: int
     ready: bool
+    members: tuple[str, ...] = ()
+    quorum: int = 0
+    """How many of a council's members must answer."""
 
 
 class Alternative(NamedTuple):
@@ -86,6 +92,64 @@ class Proposal(NamedTuple):
     confidence: float | None = None
     alternatives: tuple[Alternative, ...] = ()
     raw: Mapping[str, str] | None = None
+    votes: tuple[Label, ...] = ()
+    """One for each of the source's members, empty where a member gave none."""
+    fallback: bool = False
+    """The label is a vendor's output, taken because the council did not agree."""
+
+
+class Term(NamedTuple):
+    """A row of a vocabulary: a crop, a problem, or a problem on a crop."""
+
+    crop: str | None = None
+    problem: str | None = None
+    synonyms: Sequence[str] = ()
+    class_names: Sequence[str] = ()
+    """Whole names, crop included, that a dataset gives this class."""
+    category: str | None = None
+    pathogen: str | None = None
+    scientific_name: str | None = None
+    description: str | None = None
+
+
+class NameChange(NamedTuple):
+    """What a lead did to `name` and `other`. For a load, those are the vocabulary's title and fingerprint."""
+
+    action: NameAction
+    name: str
+    other: str
+    kind: NameKind | None = None
+    crop: str | None = None
+    """Limits a change of a problem's name to this crop."""
+    seq: int = 0
+
+
+class Exchange(NamedTuple):
+    """A question with its answer, which for a multiple choice is the text of the right option."""
+
+    question: str
+    answer: str
+    options: tuple[str, ...] = ()
+    task: str | None = None
+    written_for: Diagnosis = Diagnosis()
+    general: bool = False
+    """It asks about the class and not the photo, and so is reviewed once."""
+
+
+class Conversation(NamedTuple):
+    name: str
+    exchanges: tuple[Exchange, ...]
+
+
+class Check(NamedTuple):
+    """What an expert did with one exchange. The texts are given only by a correction."""
+
+    exchange: int
+    action: CheckAction
+    question: str | None = None
+    answer: str | None = None
+    written_for: Diagnosis = Diagnosis()
+    general: bool = False
 
 
 class SheetRow(NamedTuple):
@@ -116,6 +180,7 @@ class Decision:
     note: str | None = None
     seconds: float | None = None
     sheet_row: SheetRow | None = None
+    checks: tuple[Check, ...] = ()
     seq: int = 0
     at: datetime | None = None
 

@@ -24,7 +24,7 @@ from sqlalchemy import (
     column,
 )
 
-from reviewer_db.records import CaptionState, Condition, Kind, Served, Status, Verdict
+from reviewer_db.records import CaptionState, CheckAction, Condition, Kind, NameAction, Served, Status, Verdict
 
 metadata = MetaData(
     naming_convention={
@@ -137,6 +137,34 @@ findings = Table(
     _required("further", JSON),
     Column("stage", Text),
     Column("severity", Text),
+    _required("met", Integer, index=True),  # rises with each batch of new findings
+)
+
+name_changes = Table(
+    "name_changes",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("action", Text),
+    _required("name", Text),
+    _required("other", Text),
+    Column("kind", Text),
+    Column("crop", Text),
+    _one_of("action", NameAction),
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    Column("seq", ForeignKey("name_changes.seq"), primary_key=True),
+    Column("place", Integer, primary_key=True),
+    Column("crop", Text),
+    Column("problem", Text),
+    _required("synonyms", JSON),
+    _required("class_names", JSON),
+    Column("category", Text),
+    Column("pathogen", Text),
+    Column("scientific_name", Text),
+    Column("description", Text),
 )
 
 sources = Table(
@@ -151,6 +179,8 @@ sources = Table(
     _required("fields", JSON),
     _required("photos", Integer),
     _required("ready", Boolean),
+    _required("members", JSON),
+    _required("quorum", Integer),
     UniqueConstraint("name", "version"),
     _one_of("kind", Kind),
 )
@@ -166,7 +196,34 @@ proposals = Table(
     Column("confidence", Float),
     Column("alternatives", JSON(none_as_null=True)),  # [[finding id, confidence], ...]
     Column("raw", JSON(none_as_null=True)),  # cells as they arrived, where that is not how they are stored
+    Column("votes", Text),  # a finding id for each member, with spaces between
+    _required("fallback", Boolean),
     CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),
+)
+
+# Each different question and answer once: a million conversations repeat a few thousand.
+exchanges = Table(
+    "exchanges",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("question", Text),
+    _required("answer", Text),
+    Column("options", JSON(none_as_null=True)),
+    Column("task", Text),
+    Column("crop", Text),
+    Column("problem", Text),
+    _required("general", Boolean),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    Column("key", BigInteger, primary_key=True),  # a hash of the two below
+    _required("name", Text),
+    _required("exchanges", JSON),  # their ids, in order
+    sqlite_with_rowid=False,
 )
 
 source_findings = Table(
@@ -209,6 +266,21 @@ decisions = Table(
     _one_of("verdict", Verdict),
     _one_of("served", Served),
     CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name="reason"),
+)
+
+checks = Table(
+    "checks",
+    metadata,
+    Column("seq", ForeignKey("decisions.seq"), primary_key=True),
+    Column("exchange_id", ForeignKey("exchanges.id"), primary_key=True, index=True),
+    _required("action", Text),
+    Column("question", Text),
+    Column("answer", Text),
+    Column("crop", Text),
+    Column("problem", Text),
+    _required("general", Boolean),
+    Index(None, "general", "seq"),
+    _one_of("action", CheckAction),
 )
 
 skips = Table(

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, is_named
+from reviewer.labels.diagnosis import aligned, diagnosis, examined_diagnosis, is_named
 from reviewer.labels.names import CANNOT_TELL, FIELDS, GROUPS
+from reviewer.labels.start import lacks_consensus
 from reviewer.review.reasons import LABEL_WRONG
 from reviewer_db.queries.finals import Outcome, Pairing
-from reviewer_db.records import Label
+from reviewer_db.records import Label, Proposal
 
 RATED = ("diagnosis", *FIELDS)
 
-Mark = Literal["agreed", "missed", "not_given", "cannot_tell", "not_examined", "unknown", "unusable", "disputed"]
+Outside = Literal[
+    "not_given", "cannot_tell", "not_examined", "unknown", "unusable", "disputed", "no_consensus", "fallback"
+]
+Mark = Literal["agreed", "missed"] | Outside
 _COUNTED = ("agreed", "missed")
 
 
@@ -29,11 +33,13 @@ class Rate:
     unknown: int
     unusable: int
     disputed: int
+    no_consensus: int
+    fallback: int
+    """Vendors' labels, where those were asked to be left out."""
 
     @property
     def reviewed(self) -> int:
-        outside = (self.not_given, self.cannot_tell, self.not_examined, self.unknown, self.unusable, self.disputed)
-        return self.n + sum(outside)
+        return self.n + sum(int(getattr(self, name)) for name in get_args(Outside))
 
     @property
     def rate(self) -> float | None:
@@ -53,27 +59,17 @@ class Comparison:
     reference_agreed: int
 
 
-def rate_of(field: str, pairings: Iterable[Pairing]) -> Rate:
+def rate_of(field: str, pairings: Iterable[Pairing], *, fallbacks: bool) -> Rate:
     marks: Counter[Mark] = Counter()
     for pairing in pairings:
-        found = _mark_caption(pairing) if field == "caption" else mark(field, pairing.proposed, pairing.outcome)
-        marks[found] += pairing.outcome.photos
-    return Rate(
-        n=marks["agreed"] + marks["missed"],
-        agreed=marks["agreed"],
-        not_given=marks["not_given"],
-        cannot_tell=marks["cannot_tell"],
-        not_examined=marks["not_examined"],
-        unknown=marks["unknown"],
-        unusable=marks["unusable"],
-        disputed=marks["disputed"],
-    )
+        marks[_mark_of(field, pairing.proposed, pairing, fallbacks)] += pairing.outcome.photos
+    return Rate(marks["agreed"] + marks["missed"], marks["agreed"], **{name: marks[name] for name in get_args(Outside)})
 
 
-def compare(pairings: Iterable[Pairing]) -> Comparison:
+def compare(pairings: Iterable[Pairing], *, fallbacks: bool) -> Comparison:
     n = agreed = reference_agreed = 0
     for p in pairings:
-        own, other = mark("diagnosis", p.proposed, p.outcome), mark("diagnosis", p.by_reference, p.outcome)
+        own, other = (_mark_of("diagnosis", its, p, fallbacks) for its in (p.proposed, p.by_reference))
         if own in _COUNTED and other in _COUNTED:
             n += p.outcome.photos
             agreed += p.outcome.photos * (own == "agreed")
@@ -81,7 +77,14 @@ def compare(pairings: Iterable[Pairing]) -> Comparison:
     return Comparison(n, agreed, reference_agreed)
 
 
-def mark(field: str, proposed: Label, outcome: Outcome) -> Mark:
+def _mark_of(field: str, proposed: Proposal, pairing: Pairing, fallbacks: bool) -> Mark:
+    if proposed.fallback and not fallbacks:
+        return "fallback"
+    found = _mark_caption(pairing) if field == "caption" else _mark(field, proposed.label, pairing.outcome)
+    return "no_consensus" if found == "not_given" and lacks_consensus(proposed) else found
+
+
+def _mark(field: str, proposed: Label, outcome: Outcome) -> Mark:
     if outside := _outside(outcome):
         said = diagnosis(proposed)
         wrong = outside == "unknown" and field == "diagnosis" and said == diagnosis(outcome.label)
@@ -97,7 +100,7 @@ def mark(field: str, proposed: Label, outcome: Outcome) -> Mark:
     elif field not in outcome.examined:
         return "not_examined"
     else:
-        theirs, final = _values(proposed, field), _values(outcome.label, field)
+        theirs, final = _values(aligned(proposed, outcome.label), field), _values(outcome.label, field)
     if None in theirs or None in final:
         return "not_given"
     if CANNOT_TELL in theirs or CANNOT_TELL in final:

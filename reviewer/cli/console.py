@@ -1,19 +1,24 @@
-"""Messages and progress, on standard error."""
+"""Tables on standard output, and messages and progress on standard error."""
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import rich.console
 import rich.progress
 import typer
 
+from reviewer.export.spreadsheet import write_csv
+from reviewer.export.tables import Table
 from reviewer.importing.summary import describe
 from reviewer.progress import Progress
+from reviewer.project import Project
+from reviewer_db import Connection
 from reviewer_db.records import LeftOut
 
-_SHOWN = 20
+_SHOWN, _ALIKE = 20, 3
 
 
 def say(message: object) -> None:
@@ -21,11 +26,23 @@ def say(message: object) -> None:
     print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(message)), file=sys.stderr, flush=True)
 
 
-def list_problems(problems: Sequence[LeftOut]) -> None:
-    for problem in problems[:_SHOWN]:
+def print_table(project: Project, table: Callable[[Connection], Table]) -> None:
+    with project._store().read() as conn:
+        write_csv(sys.stdout, *table(conn))
+
+
+def list_problems(problems: Sequence[LeftOut], *, kept: bool) -> None:
+    """A few of each cause, so that a common one does not hide the others."""
+    by_cause = defaultdict(list)
+    for problem in problems:
+        by_cause[problem.reason].append(problem)
+    shown = sorted(
+        (its for alike in by_cause.values() for its in alike[:_ALIKE]), key=lambda its: (its.file, its.row or 0)
+    )
+    for problem in shown[:_SHOWN]:
         say(f"  {describe(problem)}")
-    if len(problems) > _SHOWN:
-        say(f"  and {len(problems) - _SHOWN:,} more. `reviewer check` lists them all.")
+    if rest := len(problems) - len(shown[:_SHOWN]):
+        say(f"  and {rest:,} more." + kept * " `reviewer check` lists them all.")
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """Commands that read a project."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reviewer.agreement.rates import RATED
-from reviewer.cli.console import progress_bar, say
+from reviewer.cli.console import print_table, progress_bar, say
+from reviewer.export import questions as question_rows
+from reviewer.export import tables
 from reviewer.export.exporting import FORMATS
 from reviewer.export.items import INCLUDES
 from reviewer.project import Project
@@ -16,6 +17,7 @@ from reviewer.project import Project
 app = typer.Typer()
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+NoFallbacks = Annotated[bool, typer.Option("--no-fallbacks", help="Leave out labels that fell back to a vendor's.")]
 
 
 @app.command()
@@ -36,10 +38,10 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def report(context: typer.Context, as_json: AsJson = False) -> None:
+def report(context: typer.Context, as_json: AsJson = False, no_fallbacks: NoFallbacks = False) -> None:
     """Count verdicts, and say how often each source agrees with the experts."""
     project: Project = context.obj
-    found = project.report()
+    found = project.report(fallbacks=not no_fallbacks)
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -60,10 +62,14 @@ def report(context: typer.Context, as_json: AsJson = False) -> None:
 def labels(
     context: typer.Context,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the final labels.")] = None,
+    questions: Annotated[bool, typer.Option("--questions", help="Print the questions and answers instead.")] = False,
 ) -> None:
     """Print a source's labels as CSV."""
     project: Project = context.obj
-    project._write_labels(source, sys.stdout)
+    if questions:
+        print_table(project, lambda conn: question_rows.table(project._store(), conn, source=source))
+    else:
+        print_table(project, lambda conn: tables.labels(project._store(), conn, source))
 
 
 @app.command()
@@ -72,9 +78,10 @@ def export(
     out: Annotated[Path, typer.Argument(help="A new folder.")],
     format: Annotated[str, typer.Option(help=f"{' or '.join(FORMATS)}.")],
     include: Annotated[str, typer.Option(help=f"{' or '.join(INCLUDES)}.")] = "settled",
+    no_fallbacks: NoFallbacks = False,
 ) -> None:
     """Write corrected labels by split, without rejected photos."""
     project: Project = context.obj
     with progress_bar() as progress:
-        exported = project.export(out, format=format, include=include, progress=progress)
+        exported = project.export(out, format=format, include=include, fallbacks=not no_fallbacks, progress=progress)
     say(exported)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.export import imagefolder, labels_csv
+from reviewer.export import imagefolder, labels_csv, questions
 from reviewer.export.items import INCLUDES, Item, Omitted, select
 from reviewer.export.spreadsheet import write_csv
 from reviewer.progress import Progress
@@ -43,6 +43,7 @@ class Exported:
 class _Count:
     splits: Counter[str | None] = field(default_factory=Counter)
     omitted: list[Omitted] = field(default_factory=list)
+    photos: set[int] = field(default_factory=set)
     stale: int = 0
 
     def passing(self, selected: Iterable[Item | Omitted]) -> Iterator[Item]:
@@ -51,10 +52,12 @@ class _Count:
                 self.omitted.append(item)
             else:
                 self._add(item, 1)
+                self.photos.add(item.photo)
                 yield item
 
     def omit(self, item: Item, reason: str) -> None:
         self._add(item, -1)
+        self.photos.remove(item.photo)
         self.omitted.append(Omitted(item.image, item.root, reason))
 
     def _add(self, item: Item, step: int) -> None:
@@ -62,7 +65,7 @@ class _Count:
         self.stale += step * (item.final.caption_state == "stale")
 
 
-def export(store: Store, out: Path, format: str, include: str, progress: Progress) -> Exported:
+def export(store: Store, out: Path, format: str, include: str, progress: Progress, *, fallbacks: bool) -> Exported:
     if format not in FORMATS:
         raise ReviewerError(f"{format!r} is not an export format. Choose from: {', '.join(FORMATS)}.")
     if include not in INCLUDES:
@@ -76,9 +79,11 @@ def export(store: Store, out: Path, format: str, include: str, progress: Progres
         with tempfile.TemporaryDirectory(prefix=".exporting-", dir=out.parent) as scratch, store.read() as conn:
             folder = Path(scratch, "export")
             folder.mkdir()
-            notes = FORMATS[format](folder, count.passing(select(store, conn, include, progress)), count.omit)
+            selected = select(store, conn, include, progress, fallbacks=fallbacks)
+            notes = FORMATS[format](folder, count.passing(selected), count.omit)
             if not count.splits.total():
                 raise _nothing_to_export(include, count.omitted)
+            notes += questions.write(folder, store, conn, count.photos)
             if count.omitted:
                 with (folder / "left_out.csv").open("w", encoding="utf-8", newline="") as stream:
                     write_csv(stream, Omitted._fields, count.omitted)

@@ -1,16 +1,20 @@
-"""A project's labels and decisions as plain rows, for DataFrames and standard output."""
+"""A project's labels, decisions and names as plain rows, for DataFrames and standard output."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reviewer.labels import inventory, reading
 from reviewer.labels import lineup as lineups
+from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
 from reviewer.labels.diagnosis import only
+from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
+from reviewer.review import renaming
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, finals, photos, sources
-from reviewer_db.records import Label
+from reviewer_db.records import Label, Proposal
 
 
 class Table(NamedTuple):
@@ -26,20 +30,34 @@ def labels(store: Store, conn: Connection, source: str | None) -> Table:
 
 def _proposals(store: Store, conn: Connection, title: str) -> Table:
     """What one source says of each photo that it covers."""
-    source, roots = lineups.load(conn).find(title).id, Roots(store, conn).names
+    lineup, roots = lineups.load(conn), Roots(store, conn).names
+    source = lineup.find(title).id
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, found in sorted(sources.proposals_for(conn, batch, [source]).items()):
-                photo, proposal = batch[id], found[source]
-                yield photo.path, *label_cells(proposal.label), proposal.confidence, photo.split, roots[photo.root]
+                photo, said = batch[id], reading.proposal(lineup, found[source])
+                yield (
+                    photo.path,
+                    *label_cells(said.label),
+                    said.confidence,
+                    _origin(said),
+                    photo.split,
+                    roots[photo.root],
+                )
 
-    return Table(("image", *LABEL_COLUMNS, "confidence", "split", "root"), rows())
+    return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root"), rows())
+
+
+def _origin(said: Proposal) -> str | None:
+    if said.fallback:
+        return "vendor fallback"
+    return "no consensus" if lacks_consensus(said) else "consensus" if said.votes else None
 
 
 def _final_labels(store: Store, conn: Connection) -> Table:
     """Every photo with its status, and its final label where it is settled."""
-    roots = Roots(store, conn).names
+    roots, vocabulary = Roots(store, conn).names, vocabularies.load(conn)
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
@@ -47,7 +65,7 @@ def _final_labels(store: Store, conn: Connection) -> Table:
             for id, photo in batch.items():
                 final = found.get(id)
                 settled = final if final and final.status == "settled" else None
-                label = label_cells(settled.label if settled else Label())
+                label = label_cells(vocabulary.read(settled.label) if settled else Label())
                 status = final.status if final else "awaiting review"
                 yield photo.path, *label, status, settled and settled.caption_state, photo.split, roots[photo.root]
 
@@ -56,14 +74,28 @@ def _final_labels(store: Store, conn: Connection) -> Table:
 
 def standing_decisions(store: Store, conn: Connection) -> Table:
     """The decisions that stand. A field that the expert did not examine is empty."""
-    roots = Roots(store, conn).names
+    roots, vocabulary = Roots(store, conn).names, vocabularies.load(conn)
     plain = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "seconds", "at")
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, standing in sorted(decisions.standing_on(conn, batch).items()):
-                for decision in standing:
+                for decision in (reading.decision(vocabulary, its) for its in standing):
                     cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
                     yield batch[id].path, *cells, *(getattr(decision, name) for name in plain), roots[batch[id].root]
 
     return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "root"), rows())
+
+
+def names(conn: Connection) -> Table:
+    return Table(inventory.Name._fields, iter(inventory.names(conn)))
+
+
+def name_suggestions(conn: Connection) -> Table:
+    return Table(inventory.Suggestion._fields, iter(inventory.suggestions(conn, inventory.names(conn))))
+
+
+def name_changes(conn: Connection) -> Table:
+    """Those that stand, oldest first."""
+    standing = renaming.undoable(vocabularies.load(conn))
+    return Table(("number", "action", "change"), ((its.seq, its.action, renaming.describe(its)) for its in standing))

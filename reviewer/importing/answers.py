@@ -10,12 +10,11 @@ from reviewer.importing.rows import Row
 from reviewer.importing.survey import digest
 from reviewer.labels import names, start
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, is_named, overlay
-from reviewer.labels.lineup import Basis
-from reviewer.review.deciding import verdict_of
+from reviewer.labels.lineup import Lineup
+from reviewer.labels.reading import verdict_of
 from reviewer.review.reasons import NOT_STATED, REJECT_REASONS
 from reviewer_db.records import Decision, Label, Proposal, SheetRow
 
-COLUMNS = {"reviewer", "verdict", "reason", "note"}
 _REJECT = {"reject", "rejected"}
 _VERDICTS = {None, *_REJECT, "accept", "accepted", "revise", "revised"}
 
@@ -66,7 +65,7 @@ def decision(
     answer: Answer,
     photo: int,
     proposals: Mapping[int, Proposal],
-    basis: Basis,
+    lineup: Lineup,
     earlier: Decision | None,
     *,
     has_diseases: bool,
@@ -74,18 +73,20 @@ def decision(
     """The decision, which amends the reviewer's `earlier` one. `has_diseases` says that other rows name diseases."""
     if earlier and earlier.reason and not set(answer.row.fields) & set(DIAGNOSIS_FIELDS):
         raise ValueError("this reviewer has rejected the photo: give its crop and disease to take that back")
+    basis, read = lineup.basis(proposals), lineup.vocabulary.read
     begun = start.from_reference(proposals, basis)
     if earlier is None or earlier.reason or answer.reason:
         earlier = Decision(
             "", photo, answer.reviewer, "accept", "import", begun.label, begun.label, (), begun.caption_for
         )
-    said = _reconciled(answer.label, earlier.saved, has_diseases)
-    saved = overlay(earlier.saved, said, _given(said))
+    on_crop = read(answer.label._replace(crop=answer.label.crop or earlier.saved.crop))
+    said = _reconciled(on_crop._replace(crop=answer.label.crop and on_crop.crop), earlier.saved, has_diseases)
+    saved = read(overlay(earlier.saved, said, _given(said)))
     same_caption = saved.caption == earlier.saved.caption
     return replace(
         earlier,
         key=uuid.uuid4().hex,
-        verdict=verdict_of(earlier.started, saved, answer.reason),
+        verdict=verdict_of(earlier.started, saved, answer.reason, earlier.checks),
         served="import",
         saved=saved,
         examined=tuple(field for field in names.FIELDS if field in earlier.examined or getattr(said, field)),

@@ -1,26 +1,26 @@
 """Importing experts' decisions from a table."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewer.errors import ReviewerError
 from reviewer.importing import answers
-from reviewer.importing.locating import Locator, photo_folder
-from reviewer.importing.naming import person_or_source
+from reviewer.importing.finding import Finder
+from reviewer.importing.locating import Locator, imported_paths
+from reviewer.importing.parts import Part
 from reviewer.importing.records import left_out, printable
 from reviewer.importing.rows import Row
-from reviewer.importing.summary import Imported, counted, keep_left_out, nothing_usable
+from reviewer.importing.summary import Outcome, counted
 from reviewer.importing.survey import Survey, survey
 from reviewer.labels import lineup as lineups
+from reviewer.labels import reading
 from reviewer.labels.diagnosis import examined_diagnosis
-from reviewer.photos.roots import Roots
+from reviewer.photos.roots import Roots, prefix
 from reviewer.progress import Progress
 from reviewer.review.reasons import NOT_STATED
 from reviewer.review.settling import settle
-from reviewer.store import Store
+from reviewer.store import Destination, Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, imports, sources
 from reviewer_db.records import Decision
@@ -28,33 +28,32 @@ from reviewer_db.records import Decision
 _PER_WRITE = 200
 
 
-def import_decisions(
-    store: Store, path: Path, reviewer: str | None, images: Path | None, progress: Progress
-) -> Imported:
-    path = Path(os.path.abspath(path))
-    if os.path.isdir(path):
-        raise ReviewerError(f"{path} is a folder. Decisions come in a table, with a row per photo.")
-    default = person_or_source(reviewer or path.stem, "reviewer")
+def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> Outcome:
     with store.read() as conn:
         roots = Roots(store, conn)
-    folders = [photo_folder(images)] if images else {path.parent.resolve(), *roots.folders.values()}
-    with survey(
-        path, None, lambda row: f"{answers.reviewer_of(row, default).casefold()}\n{row.image}", progress
-    ) as found:
-        sheet = _Sheet(found, default, roots, [Locator(folder) for folder in folders])
+    folders = [part.root] if images else {part.root, *roots.folders.values()}
+
+    def imported() -> Iterator[str]:
+        paths = imported_paths(Destination.of(store))
+        return (path for path in paths if path.startswith(prefix(part.root))) if images else paths
+
+    def subject(row: Row) -> str:
+        return f"{answers.reviewer_of(row, part.name).casefold()}\n{row.image}"
+
+    with survey(part.files[0], part.rows(), subject, subject, progress) as found:
+        finder = Finder(Locator(part.root), imported, on_disk=False)
+        sheet = _Sheet(found, part.name, roots, [Locator(folder) for folder in folders], finder)
         for batch in found.batches(progress):
             for first in range(0, len(batch), _PER_WRITE):
                 with store.read() as conn:
-                    rows = list(sheet.match(conn, batch[first : first + _PER_WRITE]))
+                    rows = list(sheet.match(conn, [row for _, row in batch[first : first + _PER_WRITE]]))
                 with store.write() as conn:
                     sheet.add(conn, rows)
     if not sheet.usable:
-        raise nothing_usable(path, found.unusable)
+        return Outcome(unusable=found.unusable)
     with store.write() as conn:
         imports.finish(conn, found.fingerprint)
-    return Imported(
-        0, 0, sheet.verdicts.total(), keep_left_out(store, path, found.unusable), "\n".join(sheet.summary())
-    )
+    return Outcome(sheet.usable, 0, 0, sheet.verdicts.total(), list(sheet.summary()), found.unusable)
 
 
 @dataclass
@@ -63,6 +62,7 @@ class _Sheet:
     default_reviewer: str
     roots: Roots
     locators: Sequence[Locator]
+    finder: Finder
     usable: int = 0
     unexplained: int = 0
     undiagnosed: int = 0
@@ -80,9 +80,10 @@ class _Sheet:
         for row in rows:
             try:
                 answer = answers.read(row, self.found.path, self.default_reviewer)
-                if len(fits[row.image]) != 1:
-                    trouble = "fits photos in several folders" if fits[row.image] else "is no imported photo"
-                    raise ValueError(f"it {trouble}: name the folder that the paths start from (--images)")
+                if len(fits[row.image]) > 1:
+                    raise ValueError("it fits photos in several folders: name the one that it starts from (--images)")
+                if not fits[row.image]:
+                    fits[row.image].add(self.finder.id_of(conn, self.roots, row.image))
             except ValueError as error:
                 self._leave_out(row, error)
             else:
@@ -90,19 +91,22 @@ class _Sheet:
 
     def add(self, conn: Connection, rows: Sequence[tuple[int, Row, answers.Answer]]) -> None:
         ids, lineup = {photo for photo, _, _ in rows}, lineups.load(conn)
-        proposed, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)
+        vocabulary = lineup.vocabulary
+        stored, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)
         new = []
         for photo, row, answer in rows:
             own = [d for d in live[photo] if d.reviewer.casefold() == answer.reviewer.casefold()]
             if not answers.is_repeat(answer, own):
-                basis, earlier = lineup.basis(proposed[photo]), own[-1] if own else None
+                proposed = reading.of_photo(lineup, stored[photo])
+                earlier = reading.decision(vocabulary, own[-1]) if own else None
                 try:
                     made = answers.decision(
-                        answer, photo, proposed[photo], basis, earlier, has_diseases="disease" in self.found.fields
+                        answer, photo, proposed, lineup, earlier, has_diseases="disease" in self.found.fields
                     )
                 except ValueError as error:
                     self._leave_out(row, error)
                     continue
+                made = reading.to_store(vocabulary, made, stored[photo], [answer.label, *(d.saved for d in own[-1:])])
                 new.append(made)
                 live[photo].append(made)
                 self._count(made)
@@ -124,10 +128,6 @@ class _Sheet:
             yield f"{counted(self.unexplained, 'rejection')} gave no listed reason. Those photos count as unusable."
         if self.undiagnosed:
             yield f"{counted(self.undiagnosed, 'row')} did not name the main problem, and so settled no photo."
-        if unread := self.found.extra_columns - answers.COLUMNS:
-            yield f"Columns not read: {', '.join(sorted(unread))}."
-        if self.found.unusable:
-            yield f"{len(self.found.unusable):,} could not be used."
 
     def _count(self, made: Decision) -> None:
         self.verdicts[made.verdict] += 1
@@ -136,4 +136,4 @@ class _Sheet:
         self.undiagnosed += not (made.reason or examined_diagnosis(made.saved, made.examined).problem)
 
     def _leave_out(self, row: Row, error: ValueError) -> None:
-        self.found.unusable.append(left_out(self.found.path, row.number, row.image, str(error)))
+        self.found.unusable.append(left_out(row.file, row.number, row.image, str(error)))

@@ -1,77 +1,101 @@
-"""Importing a folder or a table as photos and a source of labels."""
+"""Importing one part as photos and a source of labels."""
 
 import os
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.locating import Locator, photo_folder
+from reviewer.importing.finding import Finder
+from reviewer.importing.locating import Locator, imported_paths
 from reviewer.importing.naming import source_identity
-from reviewer.importing.summary import Imported, counted, keep_left_out, nothing_usable
+from reviewer.importing.parts import Part
+from reviewer.importing.rows import Row
+from reviewer.importing.shapes.votes import Council
+from reviewer.importing.summary import Outcome, counted
 from reviewer.importing.survey import survey
 from reviewer.importing.writer import Writer
 from reviewer.labels import lineup as lineups
+from reviewer.labels.consensus import default_quorum
 from reviewer.progress import Progress
-from reviewer.store import Store
+from reviewer.store import Destination
 from reviewer_db.queries import sources
 
 
-def import_labels(
-    open_store: Callable[[], Store],
-    path: Path,
-    name: str | None,
-    kind: str | None,
-    images: Path | None,
-    progress: Progress,
-) -> Imported:
-    """The store is opened, and so made, only once the input has been read to its end."""
-    path = Path(os.path.abspath(path))
-    images = images and photo_folder(images)
-    locator = Locator(images or (path if os.path.isdir(path) else path.parent).resolve())
-    name = name or (path.name if os.path.isdir(path) else path.stem)
-    with survey(path, images, lambda row: locator.within(row.image) or row.image, progress) as found:
-        if "member" in found.extra_columns and found.conflicts:
-            raise ReviewerError(f"{path} holds a row per council member. Import a table with one row per photo.")
-        store = open_store()
+def bring(
+    destination: Destination, part: Part, quorum: int | None, progress: Progress, writing: Callable[[], None]
+) -> Outcome:
+    """`writing` is called once the part has been read to its end, before any of it is stored."""
+    locator, council, layout = Locator(part.root), Council(), part.reader.layout
+    finder = Finder(locator, partial(imported_paths, destination), on_disk=True)
+    source_identity(part.name, part.kind, [])  # a bad name is refused before a long read
+
+    @lru_cache(maxsize=64)
+    def beside(file: Path) -> str:
+        inside = (
+            file.is_file() and file.parent.resolve().is_relative_to(part.root) and file.parent.resolve() != part.root
+        )
+        return Path(os.path.relpath(file.parent.resolve(), part.root)).as_posix() + "/" if inside else ""
+
+    def find(row: Row) -> str:
+        if layout.embedded and row.image in part.reader.unpacked:
+            return row.image
+        return finder.resolve(row.image, beside(row.file), row.split)
+
+    rows = council.gather(part.rows()) if layout.makers or "member" in layout.columns else part.rows()
+    with survey(
+        part.files[0], rows, lambda row: beside(row.file) + (locator.within(row.image) or row.image), find, progress
+    ) as found:
+        if council.members and (quorum or 0) > len(council.members):
+            raise ReviewerError(
+                f"A quorum of {quorum} is more than the {len(council.members)} members. Give a lower one."
+            )
+        if not found.rows:
+            return Outcome(unusable=found.unusable)
+        writing()
+        store = destination.open()
         with store.read() as conn:
-            writer = Writer(store, found, locator, *source_identity(name, kind, sources.list_all(conn)))
+            name, kind = source_identity(part.name, part.kind, sources.list_all(conn))
+        needed = (quorum or default_quorum(len(council.members))) if council.members else 0
+        writer = Writer(store, found, locator, name, kind, council.members, needed)
         for batch in found.batches(progress):
             writer.write(batch)
     if not writer.usable:
-        raise nothing_usable(path, found.unusable)
+        return Outcome(unusable=found.unusable)
     writer.finish()
-    left_out = keep_left_out(store, path, found.unusable)
-    summary = "\n".join(_summary(writer))
-    return Imported(writer.new_photos, writer.new_labels, 0, left_out, summary)
+    idle = found.path.is_dir() and not (writer.source or writer.new_photos or writer.updated)
+    return Outcome(
+        writer.usable, writer.new_photos, writer.new_labels, 0, list(_summary(writer)), found.unusable, idle=idle
+    )
 
 
 def _summary(writer: Writer) -> Iterator[str]:
     with writer.store.read() as conn:
-        lineup = lineups.load(conn)
-    source = next((source for source in lineup.sources if source.id == writer.source), None)
+        source = next((its for its in lineups.load(conn).sources if its.id == writer.source), None)
     as_source = f" as source {source.name} (kind {source.kind}, version {source.version})" if source else ""
-    if not (writer.new_photos or writer.new_labels or writer.updated):
+    new = ((writer.new_labels, "label"), (writer.new_conversations, "conversation"))
+    if not (writer.new_photos or writer.new_labels or writer.new_conversations or writer.updated):
         yield f"Already imported{as_source}. Nothing changed."
     elif source:
         with_photos = f", with {counted(writer.new_photos, 'new photo')}" if writer.new_photos else ""
-        yield f"Imported {counted(writer.new_labels, 'label')}{as_source}{with_photos}."
+        what = " and ".join(counted(*its) for its in new if its[0]) or "no new label"
+        yield f"Imported {what}{as_source}{with_photos}."
     else:
         yield f"Imported {counted(writer.new_photos, 'new photo')}, with no labels."
+    if writer.members:
+        yield f"Members, of whom {writer.quorum} must answer: {', '.join(writer.members)}."
+    if writer.undecided:
+        yield f"No consensus on {counted(writer.undecided, 'photo')}."
+    if writer.fallbacks:
+        yield f"{counted(writer.fallbacks, 'label')} fell back to a vendor's output."
     if writer.updated:
         yield f"{counted(writer.updated, 'photo')} got a split or metadata."
     found = writer.survey
-    if found.unlabelled and found.path.is_dir():
-        some = f"{counted(found.unlabelled, 'photo')} got no label. " if source else ""
-        yield f"{some}Folders label their photos when named like Tomato,Late blight or Tomato___Late_blight."
-    elif found.unlabelled:
-        some = f"{counted(found.unlabelled, 'row')} gave no label. " if source else ""
-        yield f"{some}Labels are read from columns headed crop, disease, pest or caption."
-    if found.extra_columns:
-        yield f"Kept as metadata: {', '.join(sorted(found.extra_columns))}."
+    if found.unlabelled and source:
+        yield f"{counted(found.unlabelled, 'photo' if found.path.is_dir() else 'row')} got no label."
+    elif found.unlabelled and not found.path.is_dir():
+        yield "To read a column as a label, map it: --column disease=HEADING."
+    if {"disease", "pest"} & found.fields and found.cropless:
+        yield f"{counted(found.cropless, 'label')} gave no crop. If all are of one, say so: --value crop=NAME."
     if writer.splits_kept:
         yield f"{counted(writer.splits_kept, 'photo')} already had another split, and kept it."
-    if lineup.reference:
-        stays = "stays" if lineup.pinned else "is"
-        yield f"The source under review {stays} {lineup.title(lineup.reference)}."
-    if found.unusable:
-        yield f"{len(found.unusable):,} could not be used."

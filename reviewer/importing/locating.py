@@ -3,16 +3,16 @@
 import os
 import stat
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.photos.pixels import SUFFIXES
+from reviewer.photos.pixels import MAX_BYTES, NO_PHOTO, is_photo_name
 from reviewer.photos.roots import Roots, prefix
+from reviewer.store import Destination
 from reviewer_db import Connection
-
-_HINT = "name the folder that the paths start from (--images)"
+from reviewer_db.queries import photos
 
 
 def photo_folder(path: Path) -> Path:
@@ -41,10 +41,11 @@ class Locator:
         return full.removeprefix(self._prefix) if full.startswith(self._prefix) else None
 
     def find(self, conn: Connection, roots: Roots, paths: Collection[str]) -> dict[str, int]:
-        """The ids of the known photos among `paths`, also behind a linked folder or with accents coded otherwise."""
+        """The ids of the known photos among `paths`, also by a full path, a link or other coding of accents."""
         found = roots.find(conn, self.folder, paths)
         odd = (p for p in paths if p not in found and (not p.isascii() or self._is_linked(p.rpartition("/")[0])))
         aliases = {alias: path for path in odd for alias in self._aliases(path)}
+        aliases |= {path[len(self.folder.anchor) :]: path for path in paths if path.startswith(self.folder.anchor)}
         top = Path(self.folder.anchor)
         return found | {aliases[alias]: id for alias, id in roots.find(conn, top, aliases).items()}
 
@@ -54,18 +55,26 @@ class Locator:
         others = [self._real(place) + name, *(self._prefix + spelling for spelling in _respelled(path))]
         return [other[len(self.folder.anchor) :] for other in others]
 
-    def on_disk(self, path: str | None) -> str:
-        """`path` as the file system spells it. Raises ValueError, with the reason, where it is no photo."""
-        if path is None:
-            raise ValueError(f"it is outside the photo folder {self.folder}: {_HINT}")
+    def on_disk(self, path: str) -> str | None:
+        """`path` as the file system spells it, if it is there. Raises ValueError where it is no photo."""
         for spelling in (path, *_respelled(path)):
             try:
                 found = os.stat(self._prefix + spelling)
             except OSError:
                 continue
-            if not stat.S_ISREG(found.st_mode) or path[path.rfind(".") :].lower() not in SUFFIXES:
-                raise ValueError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo")
-            if not found.st_size:
-                raise ValueError("the file is empty")
+            if not stat.S_ISREG(found.st_mode):
+                return None
+            if not is_photo_name(path):
+                raise ValueError(NO_PHOTO)
+            if not 0 < found.st_size <= MAX_BYTES:
+                raise ValueError(f"the file is empty, or larger than {MAX_BYTES // 10**6} MB")
             return spelling
-        raise ValueError(f"there is no such file in {self.folder}: correct the path, or {_HINT}")
+        return None
+
+
+def imported_paths(destination: Destination) -> Iterator[str]:
+    """The full path of each photo that the project has."""
+    if store := destination.existing():
+        with store.read() as conn:
+            for root, folder in Roots(store, conn).folders.items():
+                yield from map(prefix(folder).__add__, photos.paths(conn, root))

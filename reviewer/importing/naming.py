@@ -1,4 +1,4 @@
-"""A source's name and kind, and the splits that folder names give."""
+"""What names say: a source's kind, and the split in the name of a folder, file or sheet."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,19 @@ from reviewer.labels.lineup import KINDS
 from reviewer_db.records import Kind, Source
 
 _KIND_HINTS: dict[Kind, str] = {
-    "council": "council|consensus",
+    "council": "council|consensus|votes",
     "llm": "llm(?![a-z])|gpt|claude|gemini",
     "model": "model|pred|classifier",
 }
-_SPLIT_FOLDERS = {"train", "training", "valid", "validation", "val", "dev", "test", "testing"}
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("valid", "validation", "val", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+_SPLIT_WORD = re.compile(rf"(?i)(?<![^\W_])({'|'.join(_SPLITS)})(?![^\W_])")
+_PLAIN_FOLDER = re.compile(
+    r"(?i)(images?|imgs?|photos?|pictures?|pics|files|data(sets?)?|media|uploads?|leaf|leaves|raw|colou?r|rgb|originals?)?"
+)
 
 
 def person_or_source(name: str, what: str) -> str:
@@ -30,14 +38,37 @@ def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tup
     if "@" in name:
         raise ReviewerError(f"The source name {name!r} holds '@', which marks a version. Give another with --source.")
     earlier = [source for source in known if source.name.casefold() == name.casefold()]
-    hinted = [kind for kind, hints in _KIND_HINTS.items() if re.search(hints, name.lower())]
-    wanted = kind or (earlier[-1].kind if earlier else next(iter(hinted), "dataset"))
+    wanted = kind or (earlier[-1].kind if earlier else hinted_kind(name) or "dataset")
     for choice in KINDS:
         if choice == wanted:
             return (earlier[-1].name if earlier else name), choice
     raise ReviewerError(f"{kind!r} is not a kind of source. Choose from: {', '.join(KINDS)}.")
 
 
+def hinted_kind(name: str) -> Kind | None:
+    return next((kind for kind, hints in _KIND_HINTS.items() if re.search(hints, name.lower())), None)
+
+
 @lru_cache(maxsize=4096)
 def split_of_folder(folder: str) -> str | None:
-    return next((part for part in folder.lower().split("/") if part in _SPLIT_FOLDERS), None)
+    return next((part for part in folder.lower().split("/") if part in _SPLITS), None)
+
+
+@lru_cache(maxsize=4096)
+def split_in(name: str) -> str | None:
+    """The split that a name such as "test" or "train-00000-of-00002" is of, where it names just one."""
+    found = _SPLIT_WORD.findall(name.lower())
+    return found[0] if len(found) == 1 else None
+
+
+def without_split(name: str) -> str:
+    return _SPLIT_WORD.sub("", name).strip("-_. ") if split_in(name) else name
+
+
+def usual_split(name: str) -> str:
+    return _SPLITS.get(name.lower(), name)
+
+
+def is_plain_folder(name: str) -> bool:
+    """Whether a folder's name says only that it holds photos, or their split."""
+    return bool(_PLAIN_FOLDER.fullmatch(without_split(name)))

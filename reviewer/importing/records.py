@@ -1,52 +1,41 @@
-"""What every reader yields, and the column names that it recognises."""
+"""What every reader yields."""
 
-import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+import json
+import math
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from reviewer.labels.names import words
 from reviewer_db.records import LeftOut
-
-COLUMNS = {
-    "image": (
-        *("image", "image path", "image file", "image name", "photo", "file name", "filename", "file path"),
-        *("filepath", "file", "path", "img"),
-    ),
-    "crop": ("crop", "crop name"),
-    "disease": ("disease", "disease name"),
-    "pest": ("pest", "pest name"),
-    "further": ("further", "further problems"),
-    "stage": ("stage",),
-    "severity": ("severity",),
-    "caption": ("caption",),
-    "confidence": ("confidence",),
-    "alternatives": ("alternatives",),
-    "split": ("split",),
-    "reviewer": ("reviewer", "expert", "annotator"),
-    "verdict": ("verdict",),
-    "reason": ("reason",),
-    "note": ("note", "notes", "comment", "comments"),
-}
-"""Each column's spellings. Where a table has two, the earlier is used and the other is metadata."""
 
 
 class Record(NamedTuple):
-    """One row, its cells keyed by the names in `COLUMNS` or else by their own headings."""
+    """One row, its cells keyed by their headings. A photo found in a folder has no row number."""
 
+    file: Path
     row: int | None
-    cells: Mapping[str, object]
+    cells: Mapping[str, Any]
+    split: str | None = None
+    """From the name of its file, folder or sheet."""
 
 
-@lru_cache(maxsize=256)
-def keys(headings: tuple[str, ...]) -> Sequence[str]:
-    """The key of each heading."""
-    plain = [words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|-", " ", heading)) for heading in headings]
-    for key, spellings in COLUMNS.items():
-        if best := next((spelling for spelling in spellings if spelling in plain), None):
-            plain = [key if heading == best else heading for heading in plain]
-    return plain
+Records = Iterator[Record | LeftOut]
+
+
+def text(cell: object) -> str:
+    """A cell as its user sees it. A list of texts gets semicolons between them."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, date | datetime | time):
+        return cell.isoformat().removesuffix("T00:00:00")
+    if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
+        return "; ".join(cell)
+    return json.dumps(cell, ensure_ascii=False, default=str) if isinstance(cell, bool | list | dict) else str(cell)
 
 
 def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:

@@ -1,16 +1,22 @@
-"""What an import did, and what it could not use."""
+"""What an import understood and did, and what it could not use."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
+from reviewer.importing.headings import plain
+from reviewer.importing.parts import Understanding
 from reviewer.importing.records import printable
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, photos
 from reviewer_db.records import LeftOut
+
+_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,76 @@ class Imported:
     left_out: tuple[LeftOut, ...]
     """A (file, row, value, reason) for everything that could not be used."""
     summary: str
+    _understood: Sequence[Understanding] = ()
 
     def __str__(self) -> str:
         return self.summary
 
     __repr__ = __str__
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one part."""
+
+    usable: int = 0
+    photos: int = 0
+    labels: int = 0
+    decisions: int = 0
+    lines: Sequence[str] = ()
+    unusable: Sequence[LeftOut] = field(default_factory=list)
+    failed: bool = False
+    idle: bool = False
+    """A folder that has nothing to add to its tables."""
+
+
+def told(
+    parts: Sequence[tuple[Understanding, Outcome]], notes: Sequence[str], unusable: Sequence[LeftOut], *, dry: bool
+) -> Imported:
+    shown = [its for its in parts if not its[1].idle] or parts
+    lines = ["Dry run: nothing was changed."] if dry else []
+    for understanding, outcome in shown:
+        done = [re.sub("^Imported", "Would import", line) if dry else line for line in outcome.lines]
+        if not done or (outcome.unusable and len(shown) > 1):
+            done.append(f"{len(outcome.unusable):,} of its rows could not be used." if done else _none_usable(outcome))
+        lines.append(f"{understanding.title}: {understanding.what}.")
+        lines += (f"  {line}" for line in (*_columns(understanding), *done, *_unmapped(understanding)))
+    lines += notes
+    if unusable:
+        lines.append(f"{len(unusable):,} could not be used.")
+    counts = (sum(getattr(outcome, name) for _, outcome in parts) for name in ("photos", "labels", "decisions"))
+    photos, labels, decisions = counts
+    return Imported(photos, labels, decisions, tuple(unusable), "\n".join(lines), [its for its, _ in shown])
+
+
+def _none_usable(outcome: Outcome) -> str:
+    return "Nothing in it could be used" + "".join(f": {its.reason}" for its in outcome.unusable[:1]) + "."
+
+
+def _columns(understanding: Understanding) -> Iterator[str]:
+    by_role = defaultdict(list)
+    for column in understanding.columns:
+        by_role[column.role].append(column.heading)
+    kept = by_role.pop("metadata", [])
+    if read := [
+        role if list(map(plain, its)) == [role] else f"{role} from {_some(its, 4)}" for role, its in by_role.items()
+    ]:
+        yield f"Read: {'; '.join(read)}."
+    if kept:
+        yield f"{understanding.rest}: {_some(kept, _LISTED)}."
+
+
+def _unmapped(understanding: Understanding) -> Iterator[str]:
+    for role, values in understanding.unmapped.items():
+        listed = sorted(map(printable, values))
+        example = f'--value "{role}:{listed[0]}={"CROP,PROBLEM" if role == "class" else "NAME"}"'
+        yield f"Needs a mapping, such as {example}: {_some(listed, 40)}."
+
+
+def _some(items: Sequence[str], most: int) -> str:
+    return (
+        ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
+    )
 
 
 def counted(number: int, noun: str) -> str:
@@ -42,21 +113,21 @@ def describe(problem: LeftOut) -> str:
     return f"{Path(problem.file).name}{row}: {problem.value!r}: {problem.reason}"
 
 
-def nothing_usable(path: Path, unusable: Sequence[LeftOut]) -> ReviewerError:
-    first = "".join(f"\n  {describe(problem)}" for problem in sorted(unusable, key=_by_row)[:3])
-    more = f"\n  and {len(unusable) - 3:,} more" if len(unusable) > 3 else ""
-    return ReviewerError(f"Nothing in {path} could be used, so nothing was imported.{first}{more}")
+def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:
+    more = [f"and {len(unusable) - 3:,} more"] if len(unusable) > 3 else []
+    lines = [*map(describe, sorted(unusable, key=_by_row)[:3]), *more, *notes]
+    return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *lines]))
 
 
-def keep_left_out(store: Store, path: Path, unusable: list[LeftOut]) -> tuple[LeftOut, ...]:
-    """Store what this reading of `path` left out, in place of what an earlier one did."""
+def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut]) -> None:
+    """Store what this reading of `files` left out, in place of what an earlier one did."""
     unusable.sort(key=_by_row)
     with store.write() as conn:
-        imports.forget_left_out(conn, printable(str(path)))
+        for file in {*map(printable, files), *(problem.file for problem in unusable)}:
+            imports.forget_left_out(conn, file)
     for first in range(0, len(unusable), 5000):
         with store.write() as conn:
             imports.add_left_out(conn, unusable[first : first + 5000])
-    return tuple(unusable)
 
 
 def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:
@@ -68,5 +139,5 @@ def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[Left
     yield from imports.list_left_out(conn, limit)
 
 
-def _by_row(problem: LeftOut) -> int:
-    return problem.row or 0
+def _by_row(problem: LeftOut) -> tuple[str, int]:
+    return problem.file, problem.row or 0

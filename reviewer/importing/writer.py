@@ -8,13 +8,16 @@ from functools import cached_property
 
 from reviewer.importing.locating import Locator
 from reviewer.importing.naming import split_of_folder
-from reviewer.importing.records import left_out, printable
+from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
 from reviewer.importing.survey import Survey, digest
+from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels.consensus import consensus
+from reviewer.labels.diagnosis import diagnosis, main_problem
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import imports, photos, queue, sources
+from reviewer_db.queries import imports, photos, questions, queue, sources
 from reviewer_db.records import Kind, Proposal
 
 _QUEUED_PER_WRITE = 5000
@@ -27,33 +30,46 @@ class Writer:
     locator: Locator
     name: str
     kind: Kind
+    members: Sequence[str] = ()
+    quorum: int = 0
     source: int | None = None
     usable: int = 0
     new_photos: int = 0
     new_labels: int = 0
+    new_conversations: int = 0
+    undecided: int = 0
+    fallbacks: int = 0
     updated: int = 0
     splits_kept: int = 0
 
-    def write(self, batch: Sequence[Row]) -> None:
-        with self.store.read() as conn:
-            last = photos.last_id(conn)
-            rows, known = self._located(conn, batch)
+    def write(self, batch: Sequence[tuple[str, Row]]) -> None:
+        """Each row comes after its photo's path."""
+        rows: dict[str, Row] = {}
+        for path, row in batch:
+            rows.setdefault(path, row)
         if not rows:
             return
+        with self.store.read() as conn:
+            last = photos.last_id(conn)
+            known = self.locator.find(conn, Roots(self.store, conn), rows)
         repeated = self._repeated
         with self.store.write() as conn:
+            vocabularies.start_if_empty(conn)
             roots = Roots(self.store, conn)
             if photos.last_id(conn) != last:  # another import is adding photos too
                 known = self.locator.find(conn, roots, rows)
             new = {}
             if draws := {path: digest(self.survey.fingerprint + path) for path in rows if path not in known}:
                 new = photos.add(conn, roots.id_of(conn, self.locator.folder), self._import(conn), draws)
-            paths = {id: path for path, id in (known | new).items()}
+            ids = known | new
+            paths = {id: path for path, id in ids.items()}
             by_photo = {id: rows[path] for id, path in paths.items()}
             # A repeat must not bring back metadata that a later import replaced.
             described = {id: rows[path] for path, id in new.items()} if repeated else by_photo
             changed = self._assign_splits(conn, by_photo, paths) | self._merge_metadata(conn, described)
             self._propose(conn, by_photo)
+            if asked := [(ids[path], row.conversation) for path, row in batch if row.conversation]:
+                self.new_conversations += questions.add(conn, self._source(conn), asked)
         self.usable += len(rows)
         self.new_photos += len(new)
         self.updated += len(changed.difference(new.values()))
@@ -83,18 +99,6 @@ class Writer:
     def _import(self, conn: Connection) -> int:
         return imports.begin(conn, printable(str(self.survey.path)), self._fingerprint)
 
-    def _located(self, conn: Connection, batch: Sequence[Row]) -> tuple[dict[str, Row], dict[str, int]]:
-        """Rows by their photo's path, and the ids of photos already known, which need not be reachable at present."""
-        paths = [self.locator.within(row.image) for row in batch]
-        known = self.locator.find(conn, Roots(self.store, conn), [path for path in paths if path])
-        located = {}
-        for path, row in zip(paths, batch, strict=True):
-            try:
-                located[path if path in known else self.locator.on_disk(path)] = row
-            except ValueError as error:
-                self.survey.unusable.append(left_out(self.survey.path, row.number, row.image, str(error)))
-        return located, known
-
     def _assign_splits(self, conn: Connection, rows: Mapping[int, Row], paths: Mapping[int, str]) -> set[int]:
         """A split that a table states outranks one read from a folder's name, and then stays."""
         current, assigned, root = photos.splits(conn, rows), {}, self.locator.folder.name
@@ -119,23 +123,44 @@ class Writer:
         return set(changed)
 
     def _propose(self, conn: Connection, rows: Mapping[int, Row]) -> None:
-        labelled = {id: row for id, row in rows.items() if any(row.label)}
+        labelled = {id: row for id, row in rows.items() if any(row.label) or any(any(its) for _, its in row.votes)}
         if not labelled:
             return
-        source = self.source = self.source or self._find_or_add_source(conn)
+        source = self._source(conn)
         covered = sources.photos_covered(conn, source, labelled)
+        vocabulary = vocabularies.load(conn) if self.members else None
         new = [
-            Proposal(source, id, row.label, row.confidence, row.alternatives, row.raw)
+            self._voted(Proposal(source, id, row.label), row, vocabulary)
+            if vocabulary
+            else Proposal(source, id, row.label, row.confidence, row.alternatives, row.raw, (), row.fallback)
             for id, row in labelled.items()
             if id not in covered
         ]
         if new:
             sources.add_proposals(conn, source, self._import(conn), new)
             self.new_labels += len(new)
+            self.fallbacks += sum(proposal.fallback for proposal in new)
 
-    def _find_or_add_source(self, conn: Connection) -> int:
-        for source in sources.list_all(conn):
-            if (source.name, source.kind, source.fingerprint) == (self.name, self.kind, self.survey.fingerprint):
-                return source.id
-        origin = {"imported from": printable(str(self.survey.path)), "on": f"{datetime.now(UTC):%Y-%m-%d}"}
-        return sources.add(conn, self.name, self.kind, self.survey.fingerprint, origin)
+    def _voted(self, proposal: Proposal, row: Row, vocabulary: vocabularies.Vocabulary) -> Proposal:
+        """Stored with the label of a member who gave the consensus, for its caption. Votes are counted on reading."""
+        votes = tuple(vote._replace(caption=None) for _, vote in row.votes)
+        agreed = diagnosis(consensus(tuple(map(vocabulary.read, votes)), self.quorum))
+        captions = {f"caption by {member}": vote.caption for member, vote in row.votes if vote.caption}
+        proposal = proposal._replace(votes=votes, raw=captions)
+        if not agreed.problem:
+            self.undecided += not main_problem(row.label)
+            return proposal._replace(fallback=bool(main_problem(row.label)))
+        agreeing = [vote for _, vote in row.votes if diagnosis(vocabulary.read(vote)) == agreed]
+        label = next((vote for vote in agreeing if vote.caption), agreeing[0])
+        own_caption = None if main_problem(row.label) else row.label.caption
+        return proposal._replace(label=label._replace(caption=own_caption or label.caption))
+
+    def _source(self, conn: Connection) -> int:
+        fingerprint = f"{self.survey.fingerprint}/{self.quorum}" if self.members else self.survey.fingerprint
+        for source in sources.list_all(conn) if self.source is None else ():
+            if (source.name, source.kind, source.fingerprint) == (self.name, self.kind, fingerprint):
+                self.source = source.id
+        if self.source is None:
+            origin = {"imported from": printable(str(self.survey.path)), "on": f"{datetime.now(UTC):%Y-%m-%d}"}
+            self.source = sources.add(conn, self.name, self.kind, fingerprint, origin, self.members, self.quorum)
+        return self.source

@@ -46,7 +46,18 @@ def examined_diagnosis(label: Label, examined: Collection[str]) -> Diagnosis:
     return Diagnosis(label.crop if "crop" in examined else None, problem)
 
 
+def aligned(label: Label, like: Label) -> Label:
+    """`label` with its one problem in the column where `like` has the same: datasets file pests under disease."""
+    same = main_problem(label) == main_problem(like) and is_named(label.disease) != is_named(like.disease)
+    alone = all(is_named(its.disease) != is_named(its.pest) for its in (label, like))
+    return overlay(label, like, ("disease", "pest")) if same and alone else label
+
+
+def contradicts(written_for: Diagnosis, now: Diagnosis) -> bool:
+    """What a text did not claim cannot be contradicted."""
+    return any(then is not None and then != part for then, part in zip(written_for, now, strict=True))
+
+
 def is_stale(label: Label, written_for: Diagnosis) -> bool:
-    """Whether the caption was written for another diagnosis. What it did not claim cannot be contradicted."""
-    pairs = zip(written_for, diagnosis(label), strict=True)
-    return bool(label.caption) and any(then is not None and then != now for then, now in pairs)
+    """Whether the caption was written for another diagnosis."""
+    return bool(label.caption) and contradicts(written_for, diagnosis(label))

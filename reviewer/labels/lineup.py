@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 from reviewer.errors import ReviewerError
+from reviewer.labels import vocabulary as vocabularies
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import sources as source_queries
@@ -12,6 +14,8 @@ from reviewer_db.records import Kind, Proposal, Source
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """In the order in which they become the reference."""
+
+_COLUMNS = 4  # more do not fit beside the photo
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,15 @@ class Lineup:
     reference: Source | None
     captions: Source | None
     pinned: bool
+    vocabulary: vocabularies.Vocabulary
 
     @property
     def ids(self) -> list[int]:
         return [source.id for source in self.sources]
+
+    @cached_property
+    def quorums(self) -> Mapping[int, int]:
+        return {source.id: source.quorum for source in self.sources}
 
     def title(self, source: Source) -> str:
         """NAME for the newest version, and NAME@VERSION for an earlier one."""
@@ -59,7 +68,17 @@ class Lineup:
 
         reference, captions = covering(self.reference), covering(self.captions)
         seen = dict.fromkeys(id for id in (reference, captions, *newest.values()) if id is not None)
-        return Basis(tuple(seen), reference, captions)
+        return Basis(self._fitting(list(seen), {reference, captions}), reference, captions)
+
+    def _fitting(self, ids: list[int], references: set[int | None]) -> tuple[int, ...]:
+        """Where there are too many for the screen: the references, then the newest of each kind in turn."""
+        if len(ids) <= _COLUMNS:
+            return tuple(ids)
+        kinds = {source.id: source.kind for source in self.sources}
+        ranked = sorted(ids, key=lambda id: (id not in references, -id))
+        turns = {id: sum(kinds[other] == kinds[id] for other in ranked[:place]) for place, id in enumerate(ranked)}
+        kept = sorted(ranked, key=lambda id: (id not in references, turns[id], KINDS.index(kinds[id])))[:_COLUMNS]
+        return tuple(id for id in ids if id in kept)
 
 
 def gives_diagnoses(source: Source) -> bool:
@@ -74,7 +93,7 @@ def load(conn: Connection) -> Lineup:
     captions = by_id.get(captions_id)
     if captions is None and not (reference and "caption" in reference.fields):
         captions = _first_choice(s for s in sources if "caption" in s.fields and not gives_diagnoses(s))
-    return Lineup(sources, reference, captions, pinned=reference_id is not None)
+    return Lineup(sources, reference, captions, reference_id is not None, vocabularies.load(conn))
 
 
 def pin_if_unpinned(conn: Connection, lineup: Lineup) -> None:

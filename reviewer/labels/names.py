@@ -21,6 +21,7 @@ GROUPS = (
     "chemical damage",
 )
 """Answers for an expert who can name the kind of problem and no more."""
+RESERVED = frozenset({HEALTHY, NONE, CANNOT_TELL, *GROUPS})
 
 MAX_NAME = 200
 MAX_TEXT = 20_000
@@ -32,6 +33,12 @@ _UNSURE = {"can't tell", "can’t tell", "cant tell", "can not tell", "unknown",
 def words(text: str) -> str:
     """`text` in lower case with single spaces: case, spacing and underscores never matter."""
     return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("_", " ").lower().split())
+
+
+@lru_cache(maxsize=65536)
+def key(stored: str) -> str:
+    """Equal for names that differ only in spacing, or in a hyphen between letters."""
+    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored)
 
 
 @lru_cache(maxsize=65536)

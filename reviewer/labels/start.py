@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from reviewer.labels.diagnosis import diagnosis, overlay
+from reviewer.labels.diagnosis import diagnosis, main_problem, overlay
 from reviewer.labels.lineup import Basis
 from reviewer.labels.names import FIELDS
 from reviewer_db.records import Diagnosis, Label, Proposal
@@ -17,9 +17,14 @@ class Start:
     """The source of each field that the reference lacked."""
 
 
+def lacks_consensus(proposal: Proposal) -> bool:
+    return bool(proposal.votes) and not main_problem(proposal.label)
+
+
 def from_reference(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
     """The reference's own label, with the caption of the captions' reference where there is one."""
-    label = proposals[basis.reference].label if basis.reference else Label()
+    agreed = basis.reference and not lacks_consensus(proposals[basis.reference])
+    label = proposals[basis.reference].label if basis.reference and agreed else Label()
     if basis.captions and (captioned := proposals[basis.captions].label).caption:
         return Start(label._replace(caption=captioned.caption), written_for(captioned, label), {})
     return Start(label, diagnosis(label), {})

@@ -6,14 +6,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from reviewer.errors import ReviewerError
 
-SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"})
 MAX_PIXELS = 120_000_000
+MAX_BYTES = 500 * 10**6
+NO_PHOTO = "it is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo"
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+pi_heif.register_heif_opener()
+
+_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".heic", ".heif", ".avif"),
+    *(".tif", ".tiff", ".bmp", ".gif"),
+)
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 _PASSED_ON = {"JPEG": "jpeg", "PNG": "png", "WEBP": "webp"}
 # By EXIF orientation. ImageOps.exif_transpose also writes the tags back, and fails on cameras' malformed ones.
 _TURNS: dict[object, Image.Transpose] = {
@@ -44,6 +52,10 @@ class Rendition(NamedTuple):
     """Of the original, upright."""
 
 
+def is_photo_name(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
 @contextmanager
 def opened(file: Path) -> Iterator[Image.Image]:
     """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above."""
@@ -55,7 +67,7 @@ def opened(file: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
-        raise BrokenPhotoError("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF photo") from error
+        raise BrokenPhotoError(NO_PHOTO) from error
     except Exception as error:  # decoders raise all sorts
         if isinstance(error, OSError) and error.errno:
             raise MissingPhotoError(f"the file cannot be read ({error.strerror})") from error
@@ -73,7 +85,7 @@ def render(file: Path, longest: int | None = None) -> Rendition:
         scale = min(1.0, (longest or max(size)) / max(size))
         if scale == 1 and orientation == 1 and image.mode in ("RGB", "L") and image.format in _PASSED_ON:
             return Rendition(None, _PASSED_ON[image.format], size)
-        lossless = longest is None and image.format not in ("JPEG", "MPO")
+        lossless = longest is None and image.format not in ("JPEG", "MPO", "HEIF", "AVIF")
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
         image.load()

@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewer.labels import lineup as lineups
-from reviewer.labels import start
+from reviewer.labels import reading, start
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.review import questions
 from reviewer.review.wording import Span, mark_differences
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos, queue, sources
-from reviewer_db.records import Alternative, Decision, Diagnosis, Label, Photo
+from reviewer_db.queries import decisions, finals, photos, queue
+from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Label, Photo, Proposal
 
 _CONTEXT = {
     "country": ("country",),
@@ -16,6 +18,7 @@ _CONTEXT = {
     "date": ("date", "date taken", "capture date", "captured", "taken"),
     "plant part": ("plant part", "part", "organ"),
 }
+_ALTERNATIVES = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,20 @@ class Column:
     alternatives: tuple[Alternative, ...]
     caption: tuple[Span, ...]
     caption_for: Diagnosis
+    votes: Mapping[str, Label]
+    """By member, for a council."""
+    fallback: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    """As text, because a browser's numbers hold 53 bits."""
+    source: str
+    exchange: Exchange
+    check: Check | None
+    """The expert's own or, for a question about the class, anybody's."""
+    is_own: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,7 @@ class Card:
     columns: tuple[Column, ...]
     start: start.Start
     own: Decision | None
+    questions: tuple[Question, ...]
 
 
 @dataclass(frozen=True)
@@ -69,8 +87,10 @@ def upcoming(
 def for_photos(conn: Connection, reviewer: str, ids: Sequence[int]) -> list[Card]:
     lineup = lineups.load(conn)
     titles = {source.id: lineup.title(source) for source in lineup.sources}
-    found, proposed = photos.get(conn, ids), sources.proposals_for(conn, ids, lineup.ids)
-    own = decisions.own(conn, reviewer, ids)
+    members = {source.id: source.members for source in lineup.sources}
+    found, proposed = photos.get(conn, ids), reading.proposals(conn, lineup, ids)
+    own = {id: reading.decision(lineup.vocabulary, its) for id, its in decisions.own(conn, reviewer, ids).items()}
+    asked = questions.for_photos(conn, lineup, ids, {id: [decision] for id, decision in own.items()})
     cards = []
     for photo in (found[id] for id in ids if id in found):
         basis = lineup.basis(proposed[photo.id])
@@ -83,15 +103,38 @@ def for_photos(conn: Connection, reviewer: str, ids: Sequence[int]) -> list[Card
                 title=titles[p.source],
                 label=p.label,
                 confidence=p.confidence,
-                alternatives=p.alternatives,
+                alternatives=p.alternatives[:_ALTERNATIVES],
                 caption=caption,
                 caption_for=start.written_for(p.label, begun.label),
+                votes=dict(zip(members[p.source], p.votes, strict=False)),
+                fallback=p.fallback,
             )
             for p, caption in zip(shown, spans, strict=True)
         )
-        details = {"split": photo.split, **photo.metadata} if photo.split else photo.metadata
-        cards.append(Card(photo.id, photo.path, _context(photo), details, basis, columns, begun, own.get(photo.id)))
+        mine = own.get(photo.id)
+        checked = {check.exchange for check in mine.checks} if mine else set()
+        listed = tuple(
+            Question(str(id), titles[source], exchange, check, id in checked)
+            for id, source, exchange, check in asked.get(photo.id, ())
+        )
+        unseen = {titles[source]: p for source, p in proposed[photo.id].items() if source not in basis.seen}
+        details = _details(lineup, photo, columns, unseen)
+        cards.append(Card(photo.id, photo.path, _context(photo), details, basis, columns, begun, mine, listed))
     return cards
+
+
+def _details(
+    lineup: lineups.Lineup, photo: Photo, columns: Sequence[Column], unseen: Mapping[str, Proposal]
+) -> dict[str, str]:
+    """The photo's metadata, each vote, the sources that have no column, and the proposed classes' descriptions."""
+    details = {"split": photo.split, **photo.metadata} if photo.split else dict(photo.metadata)
+    votes = {f"{member} (in {column.title})": vote for column in columns for member, vote in column.votes.items()}
+    for title, label in (votes | {title: p.label for title, p in unseen.items()}).items():
+        details[title] = ", ".join(filter(None, diagnosis(label))) or "no diagnosis"
+    for said in (diagnosis(column.label) for column in columns):
+        if said.problem and (about := lineup.vocabulary.about(said)) and about[1].description:
+            details[", ".join(filter(None, said))] = f"{about[1].description} — {about[0]}"
+    return details
 
 
 def _context(photo: Photo) -> dict[str, str]:

@@ -1,21 +1,35 @@
 """Saving what an expert does on the screen. Each act carries a key, so sending it twice is harmless."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import choices, names, start
+from reviewer.labels import choices, names, reading, start
 from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.review import questions
 from reviewer.review.reasons import CAPTION_REASONS, REJECT_REASONS
 from reviewer.review.settling import settle
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, photos, queue, sources
-from reviewer_db.records import Decision, Diagnosis, Label, Verdict
+from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Label, Verdict
 
 
 class RefusedError(ReviewerError):
     """Sending this again will not help. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What the expert did with one question. A correction gives the texts that they ended with."""
+
+    id: str
+    action: CheckAction
+    question: str | None = None
+    answer: str | None = None
+    written_for: Diagnosis | None = None
+    """The diagnosis on the form when they did it."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +50,7 @@ class Answer:
     probable: bool = False
     note: str | None = None
     seconds: float | None = None
-
-
-def verdict_of(started: Label, saved: Label, reason: str | None) -> Verdict:
-    if reason:
-        return "reject"
-    return "accept" if saved == started else "revise"
+    checks: tuple[Checked, ...] = ()
 
 
 def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
@@ -92,9 +101,10 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
 def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.Lineup) -> Decision:
     _require_photo(conn, answer.photo)
     basis = answer.basis
-    proposals = sources.proposals_for(conn, [answer.photo], basis.seen)[answer.photo]
-    if not {*basis.seen, basis.reference, basis.captions} <= {None, *proposals}:
+    stored = sources.proposals_for(conn, [answer.photo], set(basis.seen) & set(lineup.ids))[answer.photo]
+    if not {*basis.seen, basis.reference, basis.captions} <= {None, *stored}:
         raise RefusedError("The labels on screen are not this photo's. Reload the page.")
+    proposals = reading.of_photo(lineup, stored)
     begun = start.for_form(proposals, basis)
     saved = begun.label if answer.reason else _checked_label(answer.label, lineup)
     if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
@@ -102,16 +112,17 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
     if len(answer.note or "") > names.MAX_TEXT:
         raise RefusedError(f"The note is longer than {names.MAX_TEXT:,} characters. Shorten it.")
     then, now = answer.caption_for or start.caption_for(saved, begun, proposals), diagnosis(saved)
-    return Decision(
+    checks = () if answer.reason else tuple(sorted(_checks(conn, lineup, answer, now)))
+    made = Decision(
         key=answer.key,
         photo=answer.photo,
         reviewer=reviewer,
-        verdict=verdict_of(begun.label, saved, answer.reason),
+        verdict=reading.verdict_of(begun.label, saved, answer.reason, checks),
         served="queue",
         started=begun.label,
         saved=saved,
         examined=() if answer.reason else _shown(lineup, begun.label, saved),
-        caption_for=Diagnosis(names.name(then.crop) or now.crop, names.name(then.problem) or now.problem),
+        caption_for=_completed(then, now),
         seen=basis.seen,
         reference=basis.reference,
         reason=answer.reason,
@@ -119,12 +130,41 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         probable=answer.probable and not answer.reason,
         note=(answer.note or "").strip() or None,
         seconds=answer.seconds,
+        checks=checks,
     )
+    return reading.to_store(lineup.vocabulary, made, stored)
+
+
+def _completed(then: Diagnosis, now: Diagnosis) -> Diagnosis:
+    return Diagnosis(names.name(then.crop) or now.crop, names.name(then.problem) or now.problem)
+
+
+def _checks(conn: Connection, lineup: lineups.Lineup, answer: Answer, now: Diagnosis) -> Iterator[Check]:
+    asked = questions.every_version(conn, lineup, answer.photo) if answer.checks else {}
+    for checked in {checked.id: checked for checked in answer.checks}.values():
+        if checked.id not in asked:
+            raise RefusedError("The questions on screen are not this photo's. Reload the page.")
+        exchange = asked[checked.id]
+        question = (checked.question or "").strip() or exchange.question
+        text = (checked.answer or "").strip() or exchange.answer
+        if max(len(question), len(text)) > names.MAX_TEXT:
+            raise RefusedError(f"A question or answer is longer than {names.MAX_TEXT:,} characters. Shorten it.")
+        if exchange.options and text not in exchange.options:
+            raise RefusedError("The answer to a multiple choice must be one of its options.")
+        check = Check(
+            int(checked.id), "confirmed", None, None, _completed(checked.written_for or now, now), exchange.general
+        )
+        if checked.action == "dropped":
+            yield check._replace(action="dropped")
+        elif (question, text) != exchange[:2]:
+            yield check._replace(action="corrected", question=question, answer=text)
+        else:
+            yield check
 
 
 def _checked_label(label: Label, lineup: lineups.Lineup) -> Label:
     try:
-        label = names.tidy(label)
+        label = lineup.vocabulary.read(names.tidy(label))
     except ValueError as error:
         raise RefusedError(f"Not saved, because {error}. Shorten it.") from error
     crop, problem = diagnosis(label)

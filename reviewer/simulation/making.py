@@ -5,10 +5,10 @@ from pathlib import Path
 from random import Random
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.labels import import_labels
-from reviewer.progress import Progress, silent
+from reviewer.importing.bringing import Request, import_labels
+from reviewer.progress import Progress
 from reviewer.simulation import leaves
-from reviewer.store import Store
+from reviewer.store import Destination, Store
 from reviewer_db.queries import photos as photo_queries
 from reviewer_db.queries import project
 
@@ -58,7 +58,7 @@ def make(folder: Path, progress: Progress) -> str:
     for kind, rows in tables.items():
         table = photos / f"{kind}.jsonl"
         table.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        import_labels(lambda: store, table, f"simulated {kind}", kind, None, silent)
+        import_labels(Destination.of(store), Request(str(table), f"simulated {kind}", kind))
     store.close()
     return f"Made a simulated project of {PHOTOS} drawn leaves in {folder}."
 

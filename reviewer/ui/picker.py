@@ -5,9 +5,9 @@ from pathlib import Path
 
 import gradio as gr
 
-from reviewer.importing.formats import TABLES
+from reviewer.importing.files.formats import TABLES
 from reviewer.importing.records import printable
-from reviewer.photos.pixels import SUFFIXES
+from reviewer.photos.pixels import is_photo_name
 from reviewer.ui.rendering import panel, render
 
 _LISTED = 300
@@ -43,13 +43,12 @@ def build(label: str, info: str) -> gr.Textbox:
 
 def _listing(folder: Path) -> str:
     _, folders, files = next(os.walk(folder), ("", list[str](), list[str]()))
-    suffixes = {name: os.path.splitext(name)[1].lower() for name in files}
-    tables = [name for name, suffix in suffixes.items() if suffix in TABLES]
+    tables = [name for name in files if name.lower().endswith((*TABLES, ".zip", ".npy"))]
 
     def listed(names: list[str]) -> list[Path]:
         shown = sorted((name for name in names if name[0] != "." and printable(name) == name), key=str.casefold)
         return [folder / name for name in shown[:_LISTED]]
 
-    photos = sum(suffix in SUFFIXES for suffix in suffixes.values())
+    photos = sum(map(is_photo_name, files))
     more = max(len(folders), len(tables)) > _LISTED
     return render("listing", folder=folder, folders=listed(folders), tables=listed(tables), photos=photos, more=more)

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +10,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request, Res
 from fastapi.responses import FileResponse, JSONResponse
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import choices, lineup
+from reviewer.labels import choices, lineup, reading, vocabulary
 from reviewer.photos import inspection, previews
 from reviewer.photos.roots import Roots
 from reviewer.review import cards, deciding
@@ -17,7 +18,7 @@ from reviewer.review.reasons import CAPTION_REASONS, REJECT_REASONS
 from reviewer.store import Store
 from reviewer.ui.workspace import Workspace
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, photos, project
+from reviewer_db.queries import decisions, photos, project, questions
 from reviewer_db.records import Verdict
 
 STATIC = Path(__file__).parent / "static"
@@ -79,6 +80,7 @@ def router(workspace: Workspace) -> APIRouter:
     def history(store: Opened, verdict: Verdict | None = None, before: int | None = None) -> Response:
         with store.read() as conn:
             page = decisions.history(conn, store.reviewer(), verdict, before, _HISTORY_PAGE + 1)
+            page = list(map(partial(reading.decision, vocabulary.load(conn)), page))
         return _json({"decisions": page[:_HISTORY_PAGE], "more": len(page) > _HISTORY_PAGE})
 
     @routes.get("/{uid}/last")
@@ -122,7 +124,8 @@ def _pulse(store: Store, conn: Connection) -> dict[str, object]:
     """The counts, and a stamp that changes when cards fetched earlier are out of date."""
     found = lineup.load(conn)
     stamp = [[s.id, s.photos, s == found.reference, s == found.captions] for s in found.sources]
-    return {"tally": cards.tally(conn, store.reviewer()), "stamp": str(stamp)}
+    changes = ([change.seq for change in found.vocabulary.changes], questions.last_general_check(conn))
+    return {"tally": cards.tally(conn, store.reviewer()), "stamp": str((stamp, changes))}
 
 
 def _photo(store: Store, id: int, longest: int | None) -> Response:

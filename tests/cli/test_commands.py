@@ -77,8 +77,11 @@ def test_the_command_line_loads_gradio_only_to_serve(job):
 
 def test_every_command_flag_and_method_is_in_the_docs():
     manual = (DOCS / "command-line.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(app).commands.items():
-        [line] = re.findall(rf"^\| `{name}[ `].*", manual, re.MULTILINE)
+    commands = dict(typer.main.get_command(app).commands)
+    for group, command in list(commands.items()):
+        commands |= {f"{group} {name}": its for name, its in getattr(command, "commands", {}).items()}
+    for name, command in commands.items():
+        [line] = re.findall(rf"^\| `{name}(?:`| [^a-z]).*", manual, re.MULTILINE)
         assert [flag for option in command.params for flag in option.opts if flag[0] == "-" and flag not in line] == []
     manual = (DOCS / "python.md").read_text(encoding="utf-8")
     public = [name for name in [*reviewer.__all__, *dir(reviewer.Project)] if not name.startswith("_")]

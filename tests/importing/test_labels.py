@@ -126,7 +126,7 @@ def test_a_folder_gives_photos_splits_and_class_labels(job):
     assert (imported.photos, [problem.value for problem in imported.left_out]) == (3, ["phone.heic"])
     assert job.project.labels("photos")[["split", "crop", "disease"]].to_numpy().tolist() == [
         ["train", "apple", "leaf rust"],
-        ["val", "pepper bell", "bacterial spot"],
+        ["val", "bell pepper", "bacterial spot"],
     ]
 
 

@@ -8,6 +8,7 @@ CLEAN = 'image,crop,disease,confidence,caption\nsub/a.jpg,café,leaf rust,0.5,"P
 SEMICOLONS = 'image;crop;disease;confidence;caption\nsub/a.jpg;café;leaf rust;0,5;"Pustules, orange; très denses."\n'
 SAVED = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "Windows-1252": CLEAN.encode("cp1252"),
     "UTF-16": CLEAN.encode("utf-16"),
     "Windows line ends": CLEAN.replace("\n", "\r\n").encode(),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
@@ -36,15 +37,13 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(job, saved):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.csv", b"", "It is empty"),
+        ("t.csv", b"", "is empty"),
         ("t.csv", b"image,crop\n", "holds no rows"),
-        ("t.csv", b"id,crop\n1,maize\n", "no column of photo paths. It begins 'id,crop'"),
+        ("t.csv", b"plot,crop\n1,maize\n", "no column of photo paths. Its columns are: plot, crop"),
         ("t.csv", b"image,crop,Crop\na.jpg,x,y\n", "row 1: two columns are headed 'crop'"),
         ("t.csv", b'image,crop\na.jpg,maize\na.jpg,"maize\na.jpg,rice\n', "row 3: a quotation mark is not closed"),
         ("t.csv", b'image,crop\na.jpg,"maize\nb.jpg,rice"\n', "row 2: a quotation mark is not closed"),
-        ("t.csv", b"image,member,crop\na.jpg,one,maize\na.jpg,two,maize\n", "a row per council member"),
-        ("t.csv", b"\x00\x81\xff\x8d\x00\x01\x02", "Save it as UTF-8"),
-        ("t.csv", "image,crop\na.jpg,café\n".encode("cp1252"), "not UTF-8 text, near .*a.jpg,caf.*'CSV UTF-8'"),
+        ("t.csv", b"\x00\x81\xff\x8d\x00\x01\x02", "is not text"),
         ("t.pdf", b"image\na.jpg\n", "Save it as CSV"),
     ],
 )
@@ -58,15 +57,15 @@ def test_a_table_that_cannot_be_read_says_why_and_makes_no_project(job, name, co
 
 def test_a_table_past_the_limit_is_refused_unread(job):
     with open(job.folder / "huge.csv", "wb") as stream:
-        stream.truncate(2 * 10**9 + 1)
-    with pytest.raises(ReviewerError, match="larger than 2 GB"):
+        stream.truncate(4 * 10**9 + 1)
+    with pytest.raises(ReviewerError, match="larger than 4 GB"):
         job.project.import_labels(job.folder / "huge.csv")
 
 
 def test_the_wrong_photo_folder_names_the_row_and_the_flag(job):
     with pytest.raises(ReviewerError, match=r"t\.csv, row 2: 'a\.jpg': there is no such file .*--images"):
         job.project.import_labels(job.table("t.csv", "image,crop\na.jpg,maize"))
-    assert job.project.status()["sources"] == {}
+    assert not job.project.folder.exists()
 
 
 def test_none_cannot_tell_and_not_given_stay_apart(job):

@@ -94,9 +94,11 @@ def test_a_new_name_is_offered_until_it_is_undone(job):
         with job.store.read() as conn:
             return choices.load(conn)
 
-    key = job.usual().decide("c.jpg", disease="fire blight", pest="aphids")
-    assert offered().diseases_of["apple"] == ("fire blight", "rust", "scab")
+    job.usual()
+    usual = offered().diseases_of["apple"]
+    key = job.decide("c.jpg", disease="fire blight", pest="aphids")
+    assert set(offered().diseases_of["apple"]) - set(usual) == {"fire blight"}
     assert offered().fields == ("crop", "disease", "pest", "caption")
     job.undo(key)
-    assert offered().diseases_of["apple"] == ("rust", "scab")
+    assert offered().diseases_of["apple"] == usual
     assert offered().fields == ("crop", "disease", "caption")

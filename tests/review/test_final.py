@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewer.labels.names import FIELDS
-from reviewer.review.deciding import verdict_of
+from reviewer.labels.reading import verdict_of
 from reviewer.review.final import final_label
 from reviewer.review.reasons import LABEL_WRONG
 from reviewer_db.records import Decision, Diagnosis, Label

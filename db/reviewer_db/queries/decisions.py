@@ -1,17 +1,18 @@
 """Decisions: all that were ever made, and the one that stands for each reviewer and photo."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, func, insert, select
+from sqlalchemy import Connection, Select, delete, exists, func, insert, literal, or_, select
 
 from reviewer_db.bulk import among
 from reviewer_db.queries import events as event_queries
-from reviewer_db.queries import findings
-from reviewer_db.records import Decision, Diagnosis, SheetRow, Verdict
+from reviewer_db.queries import findings, questions
+from reviewer_db.records import Decision, Diagnosis, Label, SheetRow, Verdict
 from reviewer_db.schema import decisions, events, reviewers, skips, standing
+from reviewer_db.schema import findings as finding_table
 
 _ALL = (
     select(decisions, events.c.key, events.c.at, reviewers.c.name).select_from(decisions).join(events).join(reviewers)
@@ -42,6 +43,7 @@ def add(conn: Connection, new: Sequence[Decision]) -> None:
         for seq, d in zip(numbers, new, strict=True)
     ]
     conn.execute(insert(decisions), rows)
+    questions.add_checks(conn, {seq: d.checks for seq, d in zip(numbers, new, strict=True)})
 
 
 def get(conn: Connection, seq: int) -> Decision:
@@ -85,10 +87,34 @@ def last_act(conn: Connection, reviewer: str) -> tuple[str, int] | None:
     return max(acts)[1:] if acts else None
 
 
-def set_standing(conn: Connection, photos: Collection[int], numbers: Collection[int]) -> None:
+def set_standing(conn: Connection, photos: Collection[int], verdicts: Mapping[int, Verdict]) -> None:
+    """`verdicts` are by decision, and can differ from those saved once two names have been merged."""
     conn.execute(delete(standing).where(among(standing.c.photo_id, photos)))
-    rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, decisions.c.verdict).join(events)
-    conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(among(decisions.c.seq, numbers))))
+    for verdict in set(verdicts.values()):
+        rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, literal(verdict)).join(events)
+        numbers = [seq for seq, its in verdicts.items() if its == verdict]
+        conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(among(decisions.c.seq, numbers))))
+
+
+def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
+    """Photos whose standing rests on comparing one of these findings with another.
+
+    That leaves out the most common: a lone decision that saved what it started from, with a caption written for it.
+    """
+    ids, names = {findings.id_of(label) for label in labels}, {name for label in labels for name in label[:3] if name}
+    own, saved, other = decisions.c, finding_table.c, decisions.alias().c
+    concerned = or_(
+        *(among(column, ids) for column in (own.started_id, own.saved_id)),
+        *(among(column, names) for column in (own.caption_crop, own.caption_problem)),
+    )
+    compared = or_(
+        own.started_id != own.saved_id,
+        own.caption_crop.is_distinct_from(saved.crop),
+        own.caption_problem.is_distinct_from(saved.disease),
+        exists().where(other.photo_id == own.photo_id, other.seq != own.seq),
+    )
+    query = select(own.photo_id).join(finding_table, saved.id == own.saved_id).where(concerned, compared)
+    return list(conn.scalars(query.distinct()))
 
 
 def count_verdicts(conn: Connection) -> dict[Verdict, int]:
@@ -104,6 +130,8 @@ def _by_photo(found: Iterable[Decision]) -> dict[int, list[Decision]]:
 
 
 def _read(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Decision]:
+    rows = conn.execute(query).mappings().all()
+    checked = questions.checks_of(conn, [row["seq"] for row in rows]) if rows else {}
     return [
         Decision(
             key=row["key"],
@@ -116,9 +144,10 @@ def _read(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Decision]:
             seen=tuple(row["seen"]),
             reference=row["reference_id"],
             sheet_row=row["sheet_row"] and SheetRow(**row["sheet_row"]),
+            checks=checked.get(row["seq"], ()),
             seq=row["seq"],
             at=row["at"].replace(tzinfo=UTC),
             **{name: row[name] for name in _PLAIN},
         )
-        for row in conn.execute(query).mappings().all()
+        for row in rows
     ]

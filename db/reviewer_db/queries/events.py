@@ -45,7 +45,7 @@ def is_undone(conn: Connection, seq: int) -> bool:
     return bool(conn.scalar(select(exists().where(undos.c.undone_seq == seq))))
 
 
-def undo(conn: Connection, undone: Event, key: str) -> None:
+def undo(conn: Connection, undone: Event, key: str | None) -> None:
     seq = append(conn, "undo", key, undone.reviewer)
     conn.execute(insert(undos), {"seq": seq, "undone_seq": undone.seq})
 

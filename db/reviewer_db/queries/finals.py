@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, delete, func, insert, literal_column, select
 
 from reviewer_db.bulk import among
 from reviewer_db.queries import findings
-from reviewer_db.records import CaptionState, Final, Label, Status
+from reviewer_db.queries.sources import ballot
+from reviewer_db.records import CaptionState, Final, Label, Proposal, Status
 from reviewer_db.schema import finals, proposals
 
 _SOURCES_PER_PASS = 3  # more make too many different rows to be worth grouping
@@ -28,8 +30,9 @@ class Pairing(NamedTuple):
     """An outcome beside what a source, and the reference, said of the same photos."""
 
     outcome: Outcome
-    proposed: Label
-    by_reference: Label
+    proposed: Proposal
+    """Of no one photo, and without its caption."""
+    by_reference: Proposal
     has_caption: bool
     same_caption: bool
     caption_state: CaptionState
@@ -81,8 +84,10 @@ def count_reasons(conn: Connection) -> dict[str, int]:
 def pairings(conn: Connection, sources: Sequence[int], reference: int | None) -> dict[int, list[Pairing]]:
     """For each source, every final label beside its proposal and the reference's, equal rows counted together."""
 
-    def said(finding: int | None) -> Label:
-        return Label() if finding is None else findings.label(conn, finding)
+    @cache
+    def said(source: int | None, finding: int | None, votes: str | None, fallback: bool | None) -> Proposal:
+        label = Label() if finding is None else findings.label(conn, finding)
+        return Proposal(source or 0, 0, label, votes=ballot(conn, votes), fallback=bool(fallback))
 
     others = [source for source in sources if source != reference]
     found = {}
@@ -92,24 +97,24 @@ def pairings(conn: Connection, sources: Sequence[int], reference: int | None) ->
         for place, source in enumerate(joined):
             counts: Counter[tuple[Any, ...]] = Counter()
             for row in rows:
-                counts[*row[1:7], *row[6 + 3 * place : 9 + 3 * place]] += row[0]
+                counts[row[1:6], row[6:9], row[6 + 5 * place : 11 + 5 * place]] += row[0]
             if source is not None:
                 found[source] = [
                     Pairing(
-                        Outcome(n, status, said(final), tuple(examined.split()), why),
-                        said(own),
-                        said(theirs),
+                        Outcome(n, status, findings.label(conn, final), tuple(examined.split()), why),
+                        said(source, *own),
+                        said(reference, *theirs),
                         has,
                         bool(same),
                         state,
                     )
-                    for (status, final, examined, why, state, theirs, own, has, same), n in counts.items()
+                    for ((status, final, examined, why, state), theirs, (*own, has, same)), n in counts.items()
                 ]
     return found
 
 
 def _beside(sources: Sequence[int | None]) -> Select[*tuple[Any, ...]]:
-    """A count and five columns of the final label, then three columns for each source."""
+    """A count and five columns of the final label, then five columns for each source."""
     # A bare finding_id has SQLite walk its index, and so visit the proposals out of order, at half the speed.
     finding = finals.c.finding_id + literal_column("0")
     columns: list[ColumnElement[Any]] = [finals.c.status, finding, *finals.c["examined", "reason", "caption_state"]]
@@ -117,5 +122,9 @@ def _beside(sources: Sequence[int | None]) -> Select[*tuple[Any, ...]]:
     for source in sources:
         own = proposals.alias()
         joined = joined.outerjoin(own, and_(own.c.photo_id == finals.c.photo_id, own.c.source_id == source))
-        columns += [own.c.finding_id, own.c.caption.is_not(None), own.c.caption == finals.c.caption]
+        columns += [
+            *own.c["finding_id", "votes", "fallback"],
+            own.c.caption.is_not(None),
+            own.c.caption == finals.c.caption,
+        ]
     return select(func.count(), *columns).select_from(joined).group_by(*columns)

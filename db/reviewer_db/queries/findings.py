@@ -3,17 +3,15 @@
 A finding's id is a hash of its fields, so it can be cached for good and a rolled-back insert cannot mislead.
 """
 
-import hashlib
-import json
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, exists, insert, or_, select
+from sqlalchemy import Connection, exists, func, insert, or_, select
 
-from reviewer_db.bulk import among
+from reviewer_db.bulk import among, hash_id
 from reviewer_db.records import Label
-from reviewer_db.schema import finals, findings, source_findings
+from reviewer_db.schema import finals, findings, proposals, source_findings
 
 _FIELDS = Label._fields[:-1]
 
@@ -21,9 +19,7 @@ _FIELDS = Label._fields[:-1]
 @lru_cache(maxsize=65536)
 def _hash(values: tuple[Any, ...]) -> int:
     # Fields that are not given stay out of the hash, so that a field added later leaves every id as it is.
-    given = {field: value for field, value in zip(_FIELDS, values, strict=True) if value}
-    digest = hashlib.blake2b(json.dumps(given, sort_keys=True).encode(), digest_size=8).digest()
-    return int.from_bytes(digest) >> 1
+    return hash_id({field: value for field, value in zip(_FIELDS, values, strict=True) if value})
 
 
 def id_of(label: Label) -> int:
@@ -35,7 +31,7 @@ def store(conn: Connection, labels: Iterable[Label]) -> set[int]:
     wanted = {_hash(values): values for values in {label[:-1] for label in labels}}
     known = set(conn.scalars(select(findings.c.id).where(among(findings.c.id, wanted))))
     if new := [{"id": id, **dict(zip(_FIELDS, wanted[id], strict=True))} for id in wanted.keys() - known]:
-        conn.execute(insert(findings), new)
+        conn.execute(insert(findings).values(met=newest(conn)[0] + 1), new)
     return set(wanted)
 
 
@@ -45,6 +41,35 @@ def label(conn: Connection, id: int, caption: str | None = None) -> Label:
         row = conn.execute(select(findings).where(findings.c.id == id)).one()
         cache[id] = Label(row.crop, row.disease, row.pest, tuple(row.further), row.stage, row.severity)
     return cache[id]._replace(caption=caption) if caption else cache[id]
+
+
+def newest(conn: Connection) -> tuple[int, int]:
+    """The `met` and id of the last finding stored, which change whenever a name may have been added."""
+    query = select(findings.c.met, findings.c.id).where(
+        findings.c.met == select(func.max(findings.c.met)).scalar_subquery()
+    )
+    row = conn.execute(query.limit(1)).first()
+    return (row.met, row.id) if row else (0, 0)
+
+
+def met(conn: Connection) -> list[tuple[int, Label]]:
+    """Every finding after the number of its batch, earliest first."""
+    rows = conn.execute(select(*findings.c["met", *_FIELDS]).order_by(findings.c.met, findings.c.id))
+    return [
+        (met, Label(crop, disease, pest, tuple(further), *rest)) for met, crop, disease, pest, further, *rest in rows
+    ]
+
+
+def count_uses(conn: Connection) -> list[tuple[Label, int]]:
+    """How many proposals and final labels hold each finding."""
+    queries = (select(table.c.finding_id, func.count()).group_by(table.c.finding_id) for table in (proposals, finals))
+    return [(label(conn, id), count) for query in queries for id, count in conn.execute(query).all()]
+
+
+def decided(conn: Connection) -> list[Label]:
+    """Findings that a settled final label holds."""
+    query = select(finals.c.finding_id).where(finals.c.status == "settled").distinct()
+    return [label(conn, id) for id in conn.scalars(query).all()]
 
 
 def in_use(conn: Connection) -> list[Label]:

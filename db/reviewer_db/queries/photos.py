@@ -48,6 +48,10 @@ def ids_by_path(conn: Connection, root: int, paths: Collection[str]) -> dict[str
     return dict(conn.execute(query).all())
 
 
+def paths(conn: Connection, root: int) -> Iterator[str]:
+    return iter(conn.scalars(select(photos.c.path).where(photos.c.root_id == root)))
+
+
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
     return {row[0]: _photo(row) for row in conn.execute(_PHOTOS.where(among(photos.c.id, ids)))}
 

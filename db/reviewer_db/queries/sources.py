@@ -14,30 +14,44 @@ from reviewer_db.schema import proposals, reference_changes, source_findings, so
 def list_all(conn: Connection) -> list[Source]:
     """Every version of every source, oldest first, those still being imported included."""
     rows = conn.execute(select(sources).order_by(sources.c.id)).mappings()
-    return [Source(**{**row, "fields": tuple(row["fields"])}) for row in rows]
+    return [Source(**{**row, "fields": tuple(row["fields"]), "members": tuple(row["members"])}) for row in rows]
 
 
-def add(conn: Connection, name: str, kind: Kind, fingerprint: str, origin: Mapping[str, str]) -> int:
+def add(
+    conn: Connection,
+    name: str,
+    kind: Kind,
+    fingerprint: str,
+    origin: Mapping[str, str],
+    members: Sequence[str],
+    quorum: int,
+) -> int:
     """Begin the next version of `name`. It is not ready, and so not shown, until `finish`."""
     version = (conn.scalar(select(func.max(sources.c.version)).where(sources.c.name == name)) or 0) + 1
     row = {"name": name, "version": version, "kind": kind, "fingerprint": fingerprint, "origin": origin}
-    add_row = insert(sources).values(fields=[], photos=0, ready=False).returning(sources.c.id)
+    add_row = (
+        insert(sources).values(fields=[], photos=0, ready=False, members=members, quorum=quorum).returning(sources.c.id)
+    )
     return int(conn.execute(add_row, row).scalar_one())
 
 
 def finish(conn: Connection, source: int, given: Collection[str]) -> None:
-    fields = [field for field in Label._fields if field in given]
+    fields = [field for field in (*Label._fields, "questions") if field in given]
     conn.execute(update(sources).where(sources.c.id == source).values(fields=fields, ready=True))
 
 
 def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[Proposal]) -> None:
-    used = findings.store(conn, [p.label for p in new] + [a.label for p in new for a in p.alternatives])
+    others = [a.label for p in new for a in p.alternatives] + [vote for p in new for vote in p.votes]
+    used = findings.store(conn, [p.label for p in new] + others)
     used -= set(conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)))
     if used:
         conn.execute(insert(source_findings), [{"source_id": source, "finding_id": id} for id in used])
     rows = [
-        (source, photo, import_seq, findings.id_of(label), label.caption, confidence, _as_json(others), as_json(raw))
-        for _, photo, label, confidence, others, raw in new
+        (
+            *(source, photo, import_seq, findings.id_of(label), label.caption, confidence, _as_json(others)),
+            *(as_json(raw), " ".join(str(findings.id_of(vote)) for vote in votes) if votes else None, fallback),
+        )
+        for _, photo, label, confidence, others, raw, votes, fallback in new
     ]
     insert_rows(conn, proposals, proposals.c.keys(), rows)
     conn.execute(update(sources).where(sources.c.id == source).values(photos=sources.c.photos + len(new)))
@@ -52,10 +66,15 @@ def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]
     """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
     query = select(proposals).where(proposals.c.source_id.in_(of), among(proposals.c.photo_id, photos))
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
-    for source, photo, _, finding, caption, confidence, alternatives, raw in conn.execute(query).all():
+    for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in conn.execute(query).all():
         others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
-        found[photo][source] = Proposal(source, photo, findings.label(conn, finding, caption), confidence, others, raw)
+        label = findings.label(conn, finding, caption)
+        found[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
     return found
+
+
+def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
+    return tuple(findings.label(conn, int(id)) for id in votes.split()) if votes else ()
 
 
 def pinned(conn: Connection) -> tuple[int | None, int | None]:

@@ -8,10 +8,25 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-HISTORY = ("events", "decisions", "skips", "undos", "reference_changes", "split_assignments", "proposals", "findings")
+HISTORY = (
+    *("events", "decisions", "checks", "skips", "undos", "reference_changes", "split_assignments", "name_changes"),
+    *("terms", "proposals", "findings", "exchanges", "conversations"),
+)
 
 
 def upgrade() -> None:
+    op.create_table(
+        "exchanges",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("options", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("task", sa.Text(), nullable=True),
+        sa.Column("crop", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("general", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exchanges")),
+    )
     op.create_table(
         "findings",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -21,8 +36,10 @@ def upgrade() -> None:
         sa.Column("further", sa.JSON(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=True),
         sa.Column("severity", sa.Text(), nullable=True),
+        sa.Column("met", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_findings")),
     )
+    op.create_index(op.f("ix_findings_met"), "findings", ["met"], unique=False)
     op.create_table(
         "left_out",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -67,6 +84,8 @@ def upgrade() -> None:
         sa.Column("fields", sa.JSON(), nullable=False),
         sa.Column("photos", sa.Integer(), nullable=False),
         sa.Column("ready", sa.Boolean(), nullable=False),
+        sa.Column("members", sa.JSON(), nullable=False),
+        sa.Column("quorum", sa.Integer(), nullable=False),
         sa.CheckConstraint("kind IN ('council', 'llm', 'dataset', 'model')", name=op.f("ck_sources_kind")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sources")),
         sa.UniqueConstraint("name", "version", name=op.f("uq_sources_name_version")),
@@ -98,6 +117,18 @@ def upgrade() -> None:
         sa.Column("finished", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["seq"], ["events.seq"], name=op.f("fk_imports_seq")),
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_imports")),
+    )
+    op.create_table(
+        "name_changes",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("other", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=True),
+        sa.Column("crop", sa.Text(), nullable=True),
+        sa.CheckConstraint("action IN ('load', 'merge', 'rename', 'separate')", name=op.f("ck_name_changes_action")),
+        sa.ForeignKeyConstraint(["seq"], ["events.seq"], name=op.f("fk_name_changes_seq")),
+        sa.PrimaryKeyConstraint("seq", name=op.f("pk_name_changes")),
     )
     op.create_table(
         "reference_changes",
@@ -137,6 +168,33 @@ def upgrade() -> None:
         sa.UniqueConstraint("root_id", "path", name=op.f("uq_photos_root_id_path")),
     )
     op.create_index(op.f("ix_photos_condition"), "photos", ["condition"], unique=False)
+    op.create_table(
+        "terms",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("crop", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("synonyms", sa.JSON(), nullable=False),
+        sa.Column("class_names", sa.JSON(), nullable=False),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("pathogen", sa.Text(), nullable=True),
+        sa.Column("scientific_name", sa.Text(), nullable=True),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["seq"], ["name_changes.seq"], name=op.f("fk_terms_seq")),
+        sa.PrimaryKeyConstraint("seq", "place", name=op.f("pk_terms")),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("exchanges", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_conversations_photo_id")),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name=op.f("fk_conversations_source_id")),
+        sa.PrimaryKeyConstraint("source_id", "photo_id", "key", name=op.f("pk_conversations")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "decisions",
         sa.Column("seq", sa.Integer(), nullable=False),
@@ -202,6 +260,8 @@ def upgrade() -> None:
         sa.Column("confidence", sa.Float(), nullable=True),
         sa.Column("alternatives", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("raw", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("votes", sa.Text(), nullable=True),
+        sa.Column("fallback", sa.Boolean(), nullable=False),
         sa.CheckConstraint("confidence BETWEEN 0 AND 1", name=op.f("ck_proposals_confidence")),
         sa.ForeignKeyConstraint(["finding_id"], ["findings.id"], name=op.f("fk_proposals_finding_id")),
         sa.ForeignKeyConstraint(["import_seq"], ["imports.seq"], name=op.f("fk_proposals_import_seq")),
@@ -237,6 +297,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("photo_id", "seq", name=op.f("pk_split_assignments")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "checks",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("exchange_id", sa.BigInteger(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=True),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("crop", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("general", sa.Boolean(), nullable=False),
+        sa.CheckConstraint("action IN ('confirmed', 'corrected', 'dropped')", name=op.f("ck_checks_action")),
+        sa.ForeignKeyConstraint(["exchange_id"], ["exchanges.id"], name=op.f("fk_checks_exchange_id")),
+        sa.ForeignKeyConstraint(["seq"], ["decisions.seq"], name=op.f("fk_checks_seq")),
+        sa.PrimaryKeyConstraint("seq", "exchange_id", name=op.f("pk_checks")),
+    )
+    op.create_index(op.f("ix_checks_exchange_id"), "checks", ["exchange_id"], unique=False)
+    op.create_index(op.f("ix_checks_general_seq"), "checks", ["general", "seq"], unique=False)
     op.create_table(
         "standing",
         sa.Column("seq", sa.Integer(), nullable=False),

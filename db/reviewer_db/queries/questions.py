@@ -1,0 +1,81 @@
+"""Questions and answers about photos, and experts' checks of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Connection, Row, exists, insert, select
+
+from reviewer_db.bulk import among, as_json, hash_id, insert_rows
+from reviewer_db.records import Check, Conversation, Diagnosis, Exchange
+from reviewer_db.schema import checks, conversations, exchanges, standing
+
+id_of = lru_cache(maxsize=16384)(hash_id)
+
+
+def add(conn: Connection, source: int, new: Sequence[tuple[int, Conversation]]) -> int:
+    """Add each photo's conversation unless it is there, and count those added."""
+    said = {id_of(exchange): exchange for _, conversation in new for exchange in conversation.exchanges}
+    known = set(conn.scalars(select(exchanges.c.id).where(among(exchanges.c.id, said))))
+    rows: list[Sequence[object]] = [
+        (id, e.question, e.answer, as_json(e.options), e.task, *e.written_for, e.general)
+        for id, e in said.items()
+        if id not in known
+    ]
+    insert_rows(conn, exchanges, exchanges.c.keys(), rows)
+    turns = [(photo, name, json.dumps(list(map(id_of, its)))) for photo, (name, its) in new]
+    rows = [(source, photo, hash_id(name + ids), name, ids) for photo, name, ids in turns]
+    return insert_rows(conn, conversations, conversations.c.keys(), rows, if_new=True)
+
+
+def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, list[int]]]:
+    """The ids of the exchanges that the sources `of` hold, in order, by photo and then by source."""
+    own = conversations.c
+    query = select(own.photo_id, own.source_id, own.exchanges).where(own.source_id.in_(of), among(own.photo_id, photos))
+    found: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for photo, source, ids in conn.execute(query.order_by(own.source_id, own.photo_id, own.name)):
+        found[photo][source] += ids
+    return found
+
+
+def get(conn: Connection, ids: Collection[int]) -> dict[int, Exchange]:
+    return {
+        id: Exchange(question, answer, tuple(options or ()), task, Diagnosis(crop, problem), general)
+        for id, question, answer, options, task, crop, problem, general in conn.execute(
+            select(exchanges).where(among(exchanges.c.id, ids))
+        )
+    }
+
+
+def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> None:
+    rows = [
+        dict(zip(checks.c.keys(), (seq, *check[:4], *check.written_for, check.general), strict=True))
+        for seq, made in by_decision.items()
+        for check in made
+    ]
+    if rows:
+        conn.execute(insert(checks), rows)
+
+
+def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[Check, ...]]:
+    found: dict[int, tuple[Check, ...]] = {}
+    for row in conn.execute(select(checks).where(among(checks.c.seq, decisions)).order_by(checks.c.exchange_id)):
+        found[row.seq] = (*found.get(row.seq, ()), _check(row))
+    return found
+
+
+def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
+    """The latest standing check of each of these exchanges, on whichever photo it was made."""
+    query = select(checks).where(among(checks.c.exchange_id, ids), exists().where(standing.c.seq == checks.c.seq))
+    return {row.exchange_id: _check(row) for row in conn.execute(query.order_by(checks.c.seq))}
+
+
+def last_general_check(conn: Connection) -> int | None:
+    query = select(checks.c.seq).where(checks.c.general, exists().where(standing.c.seq == checks.c.seq))
+    return conn.scalars(query.order_by(checks.c.seq.desc()).limit(1)).first()
+
+
+def _check(row: Row[*tuple[Any, ...]]) -> Check:
+    return Check(row.exchange_id, row.action, row.question, row.answer, Diagnosis(row.crop, row.problem), row.general)

@@ -1,0 +1,137 @@
+"""The label, confidence and alternatives that a row's cells give."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from reviewer.importing.headings import ROLES, by_name, plain
+from reviewer.importing.options import Options
+from reviewer.importing.records import text
+from reviewer.importing.shapes import leafnet
+from reviewer.labels import names
+from reviewer.labels.class_names import ClassNames
+from reviewer_db.records import Alternative, Diagnosis, Label
+
+YES = {"1", "true", "yes", "y", "x"}
+_NO = {"", "0", "false", "no", "n"}
+_CELLS = (*names.FIELDS, "class")
+_MOST_ALTERNATIVES, _LEAST_LIKELY = 30, 0.0001
+
+
+class LabelReader:
+    """Methods raise ValueError, with the reason, where a cell cannot be used."""
+
+    def __init__(self, options: Options, classes: ClassNames, *, captions_label: bool = False) -> None:
+        self._options, self._classes, self._captions_label = options, classes, captions_label
+        self._label = lru_cache(maxsize=4096)(self._read)  # most rows repeat a few labels
+        self.unmapped: dict[str, set[str]] = defaultdict(set)
+        """By role, the codes and folders that say nothing until they are mapped."""
+
+    def label(self, cells: Mapping[str, str]) -> tuple[Label, Mapping[str, str]]:
+        """The label in texts by role, and those texts that it does not keep to the letter."""
+        return self._label(*map(cells.get, _CELLS))
+
+    def decoded(self, role: str, cell: str | None) -> str | None:
+        coded = self._options.codes.get(role)
+        if coded and cell:
+            code = names.words(cell)
+            cell = coded.get(code, coded.get(code.removesuffix(".0"), cell))
+        return cell if cell and cell.strip() else self._options.defaults.get(role, cell)
+
+    def class_of(self, said: str) -> Diagnosis | None:
+        """What a class's name says, or what the user mapped it to."""
+        mapped = self._options.codes.get("class", {}).get(names.words(said))
+        if mapped is None:
+            return self._classes.read(said)
+        crop, comma, problem = mapped.replace("|", ",").partition(",")
+        return Diagnosis(crop, problem) if comma else self._classes.read(mapped) or Diagnosis(None, mapped)
+
+    def with_flags(self, label: Label, cells: Mapping[str, str]) -> Label:
+        """Add further problems: `cells` are by heading, and say yes or no to it or name a problem themselves."""
+        said = [
+            its if names.words(cell) in YES else cell for its, cell in cells.items() if names.words(cell) not in _NO
+        ]
+        found = (self.decoded("further", name) or name for name in names.names(said))
+        known = [self._classes.problem(name, label.crop) or name for name in found]
+        main = {self._classes.problem(its, label.crop) or its for its in (label.disease, label.pest) if its}
+        return names.tidy(label._replace(further=(*label.further, *(name for name in known if name not in main))))
+
+    def ranked(self, shares: Mapping[Diagnosis, str]) -> list[Alternative]:
+        """Classes by their probabilities, the likeliest first."""
+        found = [(confidence(cell) or 0, said) for said, cell in shares.items()]
+        likely = sorted((its for its in found if its[0] >= _LEAST_LIKELY), key=lambda its: -its[0])
+        return [
+            Alternative(self._label(crop, problem, *[None] * 6)[0], share)
+            for share, (crop, problem) in likely[: _MOST_ALTERNATIVES + 1]
+        ]
+
+    def shares(self, cell: object) -> dict[Diagnosis, str]:
+        found = _json(cell)
+        if not isinstance(found, dict | None):
+            raise ValueError('probabilities must be an object like {"rice|blast": 0.8, "rice|healthy": 0.2}')
+        return {self.class_of(name) or Diagnosis(None, name): text(share) for name, share in (found or {}).items()}
+
+    def alternatives(self, cell: object) -> tuple[Alternative, ...]:
+        found = _json(cell)
+        if found is None:
+            return ()
+        if not isinstance(found, list) or not all(isinstance(item, dict) for item in found):
+            raise ValueError(
+                'alternatives must be a list like [{"crop": "rice", "disease": "blast", "confidence": 0.2}]'
+            )
+        entries = [{role: text(item[heading]) for role, heading in _roles(tuple(item))} for item in found]
+        return tuple(
+            Alternative(self.label(its)[0]._replace(caption=None), confidence(its.get("confidence"))) for its in entries
+        )
+
+    def _read(self, *cells: str | None) -> tuple[Label, Mapping[str, str]]:
+        crop, disease, pest, further, stage, severity, caption, named = cells
+        if named and names.name(named) and not (disease or "").strip():
+            said = self.class_of(named)
+            if said is None and named.strip().lstrip("-").isdigit():
+                self.unmapped["class"].add(named.strip())
+            else:
+                crop, disease = (crop or said.crop, said.problem) if said else (crop, named)
+        elif self._captions_label and caption and (captioned := leafnet.read(caption)):
+            crop, disease, _ = captioned
+        spelled = {"crop": crop, "disease": disease, "pest": pest, "stage": stage, "severity": severity}
+        values: dict[str, Any] = {field: self.decoded(field, cell) for field, cell in spelled.items()}
+        others = tuple(self.decoded("further", name) or name for name in names.names([further or ""]))
+        label = names.tidy(Label(**values, further=others, caption=caption))
+        for field in ("crop", "disease", "pest"):
+            if (getattr(label, field) or "").isdigit():
+                self.unmapped[field].add(getattr(label, field))
+        kept = zip(_CELLS, cells, (*label, None), strict=True)
+        return label, {field: cell for field, cell, stored in kept if cell and cell != stored}
+
+
+def confidence(cell: str | None) -> float | None:
+    if not cell or not (said := cell.strip()):
+        return None
+    try:
+        value = float(said.removesuffix("%").replace(",", ".")) / (100 if said.endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if 0 <= value <= 1:
+        return round(value, 12)
+    if names.name(said) is None:
+        return None
+    raise ValueError(f"the confidence {said[:40]!r} is not between 0 and 1: write it as 0.85 or 85%")
+
+
+@lru_cache(maxsize=64)
+def _roles(headings: tuple[str, ...]) -> list[tuple[str, str]]:
+    spelled = {plain(heading): heading for heading in headings}
+    return [(role, spelled[heading]) for role, heading in by_name(spelled, ROLES).items()]
+
+
+def _json(cell: object) -> object:
+    if not isinstance(cell, str):
+        return None if text(cell) == "" else cell
+    try:
+        return json.loads(cell) if cell.strip() else None
+    except (ValueError, RecursionError):
+        return False

@@ -1,0 +1,1 @@
+"""What the rows of particular datasets and tools mean."""

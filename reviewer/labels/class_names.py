@@ -1,0 +1,91 @@
+"""The crop and problem in a class's name, in the styles that datasets use for folders and label columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from reviewer.labels.names import HEALTHY, key, name, words
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer_db.records import Diagnosis
+
+_PROBLEM_WORD = re.compile(
+    r"\b(rust|blight|spots?|rot|virus|viral|mosaic|mildew|mou?ld|wilt|smut|scab|scald|canker|blast|scorch|curl|streak"
+    r"|blotch|greening|die ?back|miners?|mites?|aphids?|thrips|\w*worm|borer|beetle|weevil|\w*hopper|caterpillar|midge"
+    r"|hispa|pests?|insects?|anthracnose|cercospora|septoria|alternaria|phoma|fusarium|sigatoka|deficiency|nutrition\w*"
+    r"|damage|diseased?|bacteri\w+|fung\w+|necrosis|chlorosis|virosis|unhealthy)\b"
+)
+_COLLECTION = re.compile(r"\b(data|datasets?|images|photos|pictures|samples|diseases|detection|classification)\b")
+
+
+class ClassNames:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        terms = [term for _, term in vocabulary.terms()]
+        self._whole = {key(whole): Diagnosis(t.crop, t.problem) for t in terms for whole in t.class_names}
+        self._problems = {key(its) for t in terms if t.problem for its in (t.problem, *t.synonyms)}
+        self._crops: dict[str, str] = {}
+        self.read = lru_cache(maxsize=8192)(self._read)
+
+    def learn(self, texts: Iterable[str]) -> None:
+        """Among these classes, "Teff_healthy" shows that teff is a crop."""
+        for *crop, last in filter(None, map(_words, texts)):
+            if last == HEALTHY and 0 < len(crop) < 3 and not {"leaf", "not", "non", "plant"} & set(crop):
+                self._crops[key(" ".join(crop))] = " ".join(crop)
+        self.read.cache_clear()
+
+    def crop(self, text: str) -> str | None:
+        return self._vocabulary.known("crop", text) or self._crops.get(key(text))
+
+    def problem(self, text: str, crop: str | None) -> str | None:
+        return self._vocabulary.known("problem", text, crop)
+
+    def _read(self, text: str) -> Diagnosis | None:
+        """None where the text is not plainly a class. A crop or a problem alone leaves the other not given."""
+        text = re.sub(r"^\d+[ ._-]+(?=\D)", "", text.strip())
+        parts = _words(text)
+        if found := self._whole.get(key(" ".join(parts))) or self._separated(text):
+            return found
+        for size in range(min(3, len(parts)), 0, -1):
+            if crop := self.crop(" ".join(parts[:size])):
+                return self._on_crop(crop, parts[size:])
+        whole = " ".join(parts)
+        if key(whole) not in self._problems:
+            bare = parts[:-1] if parts[-1:] in (["leaf"], ["leaves"]) else parts
+            for size in range(min(3, len(bare) - 1), 0, -1):
+                if crop := self.crop(" ".join(bare[-size:])):
+                    return self._on_crop(crop, [word for word in bare[:-size] if word not in ("of", "on")])
+        return Diagnosis(None, self.problem(whole, None) or whole) if self._is_problem(whole) else None
+
+    def _separated(self, text: str) -> Diagnosis | None:
+        for separator in ("___", "|", ",", "__"):
+            left, _, right = text.partition(separator)
+            crop, problem = name(left), name(right)
+            if not (crop and problem) or self.crop(words(text)):
+                continue
+            # "Kisumu, Kenya" and "field__2" are no classes. "Teff,Smudge" is, by CDDM's style.
+            by_style = separator != "__" and not right.startswith(" ") and not re.search(r"\d", text)
+            if by_style or self._is_problem(problem):
+                if separator in ",|":
+                    return Diagnosis(crop, problem)
+                crop = self.crop(crop) or crop
+                return Diagnosis(crop, self.problem(problem, crop) or problem)
+        return None
+
+    def _on_crop(self, crop: str, rest: Sequence[str]) -> Diagnosis | None:
+        if list(rest) == ["leaf"]:  # PlantDoc's way to say healthy
+            return Diagnosis(crop, HEALTHY)
+        if not rest or list(rest) == ["leaves"]:
+            return Diagnosis(crop)
+        trimmed = rest[:-1] if rest[-1] in ("leaf", "leaves") else rest
+        for wording in (rest, trimmed, trimmed[1:] if trimmed[0] == "leaf" else trimmed):
+            if problem := self.problem(" ".join(wording), crop):
+                return Diagnosis(crop, problem)
+        return Diagnosis(crop, " ".join(trimmed)) if self._is_problem(" ".join(trimmed)) else None
+
+    def _is_problem(self, text: str) -> bool:
+        plausible = _PROBLEM_WORD.search(text) and not _COLLECTION.search(text) and not re.search(r"\d", text)
+        return key(text) in self._problems or bool(plausible)
+
+
+def _words(text: str) -> list[str]:
+    return words(re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", text)).split()
