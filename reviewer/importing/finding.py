@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 from pathlib import Path
 from urllib.parse import unquote
@@ -29,6 +29,7 @@ class Finder:
         """`imported` gives the full paths of a project's photos. With `on_disk`, those under the root count too."""
         self._locator, self._imported, self._on_disk = locator, imported, on_disk
         self._prefix = prefix(locator.folder)
+        self._is_folder = lru_cache(maxsize=4096)(os.path.isdir)
 
     def resolve(self, image: str, beside: str = "", split: str | None = None) -> str:
         """The photo's path from the root or, for an imported photo elsewhere, its full path.
@@ -87,7 +88,7 @@ class Finder:
         if split_in(own) and split_in(other):
             return usual_split(split_in(own) or "") == usual_split(split_in(other) or "")
         place = "/".join(theirs[: -1 - same])
-        if f"{place}/".startswith(self._prefix) and os.path.isdir(f"{place}/{own}"):
+        if f"{place}/".startswith(self._prefix) and self._is_folder(f"{place}/{own}"):
             return False
         if os.path.isfile(elsewhere := os.path.join(self._prefix, image)):
             candidate = "/".join((*theirs, image.rpartition("/")[2]))
@@ -118,7 +119,7 @@ class Finder:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
 def _stem(name: str) -> str:

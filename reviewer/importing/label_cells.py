@@ -9,7 +9,7 @@ from typing import Any
 
 from reviewer.importing.headings import ROLES, by_name, plain
 from reviewer.importing.options import Options
-from reviewer.importing.records import text
+from reviewer.importing.records import text, whole_number
 from reviewer.importing.shapes import leafnet
 from reviewer.labels import names
 from reviewer.labels.class_names import ClassNames
@@ -17,6 +17,7 @@ from reviewer_db.records import Alternative, Diagnosis, Label
 
 YES = {"1", "true", "yes", "y", "x"}
 _NO = {"", "0", "false", "no", "n"}
+_FORMULA_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"}
 _CELLS = (*names.FIELDS, "class")
 _MOST_ALTERNATIVES, _LEAST_LIKELY = 30, 0.0001
 
@@ -35,10 +36,9 @@ class LabelReader:
         return self._label(*map(cells.get, _CELLS))
 
     def decoded(self, role: str, cell: str | None) -> str | None:
-        coded = self._options.codes.get(role)
-        if coded and cell:
-            code = names.words(cell)
-            cell = coded.get(code, coded.get(code.removesuffix(".0"), cell))
+        if cell:
+            coded, whole = self._options.codes.get(role, {}), whole_number(cell)
+            cell = coded.get(names.words(cell), coded.get(whole, whole)) if coded else whole
         return cell if cell and cell.strip() else self._options.defaults.get(role, cell)
 
     def class_of(self, said: str) -> Diagnosis | None:
@@ -89,8 +89,10 @@ class LabelReader:
 
     def _read(self, *cells: str | None) -> tuple[Label, Mapping[str, str]]:
         crop, disease, pest, further, stage, severity, caption, named = cells
+        if failed := _FORMULA_ERRORS.intersection(cells):
+            raise ValueError(f"a cell holds the spreadsheet error {min(failed)}: correct its formula")
         if named and names.name(named) and not (disease or "").strip():
-            said = self.class_of(named)
+            said = self.class_of(named := whole_number(named))
             if said is None and named.strip().lstrip("-").isdigit():
                 self.unmapped["class"].add(named.strip())
             else:

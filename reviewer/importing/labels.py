@@ -42,7 +42,7 @@ def bring(
             return row.image
         return finder.resolve(row.image, beside(row.file), row.split)
 
-    rows = council.gather(part.rows()) if layout.makers or "member" in layout.columns else part.rows()
+    rows = council.gather(part.rows(), find) if layout.makers or "member" in layout.columns else part.rows()
     with survey(
         part.files[0], rows, lambda row: beside(row.file) + (locator.within(row.image) or row.image), find, progress
     ) as found:
@@ -65,11 +65,11 @@ def bring(
     writer.finish()
     idle = found.path.is_dir() and not (writer.source or writer.new_photos or writer.updated)
     return Outcome(
-        writer.usable, writer.new_photos, writer.new_labels, 0, list(_summary(writer)), found.unusable, idle=idle
+        writer.usable, writer.new_photos, writer.new_labels, 0, list(_summary(writer, part)), found.unusable, idle=idle
     )
 
 
-def _summary(writer: Writer) -> Iterator[str]:
+def _summary(writer: Writer, part: Part) -> Iterator[str]:
     with writer.store.read() as conn:
         source = next((its for its in lineups.load(conn).sources if its.id == writer.source), None)
     as_source = f" as source {source.name} (kind {source.kind}, version {source.version})" if source else ""
@@ -90,10 +90,10 @@ def _summary(writer: Writer) -> Iterator[str]:
         yield f"{counted(writer.fallbacks, 'label')} fell back to a vendor's output."
     if writer.updated:
         yield f"{counted(writer.updated, 'photo')} got a split or metadata."
-    found = writer.survey
+    found, unread = writer.survey, any(column.role == "metadata" for column in part.understanding.columns)
     if found.unlabelled and source:
         yield f"{counted(found.unlabelled, 'photo' if found.path.is_dir() else 'row')} got no label."
-    elif found.unlabelled and not found.path.is_dir():
+    elif found.unlabelled and unread and not part.understanding.unmapped:
         yield "To read a column as a label, map it: --column disease=HEADING."
     if {"disease", "pest"} & found.fields and found.cropless:
         yield f"{counted(found.cropless, 'label')} gave no crop. If all are of one, say so: --value crop=NAME."

@@ -12,6 +12,7 @@ from reviewer.importing.options import Options
 from reviewer.importing.records import text
 from reviewer.importing.shapes import leafnet
 from reviewer.labels.class_names import ClassNames
+from reviewer.labels.names import name, words
 from reviewer.photos.pixels import is_photo_name
 from reviewer_db.records import Diagnosis
 
@@ -25,7 +26,9 @@ _NO_MAKER = re.compile(
     r"\b(id|idx|index|name|code|type|category|confidence|conf|score|probs?|probability|source|status|state|reason"
     r"|started|votes?|agreement|share|count|has|is|growth|secondary|crop|disease|pest|label|class|image)\b"
 )
+_PROSE = re.compile(r"symptom|descri|detail|remark|observ|explan|reason|text|question|answer|prompt|title|file|folder")
 FILE_NAMES = ("file names", *ROLES["image"])
+_MAY_VOTE = ("model", "model name", "judge", "llm")
 _PREDICTED = ("prediction", "predictions", "predicted", "pred")
 
 
@@ -117,14 +120,21 @@ def work_out(sample: Sample, options: Options, classes: ClassNames) -> Layout:
     ids = [its for its in PHOTO_IDS if its in free and "conversation" not in columns]
     if photo := photo or next(iter(ids), None):
         columns = {role: heading for role, heading in columns.items() if heading != photo} | {"image": photo}
-    for role in _doubtful(sample, columns) - said.keys():
-        del columns[role]
+    kept |= {columns.pop(role) for role in _doubtful(sample, columns, classes) - said.keys()}
+    if "crop" not in columns and "disease" not in said and _hold_classes(sample, columns.get("disease", ""), classes):
+        columns["class"] = columns.pop("disease")
+    if voter := next((its for its in _MAY_VOTE if its in free and _votes(sample, columns, its)), None):
+        columns["member"] = voter
     free = [heading for heading in free if heading not in columns.values()]
     probabilities = _probabilities(sample, free, classes)
     makers = {heading: {"class": heading} for heading in members}
     if "question" not in columns and not members:
         free = [heading for heading in free if heading not in probabilities]
         makers = _makers(sample, free, classes, has_label=bool(columns.keys() & {"disease", "class"}))
+    cropless = [maker for maker, its in makers.items() if not _gives_crops(sample, its, classes)]
+    if cropless and columns.keys() & _DIAGNOSING == {"crop"} and not probabilities:
+        crop = columns.pop("crop")  # it serves the makers that name only problems
+        makers |= {maker: {**makers[maker], "crop": crop} for maker in cropless}
     embedded = sample.holds_photos(columns.get("image", ""))
     unused = {heading for heading in free if sample.holds_photos(heading) or (embedded and heading in FILE_NAMES)}
     unused |= {"answer"} & set(free) if "answer" in columns else set()  # the test's own, beside a model's
@@ -133,11 +143,37 @@ def work_out(sample: Sample, options: Options, classes: ClassNames) -> Layout:
     return replace(layout, captions_label=captioned and not layout.diagnoses)
 
 
-def _doubtful(sample: Sample, columns: Mapping[str, str]) -> set[str]:
+def _gives_crops(sample: Sample, columns: Mapping[str, str], classes: ClassNames) -> bool:
+    said = map(classes.read, sample.texts(columns.get("class", "")))
+    return "crop" in columns or _mostly([bool(its and its.crop) for its in said])
+
+
+def _hold_classes(sample: Sample, heading: str, classes: ClassNames) -> bool:
+    """Only a separator shows it: "cucumber mosaic virus" does not say that the crop is cucumber."""
+    is_separated = any(re.search(r"__|\||\w,\w", cell) for cell in sample.texts(heading))
+    return is_separated and _gives_crops(sample, {"class": heading}, classes)
+
+
+def _votes(sample: Sample, columns: Mapping[str, str], heading: str) -> bool:
+    """Whether this column is what tells a photo's several labels apart."""
+    if columns.keys() & {"member", "question", "conversation"} or "image" not in columns:
+        return False
+    pairs = {(text(row.get(columns["image"])), text(row.get(heading))) for row in sample.rows}
+    return len(pairs) >= 2 * len({photo for photo, _ in pairs})
+
+
+def _doubtful(sample: Sample, columns: Mapping[str, str], classes: ClassNames) -> set[str]:
     """Roles whose heading has other uses, and whose cells show one of those."""
     found = set()
-    if columns.get("confidence") in ("score", "probability"):
-        numbers = [_number(cell) for cell in sample.texts(columns["confidence"])]
+    if columns.get("crop") in ("plant", "species") and not any(
+        map(classes.crop, map(words, sample.texts(columns["crop"])))
+    ):
+        found.add("crop")
+    sure = [cell for cell in sample.texts(columns.get("confidence", "")) if name(cell)]
+    if "confidence" in columns and sure and not re.search(r"\d", "".join(sure)):  # "high" and "low"
+        found.add("confidence")
+    elif columns.get("confidence") in ("score", "probability", "prob"):
+        numbers = list(map(_number, sure))
         # A column of whole numbers is a grade.
         if not all(0 <= number <= 1 for number in numbers) or set(numbers) <= {0, 1}:
             found.add("confidence")
@@ -153,11 +189,15 @@ def _probabilities(sample: Sample, free: Sequence[str], classes: ClassNames) -> 
     names = {its: re.sub(r"(?i)^(p|probs?|probability|score)[ _:.-]+", "", sample.headings[its]) for its in shares}
     classes.learn(names.values())
     named = [its for its in shares if (found := classes.read(names[its])) and found.problem]
-    for headings in (named, shares) if named else ():
-        sums = [sum(_number(text(row.get(its)) or "0") for its in headings) for row in sample.rows]
-        if len(headings) > 1 and _mostly([abs(total - 1) < 0.002 * len(headings) + 0.01 for total in sums]):
-            return {its: classes.read(names[its]) or Diagnosis(None, names[its]) for its in headings}
-    return {}
+
+    def add_up(headings: Sequence[str]) -> list[bool]:
+        sums = (sum(_number(text(row.get(its)) or "0") for its in headings) for row in sample.rows)
+        return [abs(total - 1) < 0.002 * len(headings) + 0.01 for total in sums]
+
+    best = max(shares, named, key=lambda headings: sum(add_up(headings)))
+    if not (named and len(best) > 1 and _mostly(add_up(best))):
+        return {}
+    return {its: classes.read(names[its]) or Diagnosis(None, names[its]) for its in best}
 
 
 def _makers(sample: Sample, free: Sequence[str], classes: ClassNames, *, has_label: bool) -> dict[str, dict[str, str]]:
@@ -170,6 +210,8 @@ def _makers(sample: Sample, free: Sequence[str], classes: ClassNames, *, has_lab
             found[maker][SPELLINGS[role]] = heading
         elif heading in _PREDICTED:
             found["predicted"]["class"] = heading
+        elif _PROSE.search(heading):
+            continue
         elif _mostly([bool((said := classes.read(cell)) and said.problem) for cell in sample.texts(heading)]):
             alone.append(heading)
     makers = {maker: its for maker, its in found.items() if its.keys() & _DIAGNOSING - {"crop"}}

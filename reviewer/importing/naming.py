@@ -69,6 +69,7 @@ def usual_split(name: str) -> str:
     return _SPLITS.get(name.lower(), name)
 
 
+@lru_cache(maxsize=4096)
 def is_plain_folder(name: str) -> bool:
     """Whether a folder's name says only that it holds photos, or their split."""
     return bool(_PLAIN_FOLDER.fullmatch(without_split(name)))

@@ -23,7 +23,7 @@ from reviewer.labels.lineup import KINDS
 from reviewer.photos.pixels import is_photo_name
 
 _MOST_TABLES = 20
-_UNNAMED = ("", "metadata", "labels", "dataset", "data", "annotations")
+_UNNAMED = ("", "metadata", "labels", "dataset", "data", "annotations", "_classes")
 _NO_TABLE = re.compile(r"(?i)~\$.*|.*\.txt|(dataset_infos?|dataset_dict|state|config|left_out|manifest)\.\w+")
 
 
@@ -45,21 +45,31 @@ def table(file: Path, name: str | None, kind: str | None, context: Context) -> T
 def in_file(file: Path, name: str | None, kind: str | None, context: Context) -> Found:
     if file.name in FOUR_HEAD and file.is_file():
         return Found([_four_heads(file.parent)])
-    return Found(table(file, name, kind, context).parts())
+    parts = table(file, name, kind, context).parts()
+    hint = "It has verdicts, which were kept as metadata. To count them as reviews, use import-decisions."
+    return Found(parts, [hint] if _hold_verdicts(parts) else [])
+
+
+def _hold_verdicts(parts: list[Part | Glossary]) -> bool:
+    return any(
+        isinstance(its, Part) and its.role == "labels" and "verdict" in its.reader.layout.columns for its in parts
+    )
 
 
 def in_folder(folder: Path, name: str, kind: str | None, context: Context) -> Found:
     """Its photos, and each table near its top. `name` and `kind` are for the dataset's own labels."""
-    found, groups, has_photos = Found(), defaultdict(list), False
+    found, groups, zips, has_photos = Found(), defaultdict(list), list[Path](), False
     for parts, files in folders.walk(folder, []):
         has_photos = has_photos or any(map(is_photo_name, files))
         context.classes.learn(parts[-1:])
+        zips += (folder.joinpath(*parts, its) for its in files if its.lower().endswith(".zip") and len(parts) < 2)
         if set(files) & set(FOUR_HEAD):
             found.parts.append(_four_heads(folder.joinpath(*parts)))
         for file in (folder.joinpath(*parts, its) for its in files if os.path.splitext(its)[1].lower() in TABLES):
             is_near = len(parts) < 2 or file.stem == "metadata" or file.suffix == ".parquet"
             if is_near and file.name not in FOUR_HEAD and not _NO_TABLE.fullmatch(file.name):
                 groups[_group(file, parts), file.suffix.lower()].append(file)
+    found.notes += (f"Passed over: {printable(str(its))} is a zip. Import it by itself." for its in zips[:_MOST_TABLES])
     if len(groups) > _MOST_TABLES:
         found.notes.append(
             f"Passed over {len(groups):,} tables, which is too many to be sources. Import those that are."
@@ -104,9 +114,7 @@ def _tables(
         except ReviewerError as error:
             notes.append(f"Passed over: {str(error).replace(str(files[0]), title)}")
             continue
-        if any(
-            isinstance(its, Part) and its.role == "labels" and "verdict" in its.reader.layout.columns for its in parts
-        ):
+        if _hold_verdicts(parts):
             notes.append(f"Passed over: {title} holds experts' verdicts. Import it as decisions (import-decisions).")
         else:
             yield from parts

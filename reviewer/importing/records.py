@@ -2,12 +2,15 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reviewer_db.records import LeftOut
+
+_WHOLE = re.compile(r"\s*(-?\d+)[.,]00?\s*")
 
 
 class Record(NamedTuple):
@@ -36,6 +39,12 @@ def text(cell: object) -> str:
     if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
         return "; ".join(cell)
     return json.dumps(cell, ensure_ascii=False, default=str) if isinstance(cell, bool | list | dict) else str(cell)
+
+
+def whole_number(cell: str) -> str:
+    """2 for the "2.0" that pandas writes in a column with gaps. Any other text stays as it is."""
+    found = _WHOLE.fullmatch(cell)
+    return found[1] if found else cell
 
 
 def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:

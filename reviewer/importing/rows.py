@@ -15,7 +15,7 @@ from reviewer.importing.layout import FILE_NAMES, Layout
 from reviewer.importing.records import Record, Records, left_out, printable, text
 from reviewer.importing.shapes import questions
 from reviewer.labels import names
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis, main_problem
 from reviewer_db.records import Alternative, Conversation, Label, LeftOut
 
 _KEPT_BY_ROLE = ("reviewer", "verdict", "reason", "note")
@@ -74,6 +74,7 @@ class RowReader:
 
     def __post_init__(self) -> None:
         self._places = lru_cache(maxsize=256)(self._place)
+        self._folder_label = lru_cache(maxsize=4096)(self._label_of_folder)
         self.unpacked: set[str] = set()
 
     def read(self, records: Records) -> Iterator[Row | LeftOut]:
@@ -106,6 +107,8 @@ class RowReader:
         if record.row is not None and image not in self.unpacked:
             image = image.strip('"').replace("\\", "/")
         label, raw = labels.label(texts)
+        if extra and not main_problem(label) and names.name(extra.get("category")) == names.HEALTHY:
+            label = label._replace(disease=names.HEALTHY)
         split = names.name(labels.decoded("split", texts.get("split"))) or record.split
         sure, others = confidence(texts.get("confidence")), cells.get("alternatives")
         alternatives = labels.alternatives(others) if others else ()
@@ -149,14 +152,18 @@ class RowReader:
                 raise ValueError("it names no council member, in up to 100 characters: fill in 'member'")
             row = row._replace(label=Label(), raw={}, confidence=None, alternatives=(), votes=((member, row.label),))
         written_for = diagnosis(row.label)
-        if (layout.asks or layout.embedded) and not written_for.problem:
-            by_folder = labels.class_of(posixpath.basename(posixpath.dirname(row.image)))
-            if by_folder and by_folder.problem:
-                folder = labels.label({"crop": by_folder.crop or "", "disease": by_folder.problem})[0]
-                written_for = diagnosis(folder)
-                if self.folders_label:
-                    row = row._replace(label=row.label._replace(crop=folder.crop, disease=folder.disease))
+        lacks_label = (layout.asks or layout.embedded) and not written_for.problem
+        if lacks_label and (folder := self._folder_label(row.image.rpartition("/")[0])):
+            written_for = diagnosis(folder)
+            if self.folders_label:
+                row = row._replace(label=row.label._replace(crop=folder.crop, disease=folder.disease))
         return row._replace(conversation=questions.read(cells, written_for)) if layout.asks else row
+
+    def _label_of_folder(self, path: str) -> Label | None:
+        said = self.labels.class_of(posixpath.basename(path))
+        return (
+            self.labels.label({"crop": said.crop or "", "disease": said.problem})[0] if said and said.problem else None
+        )
 
     def _photo(self, record: Record, cells: Mapping[str, Any], places: _Places) -> str:
         """The path of a photo that is not given as one text."""

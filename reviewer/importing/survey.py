@@ -14,7 +14,7 @@ from reviewer.importing.records import left_out
 from reviewer.importing.rows import Row
 from reviewer.labels.names import FIELDS
 from reviewer.progress import Progress
-from reviewer_db.records import LeftOut
+from reviewer_db.records import Conversation, LeftOut
 
 BATCH = 2000
 
@@ -22,6 +22,10 @@ BATCH = 2000
 def digest(text: str) -> int:
     """63 bits that are the same on every machine."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+def _plain(conversation: Conversation) -> str:
+    return "\0".join([conversation.name, *(f"{e[0]}\0{e[1]}\0{e.options}{e.task}" for e in conversation.exchanges)])
 
 
 @dataclass
@@ -73,7 +77,7 @@ class Survey:
         self._counted.add(said)
         self._sum += 0 if repeated else said
         if row.conversation:
-            self._sum += digest(f"{said}{row.label.caption}{row.conversation!r}")
+            self._sum += digest(f"{said}{row.label.caption}{_plain(row.conversation)}")
         try:
             subject = self.find(row)
         except ValueError as error:

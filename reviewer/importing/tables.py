@@ -160,7 +160,8 @@ class Table:
 
     def _label_studio(self) -> Iterator[Part]:
         models, counts = label_studio.contents(self._records())
-        notes = {"skips": "{} passed over as skipped", "bare": "{} left out, which the export gives only as ids"}
+        bare = "{} left out, which it gives only as ids (an export snapshot with whole predictions has them)"
+        notes = {"skips": "{} passed over as skipped", "bare": bare}
         said = [
             its.format(counted(counts[key], "annotation" if key == "skips" else "prediction"))
             for key, its in notes.items()

@@ -15,6 +15,7 @@ _PROBLEM_WORD = re.compile(
     r"|damage|diseased?|bacteri\w+|fung\w+|necrosis|chlorosis|virosis|unhealthy)\b"
 )
 _COLLECTION = re.compile(r"\b(data|datasets?|images|photos|pictures|samples|diseases|detection|classification)\b")
+_MOST_WORDS = 7  # more is a sentence about a problem
 
 
 class ClassNames:
@@ -84,7 +85,7 @@ class ClassNames:
 
     def _is_problem(self, text: str) -> bool:
         plausible = _PROBLEM_WORD.search(text) and not _COLLECTION.search(text) and not re.search(r"\d", text)
-        return key(text) in self._problems or bool(plausible)
+        return key(text) in self._problems or bool(plausible and len(text.split()) <= _MOST_WORDS)
 
 
 def _words(text: str) -> list[str]:

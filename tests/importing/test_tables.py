@@ -39,6 +39,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(job, saved):
     [
         ("t.csv", b"", "is empty"),
         ("t.csv", b"image,crop\n", "holds no rows"),
+        ("t.csv", b"a.jpg,rice\nb.jpg,rice\n", "row 1: .a.jpg. is where a heading should be"),
         ("t.csv", b"plot,crop\n1,maize\n", "no column of photo paths. Its columns are: plot, crop"),
         ("t.csv", b"image,crop,Crop\na.jpg,x,y\n", "row 1: two columns are headed 'crop'"),
         ("t.csv", b'image,crop\na.jpg,maize\na.jpg,"maize\na.jpg,rice\n', "row 3: a quotation mark is not closed"),

@@ -1,6 +1,7 @@
 import io
 import struct
 
+import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
@@ -90,3 +91,22 @@ def test_a_malformed_exif_tag_does_not_stop_a_photo_being_turned(tmp_path):
     with pytest.raises((struct.error, TypeError)):
         ImageOps.exif_transpose(Image.open(file))
     assert shown(file)[0].size == (10, 20)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("kind", ["HEIC", "MPO", "CMYK"])
+def test_phone_and_print_formats_are_upright_whatever_their_name(job, kind, orientation):
+    save_turned(file := job.folder / "a.jpg", orientation)
+    image = Image.open(io.BytesIO(file.read_bytes()))
+    exif = image.getexif()
+    exif.get_ifd(0x8825)[1] = "N"  # GPS
+    if kind == "HEIC":
+        pillow_heif.from_bytes("RGB", image.size, image.tobytes()).save(file, exif=exif.tobytes())
+    elif kind == "MPO":
+        image.save(file, "MPO", save_all=True, append_images=[Image.new("RGB", (8, 8))], exif=exif)
+    else:
+        image.convert("CMYK").save(file, exif=exif)
+    for longest, size in ((None, (120, 80)), (60, (60, 40))):
+        upright, original = shown(file, longest)
+        assert (corners(upright), upright.size, original) == (UPRIGHT, size, (120, 80))
+        assert (upright.format, upright.mode, upright.getexif().get(0x0112, 1)) == ("JPEG", "RGB", 1)

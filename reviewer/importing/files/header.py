@@ -7,6 +7,7 @@ from statistics import median_high
 from reviewer.errors import ReviewerError
 from reviewer.importing.headings import OF_VOCABULARIES, PHOTO_IDS, SPELLINGS, plain
 from reviewer.importing.options import Options
+from reviewer.photos.pixels import is_photo_name
 
 WITHIN = 30
 """The header is looked for in this many rows."""
@@ -34,6 +35,8 @@ def best(candidates: Sequence[Candidate], options: Options) -> Candidate:
 
 def headings(file: Path, row: int, cells: Sequence[str]) -> list[str]:
     """The header's cells. Two metadata columns with one heading are told apart by a number."""
+    if photo := next((cell for cell in cells if is_photo_name(cell.strip())), None):
+        raise ReviewerError(f"{file}, row {row}: {photo!r} is where a heading should be. Add a row of headings above.")
     found: list[str] = []
     seen: set[str] = set()
     for cell in cells:

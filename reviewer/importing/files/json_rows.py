@@ -85,7 +85,7 @@ def _values(file: Path, stream: TextIO) -> Iterator[Any]:
 
 
 def _rows_in(value: Any) -> list[Any]:
-    """Rows wrapped in an object, keyed by their photos, or stored by column as pandas does."""
+    """Rows wrapped in an object, keyed by their photos or numbers, or stored by column as pandas does."""
     if not isinstance(value, dict) or not value:
         return [value]
     if all(map(is_photo_name, value)):
@@ -95,6 +95,8 @@ def _rows_in(value: Any) -> list[Any]:
             dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"] if isinstance(row, list)
         ]
     if all(isinstance(its, dict) for its in value.values()):
+        if all(map(str.isdigit, value)):
+            return list(value.values())
         rows = dict.fromkeys(row for column in value.values() for row in column)
         return [{heading: column.get(row) for heading, column in value.items()} for row in rows]
     lists = [its for its in value.values() if isinstance(its, list) and its]

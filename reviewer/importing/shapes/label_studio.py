@@ -9,6 +9,7 @@ from reviewer.importing.records import Record, Records, text
 from reviewer.photos.pixels import is_photo_name
 
 _UNNAMED = "predictions"
+_OF_TEMPLATES = ("choice", "taxonomy")  # what Label Studio's own templates call their one control
 
 
 def fits(cells: Mapping[str, Any]) -> bool:
@@ -87,7 +88,8 @@ def _results(made: Mapping[str, Any]) -> dict[str, Any]:
     for result in _objects(made.get("result")):
         if isinstance(value := result.get("value"), dict) and result.get("from_name"):
             said = _values(value.get("text") or value.get(text(result.get("type"))))
-            found.setdefault(text(result["from_name"]), []).extend(said)
+            control = text(result["from_name"])
+            found.setdefault("class" if control in _OF_TEMPLATES else control, []).extend(said)
     cells: dict[str, Any] = {name: list(dict.fromkeys(said)) for name, said in found.items()}
     return {name: " ".join(said) if plain(name) in ROLES["caption"] else said for name, said in cells.items()}
 

@@ -81,14 +81,14 @@ def _exchange(question: str, answer: str, written_for: Diagnosis, knowledge: boo
     question, answer = _checked(_MARKER.sub("", question)), _checked(answer)
     if not (question and answer):
         raise ValueError("a question or its answer is empty")
-    general = is_named(written_for.problem) and (
-        knowledge or _is_about_class(words(question), written_for.problem or "")
-    )
+    general = is_named(written_for.problem) and (knowledge or _is_about_class(question, written_for.problem or ""))
     return Exchange(question, answer, written_for=written_for, general=general)
 
 
+@lru_cache(maxsize=16384)
 def _is_about_class(question: str, problem: str) -> bool:
     """In doubt it is not: a question wrongly taken for one would be confirmed on photos that nobody saw."""
+    question = words(question)
     describing = (
         _DESCRIBING.search(question) and problem in question and not re.search(r"\b(this|these|it)\b", question)
     )
@@ -101,6 +101,6 @@ def _is_about_class(question: str, problem: str) -> bool:
 def _checked(said: str) -> str:
     if len(said) > MAX_TEXT:
         raise ValueError(f"a question or answer is longer than {MAX_TEXT:,} characters")
-    if "\0" in said or printable(said) != said:
+    if "\0" in said or not (said.isascii() or printable(said) == said):
         raise ValueError("it holds characters that are not valid text: retype it")
     return said.strip()

@@ -1,7 +1,8 @@
 """A council's votes, gathered into a row per photo from a row per member."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from reviewer.errors import ReviewerError
@@ -18,17 +19,21 @@ class Council:
     members: list[str] = field(default_factory=list)
     """Known once the rows have been gathered. The vendor, whose label only stands in, is not among them."""
 
-    def gather(self, rows: Iterator[Row | LeftOut]) -> Iterator[Row | LeftOut]:
+    def gather(self, rows: Iterator[Row | LeftOut], find: Callable[[Row], str]) -> Iterator[Row | LeftOut]:
+        """`find` gives a row's photo, whose path members may write differently. It may raise ValueError."""
         photos: dict[str, tuple[Row, dict[str, Label | None]]] = {}
         spellings: dict[str, str] = {}
         for row in rows:
             if isinstance(row, LeftOut):
                 yield row
                 continue
-            first, votes = photos.setdefault(row.image, (row, {}))
+            photo = row.image
+            with suppress(ValueError):  # it is listed later, once for all its votes
+                photo = find(row)
+            first, votes = photos.setdefault(photo, (row, {}))
             if first.extra != row.extra:  # what differs by member is not the photo's
                 shared = {name: value for name, value in first.extra.items() if row.extra.get(name) == value}
-                photos[row.image] = first._replace(extra=shared), votes
+                photos[photo] = first._replace(extra=shared), votes
             for name, label in row.votes:
                 member = spellings.setdefault(name.casefold(), name)
                 if votes.setdefault(member, label) != label:
@@ -42,7 +47,7 @@ class Council:
         vendors = {name for name in spellings.values() if _VENDOR.search(name.lower().replace("_", " "))}
         self.members += sorted(set(spellings.values()) - vendors)
         while photos:
-            row, votes = photos.pop(next(reversed(photos)))
+            row, votes = photos.popitem()[1]
             standing_in = next(filter(None, map(votes.get, sorted(vendors))), row.label)
             cast = tuple((member, votes.get(member) or Label()) for member in self.members)
             yield row._replace(label=standing_in, votes=cast)
