@@ -109,7 +109,7 @@ def run_import(project, file, kill_at=None):
 def contents(project):
     with closing(sqlite3.connect(project / "review.db")) as db:
         counts = {table: db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in TABLES}
-    return counts | {"unpacked_files": sum(1 for _ in project.glob("photos/*/[!.]*"))}
+    return counts | {"unpacked_files": sum(1 for _ in project.rglob("*.jpg"))}
 
 
 def measure(work, make, data, *arguments, kill_during):

@@ -51,8 +51,7 @@ def import_labels(destination: Destination, request: Request) -> Imported:
             raise ReviewerError(f"There is no file or folder at {path}. Check the path.{hub.hint(request.path)}")
         elif path.suffix.lower() == ".zip" and path.is_file():
             name, (path, refused) = name or path.stem, archive.unpack(path, unpacker, request.progress)
-            while len(inside := list(path.iterdir())) == 1 and inside[0].is_dir() and inside[0].name == name:
-                path = inside[0]
+            path = archive.top(path)
         context = _context(destination, request, unpacker, path)
         if path.is_dir():
             found = recognising.in_folder(path, name or path.name, request.kind, context)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
@@ -18,6 +19,8 @@ from reviewer_db.records import Alternative, Diagnosis, Label
 YES = {"1", "true", "yes", "y", "x"}
 _NO = {"", "0", "false", "no", "n"}
 _FORMULA_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"}
+_QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
+_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),?\s*)*\]")
 _CELLS = (*names.FIELDS, "class")
 _MOST_ALTERNATIVES, _LEAST_LIKELY = 30, 0.0001
 
@@ -88,7 +91,7 @@ class LabelReader:
         )
 
     def _read(self, *cells: str | None) -> tuple[Label, Mapping[str, str]]:
-        crop, disease, pest, further, stage, severity, caption, named = cells
+        crop, disease, pest, further, stage, severity, caption, named = map(_unlisted, _CELLS, cells)
         if failed := _FORMULA_ERRORS.intersection(cells):
             raise ValueError(f"a cell holds the spreadsheet error {min(failed)}: correct its formula")
         if named and names.name(named) and not (disease or "").strip():
@@ -110,6 +113,16 @@ class LabelReader:
         return label, {field: cell for field, cell, stored in kept if cell and cell != stored}
 
 
+def _unlisted(role: str, cell: str | None) -> str | None:
+    """The names in a list that was written to a cell as text, as pandas writes one."""
+    if role == "caption" or not (cell and _LIST.fullmatch(cell)):
+        return cell
+    found = [its[1:-1] for its in re.findall(_QUOTED, cell)]
+    if len(found) > 1 and role != "further":
+        raise ValueError(f"{role} is {cell[:60]!r}, not one name: put further problems in 'further'")
+    return "; ".join(found)
+
+
 def confidence(cell: str | None) -> float | None:
     if not cell or not (said := cell.strip()):
         return None
@@ -118,7 +131,7 @@ def confidence(cell: str | None) -> float | None:
     except ValueError:
         value = math.nan
     if 0 <= value <= 1:
-        return round(value, 12)
+        return round(value, 7)  # what a float32 holds
     if names.name(said) is None:
         return None
     raise ValueError(f"the confidence {said[:40]!r} is not between 0 and 1: write it as 0.85 or 85%")

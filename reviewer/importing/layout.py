@@ -29,6 +29,7 @@ _NO_MAKER = re.compile(
 _PROSE = re.compile(r"symptom|descri|detail|remark|observ|explan|reason|text|question|answer|prompt|title|file|folder")
 FILE_NAMES = ("file names", *ROLES["image"])
 _MAY_VOTE = ("model", "model name", "judge", "llm")
+_LONGEST_HASH = 64
 _PREDICTED = ("prediction", "predictions", "predicted", "pred")
 
 
@@ -96,13 +97,15 @@ class Sample:
 
     def holds_photos(self, heading: str) -> bool:
         cells = (cell[0] if isinstance(cell, list) and cell else cell for cell in self.cells(heading))
-        return any(isinstance(cell.get("bytes") if isinstance(cell, dict) else cell, bytes) for cell in cells)
+        held = (cell.get("bytes") if isinstance(cell, dict) else cell for cell in cells)
+        return any(isinstance(its, bytes) and len(its) > _LONGEST_HASH for its in held)
 
 
 def photo_column(sample: Sample, options: Options) -> str | None:
     """The column that holds the photos or their paths."""
     embedded = [heading for heading in sample.headings if sample.holds_photos(heading)]
     named = by_name(sample.headings, ROLES).get("image")
+    embedded.sort(key=lambda heading: heading != named)  # before a column of masks
     paths = [its for its in sample.headings if _mostly([is_photo_name(cell) for cell in sample.texts(its)])]
     return (*options.columns.get("image", ()), *embedded, named or (paths[0] if len(paths) == 1 else None))[0]
 

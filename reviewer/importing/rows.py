@@ -67,8 +67,8 @@ class _Places(NamedTuple):
 class RowReader:
     layout: Layout
     labels: LabelReader
-    keep_photo: Callable[[str, bytes], str] | None = None
-    """Unpacks an embedded photo of this name, and returns its path."""
+    keep_photo: Callable[[str, bytes, str | None], str] | None = None
+    """Unpacks an embedded photo of this name and split, and returns its path."""
     folders_label: bool = False
     """The class folder in a row's path gives its label."""
 
@@ -179,7 +179,8 @@ class RowReader:
             return text(path)
         called = (record.cells.get(places.spelled.get(heading, "")) for heading in FILE_NAMES)
         given = [its[0] if isinstance(its, list) and its else its for its in (*called, path)]
-        kept = self.keep_photo(next((its for its in given if isinstance(its, str) and its), ""), data)
+        name = next((its for its in given if isinstance(its, str) and its), "")
+        kept = self.keep_photo(name, data, names.name(text(cells.get("split"))) or record.split)
         self.unpacked.add(kept)
         return kept
 

@@ -56,12 +56,16 @@ class Unpacker(ExitStack):
             with suppress(OSError):
                 partial.unlink()
 
-    def embedded(self, folder: Path, name: str, data: bytes) -> str:
-        """Keep a table's photo under its own name or, where another photo has that, under one made from its bytes."""
+    def embedded(self, folder: Path, name: str, data: bytes, split: str | None) -> str:
+        """Keep a table's photo under its own name or, where another photo has that, under one made from its bytes.
+
+        Each split has a folder, so that a photo that leaks across splits comes in as two copies.
+        """
         if not 0 < len(data) <= MAX_BYTES:
             raise ValueError(f"its photo is empty, or larger than {MAX_BYTES // 10**6} MB")
         digest = hashlib.sha256(data)
         parts = [part for part in re.split(r"[/\\]", name) if part.strip(". ")][-2:] or [digest.hexdigest()[:16]]
+        parts = [split, *parts] if split and split != parts[0] else parts
         stem, suffix = os.path.splitext(parts[-1]) if is_photo_name(parts[-1]) else (parts[-1], ".jpg")
         for last in (stem + suffix, f"{stem}-{digest.hexdigest()[:16]}{suffix}"):
             path = "/".join(safe_name(part.lstrip(". ")) for part in (*parts[:-1], last))

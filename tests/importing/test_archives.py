@@ -104,3 +104,9 @@ def test_a_dry_run_tells_what_the_import_would_do_and_changes_nothing(job, leaf)
 def test_a_zip_inside_a_folder_is_named(job, leaf):
     zipped(job.folder / "data/train.zip", {"a.jpg": leaf})
     assert "train.zip is a zip. Import it by itself." in str(job.project.import_labels(job.folder))
+
+
+def test_tables_are_found_in_a_zips_one_folder_whatever_its_name(job, leaf):
+    members = {"Rice set/images/a.jpg": leaf, "Rice set/labels/model.csv": "image,disease\nimages/a.jpg,blast"}
+    job.project.import_labels(zipped(job.folder / "archive.zip", members))
+    assert job.project.labels("model").image.tolist() == ["images/a.jpg"]

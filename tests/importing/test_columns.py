@@ -125,3 +125,23 @@ def test_what_a_column_holds_is_judged_by_its_cells_too(job, table, expected):
 def test_a_formulas_error_is_no_name(job):
     [problem] = job.source("t", "image,disease\na.jpg,#REF!\nb.jpg,rust").left_out
     assert (problem.row, "spreadsheet error #REF!" in problem.reason) == (2, True)
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_photos_may_be_a_dataframes_unnamed_index(job, ending):
+    table = pd.DataFrame({"rice|blast": [0.25, 0.7], "rice|healthy": [0.75, 0.3]}, ["a.jpg", "b.jpg"], dtype="float32")
+    job.photo("a.jpg"), job.photo("b.jpg")
+    getattr(table, "to_excel" if ending == "xlsx" else f"to_{ending}")(file := job.folder / f"t.{ending}")
+    job.project.import_labels(file)
+    assert cells(job.project, "t", "disease", "confidence") == [["healthy", 0.75], ["blast", 0.7]]
+
+
+def test_lists_that_pandas_wrote_as_text_give_their_names(job):
+    table = {
+        "image": ["a.jpg", "b.jpg"],
+        "disease": [["rust"], ["rust", "scab"]],
+        "further": [["thrips", "aphids"], []],
+    }
+    [problem] = job.source("t", pd.DataFrame(table).to_csv()).left_out
+    assert (problem.row, "not one name" in problem.reason) == (3, True)
+    assert cells(job.project, "t", "disease", "further") == [["rust", "aphids; thrips"]]

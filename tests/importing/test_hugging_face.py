@@ -114,3 +114,19 @@ def test_a_hub_dataset_is_read_by_name_from_the_cache(job, tmp_path, name):
     command = [*COMMAND, "-p", job.project.folder, "import", name, "--value", "crop=bean"]
     subprocess.run(command, env=offline, check=True)
     assert [row for row in rows(job.project, "beans") if row[2]] == BEANS
+
+
+def test_a_photo_in_two_splits_comes_in_as_two_copies(job, tmp_path):
+    for split in ("train", "test"):
+        shard(tmp_path / f"beans/{split}.parquet", [job.photo("a.jpg")], [1])
+    assert job.project.import_labels(tmp_path / "beans").left_out == ()
+    assert rows(job.project, "beans") == [["test", "bean", "rust"], ["train", "bean", "rust"]]
+
+
+def test_masks_and_hashes_are_not_taken_for_the_photo(job):
+    leaf, mask = (job.photo(name).read_bytes() for name in ("a.jpg", "mask.jpg"))
+    pq.write_table(pa.table({"sha": [bytes(32)], "image": ["a.jpg"]}), job.folder / "paths.parquet")
+    pq.write_table(pa.table({"mask": [mask], "image": [leaf]}), job.folder / "inside.parquet")
+    for name in ("paths", "inside"):
+        job.project.import_labels(job.folder / f"{name}.parquet")
+    assert [file.read_bytes() for file in job.project.folder.rglob("*.jpg")] == [leaf]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.files.formats import TABLES
+from reviewer.importing.naming import split_in
 from reviewer.importing.records import left_out
 from reviewer.importing.unpacking import Unpacker, safe_name
 from reviewer.photos.pixels import MAX_BYTES, is_photo_name
@@ -44,6 +45,16 @@ def unpack(file: Path, unpacker: Unpacker, progress: Progress) -> tuple[Path, li
                     shutil.copyfileobj(source, target)
             progress("Unpacking", done, len(missing))
     return folder, refused
+
+
+def top(folder: Path) -> Path:
+    """The dataset's own folder, within those that only wrap it. A split or class folder is no wrapping."""
+    while len(inside := list(folder.iterdir())) == 1 and (only := inside[0]).is_dir() and not split_in(only.name):
+        tables = (its for pattern in ("*", "*/*") for its in only.glob(pattern) if its.suffix.lower() in TABLES)
+        if only.name != folder.name and not any(tables):
+            break
+        folder = only
+    return folder
 
 
 @contextmanager

@@ -61,7 +61,8 @@ def _header(file: Path, top: Sequence[str], options: Options) -> tuple[int, str,
     if not candidates:
         raise ReviewerError(f"{file} is empty. Check the path.")
     above, delimiter, cells = header.best(candidates, options)
-    return above, delimiter, header.headings(file, above + 1, cells)
+    below = next((its[2] for its in candidates if its[0] > above and its[1] == delimiter), [])
+    return above, delimiter, header.headings(file, above + 1, cells, below)
 
 
 def _unguarded(cell: str) -> str:

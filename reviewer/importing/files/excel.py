@@ -20,7 +20,7 @@ def read(file: Path, options: Options) -> Records:
     first: set[str] = set()
     for name, rows in _sheets(file, options):
         above, _, _ = header.best([(place, "", row) for place, row in enumerate(rows[: header.WITHIN])], options)
-        headings = header.headings(file, above + 1, rows[above])
+        headings = header.headings(file, above + 1, rows[above], rows[min(above + 1, len(rows) - 1)])
         first = first or set(map(plain, headings))
         # A sheet of notes or totals beside the labels has other headings.
         if len(first.intersection(map(plain, headings)) - {""}) * 2 < len(first - {""}):

@@ -17,7 +17,7 @@ Candidate = tuple[int, str, Sequence[str]]
 
 
 def best(candidates: Sequence[Candidate], options: Options) -> Candidate:
-    """The row that holds most known headings or, with none known, the first that is about as wide as any."""
+    """Above the first photo, the row with most known headings or else the first that is about as wide as any."""
     known = {*SPELLINGS, *PHOTO_IDS, *OF_VOCABULARIES, *(its for mapped in options.columns.values() for its in mapped)}
     widths = [sum(bool(cell.strip()) for cell in cells) for _, _, cells in candidates]
     usual = median_high(
@@ -25,18 +25,22 @@ def best(candidates: Sequence[Candidate], options: Options) -> Candidate:
         for row in {its[0] for its in candidates}
     )
 
-    def likeness(place: int) -> tuple[int, bool]:
-        cells = candidates[place][2]
+    first_photo = min((row for row, _, cells in candidates if any(map(_is_photo, cells))), default=WITHIN)
+
+    def likeness(place: int) -> tuple[bool, int, bool]:
+        row, _, cells = candidates[place]
         wide = widths[place] >= min(usual, max(2, usual - 1))
-        return len(known.intersection(plain(cell) for cell in cells if len(cell) < 200)) + wide, wide
+        return row < first_photo, len(known.intersection(plain(cell) for cell in cells if len(cell) < 200)) + wide, wide
 
     return candidates[max(range(len(candidates)), key=likeness)]
 
 
-def headings(file: Path, row: int, cells: Sequence[str]) -> list[str]:
-    """The header's cells. Two metadata columns with one heading are told apart by a number."""
-    if photo := next((cell for cell in cells if is_photo_name(cell.strip())), None):
+def headings(file: Path, row: int, cells: Sequence[str], below: Sequence[str]) -> list[str]:
+    """The header's cells, given the row `below`. Two metadata columns with one heading are told apart by a number."""
+    if photo := next(filter(_is_photo, cells), None):
         raise ReviewerError(f"{file}, row {row}: {photo!r} is where a heading should be. Add a row of headings above.")
+    if below and _is_photo(below[0]) and not cells[0].strip():  # pandas gives its index no heading
+        cells = ["index", *cells[1:]]
     found: list[str] = []
     seen: set[str] = set()
     for cell in cells:
@@ -45,3 +49,7 @@ def headings(file: Path, row: int, cells: Sequence[str]) -> list[str]:
         found.append(f"{cell} {len(found) + 1}" if plain(cell) and plain(cell) in seen else cell.strip())
         seen.add(plain(cell))
     return found
+
+
+def _is_photo(cell: str) -> bool:
+    return is_photo_name(cell.strip())

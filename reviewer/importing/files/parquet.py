@@ -22,10 +22,11 @@ def read(file: Path, options: Options) -> Records:
             size = max(1, min(2000, _BATCH_BYTES * table.metadata.num_rows // file.stat().st_size))
             for batch in table.iter_batches(size, use_threads=False):
                 for cells in batch.to_pylist(maps_as_pydicts="lossy"):
-                    cells.pop("__index_level_0__", None)
+                    if isinstance(index := cells.pop("__index_level_0__", None), str):
+                        cells = {"index": index} | cells
                     named = {its: names.get(cells[its]) for its, names in classes.items() if its in cells}
                     yield Record(file, number := number + 1, cells | named)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise ReviewerError(f"{file} cannot be read as Parquet ({error}). Download or write it again.") from error
 
 

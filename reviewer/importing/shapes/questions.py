@@ -47,7 +47,10 @@ def read(cells: Mapping[str, Any], written_for: Diagnosis) -> Conversation:
 
 def _parsed(cell: object) -> object:
     """A spreadsheet holds a list as JSON text."""
-    return json.loads(cell) if isinstance(cell, str) and cell.lstrip().startswith("[") else cell
+    try:
+        return json.loads(cell) if isinstance(cell, str) and cell.lstrip().startswith("[") else cell
+    except (ValueError, RecursionError) as error:
+        raise ValueError("its turns or options are not a JSON list: save the table as JSON Lines") from error
 
 
 def _turns(cell: object) -> Iterator[tuple[str, str]]:
