@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import socket
 import subprocess
@@ -29,6 +30,21 @@ MODEL = """
     b.jpg,tomato,late blight,0.9,
     c.jpg,apple,rust,0.5,
     d.jpg,apple,healthy,0.7,A green leaf.
+"""
+ASKED = [
+    {"question": "What is in this picture?", "answer": "Rice with blast."},
+    {"question": "Which disease is it?", "A": "Blast", "B": "Brown spot", "answer": "A"},
+    {"question": "How do I control Rice Blast?", "answer": "Plant resistant varieties."},
+]
+VOTES = """
+    image,member,crop,disease
+    agreed.jpg,one,teff,rust
+    agreed.jpg,two,teff,rust
+    agreed.jpg,three,teff,smudge
+    tied.jpg,one,teff,rust
+    tied.jpg,two,teff,smudge
+    vendor.jpg,one,teff,rust
+    vendor.jpg,vendor,teff,smudge
 """
 
 
@@ -110,6 +126,16 @@ class Job:
     def usual(self):
         self.source("model", MODEL)
         self.source("council", COUNCIL)
+        return self
+
+    def voted(self):
+        self.source("votes", VOTES)
+        return self
+
+    def asked(self):
+        """Two photos of one class with the same three questions, the last of which is about the class."""
+        rows = [{"image": str(self.photo(f"Rice,Blast/{name}.jpg")), **its} for name in "ab" for its in ASKED]
+        self.project.import_labels(self.table("asked.json", json.dumps(rows)))
         return self
 
     def many(self, count, name="council"):

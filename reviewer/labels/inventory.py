@@ -83,7 +83,8 @@ def suggestions(conn: Connection, listed: list[Name]) -> list[Suggestion]:
         for entry in listed:
             if entry.kind == kind and entry.name not in RESERVED:
                 counts[entry.name] += entry.labels
-        for pair in {*_misspelled(list(counts)), *_reworded(list(counts), crops if kind == "problem" else set())}:
+        # Vocabularies hold many rewordings that are different diseases, so only those in use are worth a question.
+        for pair in {*_misspelled(list(counts)), *_reworded(list(+counts), crops if kind == "problem" else set())}:
             keys = frozenset(map(key, pair))
             same_numbers = re.findall(r"\d+", pair[0]) == re.findall(r"\d+", pair[1])
             if same_numbers and keys not in settled and not keys <= built_in and _meet(vocabulary, listed, kind, pair):

@@ -7,7 +7,7 @@ import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
-from reviewer.ui import agreement_page, data_page, export_page, review_page, routes
+from reviewer.ui import agreement_page, data_page, export_page, names_page, review_page, routes
 from reviewer.ui.checker import Checker
 from reviewer.ui.rendering import compile_templates
 from reviewer.ui.workspace import Workspace
@@ -37,6 +37,8 @@ def build(workspace: Workspace) -> gr.Blocks:
             agreement_page.build(workspace, tab)
         with gr.Tab("Data", id="data", elem_classes="page") as tab:
             data_page.build(workspace, tab)
+        with gr.Tab("Names", id="names", elem_classes="page") as tab:
+            names_page.build(workspace, tab)
         with gr.Tab("Export", id="export", elem_classes="page") as tab:
             export_page.build(workspace, tab)
     return blocks

@@ -8,7 +8,7 @@ import gradio as gr
 from reviewer.importing.files.formats import TABLES
 from reviewer.importing.records import printable
 from reviewer.photos.pixels import is_photo_name
-from reviewer.ui.rendering import panel, render
+from reviewer.ui.rendering import QUICKLY, panel, render
 
 _LISTED = 300
 _ON_CLICK = """element.addEventListener("click", (event) => {
@@ -36,8 +36,8 @@ def build(label: str, info: str) -> gr.Textbox:
     def choose(chosen: gr.SelectData) -> tuple[str, str]:
         return chosen.value, _listing(Path(chosen.value)) if os.path.isdir(chosen.value) else ""
 
-    browse.click(toggle, [box, listing], [box, listing], api_visibility="private", show_progress="hidden", queue=False)
-    listing.select(choose, None, [box, listing], api_visibility="private", show_progress="hidden", queue=False)
+    browse.click(toggle, [box, listing], [box, listing], **QUICKLY)
+    listing.select(choose, None, [box, listing], **QUICKLY)
     return box
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,6 +12,13 @@ from reviewer.importing.summary import counted
 from reviewer.progress import Progress
 
 TEMPLATES = Path(__file__).parent / "templates"
+QUICKLY: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
+"""For a handler that only reads."""
+ON_ACTION = """element.addEventListener("click", (event) => {
+  const value = { ...event.target.dataset };
+  if (value.action && event.detail < 2) trigger("select", { index: 0, value });
+});"""
+"""Makes a click on a panel's button its `select` event, whose value is the button's data attributes."""
 
 _templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
 _templates.filters |= {

@@ -8,7 +8,7 @@ from reviewer.ui.workspace import Workspace
 
 _MOUNT = "import(`${window.gradio_config.root}/reviewer/static/main.js`).then((main) => main.mount(element));"
 # A decision made a moment ago may still be on its way.
-AFTER_SAVING = "async () => { await window.reviewerSaved?.(); }"
+AFTER_SAVING = "async (...inputs) => { await window.reviewerSaved?.(); return inputs; }"
 PROJECT_CHANGED = "() => { window.dispatchEvent(new Event('reviewer-project')); }"
 
 

@@ -1,10 +1,12 @@
 /** Everything that the expert can do, with its key. Buttons name the same commands in `data-command`. */
 
+import { confirmingRest } from "./checks.js";
 import { askWhy, showList } from "./dialogs.js";
 import { el, kbd } from "./dom.js";
-import { keepingCaption, mendingCaption, repeating, takingColumn, withCaption } from "./form.js";
+import { keepingCaption, mendingCaption, repeating, takingColumn, takingLabel, withCaption } from "./form.js";
 import { showHistory } from "./history.js";
 import { ALL_FIELDS, FIELDS, isStale } from "./label.js";
+import { candidates } from "./votes.js";
 
 /** @typedef {{ keys?: string[], help?: string, run(key: string): unknown }} Command */
 
@@ -39,7 +41,8 @@ export function commandsFor(screen) {
       run: (key) =>
         panel.edit((form, card) => {
           const column = card.columns[Number(key) - 1];
-          return column ? takingColumn(form, card, column) : form;
+          const vote = candidates(card)[Number(key) - 1 - card.columns.length];
+          return column ? takingColumn(form, card, column) : vote ? takingLabel(form, vote) : form;
         }),
     },
     reject: {
@@ -115,6 +118,8 @@ export function commandsFor(screen) {
           return { ...form, captionReason: next ?? null };
         }),
     },
+    questions: { keys: ["Q"], help: "Go through the questions and answers", run: () => panel.questions.focus() },
+    confirmRest: { keys: ["A"], help: "Confirm the answers not yet checked", run: () => panel.edit(confirmingRest) },
     reset: { keys: ["0"], help: "Put the form back as it started", run: () => screen.reset() },
     help: { keys: ["?"], help: "Show these keys", run: () => showKeys(root, commands) },
     more: { run: () => panel.open(ALL_FIELDS) },

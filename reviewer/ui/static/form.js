@@ -7,7 +7,7 @@ import { changedFields, describe, diagnosis, HEALTHY, isNamed, NONE, text } from
  * @param {Card} card
  * @returns {Form}
  */
-export function opening({ own, start }) {
+export function opening({ own, start, questions }) {
   const answered = own && own.verdict !== "reject" ? own : null;
   return {
     label: answered?.saved ?? start.label,
@@ -15,7 +15,16 @@ export function opening({ own, start }) {
     captionReason: answered?.caption_reason ?? null,
     probable: answered?.probable ?? false,
     note: own?.note ?? "",
+    checks: Object.fromEntries(
+      questions.flatMap(({ id, check, is_own }) => (own && is_own && check ? [[id, check]] : [])),
+    ),
   };
+}
+
+/** @param {Entry} entry */
+export function isRevised({ card, form }) {
+  const reworded = Object.values(form.checks).some(({ action }) => action !== "confirmed");
+  return reworded || changedFields(card.start.label, form.label).length > 0;
 }
 
 /** @param {Entry} entry */

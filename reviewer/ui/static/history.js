@@ -12,10 +12,11 @@ const FILTERS = [
 ];
 
 /** @param {Decision} decision */
-function summary({ verdict, reason, started, saved, caption_for, probable }) {
+function summary({ verdict, reason, started, saved, caption_for, probable, checks }) {
   if (reason) return `Rejected: ${reason}`;
   const stale = isStale({ label: saved, captionFor: caption_for }) && "stale caption";
-  const changed = verdict === "revise" && `changed ${changedFields(started, saved).join(", ")}`;
+  const reworded = checks.some(({ action }) => action !== "confirmed") ? ["answers"] : [];
+  const changed = verdict === "revise" && `changed ${[...changedFields(started, saved), ...reworded].join(", ")}`;
   const about = [changed, probable && "probable", stale].filter(Boolean).join("; ");
   return `${verdict === "accept" ? "Accepted" : "Revised"}: ${describe(diagnosis(saved))}${about && ` (${about})`}`;
 }

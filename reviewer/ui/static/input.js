@@ -7,7 +7,7 @@ const MOVES_ON = ["save", "skip", "undo"];
  * On a keyboard with no Latin letters, a key stands for the letter that is in its place on a Latin one.
  * @param {KeyboardEvent} event
  */
-function keyOf({ key, code }) {
+export function keyOf({ key, code }) {
   if (key.length > 1) return key;
   return key <= "~" ? key.toUpperCase() : code.replace(/^(Key|Digit)/, "");
 }

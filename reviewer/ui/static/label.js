@@ -59,9 +59,15 @@ export function changedFields(before, after) {
   return ALL_FIELDS.filter((field) => text(before, field) !== text(after, field));
 }
 
+/**
+ * @param {Diagnosis} then
+ * @param {Diagnosis} now
+ */
+export function contradicts(then, now) {
+  return Boolean((then.crop && then.crop !== now.crop) || (then.problem && then.problem !== now.problem));
+}
+
 /** @param {Pick<Form, "label" | "captionFor">} form */
-export function isStale({ label, captionFor: then }) {
-  const now = diagnosis(label);
-  const differs = (then.crop && then.crop !== now.crop) || (then.problem && then.problem !== now.problem);
-  return Boolean(label.caption && differs);
+export function isStale({ label, captionFor }) {
+  return Boolean(label.caption) && contradicts(captionFor, diagnosis(label));
 }

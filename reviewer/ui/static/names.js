@@ -15,7 +15,7 @@ function diseasesOf(choices, crop) {
 }
 
 /**
- * Whether the disease has been met in this project, and never on this crop.
+ * Whether the disease is known, and not on this crop.
  * @param {Choices} choices
  * @param {Label} label
  */
@@ -57,7 +57,11 @@ export function learn(choices, label) {
 export function options(choices, { card, form }, field, typed) {
   const query = plainName(typed);
   const usual = field === "disease" ? diseasesOf(choices, form.label.crop) : null;
-  const proposed = card.columns.flatMap((column) => [column, ...column.alternatives].map(({ label }) => label));
+  const proposed = card.columns.flatMap(({ label, votes, alternatives }) => [
+    label,
+    ...Object.values(votes),
+    ...alternatives.map((other) => other.label),
+  ]);
   const forCrop = proposed.filter((label) => field !== "disease" || label.crop === form.label.crop);
   const isProblem = field === "disease" || field === "further";
   /** @type {[(string | null)[], string?][]} */
@@ -72,8 +76,12 @@ export function options(choices, { card, form }, field, typed) {
   const found = new Map();
   for (const [tier, [names, hint]] of [...tiers, /** @type {const} */ ([elsewhere, "other crops"])].entries()) {
     for (const value of names) {
-      const fit = value && !found.has(value) && closeness(value, query);
-      if (fit) found.set(value, { value, hint, rank: fit === 3 ? 9 : fit - (tier === tiers.length ? 2 : 0) });
+      if (!value || found.has(value)) continue;
+      const synonyms = query && Object.hasOwn(choices.synonyms, value) ? choices.synonyms[value] : [];
+      const synonym = closeness(value, query) ? null : synonyms.find((other) => closeness(other, query) > 1);
+      const fit = synonym ? 1.5 : closeness(value, query);
+      const rank = fit === 3 ? 9 : fit - (tier === tiers.length ? 2 : 0);
+      if (fit) found.set(value, { value, hint: synonym ? `also “${synonym}”` : hint, rank });
     }
   }
   const ranked = [...found.values()].sort((a, b) => b.rank - a.rank);
@@ -95,7 +103,7 @@ export function options(choices, { card, form }, field, typed) {
  * @param {string} query
  */
 function closeness(name, query) {
-  if (name === query) return 3;
+  if (name.replace(/[ -]/g, "") === query.replace(/[ -]/g, "")) return 3;
   const words = query.split(" ");
   if (words.every((word) => ` ${name}`.includes(` ${word}`))) return 2;
   return words.every((word) => name.includes(word)) ? 1 : 0;

@@ -2,6 +2,7 @@ import { button, el, part, tell } from "./dom.js";
 import { withCaption } from "./form.js";
 import { ALL_FIELDS, describe, isStale, text } from "./label.js";
 import { isMismatch } from "./names.js";
+import { Questions } from "./questions.js";
 import { origin, Table } from "./table.js";
 
 /** Everything beside the photo: what the sources say, and the expert's form. */
@@ -26,6 +27,7 @@ export class Panel {
     this.#session = session;
     this.#onEdit = onEdit;
     this.table = new Table(part(root, "table"), this);
+    this.questions = new Questions(root, this);
     this.#caption = /** @type {HTMLTextAreaElement} */ (part(root, "caption"));
     this.#note = /** @type {HTMLTextAreaElement} */ (part(root, "note"));
     this.#caption.oninput = () => this.edit((form, card) => withCaption(form, card, this.#caption.value));
@@ -55,6 +57,7 @@ export class Panel {
     if (!entry) return;
     const { card } = entry;
     this.table.showSources(card);
+    this.questions.showCard(card);
     const isUnlike = (/** @type {Column} */ { caption, label }) =>
       caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0) >
       0.7 * (label.caption ?? "").length;
@@ -123,7 +126,7 @@ export class Panel {
     this.table.showForm(entry, fields);
     at("more").hidden = fields.size === ALL_FIELDS.length;
     const { crop, disease } = form.label;
-    const mismatch = `⚠ Check the disease: ${disease} has not been seen on ${crop} in this project.`;
+    const mismatch = `⚠ Check the disease: ${disease} is not known on ${crop}.`;
     tell(at("mismatch"), isMismatch(this.choices, form.label) && mismatch);
     tell(at("notice"), entry.notice);
 
@@ -138,6 +141,8 @@ export class Panel {
     for (const choice of at("why-choices").querySelectorAll("button")) {
       choice.ariaPressed = String(choice.value === form.captionReason);
     }
+
+    this.questions.showForm(entry);
 
     if (form.note) this.#opened.add("note");
     at("note-box").hidden = !this.#opened.has("note");

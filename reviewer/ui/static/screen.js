@@ -2,9 +2,9 @@ import { picture } from "./api.js";
 import { commandsFor } from "./commands.js";
 import { showList } from "./dialogs.js";
 import { number, part, tell } from "./dom.js";
-import { describeCorrection, opening } from "./form.js";
+import { describeCorrection, isRevised, opening } from "./form.js";
 import { listen } from "./input.js";
-import { changedFields, diagnosis } from "./label.js";
+import { diagnosis } from "./label.js";
 import { Panel } from "./panel.js";
 import { Status } from "./status.js";
 import { Viewer } from "./viewer.js";
@@ -151,8 +151,7 @@ export class Screen {
     const { entry } = this.panel;
     if (!entry) return;
     const lacking = this.#lacking(entry);
-    const revised = changedFields(entry.card.start.label, entry.form.label).length > 0;
-    const saving = lacking ? `Name the ${lacking}` : revised ? "Save revision" : "Accept";
+    const saving = lacking ? `Name the ${lacking}` : isRevised(entry) ? "Save revision" : "Accept";
     part(this.root, "save-text").textContent = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
     this.work.drafts.keep(entry, this.panel.typingIn);
   }

@@ -3,6 +3,7 @@ import { button, el, kbd, tell } from "./dom.js";
 import { takingColumn, takingLabel, withValues } from "./form.js";
 import { describe, diagnosis, FIELDS, text } from "./label.js";
 import { isNew, options } from "./names.js";
+import { candidates, dissent, lacksConsensus, share } from "./votes.js";
 
 /** @type {(NameField | "further")[]} */
 const NAME_FIELDS = ["crop", "disease", "pest", "further", "stage", "severity"];
@@ -13,9 +14,35 @@ function percent(share) {
   return share === null ? "" : `${Math.round(share * 100)}%`;
 }
 
-/** @param {Column} column */
+/**
+ * What else a source thought possible, or its other members said.
+ * @param {Column} column
+ */
 function likely(column) {
-  return column.alternatives.filter(({ confidence }) => percent(confidence) !== "0%").slice(0, ALTERNATIVES);
+  const ranked = column.alternatives.map(({ label, confidence }) => ({ label, text: percent(confidence), who: "" }));
+  return [...dissent(column), ...ranked.filter(({ text }) => text !== "0%").slice(0, ALTERNATIVES)];
+}
+
+/** @param {Column} column */
+function standing(column) {
+  if (column.fallback) return "⚠ vendor fallback";
+  if (Object.keys(column.votes).length) return `${Object.keys(column.votes).length} members`;
+  return column.confidence === null ? "" : `${percent(column.confidence)} confidence`;
+}
+
+/**
+ * How many members gave a council's crop, or its whole diagnosis.
+ * @param {Column} column
+ * @param {Field} field
+ */
+function backing(column, field) {
+  const { crop, problem } = diagnosis(column.label);
+  if (!Object.keys(column.votes).length || (field !== "crop" && column.label[field] !== problem)) return null;
+  const { text, who } = share(
+    column,
+    (vote) => vote.crop === crop && (field === "crop" || diagnosis(vote).problem === problem),
+  );
+  return el("small", { title: who }, ` ${text}`);
 }
 
 /**
@@ -65,32 +92,39 @@ export class Table {
         () => edit((form) => takingColumn(form, card, column)),
         { className: "cr-source", title: `Take what ${column.title} says` },
         el("b", {}, index < 9 && kbd(index + 1), " ", column.title),
-        el("small", {}, column.confidence === null ? "" : `${percent(column.confidence)} confidence`),
+        el("small", {}, standing(column)),
       ),
     );
     this.#head.replaceChildren(el("span"), ...heads, el("b", { className: "cr-own" }, "Your label"));
 
     for (const [field, { cells }] of this.#rows) {
       const first = columns.map((column) => text(column.label, field)).find(Boolean);
-      const said = columns.map(({ label }) => {
+      const said = columns.map((column) => {
+        const { label } = column;
         const value = text(label, field);
+        if (!value && ["crop", "disease"].includes(field) && lacksConsensus(column)) {
+          return el("i", { className: "cr-cell cr-absent" }, "no consensus");
+        }
         if (!value) return el("span", { className: "cr-cell cr-absent", title: "Not given" }, "–");
         const take = () => edit((form) => withValues(form, { [field]: label[field] }));
         return button(
           take,
           { className: "cr-cell", tabIndex: -1 },
           value === first ? value : el("mark", { className: "cr-differs" }, value),
+          backing(column, field),
         );
       });
       cells.replaceChildren(...said);
     }
 
+    const keyed = candidates(card);
     const others = columns.map((column) => {
-      const offered = likely(column).map(({ label, confidence }) => {
+      const offered = likely(column).map(({ label, text, who }) => {
         const said = diagnosis(label);
         const name = describe(said.crop === column.label.crop ? { ...said, crop: null } : said);
         const take = () => edit((form) => takingLabel(form, label));
-        return button(take, { className: "cr-cell" }, `${name} `, el("small", {}, percent(confidence)));
+        const key = keyed.includes(label) && kbd(columns.length + 1 + keyed.indexOf(label));
+        return button(take, { className: "cr-cell", title: who }, key, ` ${name} `, el("small", {}, text));
       });
       return el("div", {}, ...offered);
     });

@@ -15,6 +15,19 @@ interface Column {
   alternatives: { label: Label; confidence: number | null }[];
   caption: { text: string; differs: boolean }[];
   caption_for: Diagnosis;
+  votes: Record<string, Label>;
+  fallback: boolean;
+}
+
+type CheckAction = "confirmed" | "corrected" | "dropped";
+type Check = { action: CheckAction; question: string | null; answer: string | null; written_for: Diagnosis };
+
+interface Question {
+  id: string;
+  source: string;
+  exchange: { question: string; answer: string; options: string[]; written_for: Diagnosis; general: boolean };
+  check: Check | null;
+  is_own: boolean;
 }
 
 /** What the screen needs of a decision in order to amend it. */
@@ -29,7 +42,7 @@ interface Own {
   note: string | null;
 }
 
-type Decision = Own & { photo: number; seq: number; at: string; served: string; started: Label };
+type Decision = Own & { photo: number; seq: number; at: string; served: string; started: Label; checks: Check[] };
 
 interface Card {
   photo: number;
@@ -40,6 +53,7 @@ interface Card {
   columns: Column[];
   start: { label: Label; caption_for: Diagnosis; borrowed: Partial<Record<Field, number>> };
   own: Own | null;
+  questions: Question[];
 }
 
 interface Choices {
@@ -47,6 +61,7 @@ interface Choices {
   needs_crop: boolean;
   names: Record<NameField | "further", string[]>;
   diseases_of: Record<string, string[]>;
+  synonyms: Record<string, string[]>;
   groups: string[];
 }
 
@@ -68,6 +83,8 @@ interface Form {
   captionReason: string | null;
   probable: boolean;
   note: string;
+  /** By question. */
+  checks: Record<string, Check>;
 }
 
 type Picture = { image: HTMLImageElement; width: number; height: number } | { fault: string };

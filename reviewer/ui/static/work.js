@@ -1,6 +1,8 @@
 import { get } from "./api.js";
+import { staleAnswers } from "./checks.js";
 import { Deck } from "./deck.js";
 import { Drafts } from "./drafts.js";
+import { isRevised } from "./form.js";
 import { changedFields, describe, diagnosis, isStale } from "./label.js";
 import { learn } from "./names.js";
 import { newKey, Outbox } from "./outbox.js";
@@ -92,16 +94,23 @@ export class Work {
    */
   decide(entry, reason) {
     const { card, form } = entry;
-    const revised = changedFields(card.start.label, form.label).length > 0;
-    const verdict = reason ? "reject" : revised ? "revise" : "accept";
+    const verdict = reason ? "reject" : isRevised(entry) ? "revise" : "accept";
+    const checks = Object.entries(form.checks).map(([id, check]) => ({ ...check, id }));
     const said = { caption_for: form.captionFor, caption_reason: form.captionReason, probable: form.probable };
     const body = { key: newKey(), photo: card.photo, basis: card.basis, replaces: card.own?.key ?? null };
-    const answer = { ...body, ...said, label: form.label, note: form.note, reason, seconds: entry.seconds };
-    if (verdict === "revise") {
+    const answer = { ...body, ...said, label: form.label, note: form.note, checks, reason, seconds: entry.seconds };
+    if (!reason && changedFields(card.start.label, form.label).length) {
       this.shelf.put("correction", { from: card.start.label, to: form });
       learn(this.session.choices, form.label);
     }
-    const stale = !reason && isStale(form) ? " (caption left stale)" : "";
+    // The next photos were fetched before the server heard of this.
+    for (const asked of reason
+      ? []
+      : this.deck.entries.flatMap((other) => (other === entry ? [] : other.card.questions))) {
+      if (asked.exchange.general && !asked.is_own) asked.check = form.checks[asked.id] ?? asked.check;
+    }
+    const left = [isStale(form) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
+    const stale = !reason && left.length ? ` (${left.join(" and ")} left stale)` : "";
     const words = inWords({ verdict, reason, saved: form.label });
     this.last = `Last photo ${words}${stale}`;
     this.#leave(entry, { route: "decide", body: answer, photo: card.photo, done: card.own ? 0 : 1, form, words });

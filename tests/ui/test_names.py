@@ -1,0 +1,73 @@
+from playwright.sync_api import expect
+
+
+def test_the_vote_split_is_shown_and_a_number_takes_a_member_s_diagnosis(job, app, mine):
+    job.voted().decide("agreed.jpg", "somebody")
+    job.decide("vendor.jpg", "somebody")
+    screen = app().ready()
+    expect(screen.part("table")).to_contain_text("teff 2/3")
+    expect(screen.part("table")).to_contain_text("no consensus")
+    expect(screen.part("table")).to_contain_text("3 smudge 1/3")
+    screen.act("3", "Enter")
+    screen.settled()
+    assert mine("crop", "disease") == [["teff", "smudge"]]
+    screen.go("Agreement")
+    rate = screen.page.locator('[data-source="votes"][data-field="diagnosis"]')
+    expect(rate).to_contain_text("2 of 2")
+    expect(rate).to_contain_text("1 no consensus")
+    screen.page.get_by_label("Leave out labels that fell back").check()
+    expect(rate).to_contain_text("1 vendor fallback")
+
+
+def test_typing_a_synonym_finds_the_project_s_name(job, app):
+    job.source("council", "image,crop,disease\na.jpg,tomato,rust\nb.jpg,maize,rust")
+    job.decide("b.jpg", "somebody")
+    screen = app().ready()
+    screen.enter("c", "corn")
+    expect(screen.field("crop")).to_have_value("maize")
+
+
+def test_the_lead_merges_renames_and_undoes_and_the_screen_follows(job, app):
+    job.source("council", "image,crop,disease\na.jpg,faba bean,rust\nb.jpg,faba bean,rust")
+    job.source("model", "image,crop,disease\na.jpg,fava bean,rust")
+    screen = app().ready()
+    page = screen.page
+    screen.go("Names")
+    page.locator("#suggested").get_by_role("button", name="Merge").click()
+    expect(page.locator("#changes")).to_contain_text("Merged “fava bean” into “faba bean”")
+    page.get_by_label("Find a name").fill("fava")
+    expect(page.locator("#names tbody tr")).to_have_count(1)
+    page.locator("#names").get_by_role("button", name="Change").click()
+    expect(page.get_by_label("Name", exact=True).last).to_have_value("faba bean")
+    page.get_by_label("Rename to").check()
+    page.get_by_label("Other name").fill("<b>broad</b> bean")
+    screen.button("Apply").click()
+    expect(page.locator("#changes")).to_contain_text("to “<b>broad</b> bean”")
+    screen.go("Review")
+    expect(screen.field("crop")).to_have_value("<b>broad</b> bean")
+    screen.go("Names")
+    page.locator("#changes").get_by_role("button", name="Undo").first.click()
+    expect(page.locator("#renamed")).to_contain_text("Undone")
+    assert job.project.labels("model").crop.tolist() == ["faba bean"]
+
+
+def test_a_preview_changes_nothing_and_columns_and_codes_are_mapped_on_the_page(job, app):
+    job.photo("7.jpg")
+    table = job.table("survey.csv", "leaf,finding,plot\n7,2,north")
+    screen = app()
+    page = screen.page
+    screen.go("Data")
+    page.get_by_label("Folder or table").fill(str(table))
+    screen.button("Preview").click()
+    expect(page.locator("#imported")).to_contain_text("has no column of photo paths")
+    page.get_by_label("Read leaf as").select_option("image")
+    page.get_by_label("Read finding as").select_option("disease")
+    screen.button("Preview").click()
+    page.get_by_label("Meaning of 2").fill("Leaf rust")
+    assert not job.project.folder.exists()
+    screen.button("other settings").click()
+    page.get_by_label("Of labels that name none").fill("teff")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#imported")).to_contain_text("Imported 1 label")
+    card = job.card("7.jpg")
+    assert (card.start.label[:2], card.details["plot"]) == (("teff", "leaf rust"), "north")
