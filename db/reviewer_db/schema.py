@@ -223,6 +223,7 @@ conversations = Table(
     Column("key", BigInteger, primary_key=True),  # a hash of the two below
     _required("name", Text),
     _required("exchanges", JSON),  # their ids, in order
+    Column("row", Integer),  # in the file that it came from
     sqlite_with_rowid=False,
 )
 

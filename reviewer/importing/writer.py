@@ -68,7 +68,7 @@ class Writer:
             described = {id: rows[path] for path, id in new.items()} if repeated else by_photo
             changed = self._assign_splits(conn, by_photo, paths) | self._merge_metadata(conn, described)
             self._propose(conn, by_photo)
-            if asked := [(ids[path], row.conversation) for path, row in batch if row.conversation]:
+            if asked := [(ids[path], row.number, row.conversation) for path, row in batch if row.conversation]:
                 self.new_conversations += questions.add(conn, self._source(conn), asked)
         self.usable += len(rows)
         self.new_photos += len(new)

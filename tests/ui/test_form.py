@@ -42,15 +42,15 @@ def test_typing_every_hotkey_in_every_field_submits_nothing(app, mine):
 def test_the_crop_narrows_the_diseases_and_a_changed_crop_flags_the_old_one(app):
     screen = app().ready()
     screen.press("d")
-    assert screen.options()[:5] == ["early blight", "septoria leaf spot", "healthy", "cannot tell", "none"]
+    assert {"early blight", "septoria leaf spot", "leaf mold", "healthy", "cannot tell", "none"} <= {*screen.options()}
     assert "scab" not in screen.options()
-    screen.page.keyboard.type("sc")
-    assert screen.options() == ["scab", "sc"]
+    screen.page.keyboard.type("sca")
+    assert screen.options() == ["scab", "esca", "sca"]
     screen.press("Escape")
     expect(screen.field("disease")).to_have_value("early blight")
     screen.enter("c", "app")
-    expect(screen.part("mismatch")).to_contain_text("early blight has not been seen on apple")
-    screen.enter("d", "sc")
+    expect(screen.part("mismatch")).to_contain_text("early blight is not known on apple")
+    screen.enter("d", "sca")
     expect(screen.part("mismatch")).to_be_hidden()
 
 

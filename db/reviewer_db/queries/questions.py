@@ -15,9 +15,9 @@ from reviewer_db.schema import checks, conversations, exchanges, standing
 id_of = lru_cache(maxsize=16384)(hash_id)
 
 
-def add(conn: Connection, source: int, new: Sequence[tuple[int, Conversation]]) -> int:
-    """Add each photo's conversation unless it is there, and count those added."""
-    said = {id_of(exchange): exchange for _, conversation in new for exchange in conversation.exchanges}
+def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conversation]]) -> int:
+    """Add each (photo, row, conversation) unless it is there, and count those added."""
+    said = {id_of(exchange): exchange for *_, conversation in new for exchange in conversation.exchanges}
     known = set(conn.scalars(select(exchanges.c.id).where(among(exchanges.c.id, said))))
     rows: list[Sequence[object]] = [
         (id, e.question, e.answer, as_json(e.options), e.task, *e.written_for, e.general)
@@ -25,8 +25,8 @@ def add(conn: Connection, source: int, new: Sequence[tuple[int, Conversation]]) 
         if id not in known
     ]
     insert_rows(conn, exchanges, exchanges.c.keys(), rows)
-    turns = [(photo, name, json.dumps(list(map(id_of, its)))) for photo, (name, its) in new]
-    rows = [(source, photo, hash_id(name + ids), name, ids) for photo, name, ids in turns]
+    turns = [(photo, row, name, json.dumps(list(map(id_of, its)))) for photo, row, (name, its) in new]
+    rows = [(source, photo, hash_id(name + ids), name, ids, row) for photo, row, name, ids in turns]
     return insert_rows(conn, conversations, conversations.c.keys(), rows, if_new=True)
 
 
@@ -35,7 +35,7 @@ def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dic
     own = conversations.c
     query = select(own.photo_id, own.source_id, own.exchanges).where(own.source_id.in_(of), among(own.photo_id, photos))
     found: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for photo, source, ids in conn.execute(query.order_by(own.source_id, own.photo_id, own.name)):
+    for photo, source, ids in conn.execute(query.order_by(own.source_id, own.photo_id, own.row, own.name)):
         found[photo][source] += ids
     return found
 

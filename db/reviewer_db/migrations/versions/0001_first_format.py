@@ -190,6 +190,7 @@ def upgrade() -> None:
         sa.Column("key", sa.BigInteger(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("exchanges", sa.JSON(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_conversations_photo_id")),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name=op.f("fk_conversations_source_id")),
         sa.PrimaryKeyConstraint("source_id", "photo_id", "key", name=op.f("pk_conversations")),
