@@ -21,7 +21,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import reviewer
-from reviewer.review import cards, deciding
+from reviewer.review import deciding, serving
 from tests.browsing import Screen, Server, chromium
 from tests.support import COMMAND, read_csv
 
@@ -112,6 +112,7 @@ def at_scale(browser, data, work, count):
     }
     out["save_during_an_import"] = saving_during(work / "a", "import", folder / "council.csv", "--source", "third")
     out["save_during_an_import_of_decisions"] = saving_during(work / "a", "import-decisions", folder / "published.csv")
+    timed(project, "settings", "--audit-share", "0")  # a blind photo takes more than Enter
     with Server(project) as server:
         out["server_started_mb"] = resident_mb(server)
         screen = open_screen(browser, server)
@@ -137,11 +138,11 @@ def saving_during(project, *arguments):
     """How long decisions take to commit, ten a second, while a command writes to the same project."""
     waits = []
     with reviewer.open(project) as opened:
+        opened.configure(audit_share=0)
         store = opened._store()
         with subprocess.Popen([*COMMAND, "-p", project, *arguments], stderr=subprocess.DEVNULL) as job:
             while job.poll() is None:
-                with store.read() as conn:
-                    [card] = cards.upcoming(conn, "benchmark", 1, skipped=False)
+                [card] = opened._desk().deal("benchmark", serving.Request(1)).cards
                 start = time.perf_counter()
                 answer = deciding.Answer(uuid.uuid4().hex, card.photo, card.basis, card.start.label)
                 deciding.decide(store, "benchmark", answer)
@@ -154,6 +155,7 @@ def saving_during(project, *arguments):
 def on_camera_originals(browser, data, work):
     folder = multiply(data, sorted((data / "camera").rglob("*.JPG")), 80, work / "camera")
     import_both(work / "camera-project", folder)
+    timed(work / "camera-project", "settings", "--audit-share", "0")
     with Server(work / "camera-project") as server:
         screen = open_screen(browser, server)
         out = {"key_to_paint": accept(screen, 60, 1000)}

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from reviewer.agreement import report, status
+from reviewer.agreement import published, report, status
+from reviewer.agreement.report import PRECISION, Report
 from reviewer.errors import ReviewerError
-from reviewer.export import exporting, questions, tables
+from reviewer.export import exporting, questions, queue, tables
 from reviewer.importing import bringing, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.labels import lineup
 from reviewer.photos import inspection, moving
 from reviewer.progress import Progress, silent
+from reviewer.ranking import filters
 from reviewer.review import renaming, settling
+from reviewer.review.serving import Desk
 from reviewer.simulation import making
 from reviewer.store import DATABASE, Destination, Store
 from reviewer_db import Connection
@@ -48,7 +51,7 @@ class Project:
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = _path(folder).resolve()
-        self._opened: Store | None = None
+        self._opened: Desk | None = None
         self._opening = threading.Lock()
         self._running: Running | None = None
 
@@ -113,6 +116,11 @@ class Project:
         """Choose the source that reviews start from, or the one that their captions start from."""
         lineup.set_reference(self._store(), source, for_captions=captions)
 
+    def configure(self, *, audit_share: float | None = None, overlap: int | None = None) -> dict[str, float]:
+        """Change the settings that are given, and return them all."""
+        now = settling.configure(self._store(), audit_share, overlap)
+        return {"audit_share": now.audit_share, "overlap": now.overlap}
+
     def relocate(self, folder: StrPath, *, progress: Progress = silent) -> str:
         """Read photos that have moved from `folder`, and say which were found there."""
         moved, done = moving.relocate(self._store(), _path(folder)), 0
@@ -149,14 +157,34 @@ class Project:
         with self._store().read() as conn:
             return status.status(conn)
 
-    def report(self, *, fallbacks: bool = True) -> dict[str, Any]:
-        """Verdict counts and each source's agreement: what `report --json` prints."""
-        with self._store().read() as conn:
-            return report.as_json(report.build(conn, fallbacks=fallbacks))
+    def report(self, *, fallbacks: bool = True, precision: float = PRECISION) -> dict[str, Any]:
+        """Everything on the Agreement page: what `report --json` prints."""
+        return published.as_json(self._report(fallbacks, precision))
+
+    def report_html(self, file: StrPath, *, fallbacks: bool = True, precision: float = PRECISION) -> None:
+        """Write the Agreement page to one file that needs no other."""
+        from reviewer.agreement import page  # Jinja, which no other command needs
+
+        page.write(self._report(fallbacks, precision), self.folder.name, _path(file))
 
     def labels(self, source: str | None = None) -> pd.DataFrame:
         """One source's labels or, with no source, every photo's status and final label."""
         return self._read(lambda conn: tables.labels(self._store(), conn, source))
+
+    def queue(
+        self,
+        *,
+        order: str = "doubt",
+        limit: int | None = None,
+        status: str = "awaiting review",
+        source: str | None = None,
+        crop: str | None = None,
+        disease: str | None = None,
+        where: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
+        """Photos by doubt, or in the audit's order. `where` holds values of the split and of metadata."""
+        wanted, ranked = filters.asked_for(status, source, crop, disease, where or {}), self._desk().ranker.rank(silent)
+        return self._read(lambda conn: queue.table(self._store(), conn, ranked, wanted, order, limit))
 
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""
@@ -178,10 +206,11 @@ class Project:
         """The merges, renamings and loaded vocabularies that stand."""
         return self._read(tables.name_changes)
 
-    def agreement(self, *, fallbacks: bool = True) -> pd.DataFrame:
-        """A row per source and field."""
-        with self._store().read() as conn:
-            return _frame(tables.Table(report.RATE_COLUMNS, report.rate_rows(report.build(conn, fallbacks=fallbacks))))
+    def agreement(
+        self, table: str = "sources", *, fallbacks: bool = True, precision: float = PRECISION
+    ) -> pd.DataFrame:
+        """One of the report's tables. By default, a row per source and field."""
+        return _frame(tables.Table(*published.table(self._report(fallbacks, precision), table)))
 
     def problems(self) -> pd.DataFrame:
         """Rows and photos that cannot be used, each with the reason."""
@@ -201,7 +230,8 @@ class Project:
         """Stop the app and let go of the database. Using the project again reopens it."""
         self._stop()
         if self._opened:
-            self._opened.close()
+            self._opened.ranker.close()
+            self._opened.store.close()
             self._opened = None
 
     def __enter__(self) -> Self:
@@ -217,12 +247,20 @@ class Project:
         return (self.folder / DATABASE).exists()
 
     def _store(self, *, create: bool = False) -> Store:
+        return self._desk(create=create).store
+
+    def _desk(self, *, create: bool = False) -> Desk:
         with self._opening:
             if self._opened is None:
                 if not (create or self._exists()):
                     raise ReviewerError(f"There is no project in {self.folder}. Import photos, or name another (-p).")
-                self._opened = Store(self.folder)
+                self._opened = Desk(Store(self.folder))
             return self._opened
+
+    def _report(self, fallbacks: bool, precision: float, progress: Progress | None = silent) -> Report:
+        snapshot = self._desk().ranker.snapshot(progress)
+        with self._store().read() as conn:
+            return report.build(conn, snapshot, fallbacks=fallbacks, precision=precision)
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._store().read() as conn:

@@ -50,8 +50,8 @@ class Store:
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction(self._database.read())
 
-    def write(self) -> AbstractContextManager[Connection]:
-        return self._transaction(self._database.write())
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        return self._transaction(self._database.write(durable=durable))
 
     def copy_database(self, file: Path) -> None:
         with _explained():

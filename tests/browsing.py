@@ -50,7 +50,7 @@ class Server:
 class Screen:
     def __init__(self, page):
         self.page = page
-        self.root = page.locator(".cr")
+        self.root = page.locator("#screen .cr")
         self.saved = page.locator(".cr-saved")
 
     def part(self, name):

@@ -13,7 +13,8 @@ import zlib
 import pytest
 from PIL import Image, ImageOps
 
-from reviewer.review import cards, deciding
+from reviewer.ranking.filters import Filter
+from reviewer.review import cards, deciding, serving
 from reviewer_db.queries import photos
 
 COMMAND = [sys.executable, "-m", "reviewer"]
@@ -150,14 +151,18 @@ class Job:
     def sheet(self, text, reviewer="expert"):
         return self.project.import_decisions(self.table("sheet.csv", text), reviewer=reviewer)
 
-    def card(self, image, reviewer="expert"):
+    def paths(self):
         with self.store.read() as conn:
-            [id] = [p.id for batch in photos.batches(conn) for p in batch.values() if p.path == image]
-            return cards.for_photos(conn, reviewer, [id])[0]
+            return {p.id: p.path for batch in photos.batches(conn) for p in batch.values()}
+
+    def card(self, image, reviewer="expert", role="answer"):
+        [id] = [id for id, path in self.paths().items() if path == image]
+        with self.store.read() as conn:
+            return cards.for_photos(conn, reviewer, [id], role)[0]
 
     def answer(self, image, reviewer="expert", *, about=None, **changes):
-        card = self.card(image, reviewer)
-        fields = {"key": uuid.uuid4().hex, "replaces": card.own and card.own.key, **(about or {})}
+        card = self.card(image, reviewer, (about or {}).get("role", "answer"))
+        fields = {"key": uuid.uuid4().hex, "replaces": card.own and card.own.key, "role": card.role, **(about or {})}
         return deciding.Answer(photo=card.photo, basis=card.basis, label=card.start.label._replace(**changes), **fields)
 
     def decide(self, image, reviewer="expert", *, about=None, **changes):
@@ -172,9 +177,17 @@ class Job:
     def undo(self, key, reviewer="expert"):
         deciding.undo(self.store, reviewer, uuid.uuid4().hex, key)
 
-    def queue(self, reviewer="expert", skipped=False):
-        with self.store.read() as conn:
-            return [card.path for card in cards.upcoming(conn, reviewer, 1000, skipped=skipped)]
+    def skip(self, image, reviewer="expert"):
+        deciding.skip(self.store, reviewer, uuid.uuid4().hex, self.card(image).photo)
+
+    def deal(self, reviewer="expert", limit=1, held=(), released=(), **wanted):
+        return self.project._desk().deal(reviewer, serving.Request(limit, Filter(**wanted), held, released))
+
+    def queue(self, reviewer="expert", skipped=False, **wanted):
+        """What the reviewer would be dealt, with the audit paused. The photos are given back."""
+        dealt = self.deal(reviewer, 1000, **{"audits": False, **({"status": "skipped"} if skipped else {}), **wanted})
+        self.deal(reviewer, 0, released=tuple(card.photo for card in dealt.cards))
+        return [card.path for card in dealt.cards]
 
     def final(self, image):
         row = self.project.labels().set_index("image").loc[image]

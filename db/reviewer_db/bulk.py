@@ -6,11 +6,12 @@ driver. They are the only SQLite-specific SQL outside the engine.
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
 
 _ROWS_PER_STATEMENT = 500
 
@@ -18,6 +19,15 @@ _ROWS_PER_STATEMENT = 500
 def among(column: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElement[bool]:
     """`column IN values`, with one parameter however many they are."""
     return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value").c.value))
+
+
+LISTED = select(func.json_each(bindparam("listed")).table_valued("value").c.value)
+"""As `among`, for a statement that is built once: building one takes longer than running it."""
+
+
+def listing(values: Iterable[int | str], **others: object) -> dict[str, object]:
+    """The parameters of a statement that holds `LISTED`."""
+    return {"listed": json.dumps(list(values)), **others}
 
 
 def insert_rows(
@@ -37,6 +47,11 @@ def insert_rows(
 def hash_id(value: object) -> int:
     """A key made from a row's content: 63 bits that are the same on every machine."""
     return int.from_bytes(hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).digest()) >> 1
+
+
+def digest(text: str | None) -> int:
+    """Tells one photo's captions apart without their being read. 0 for none."""
+    return zlib.crc32(text.encode(errors="surrogatepass")) | 1 if text else 0
 
 
 def as_json(value: object) -> str | None:

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
@@ -33,13 +34,15 @@ def _begin(conn: Connection) -> None:
     conn.exec_driver_sql("BEGIN")
 
 
-def _begin_writing(conn: Connection) -> None:
+def _begin_writing(conn: Connection, *, durable: bool = True) -> None:
     """Ask for the lock every few milliseconds.
 
     SQLite's own wait backs off to ten tries a second, and so misses the gaps between a long job's transactions.
     """
     deadline = time.monotonic() + _PATIENCE_S
-    conn.exec_driver_sql("PRAGMA busy_timeout = 2")
+    driver = conn.connection.cursor()
+    driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+    driver.execute("PRAGMA busy_timeout = 2")
     try:
         while True:
             try:
@@ -49,7 +52,7 @@ def _begin_writing(conn: Connection) -> None:
                 if "locked" not in str(error.orig) or time.monotonic() > deadline:
                     raise
     finally:
-        conn.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_S * 1000}")
+        driver.execute(f"PRAGMA busy_timeout = {_PATIENCE_S * 1000}")
 
 
 def _begin_migrating(conn: Connection) -> None:
@@ -77,9 +80,12 @@ class Database:
         """A consistent view that blocks nobody."""
         return self._transaction(_begin)
 
-    def write(self) -> AbstractContextManager[Connection]:
-        """The only writer until the block ends, when all of it is on disk or none is. Keep it short."""
-        return self._transaction(_begin_writing)
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        """The only writer until the block ends, when all of it is on disk or none is. Keep it short.
+
+        What is not `durable` does not wait for the disk, and can be lost, whole, to a power cut.
+        """
+        return self._transaction(partial(_begin_writing, durable=durable))
 
     def copy(self, file: Path) -> None:
         """Write the database as it stands to a new file, while others go on using it."""

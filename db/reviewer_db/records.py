@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 Kind = Literal["council", "llm", "dataset", "model"]
 Verdict = Literal["accept", "revise", "reject"]
 Served = Literal["queue", "blind", "grid", "import"]
+Role = Literal["answer", "blind", "ruling", "caption"]
+"""An expert's own answer; their diagnosis before they saw any proposal; a lead's last word; a caption's check."""
 Status = Literal["settled", "rejected", "disputed", "awaiting review"]
 Condition = Literal["unchecked", "ok", "missing", "broken"]
 CaptionState = Literal["confirmed", "revised", "dropped", "stale", "unconfirmed", "absent"]
@@ -181,6 +183,9 @@ class Decision:
     seconds: float | None = None
     sheet_row: SheetRow | None = None
     checks: tuple[Check, ...] = ()
+    role: Role = "answer"
+    asks_second: bool = False
+    """The expert wants a second opinion."""
     seq: int = 0
     at: datetime | None = None
 
@@ -196,6 +201,10 @@ class Final:
     caption_state: CaptionState = "absent"
     reason: str | None = None
     probable: bool = False
+    lacking: int | None = None
+    """How many more experts must answer, where some have and the overlap is not met."""
+    offered: str | None = None
+    """The machine's caption that the experts were given."""
 
 
 class Event(NamedTuple):

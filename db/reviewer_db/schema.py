@@ -1,7 +1,7 @@
 """The tables.
 
 History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
-and `queue` are derived from it for speed.
+and `queue` are derived from it for speed. `handouts` says who has been given which photo.
 """
 
 from typing import Any, get_args
@@ -24,7 +24,7 @@ from sqlalchemy import (
     column,
 )
 
-from reviewer_db.records import CaptionState, CheckAction, Condition, Kind, NameAction, Served, Status, Verdict
+from reviewer_db.records import CaptionState, CheckAction, Condition, Kind, NameAction, Role, Served, Status, Verdict
 
 metadata = MetaData(
     naming_convention={
@@ -50,6 +50,9 @@ project = Table(
     metadata,
     Column("uid", Text, primary_key=True),
     _required("simulated", Boolean),
+    _required("edition", Integer),  # rises when photos, their splits or their metadata change
+    _required("waiting", Integer),  # rows in `queue`
+    _required("done", Integer),  # rows in `finals` that do not await review
 )
 
 reviewers = Table(
@@ -58,6 +61,7 @@ reviewers = Table(
     Column("id", Integer, primary_key=True),
     _required("name", Text),
     _required("folded", Text, unique=True),
+    _required("turns", Integer),  # photos that they have taken from the queue, which paces their audits
 )
 
 events = Table(
@@ -242,6 +246,14 @@ reference_changes = Table(
     _required("for_captions", Boolean),
 )
 
+setting_changes = Table(
+    "setting_changes",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    _required("name", Text),
+    _required("value", JSON),
+)
+
 decisions = Table(
     "decisions",
     metadata,
@@ -264,6 +276,9 @@ decisions = Table(
     Column("note", Text),
     Column("seconds", Float),
     Column("sheet_row", JSON(none_as_null=True)),
+    _required("role", Text),
+    _required("asks_second", Boolean),
+    _one_of("role", Role),
     _one_of("verdict", Verdict),
     _one_of("served", Served),
     CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name="reason"),
@@ -289,6 +304,7 @@ skips = Table(
     metadata,
     Column("seq", ForeignKey("events.seq"), primary_key=True),
     _required("photo_id", ForeignKey("photos.id"), index=True),
+    _required("odd", Boolean),  # picked out in the grid, and so to be looked at alone
 )
 
 undos = Table(
@@ -305,7 +321,9 @@ standing = Table(
     _required("photo_id", ForeignKey("photos.id")),
     _required("reviewer_id", ForeignKey("reviewers.id")),
     _required("verdict", Text),
-    UniqueConstraint("photo_id", "reviewer_id"),
+    _required("role", Text),
+    _required("voted", Boolean),  # an answer that names the problem or rejects
+    UniqueConstraint("photo_id", "reviewer_id", "role"),
     Index(None, "reviewer_id", "verdict"),
 )
 
@@ -320,6 +338,9 @@ finals = Table(
     _required("caption_state", Text),
     Column("reason", Text),
     _required("probable", Boolean),
+    Column("lacking", Integer),
+    _required("caption_digest", BigInteger),
+    _required("offered_digest", BigInteger),
     _one_of("status", Status),
     _one_of("caption_state", CaptionState),
 )
@@ -329,4 +350,19 @@ queue = Table(
     metadata,
     Column("photo_id", ForeignKey("photos.id"), primary_key=True),
     _required("place", BigInteger, index=True),
+    Column("lacking", Integer),
+    # Set on photos that go first: the id of a reviewer who has answered, and so cannot take it, or else 0.
+    Column("begun_by", Integer),
+    Index(None, "begun_by", sqlite_where=column("begun_by").is_not(None)),
+)
+
+# A lease while `until` is to come. The row then stays, so that a photo is never blind for one who has seen its labels.
+handouts = Table(
+    "handouts",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    Column("reviewer_id", ForeignKey("reviewers.id"), primary_key=True),
+    _required("blind", Boolean),
+    _required("until", Float),  # Unix time
+    sqlite_with_rowid=False,
 )

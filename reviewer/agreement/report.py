@@ -1,136 +1,155 @@
 """The agreement report, read at one moment."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
-from functools import cache, partial
-from typing import Any, get_args
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import get_args
 
-from reviewer.agreement.rates import RATED, Comparison, Rate, compare, rate_of
-from reviewer.labels import lineup as lineups
-from reviewer.labels import reading
+import numpy as np
+
+from reviewer.agreement import breakdowns, pace, team
+from reviewer.agreement import evidence as evidences
+from reviewer.agreement.audit import Audit, Counts
+from reviewer.agreement.estimating import ENOUGH, Estimate
+from reviewer.agreement.evidence import Evidence, Judge
+from reviewer.agreement.marks import RATED, Marked
+from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
+from reviewer.errors import ReviewerError
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
+from reviewer.labels.lineup import gives_diagnoses
+from reviewer.ranking.snapshot import Array, Snapshot
+from reviewer.review import settings
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos, project
-from reviewer_db.records import CaptionState, Label, Proposal, Source, Status, Verdict
+from reviewer_db.queries import photos, project, queue, tallies
+from reviewer_db.records import CaptionState, Source, Status
 
-_FIGURES = ("rate", "coverage", *(field.name for field in fields(Rate)))
-RATE_COLUMNS = ("source", "field", *_FIGURES)
+PRECISION = 0.03
 
 
 @dataclass(frozen=True)
-class SourceAgreement:
+class Standing:
+    """How one source or member fares."""
+
     title: str
     source: Source
-    is_reference: bool
     rates: Mapping[str, Rate]
-    beside_reference: Comparison | None
+    estimates: Mapping[str, Estimate | None]
+    after_proposals: Estimate | None
+    """For the diagnosis, by the final labels in place of the blind answers."""
+    is_reference: bool = False
+    beside_reference: Comparison | None = None
+    members: list["Standing"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Report:
     photos: int
     simulated: bool
-    verdicts: Mapping[Verdict, int]
+    precision: float
+    settings: settings.Settings
     statuses: Mapping[Status, int]
     reasons: Mapping[str, int]
     captions: Mapping[CaptionState, int]
-    sources: tuple[SourceAgreement, ...]
+    work: pace.Work
+    hours_left: float | None
+    """Of experts' time, to decide each photo that awaits review alone."""
+    over_time: Mapping[str, pace.Work]
+    people: Mapping[str, pace.Work]
+    team: team.Team
+    audit: Counts
+    sources: list[Standing]
+    between: list[breakdowns.Between]
+    groups: list[breakdowns.Group]
+    calibration: list[breakdowns.Bin]
+    confusion: list[breakdowns.Cell]
     has_fallbacks: bool
-    """Whether a vendor's label stands on some reviewed photo."""
+
+    def more_audits(self, estimate: Estimate | None) -> int | None:
+        return estimate.more_audits(self.precision, self.audit.sampled, self.photos) if estimate else None
 
 
-def count_statuses(conn: Connection, total: int) -> dict[Status, int]:
-    counts = _with_zeros(finals.count_by_status(conn), Status)
-    return counts | {"awaiting review": total - counts["settled"] - counts["rejected"] - counts["disputed"]}
-
-
-def build(conn: Connection, *, fallbacks: bool = True) -> Report:
+def build(conn: Connection, snapshot: Snapshot, *, fallbacks: bool = True, precision: float = PRECISION) -> Report:
     """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates."""
-    lineup = lineups.load(conn)
-    total = sum(photos.count_by_condition(conn).values())
-    in_order = sorted(lineup.sources, key=lambda source: source != lineup.reference)
-    pairings = _pairings(conn, lineup)
+    if not 0 < precision < 0.5:
+        raise ReviewerError(f"The precision is a share above 0 and below 0.5, not {precision}. ±3 points is 0.03.")
+    evidence = evidences.load(conn, snapshot, fallbacks=fallbacks)
+    audit = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn))
+    sources, diagnosed = _sources(evidence, audit)
+    judges = [its for its in evidence.judges() if its.member is None and its.title in diagnosed]
+    calibration: list[breakdowns.Bin] = []
+    for judge in judges:
+        sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
+        calibration += breakdowns.calibration(
+            evidence, judge, "reviewed", evidence.reviewed, diagnosed[judge.title].marks
+        )
+        if audit.counts.sampled >= ENOUGH:
+            calibration += breakdowns.calibration(evidence, judge, "audit", audit.photos, sampled)
+    activity, rules = tallies.activity(conn, pace.LONGEST_S), settings.load(conn)
+    work, total = pace.work(activity), len(snapshot.shuffled)
+    statuses, reasons, captions = _outcomes(evidence, total)
     return Report(
         photos=total,
         simulated=project.is_simulated(conn),
-        verdicts=_with_zeros(decisions.count_verdicts(conn), Verdict),
-        statuses=count_statuses(conn, total),
-        reasons=finals.count_reasons(conn),
-        captions=_with_zeros(finals.count_captions(conn), CaptionState),
-        sources=tuple(_agreement(lineup, source, pairings[source.id], fallbacks) for source in in_order),
-        has_fallbacks=any(p.proposed.fallback for its in pairings.values() for p in its),
+        precision=precision,
+        settings=rules,
+        statuses=statuses,
+        reasons=reasons,
+        captions=captions,
+        work=work,
+        hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * rules.overlap / 3600,
+        over_time=pace.over_time(activity),
+        people=pace.by_reviewer(activity),
+        team=team.build(evidence),
+        audit=audit.counts,
+        sources=sources,
+        between=list(breakdowns.between(evidence, judges)),
+        groups=list(breakdowns.groups(evidence, diagnosed)),
+        calibration=calibration,
+        confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],
+        has_fallbacks=any(said.fallback for said in snapshot.saids),
     )
 
 
-def as_json(report: Report) -> dict[str, Any]:
-    """The published shape of `report --json`.
-
-    The rates describe reviewed photos. With no random audit there is no estimate for the whole dataset, and
-    agreement between reviewers is not computed, so those figures are null.
-    """
-    return {
-        "photos": report.photos,
-        "simulated": report.simulated,
-        "verdicts": report.verdicts,
-        "final_labels": {status.replace(" ", "_"): count for status, count in report.statuses.items()},
-        "reject_reasons": report.reasons,
-        "captions": report.captions,
-        "sources": {entry.title: _source_json(entry) for entry in report.sources},
-        "reviewers": {
-            field: {"fleiss_kappa": None, "krippendorff_alpha": None} for field in ("diagnosis", *DIAGNOSIS_FIELDS)
-        },
-    }
-
-
-def rate_rows(report: Report) -> Iterator[tuple[object, ...]]:
-    """A row of `RATE_COLUMNS` per source and field."""
-    for entry in report.sources:
-        for field, rate in entry.rates.items():
-            yield entry.title, field, *_figures(rate).values()
+def _sources(evidence: Evidence, audit: Audit) -> tuple[list[Standing], dict[str, Marked]]:
+    """And the marks of those that give diagnoses."""
+    found: list[Standing] = []
+    diagnosed: dict[str, Marked] = {}
+    reference: Array | None = None
+    for judge in evidence.judges():
+        standing, marked = _standing(evidence, audit, judge)
+        if judge.member is not None:
+            found[-1].members.append(standing)
+            continue
+        is_reference = judge.source == evidence.lineup.reference
+        beside = None if reference is None else compare(marked.marks, reference)
+        found.append(replace(standing, is_reference=is_reference, beside_reference=beside))
+        reference = marked.marks if is_reference else reference
+        if gives_diagnoses(judge.source):
+            diagnosed[judge.title] = marked
+    return found, diagnosed
 
 
-def _figures(rate: Rate) -> dict[str, int | float | None]:
-    return {name: getattr(rate, name) for name in _FIGURES}
+def _standing(evidence: Evidence, audit: Audit, judge: Judge) -> tuple[Standing, Marked]:
+    given = [its for its in RATED if its in ("diagnosis", *judge.source.fields)]
+    fields = list(RATED)
+    if judge.member is not None:
+        given = [its for its in given if its != "caption"]
+        fields = [its for its in RATED if its in (*given, *DIAGNOSIS_FIELDS)]
+    outcomes = evidence.final[evidence.reviewed]
+    marked = {its: evidence.mark(judge, its, evidence.reviewed, outcomes) for its in fields}
+    rates = {name: rate_of(its, has_classes=name != "caption") for name, its in marked.items()}
+    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given)), marked["diagnosis"]
 
 
-def _source_json(entry: SourceAgreement) -> dict[str, Any]:
-    no_estimate = dict.fromkeys(("estimate", "low", "high"))
-    return {
-        "kind": entry.source.kind,
-        "version": entry.source.version,
-        "reference": entry.is_reference,
-        **{field: _figures(rate) | no_estimate for field, rate in entry.rates.items()},
-        "beside_reference": entry.beside_reference and asdict(entry.beside_reference),
-    }
-
-
-def _pairings(conn: Connection, lineup: lineups.Lineup) -> dict[int, list[finals.Pairing]]:
-    """As they read today. Votes are dropped once counted, so that many rows become one."""
-    read = cache(partial(reading.proposal, lineup))
-    found = {}
-    for source, stored in finals.pairings(conn, lineup.ids, lineup.reference.id if lineup.reference else None).items():
-        counts: Counter[finals.Pairing] = Counter()
-        for (photos_alike, status, label, *rest), proposed, by_reference, *captions in stored:
-            outcome = finals.Outcome._make((0, status, lineup.vocabulary.read(label), *rest))
-            said = (_without_votes(read(proposed)), _without_votes(read(by_reference)))
-            counts[finals.Pairing._make((outcome, *said, *captions))] += photos_alike
-        found[source] = [p._replace(outcome=p.outcome._replace(photos=count)) for p, count in counts.items()]
-    return found
-
-
-def _without_votes(said: Proposal) -> Proposal:
-    return said._replace(confidence=None, votes=(Label(),)) if said.votes else said
-
-
-def _agreement(
-    lineup: lineups.Lineup, source: Source, pairings: list[finals.Pairing], fallbacks: bool
-) -> SourceAgreement:
-    is_reference = source == lineup.reference
-    by_field = {field: rate_of(field, pairings, fallbacks=fallbacks) for field in RATED}
-    beside = compare(pairings, fallbacks=fallbacks) if lineup.reference and not is_reference else None
-    return SourceAgreement(lineup.title(source), source, is_reference, by_field, beside)
-
-
-def _with_zeros(counts: Mapping[Any, int], choices: Any) -> dict[Any, int]:
-    return {choice: counts.get(choice, 0) for choice in get_args(choices)}
+def _outcomes(evidence: Evidence, total: int) -> tuple[dict[Status, int], dict[str, int], dict[CaptionState, int]]:
+    statuses: dict[Status, int] = dict.fromkeys(get_args(Status), 0)
+    captions: dict[CaptionState, int] = dict.fromkeys(get_args(CaptionState), 0)
+    reasons: Counter[str] = Counter()
+    counts = np.bincount(evidence.final[evidence.reviewed], minlength=len(evidence.outcomes)).tolist()
+    for outcome, count in zip(evidence.outcomes, counts, strict=True):
+        statuses[outcome.status] += count
+        captions[outcome.caption_state] += count * (outcome.status == "settled")
+        if outcome.reason and count:
+            reasons[outcome.reason] += count
+    statuses["awaiting review"] += total - len(evidence.reviewed)
+    return statuses, dict(reasons.most_common()), captions

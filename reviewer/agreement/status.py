@@ -2,20 +2,21 @@
 
 from typing import Any
 
-from reviewer.agreement.report import count_statuses
 from reviewer.labels import lineup as lineups
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, imports, photos, project
+from reviewer_db.queries import decisions, finals, imports, photos, project
 
 
 def status(conn: Connection) -> dict[str, Any]:
     """The published shape of `status --json`. `decisions` counts those that stand."""
     lineup, conditions = lineups.load(conn), photos.count_by_condition(conn)
-    total = sum(conditions.values())
+    total, statuses = sum(conditions.values()), finals.count_by_status(conn)
+    decided = {name: statuses.get(name, 0) for name in ("settled", "rejected", "disputed")}
     return {
         "photos": total,
         "decisions": sum(decisions.count_verdicts(conn).values()),
-        **{name.replace(" ", "_"): count for name, count in count_statuses(conn, total).items()},
+        **decided,
+        "awaiting_review": total - sum(decided.values()),
         "unchecked_photos": conditions.get("unchecked", 0),
         "problems": imports.count_left_out(conn) + conditions.get("missing", 0) + conditions.get("broken", 0),
         "simulated": project.is_simulated(conn),

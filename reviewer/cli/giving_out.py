@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from reviewer.agreement.rates import RATED
 from reviewer.cli.console import print_table, progress_bar, say
 from reviewer.export import questions as question_rows
 from reviewer.export import tables
@@ -35,27 +34,6 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     for name, source in found["sources"].items():
         role = ", under review" if name == found["reference"] else ""
         print(f"{source['photos']:>9,}  labels from {name} ({source['kind']}{role})")
-
-
-@app.command()
-def report(context: typer.Context, as_json: AsJson = False, no_fallbacks: NoFallbacks = False) -> None:
-    """Count verdicts, and say how often each source agrees with the experts."""
-    project: Project = context.obj
-    found = project.report(fallbacks=not no_fallbacks)
-    if as_json:
-        print(json.dumps(found, indent=2))
-        return
-    if found["simulated"]:
-        print("This project is simulated.")
-    print(", ".join(f"{count:,} {verdict}" for verdict, count in found["verdicts"].items()))
-    for name, source in found["sources"].items():
-        print(f"\n{name}")
-        rated = [(field, source[field]) for field in RATED if source[field]["n"]]
-        for field, rate in rated:
-            counts = f"{rate['agreed']:,} of {rate['n']:,}"
-            print(f"  {field:<10}{rate['rate']:>7.1%}  {counts}, covering {rate['coverage']:.0%} of reviewed photos")
-        if not rated:
-            print("  no reviewed photo counts yet")
 
 
 @app.command()

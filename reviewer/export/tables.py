@@ -7,7 +7,7 @@ from reviewer.labels import inventory, reading
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
-from reviewer.labels.diagnosis import only
+from reviewer.labels.diagnosis import diagnosis, only
 from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
 from reviewer.review import renaming
@@ -75,16 +75,23 @@ def _final_labels(store: Store, conn: Connection) -> Table:
 def standing_decisions(store: Store, conn: Connection) -> Table:
     """The decisions that stand. A field that the expert did not examine is empty."""
     roots, vocabulary = Roots(store, conn).names, vocabularies.load(conn)
-    plain = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "seconds", "at")
+    plain = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "role", "seconds", "at")
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, standing in sorted(decisions.standing_on(conn, batch).items()):
-                for decision in (reading.decision(vocabulary, its) for its in standing):
+                read = [reading.decision(vocabulary, its) for its in standing]
+                blind = {its.reviewer: its.reason or _words(its.saved) for its in read if its.role == "blind"}
+                for decision in (its for its in read if its.role != "blind"):
                     cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
-                    yield batch[id].path, *cells, *(getattr(decision, name) for name in plain), roots[batch[id].root]
+                    about = (*(getattr(decision, name) for name in plain), blind.get(decision.reviewer))
+                    yield batch[id].path, *cells, *about, roots[batch[id].root]
 
-    return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "root"), rows())
+    return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "blind", "root"), rows())
+
+
+def _words(label: Label) -> str:
+    return ", ".join(filter(None, diagnosis(label)))
 
 
 def names(conn: Connection) -> Table:

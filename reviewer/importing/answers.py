@@ -12,7 +12,7 @@ from reviewer.labels import names, start
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, is_named, overlay
 from reviewer.labels.lineup import Lineup
 from reviewer.labels.reading import verdict_of
-from reviewer.review.reasons import NOT_STATED, REJECT_REASONS
+from reviewer.labels.reasons import NOT_STATED, REJECT_REASONS
 from reviewer_db.records import Decision, Label, Proposal, SheetRow
 
 _REJECT = {"reject", "rejected"}

@@ -16,9 +16,9 @@ from reviewer.importing.survey import Survey, survey
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading
 from reviewer.labels.diagnosis import examined_diagnosis
+from reviewer.labels.reasons import NOT_STATED
 from reviewer.photos.roots import Roots, prefix
 from reviewer.progress import Progress
-from reviewer.review.reasons import NOT_STATED
 from reviewer.review.settling import settle
 from reviewer.store import Destination, Store
 from reviewer_db import Connection
@@ -95,7 +95,7 @@ class _Sheet:
         stored, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)
         new = []
         for photo, row, answer in rows:
-            own = [d for d in live[photo] if d.reviewer.casefold() == answer.reviewer.casefold()]
+            own = [d for d in live[photo] if (d.reviewer.casefold(), d.role) == (answer.reviewer.casefold(), "answer")]
             if not answers.is_repeat(answer, own):
                 proposed = reading.of_photo(lineup, stored[photo])
                 earlier = reading.decision(vocabulary, own[-1]) if own else None

@@ -1,16 +1,20 @@
 """What the screen is given: the next photos, each with everything that is said of it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
-from reviewer.labels.diagnosis import diagnosis
-from reviewer.review import questions
+from reviewer.labels.diagnosis import diagnosis, only
+from reviewer.labels.start import Start
+from reviewer.ranking.ranker import Ranked
+from reviewer.review import openings, questions
+from reviewer.review.why import why
 from reviewer.review.wording import Span, mark_differences
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos, queue
-from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Label, Photo, Proposal
+from reviewer_db.bulk import digest
+from reviewer_db.queries import decisions, finals, handouts, photos, project, queue
+from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
 
 _CONTEXT = {
     "country": ("country",),
@@ -19,6 +23,7 @@ _CONTEXT = {
     "plant part": ("plant part", "part", "organ"),
 }
 _ALTERNATIVES = 5
+_NO_BASIS, _NO_START = lineups.Basis(), Start(Label(), Diagnosis(), {})
 
 
 @dataclass(frozen=True)
@@ -49,17 +54,37 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Opinion:
+    """Another expert's answer, which only one who is to rule on it may see."""
+
+    reviewer: str
+    role: Role
+    label: Label
+    reason: str | None
+    probable: bool
+    note: str | None
+
+
+@dataclass(frozen=True)
 class Card:
+    """With nothing but the first four given, it is blind."""
+
     photo: int
-    path: str
+    role: Role
     context: Mapping[str, str]
     """What a diagnosis depends on."""
-    details: Mapping[str, str]
-    basis: lineups.Basis
-    columns: tuple[Column, ...]
-    start: start.Start
-    own: Decision | None
-    questions: tuple[Question, ...]
+    why: str
+    path: str = ""
+    details: Mapping[str, str] | None = None
+    basis: lineups.Basis = _NO_BASIS
+    columns: tuple[Column, ...] = ()
+    start: Start = _NO_START
+    opening: openings.Opening | None = None
+    own: Decision | None = None
+    blind: Decision | None = None
+    """The expert's own answer before they saw the proposals."""
+    opinions: tuple[Opinion, ...] = ()
+    questions: tuple[Question, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,57 +95,115 @@ class Tally:
 
 
 def tally(conn: Connection, reviewer: str) -> Tally:
-    decided = finals.count_by_status(conn)
-    done = sum(decided.values()) - decided.get("awaiting review", 0)
-    return Tally(done, queue.size(conn), len(queue.skipped(conn, reviewer)))
+    counts = project.counts(conn)
+    return Tally(counts.done, counts.waiting, len(queue.skipped(conn, reviewer)))
 
 
-def upcoming(
-    conn: Connection, reviewer: str, limit: int, besides: Collection[int] = (), *, skipped: bool
+def for_photos(
+    conn: Connection, reviewer: str, ids: Sequence[int], role: Role = "answer", ranked: Ranked | None = None
 ) -> list[Card]:
-    """The next in line: photos that the reviewer has not skipped, or those that they have."""
-    if skipped:
-        return for_photos(conn, reviewer, [id for id in queue.skipped(conn, reviewer) if id not in besides][:limit])
-    return for_photos(conn, reviewer, queue.upcoming(conn, reviewer, limit, besides))
-
-
-def for_photos(conn: Connection, reviewer: str, ids: Sequence[int]) -> list[Card]:
+    """To be answered, ruled on, or checked for the caption alone. An audit stays blind until its first answer."""
     lineup = lineups.load(conn)
-    titles = {source.id: lineup.title(source) for source in lineup.sources}
-    members = {source.id: source.members for source in lineup.sources}
     found, proposed = photos.get(conn, ids), reading.proposals(conn, lineup, ids)
-    own = {id: reading.decision(lineup.vocabulary, its) for id, its in decisions.own(conn, reviewer, ids).items()}
-    asked = questions.for_photos(conn, lineup, ids, {id: [decision] for id, decision in own.items()})
+    stored = decisions.standing_on(conn, ids)
+    standing = {id: [reading.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}
+    own = {id: decisions.own(its, reviewer) for id, its in standing.items()}
+    asked = questions.for_photos(conn, lineup, ids, {id: list(its.values()) for id, its in own.items()})
+    settled = finals.get(conn, ids) if role in ("ruling", "caption") else {}
+    offered, blind = finals.offered(conn, ids) if role == "caption" else {}, handouts.given_blind(conn, reviewer, ids)
     cards = []
     for photo in (found[id] for id in ids if id in found):
-        basis = lineup.basis(proposed[photo.id])
-        begun = start.for_form(proposed[photo.id], basis)
-        shown = [proposed[photo.id][source] for source in basis.seen]
-        spans = mark_differences([p.label.caption for p in shown])
-        columns = tuple(
-            Column(
-                source=p.source,
-                title=titles[p.source],
-                label=p.label,
-                confidence=p.confidence,
-                alternatives=p.alternatives[:_ALTERNATIVES],
-                caption=caption,
-                caption_for=start.written_for(p.label, begun.label),
-                votes=dict(zip(members[p.source], p.votes, strict=False)),
-                fallback=p.fallback,
-            )
-            for p, caption in zip(shown, spans, strict=True)
-        )
-        mine = own.get(photo.id)
-        checked = {check.exchange for check in mine.checks} if mine else set()
-        listed = tuple(
-            Question(str(id), titles[source], exchange, check, id in checked)
-            for id, source, exchange, check in asked.get(photo.id, ())
-        )
-        unseen = {titles[source]: p for source, p in proposed[photo.id].items() if source not in basis.seen}
-        details = _details(lineup, photo, columns, unseen)
-        cards.append(Card(photo.id, photo.path, _context(photo), details, basis, columns, begun, mine, listed))
+        id = photo.id
+        if id in blind and not own[id] and id not in settled:
+            cards.append(Card(id, "blind", _context(photo), "it is a random check"))
+            continue
+        card = _to_answer(lineup, photo, proposed[id], own[id], ranked)
+        if id in settled and settled[id].status != "awaiting review":
+            final = replace(settled[id], label=lineup.vocabulary.read(settled[id].label))
+            if role == "ruling":
+                card = _to_rule(card, final, standing[id], own[id])
+            else:
+                is_new = digest(card.start.label.caption) not in (0, offered[id])
+                card = _for_caption(card, final, standing[id], own[id], is_new=is_new)
+        elif not own[id] and (errand := _errand(conn, id, standing[id])):
+            card = replace(card, why=errand)
+        cards.append(card if card.role == "caption" else _with_questions(card, lineup, asked.get(id, ())))
     return cards
+
+
+def _to_answer(
+    lineup: lineups.Lineup,
+    photo: Photo,
+    proposed: Mapping[int, Proposal],
+    own: Mapping[Role, Decision],
+    ranked: Ranked | None,
+) -> Card:
+    known = {source.id: source for source in lineup.sources}
+    basis = lineup.basis(proposed)
+    begun, shown = start.for_form(proposed, basis), [proposed[source] for source in basis.seen]
+    columns = tuple(
+        Column(
+            source=p.source,
+            title=lineup.title(known[p.source]),
+            label=p.label,
+            confidence=p.confidence,
+            alternatives=p.alternatives[:_ALTERNATIVES],
+            caption=caption,
+            caption_for=start.written_for(p.label, begun.label),
+            votes=dict(zip(known[p.source].members, p.votes, strict=False)),
+            fallback=p.fallback,
+        )
+        for p, caption in zip(shown, mark_differences([p.label.caption for p in shown]), strict=True)
+    )
+    unseen = {lineup.title(known[source]): p for source, p in proposed.items() if source not in basis.seen}
+    titled, blind = [(its.title, p) for its, p in zip(columns, shown, strict=True)], own.get("blind")
+    reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
+    about = (_context(photo), reason, photo.path, _details(lineup, photo, columns, unseen))
+    opening = openings.after_blind(begun, blind) if blind else None
+    return Card(photo.id, "answer", *about, basis, columns, begun, opening, own.get("answer"), blind)
+
+
+def _errand(conn: Connection, photo: int, standing: Sequence[Decision]) -> str | None:
+    """A reason that outranks doubt. It does not say what the other expert answered."""
+    if any(its.asks_second for its in standing):
+        return "another expert asks for a second opinion"
+    return "it was picked out as odd in the grid" if queue.is_odd(conn, photo) else None
+
+
+def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision]) -> Card:
+    said = [its for its in standing if its.role in ("answer", "ruling")]
+    if said == [own.get("answer")]:
+        return replace(card, why=f"you {'settled' if final.status == 'settled' else 'rejected'} it")
+    opinions = (Opinion(d.reviewer, d.role, only(d.saved, d.examined), d.reason, d.probable, d.note) for d in said)
+    return replace(
+        card,
+        role="ruling",
+        why="the experts differ" if final.status == "disputed" else f"it stands {final.status}",
+        opening=openings.of_final(card.start, final, standing),
+        own=own.get("ruling"),
+        blind=None,
+        opinions=tuple(opinions),
+    )
+
+
+def _for_caption(
+    card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision], *, is_new: bool
+) -> Card:
+    begun = openings.caption_start(card.start, final)
+    opening = openings.Opening(begun.label, begun.caption_for) if is_new else openings.of_final(begun, final, standing)
+    reason = f"its caption is {'new' if is_new else final.caption_state}"
+    return replace(card, role="caption", why=reason, start=begun, opening=opening, own=own.get("caption"), blind=None)
+
+
+def _with_questions(card: Card, lineup: lineups.Lineup, asked: Sequence[questions.Question]) -> Card:
+    if not asked:
+        return card
+    titles = {source.id: lineup.title(source) for source in lineup.sources}
+    checked = {check.exchange for check in card.own.checks} if card.own else set()
+    listed = (
+        Question(str(id), titles[source], exchange, check, id in checked) for id, source, exchange, check in asked
+    )
+    return replace(card, questions=tuple(listed))
 
 
 def _details(

@@ -1,19 +1,19 @@
 """Saving what an expert does on the screen. Each act carries a key, so sending it twice is harmless."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import choices, names, reading, start
 from reviewer.labels import lineup as lineups
-from reviewer.labels.diagnosis import diagnosis
-from reviewer.review import questions
-from reviewer.review.reasons import CAPTION_REASONS, REJECT_REASONS
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, only
+from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
+from reviewer.review import openings, questions
 from reviewer.review.settling import settle
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, events, photos, queue, sources
-from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Label, Verdict
+from reviewer_db.queries import decisions, events, finals, handouts, photos, queue, sources
+from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Label, Role, Verdict
 
 
 class RefusedError(ReviewerError):
@@ -51,6 +51,8 @@ class Answer:
     note: str | None = None
     seconds: float | None = None
     checks: tuple[Checked, ...] = ()
+    role: Role = "answer"
+    asks_second: bool = False
 
 
 def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
@@ -61,14 +63,22 @@ def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
             return saved.verdict
         lineup = lineups.load(conn)
         decision = _decision(conn, reviewer, answer, lineup)
-        if own := decisions.own(conn, reviewer, [answer.photo]).get(answer.photo):
-            if _content(own) == _content(decision) and own.key != answer.replaces:
+        standing = _own(conn, reviewer, answer.photo)
+        if "blind" in standing and answer.role == "answer":
+            decision = replace(decision, served="blind")
+        if (own := standing.get(answer.role)) and own.key != answer.replaces:
+            if _content(own) == _content(decision):
                 return own.verdict  # a second tab gave the same answer
-            if own.key != answer.replaces:
-                raise RefusedError("You have already decided this photo in another tab.")
+            raise RefusedError("You have already decided this photo in another tab.")
+        if answer.role == "blind":
+            _require_blind(conn, reviewer, answer, standing)
         lineups.pin_if_unpinned(conn, lineup)
         decisions.add(conn, [decision])
         settle(conn, [answer.photo])
+        if answer.role != "blind":  # the lease lasts until the second answer
+            handouts.release(conn, reviewer, [answer.photo])
+        if answer.role == "answer" and not own:
+            handouts.take_turn(conn, reviewer)
         return decision.verdict
 
 
@@ -78,6 +88,8 @@ def skip(store: Store, reviewer: str, key: str, photo: int) -> None:
         if not events.find(conn, key):
             _require_photo(conn, photo)
             queue.skip(conn, photo, reviewer, key)
+            handouts.release(conn, reviewer, [photo])
+            handouts.take_turn(conn, reviewer)
 
 
 def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
@@ -91,8 +103,11 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
         if event.kind == "skip":
             events.undo(conn, event, key)
             return
-        photo = decisions.get(conn, event.seq).photo
-        if decisions.own(conn, reviewer, [photo])[photo].seq != event.seq:
+        undone = decisions.get(conn, event.seq)
+        photo = undone.photo
+        if undone.role == "blind":
+            raise RefusedError("A blind answer cannot be undone, because you have seen the proposals since.")
+        if _own(conn, reviewer, photo)[undone.role].seq != event.seq:
             raise RefusedError("That decision was amended since, so it was not undone. Find it under My decisions.")
         events.undo(conn, event, key)
         settle(conn, [photo])
@@ -106,7 +121,17 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         raise RefusedError("The labels on screen are not this photo's. Reload the page.")
     proposals = reading.of_photo(lineup, stored)
     begun = start.for_form(proposals, basis)
-    saved = begun.label if answer.reason else _checked_label(answer.label, lineup)
+    examined: tuple[str, ...] = ()
+    if answer.role == "caption":
+        begun, examined = _caption_start(conn, lineup, answer, begun), ("caption",)
+        saved = _checked_label(begun.label._replace(caption=answer.label.caption), lineup, needs_crop=False)
+    elif answer.reason:
+        saved = begun.label
+    else:
+        saved = _checked_label(answer.label, lineup, needs_crop=choices.needs_crop(lineup))
+        examined = _shown(lineup, begun.label, saved)
+    if answer.role == "blind":
+        saved, examined = only(saved, DIAGNOSIS_FIELDS), tuple(its for its in examined if its in DIAGNOSIS_FIELDS)
     if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
         raise RefusedError("That reason is not on the list. Reload the page.")
     if len(answer.note or "") > names.MAX_TEXT:
@@ -118,10 +143,10 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         photo=answer.photo,
         reviewer=reviewer,
         verdict=reading.verdict_of(begun.label, saved, answer.reason, checks),
-        served="queue",
+        served="blind" if answer.role == "blind" else "queue",
         started=begun.label,
         saved=saved,
-        examined=() if answer.reason else _shown(lineup, begun.label, saved),
+        examined=examined,
         caption_for=_completed(then, now),
         seen=basis.seen,
         reference=basis.reference,
@@ -131,8 +156,28 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         note=(answer.note or "").strip() or None,
         seconds=answer.seconds,
         checks=checks,
+        role=answer.role,
+        asks_second=answer.asks_second and answer.role == "answer",
     )
     return reading.to_store(lineup.vocabulary, made, stored)
+
+
+def _own(conn: Connection, reviewer: str, photo: int) -> dict[Role, Decision]:
+    return decisions.own(decisions.standing_on(conn, [photo])[photo], reviewer)
+
+
+def _require_blind(conn: Connection, reviewer: str, answer: Answer, own: Mapping[Role, Decision]) -> None:
+    if own or any(answer.basis.seen) or not handouts.given_blind(conn, reviewer, [answer.photo]):
+        raise RefusedError("You have seen this photo's proposals, so no further answer on it is blind.")
+    if answer.reason == LABEL_WRONG:
+        raise RefusedError("No label is shown yet, so none can be called wrong. Answer “cannot tell” instead.")
+
+
+def _caption_start(conn: Connection, lineup: lineups.Lineup, answer: Answer, begun: start.Start) -> start.Start:
+    final = finals.get(conn, [answer.photo]).get(answer.photo)
+    if final is None or final.status != "settled" or answer.reason:
+        raise RefusedError("A caption is checked alone only while the photo's label stands settled.")
+    return openings.caption_start(begun, replace(final, label=lineup.vocabulary.read(final.label)))
 
 
 def _completed(then: Diagnosis, now: Diagnosis) -> Diagnosis:
@@ -162,13 +207,13 @@ def _checks(conn: Connection, lineup: lineups.Lineup, answer: Answer, now: Diagn
             yield check
 
 
-def _checked_label(label: Label, lineup: lineups.Lineup) -> Label:
+def _checked_label(label: Label, lineup: lineups.Lineup, *, needs_crop: bool) -> Label:
     try:
         label = lineup.vocabulary.read(names.tidy(label))
     except ValueError as error:
         raise RefusedError(f"Not saved, because {error}. Shorten it.") from error
     crop, problem = diagnosis(label)
-    if not problem or (not crop and choices.needs_crop(lineup)):
+    if not problem or (not crop and needs_crop):
         raise RefusedError("Name the crop and the disease or pest, or choose “cannot tell”.")
     return label
 

@@ -1,16 +1,50 @@
 """The final label that follows from the standing decisions on one photo. Pure: no database."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, examined_diagnosis, is_stale, overlay
 from reviewer.labels.names import FIELDS
-from reviewer.review.reasons import LABEL_WRONG
+from reviewer.labels.reasons import LABEL_WRONG
 from reviewer_db.records import CaptionState, Decision, Diagnosis, Final, Label
 
 
-def final_label(standing: Sequence[Decision]) -> Final:
-    """`standing` holds one decision per reviewer, oldest first. A strict majority settles; a tie is a dispute."""
+def final_label(standing: Sequence[Decision], overlap: int = 1) -> Final:
+    """`standing` holds one decision per reviewer and role, oldest first. A ruling holds until a later answer."""
+    said = [d for d in standing if d.role in ("answer", "ruling")]
+    if said[-1].role == "ruling":
+        return _with_captions(_agreed(said[-1:]), said[-1:], standing)
+    answers = [d for d in said if d.role == "answer"]
+    final, votes = _agreed(answers), sum(map(is_vote, answers))
+    lacking = max(overlap, 1 + sum(d.asks_second for d in answers)) - votes
+    if votes and lacking > 0:
+        label = final.label if final.status == "settled" else answers[-1].started
+        return replace(final, status="awaiting review", label=label, reason=None, lacking=lacking)
+    return _with_captions(final, answers, standing)
+
+
+def is_vote(decision: Decision) -> bool:
+    """Whether it rejects or names the problem, and so counts towards the overlap."""
+    return decision.verdict == "reject" or bool(_vote(decision).problem)
+
+
+def _with_captions(final: Final, answers: Sequence[Decision], standing: Sequence[Decision]) -> Final:
+    """The latest check of the caption alone stands, unless an answer has edited the caption since."""
+    checks = [d for d in standing if d.role == "caption"]
+    if not checks or final.status != "settled":
+        return final
+    check = checks[-1]
+    if any(d.seq > check.seq and d.saved.caption != d.started.caption for d in answers):
+        return final
+    label = final.label._replace(caption=check.saved.caption)
+    examined = tuple(field for field in FIELDS if field in (*final.examined, "caption"))
+    state = _caption_state(label, check)
+    return replace(final, label=label, examined=examined, caption_state=state, offered=check.started.caption)
+
+
+def _agreed(standing: Sequence[Decision]) -> Final:
+    """A strict majority settles; a tie is a dispute."""
     photo = standing[0].photo
     rejections = [d for d in standing if d.verdict == "reject"]
     answers = [d for d in standing if d.verdict != "reject"]
@@ -31,13 +65,15 @@ def final_label(standing: Sequence[Decision]) -> Final:
     if winner.problem and examined_diagnosis(label, examined) != winner:
         # They named one problem in different columns, and mixing the columns has made another.
         label = overlay(label, [d for d in winners if _vote(d).problem][-1].saved, ("disease", "pest"))
+    captioner = _author(answers, "caption") or winners[-1]
     return Final(
         photo,
         "settled" if winner.problem else "awaiting review",
         label,
         tuple(examined),
-        _caption_state(label, _author(answers, "caption") or winners[-1]),
+        _caption_state(label, captioner),
         probable=any(winner) and all(d.probable for d in winners if any(_vote(d))),
+        offered=captioner.started.caption,
     )
 
 

@@ -1,41 +1,65 @@
 """Keeping the derived tables true to the history."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from reviewer.errors import ReviewerError
 from reviewer.labels import reading
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.progress import Progress
-from reviewer.review.final import final_label
+from reviewer.review import settings
+from reviewer.review.final import final_label, is_vote
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos, queue
-from reviewer_db.records import Verdict
+from reviewer_db.queries import decisions, finals, photos, project, queue
+from reviewer_db.records import Decision, Final, Verdict
 
 _BATCH = 500
 
 
 def settle(conn: Connection, ids: Collection[int]) -> None:
     """Work out again, from their history alone, what stands on these photos."""
-    standing = [
-        sorted({decision.reviewer: decision for decision in live}.values(), key=lambda decision: decision.seq)
-        for live in decisions.live_on(conn, ids).values()
-    ]
-    vocabulary = vocabularies.load(conn)
-    verdicts: dict[int, Verdict] = {}
+    vocabulary, rules = vocabularies.load(conn), settings.load(conn)
+    standing: list[tuple[int, Verdict, bool]] = []
     settled = []
-    for stored in standing:
+    for live in decisions.live_on(conn, ids).values():
+        stored = sorted({(its.reviewer, its.role): its for its in live}.values(), key=lambda its: its.seq)
         group = [reading.decision(vocabulary, decision) for decision in stored]
-        verdicts |= {decision.seq: decision.verdict for decision in group}
-        final = final_label(group)
-        # Kept in the experts' own spelling, so that most final labels need no change when the names do.
-        words = [decision.saved for decision in reversed(stored)] + [decision.started for decision in stored]
-        same = (label._replace(caption=final.label.caption) for label in words)
-        label = next((its for its in same if vocabulary.read(its) == final.label), None)
-        settled.append(replace(final, label=label or vocabulary.spelled_as(final.label, words)))
-    decisions.set_standing(conn, ids, verdicts)
+        standing += [(its.seq, its.verdict, its.role == "answer" and is_vote(its)) for its in group]
+        if any(its.role in ("answer", "ruling") for its in group):
+            first = next(its.seq for its in live if its.role != "blind")
+            settled.append(_respelled(vocabulary, final_label(group, rules.overlap_since(first)), stored))
+    decisions.set_standing(conn, ids, standing)
     finals.replace(conn, ids, settled)
     queue.refresh(conn, ids)
+
+
+def _respelled(vocabulary: vocabularies.Vocabulary, final: Final, stored: Sequence[Decision]) -> Final:
+    """Kept in the experts' own spelling, so that most final labels need no change when the names do."""
+    words = [decision.saved for decision in reversed(stored)] + [decision.started for decision in stored]
+    same = (label._replace(caption=final.label.caption) for label in words)
+    label = next((its for its in same if vocabulary.read(its) == final.label), None)
+    return replace(final, label=label or vocabulary.spelled_as(final.label, words))
+
+
+def configure(store: Store, audit_share: float | None, overlap: int | None) -> settings.Settings:
+    """Change the settings that are given. A lower overlap settles the photos that now have answers enough."""
+    if audit_share is not None and not 0 <= audit_share <= 1:
+        raise ReviewerError(f"The audit's share is from 0 to 1, not {audit_share}. One photo in five is 0.2.")
+    if overlap is not None and overlap not in range(1, settings.MAX_OVERLAP + 1):
+        raise ReviewerError(
+            f"The overlap is a whole number of experts from 1 to {settings.MAX_OVERLAP}, not {overlap}."
+        )
+    with store.write() as conn:
+        before = settings.load(conn)
+        for name, value in (("audit_share", audit_share), ("overlap", overlap)):
+            if value is not None and value != getattr(before, name):
+                project.set_setting(conn, name, float(value))
+        now, short = settings.load(conn), finals.below_overlap(conn) if overlap else ()
+    for first in range(0, len(short), _BATCH):
+        with store.write() as conn:
+            settle(conn, short[first : first + _BATCH])
+    return now
 
 
 def rebuild(store: Store, progress: Progress) -> None:
@@ -45,3 +69,5 @@ def rebuild(store: Store, progress: Progress) -> None:
         with store.write() as conn:
             settle(conn, range(first, first + _BATCH))
         progress("Rebuilding", min(last, first + _BATCH - 1), last)
+    with store.write() as conn:
+        project.recount(conn)

@@ -1,25 +1,28 @@
-"""The Agreement page: verdict counts, and each source's agreement per field."""
+"""The Agreement page. Its downloads and the buttons that open photos are answered by static/leads.js."""
 
 import gradio as gr
 
-from reviewer.agreement import report
-from reviewer.agreement.rates import RATED
-from reviewer.ui.rendering import QUICKLY, panel, render
+from reviewer.agreement import page as pages
+from reviewer.agreement.report import PRECISION
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, render
 from reviewer.ui.review_page import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
-    page = panel("agreement")
-    without = gr.Checkbox(label="Leave out labels that fell back to a vendor's output", container=False, visible=False)
+    page = gr.HTML(render("counting"), elem_id="agreement", apply_default_css=False, js_on_load=ON_ACTION)
+    label = "Leave out labels that fell back to a vendor's output"
+    without = gr.Checkbox(label=label, container=False, visible=False, elem_id="without-fallbacks")
+    precision = gr.State(PRECISION)
 
-    def read(without: bool) -> tuple[str, gr.Checkbox]:
+    def read(without: bool, precision: float) -> tuple[str, gr.Checkbox]:
         if (project := workspace.current()) is None:
-            return render("agreement", report=None), gr.Checkbox(visible=False)
-        with project._store().read() as conn:
-            found = report.build(conn, fallbacks=not without)
-        given = {"diagnosis", *(field for entry in found.sources for field in entry.source.fields)}
-        shown = render("agreement", report=found, fields=[field for field in RATED if field in given])
-        return shown, gr.Checkbox(visible=found.has_fallbacks)
+            return render("counting", empty=True), gr.Checkbox(visible=False)
+        found = project._report(not without, precision, None)
+        return pages.fragment(found, live=True), gr.Checkbox(visible=found.has_fallbacks)
 
-    gr.on([tab.select, without.input], read, without, [page, without], js=AFTER_SAVING, **QUICKLY)
+    def choose(without: bool, chosen: gr.SelectData) -> tuple[str, float]:
+        return read(without, share := float(chosen.value["share"]))[0], share
+
+    gr.on([tab.select, without.input], read, [without, precision], [page, without], js=AFTER_SAVING, **QUICKLY)
+    page.select(choose, without, [page, precision], **QUICKLY)

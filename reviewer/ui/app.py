@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import gradio as gr
 
+from reviewer.agreement import page as report_page
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
 from reviewer.ui import agreement_page, data_page, export_page, names_page, review_page, routes
 from reviewer.ui.checker import Checker
 from reviewer.ui.rendering import compile_templates
+from reviewer.ui.routes.files import STATIC
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
@@ -33,6 +35,8 @@ def build(workspace: Workspace) -> gr.Blocks:
     with blocks, gr.Tabs(elem_id="pages") as tabs:
         with gr.Tab("Review", id="review"):
             review_page.build(workspace, tabs)
+        with gr.Tab("Grid", id="grid", render_children=True):
+            review_page.build_grid()
         with gr.Tab("Agreement", id="agreement", elem_classes="page", render_children=True) as tab:
             agreement_page.build(workspace, tab)
         with gr.Tab("Data", id="data", elem_classes="page") as tab:
@@ -51,6 +55,8 @@ def start(project: Project, host: str, port: int | None, inline: bool | None) ->
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     blocks = build(workspace)
     compile_templates()
+    report_page.compile_templates()
+    style = "".join(file.read_text(encoding="utf-8") for file in (STATIC / "pages.css", report_page.STYLE))
     theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
     try:
         _, url, _ = blocks.launch(
@@ -66,7 +72,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None) ->
             footer_links=[],
             theme=theme.set(button_primary_background_fill="*primary_700", body_text_color_subdued="*neutral_600"),
             # In the head, because Gradio rewrites the selectors of what it is given as `css`.
-            head=f"<style>{(routes.STATIC / 'pages.css').read_text(encoding='utf-8')}</style>",
+            head=f"<style>{style}</style>",
             blocked_paths=[str(project.folder), str(workspace.sample.folder)],
             app_kwargs={
                 "routes": routes.router(workspace).routes,

@@ -4,7 +4,7 @@ from functools import partial
 
 import gradio as gr
 
-from reviewer.ui import import_form
+from reviewer.ui import import_form, settings_form
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
@@ -17,6 +17,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         form = gr.Column()
         with gr.Column():
             mapping, contents = panel("mapping"), panel("contents", ON_ACTION)
+            settings_form.build(workspace, tab)
         with form:
             imported, message = import_form.build(workspace, mapping)
 

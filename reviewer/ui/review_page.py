@@ -12,6 +12,13 @@ AFTER_SAVING = "async (...inputs) => { await window.reviewerSaved?.(); return in
 PROJECT_CHANGED = "() => { window.dispatchEvent(new Event('reviewer-project')); }"
 
 
+def build_grid() -> None:
+    """The review screen's script drives this too."""
+    gr.HTML(
+        html_template=(TEMPLATES / "grid.html").read_text(encoding="utf-8"), apply_default_css=False, elem_id="grid"
+    )
+
+
 def build(workspace: Workspace, tabs: gr.Tabs) -> None:
     # Stock components take a third of a second per decision and drop keys, so the screen is one component of our own.
     skeleton = (TEMPLATES / "review.html").read_text(encoding="utf-8")

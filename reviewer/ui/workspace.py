@@ -2,7 +2,7 @@
 
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
-from reviewer.store import Store
+from reviewer.review.serving import Desk
 from reviewer_db.queries import photos, project
 
 
@@ -29,8 +29,8 @@ class Workspace:
             return found
         raise ReviewerError("There are no photos yet. Import some on the Data page.")
 
-    def store(self, uid: str) -> Store | None:
+    def desk(self, uid: str) -> Desk | None:
         """The project that a browser tab was opened on. Another may have been served at this address before."""
         if uid not in self._stores:
             self.current()
-        return self._stores[uid]._store() if uid in self._stores else None
+        return self._stores[uid]._desk() if uid in self._stores else None

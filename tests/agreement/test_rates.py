@@ -1,12 +1,12 @@
 import pytest
 
-from reviewer.review.reasons import LABEL_WRONG
+from reviewer.labels.reasons import LABEL_WRONG
 
 
 def rate(job, source, field="diagnosis"):
     """The figures that are not zero, less those derived from the others."""
     figures = job.project.report()["sources"][source][field]
-    return {name: value for name, value in figures.items() if value and name not in ("rate", "coverage")}
+    return {name: value for name, value in figures.items() if value and name not in ("rate", "coverage", "macro_f1")}
 
 
 def test_agreement_comes_from_values_and_never_from_verdicts(job):
@@ -65,7 +65,7 @@ def test_with_no_decisions_every_figure_is_null(job, field):
     report = job.usual().project.report()
     figures = report["sources"]["council"][field]
     assert [figures[name] for name in ("n", "agreed", "rate", "estimate", "low", "high")] == [0, 0, *[None] * 4]
-    assert report["reviewers"][field] == {"fleiss_kappa": None, "krippendorff_alpha": None}
+    assert report["reviewers"][field] == {"photos": 0, "fleiss_kappa": None, "krippendorff_alpha": None}
 
 
 def test_each_of_many_sources_gets_its_own_rate(job):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from reviewer.labels.names import FIELDS
 from reviewer.labels.reading import verdict_of
+from reviewer.labels.reasons import LABEL_WRONG
 from reviewer.review.final import final_label
-from reviewer.review.reasons import LABEL_WRONG
 from reviewer_db.records import Decision, Diagnosis, Label
 
 START = Label("tomato", "early blight", caption="Rings.")

@@ -33,7 +33,12 @@ def visit(browser):
 
 @pytest.fixture
 def app(job, visit):
-    return lambda **options: visit(job.project.launch(port=free_port()), **options)
+    def open_app(audit_share=0, **options):
+        if job.project._exists():
+            job.project.configure(audit_share=audit_share)
+        return visit(job.project.launch(port=free_port()), **options)
+
+    return open_app
 
 
 @pytest.fixture

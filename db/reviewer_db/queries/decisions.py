@@ -1,16 +1,16 @@
-"""Decisions: all that were ever made, and the one that stands for each reviewer and photo."""
+"""Decisions: all that were ever made, and the one that stands for each reviewer, photo and role."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, exists, func, insert, literal, or_, select
+from sqlalchemy import Connection, Select, bindparam, delete, exists, func, insert, literal, or_, select
 
-from reviewer_db.bulk import among
+from reviewer_db.bulk import LISTED, among, listing
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import findings, questions
-from reviewer_db.records import Decision, Diagnosis, Label, SheetRow, Verdict
+from reviewer_db.records import Decision, Diagnosis, Label, Role, SheetRow, Verdict
 from reviewer_db.schema import decisions, events, reviewers, skips, standing
 from reviewer_db.schema import findings as finding_table
 
@@ -18,7 +18,18 @@ _ALL = (
     select(decisions, events.c.key, events.c.at, reviewers.c.name).select_from(decisions).join(events).join(reviewers)
 )
 _STANDING = _ALL.join(standing, standing.c.seq == decisions.c.seq)
-_PLAIN = ("verdict", "served", "reason", "caption_reason", "probable", "note", "seconds")
+_PLAIN = ("verdict", "served", "reason", "caption_reason", "probable", "note", "seconds", "role", "asks_second")
+_NOT_BLIND = standing.c.role != "blind"
+_ADD = insert(decisions)
+_LIVE = _ALL.where(decisions.c.photo_id.in_(LISTED), event_queries.not_undone()).order_by(decisions.c.seq)
+_STANDING_ON = _STANDING.where(standing.c.photo_id.in_(LISTED)).order_by(standing.c.seq)
+_UNSEAT = delete(standing).where(standing.c.photo_id.in_(LISTED))
+_SEAT = insert(standing).from_select(
+    ["seq", "photo_id", "reviewer_id", "role", "verdict", "voted"],
+    select(*decisions.c["seq", "photo_id"], events.c.reviewer_id, decisions.c.role, bindparam("v"), bindparam("votes"))
+    .join(events)
+    .where(decisions.c.seq == bindparam("decision")),
+)
 
 
 def add(conn: Connection, new: Sequence[Decision]) -> None:
@@ -42,7 +53,7 @@ def add(conn: Connection, new: Sequence[Decision]) -> None:
         }
         for seq, d in zip(numbers, new, strict=True)
     ]
-    conn.execute(insert(decisions), rows)
+    conn.execute(_ADD, rows)
     questions.add_checks(conn, {seq: d.checks for seq, d in zip(numbers, new, strict=True)})
 
 
@@ -52,22 +63,20 @@ def get(conn: Connection, seq: int) -> Decision:
 
 def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
     """Each photo's decisions that were not undone, amended ones included, oldest first."""
-    query = _ALL.where(among(decisions.c.photo_id, photos), event_queries.not_undone())
-    return _by_photo(_read(conn, query.order_by(decisions.c.seq)))
+    return _by_photo(_read(conn, _LIVE, listing(photos)))
 
 
 def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
-    return _by_photo(_read(conn, _STANDING.where(among(standing.c.photo_id, photos)).order_by(standing.c.seq)))
+    return _by_photo(_read(conn, _STANDING_ON, listing(photos)))
 
 
-def own(conn: Connection, reviewer: str, photos: Collection[int]) -> dict[int, Decision]:
-    query = _STANDING.where(among(standing.c.photo_id, photos), reviewers.c.folded == reviewer.casefold())
-    return {decision.photo: decision for decision in _read(conn, query)}
+def own(standing: Iterable[Decision], reviewer: str) -> dict[Role, Decision]:
+    return {its.role: its for its in standing if its.reviewer.casefold() == reviewer.casefold()}
 
 
 def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: int | None, limit: int) -> list[Decision]:
     """A reviewer's standing decisions, newest first."""
-    page = select(standing.c.seq).where(standing.c.reviewer_id == event_queries.id_of(reviewer))
+    page = select(standing.c.seq).where(standing.c.reviewer_id == event_queries.id_of(reviewer), _NOT_BLIND)
     if verdict:
         page = page.where(standing.c.verdict == verdict)
     if before:
@@ -76,24 +85,39 @@ def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: in
     return _read(conn, _ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc()))
 
 
-def last_act(conn: Connection, reviewer: str) -> tuple[str, int] | None:
-    """The key and photo of the reviewer's latest standing decision or skip on the screen."""
+def last_act(conn: Connection, reviewer: str) -> tuple[str, int, Role] | None:
+    """The key, photo and role of the reviewer's latest standing decision or skip on the screen."""
     own = events.c.reviewer_id == event_queries.id_of(reviewer)
-    decided = select(events.c.seq, events.c.key, standing.c.photo_id).select_from(standing).join(decisions).join(events)
-    decided = decided.where(own, decisions.c.served != "import").order_by(standing.c.seq.desc())
-    skipped = select(events.c.seq, events.c.key, skips.c.photo_id).select_from(skips).join(events)
-    skipped = skipped.where(own, event_queries.not_undone()).order_by(skips.c.seq.desc())
+    decided = (
+        select(*events.c["seq", "key"], *standing.c["photo_id", "role"])
+        .select_from(standing)
+        .join(decisions)
+        .join(events)
+    )
+    decided = decided.where(standing.c.reviewer_id == event_queries.id_of(reviewer), _NOT_BLIND)
+    decided = decided.where(decisions.c.served.in_(("queue", "blind"))).order_by(standing.c.seq.desc())
+    skipped = select(events.c.seq, events.c.key, skips.c.photo_id, literal("answer")).select_from(skips).join(events)
+    skipped = skipped.where(own, ~skips.c.odd, event_queries.not_undone()).order_by(skips.c.seq.desc())
     acts = [tuple(row) for query in (decided, skipped) for row in conn.execute(query.limit(1))]
     return max(acts)[1:] if acts else None
 
 
-def set_standing(conn: Connection, photos: Collection[int], verdicts: Mapping[int, Verdict]) -> None:
-    """`verdicts` are by decision, and can differ from those saved once two names have been merged."""
-    conn.execute(delete(standing).where(among(standing.c.photo_id, photos)))
-    for verdict in set(verdicts.values()):
-        rows = select(decisions.c.seq, decisions.c.photo_id, events.c.reviewer_id, literal(verdict)).join(events)
-        numbers = [seq for seq, its in verdicts.items() if its == verdict]
-        conn.execute(insert(standing).from_select(standing.c.keys(), rows.where(among(decisions.c.seq, numbers))))
+def last_in_grid(conn: Connection, reviewer: str) -> str | None:
+    """The key of the reviewer's latest standing decision or pick in the grid."""
+    decided = select(events.c.seq, events.c.key).select_from(standing).join(decisions).join(events)
+    decided = decided.where(standing.c.reviewer_id == event_queries.id_of(reviewer), decisions.c.served == "grid")
+    picked = select(events.c.seq, events.c.key).select_from(skips).join(events).where(skips.c.odd)
+    picked = picked.where(events.c.reviewer_id == event_queries.id_of(reviewer), event_queries.not_undone())
+    queries = (decided.order_by(standing.c.seq.desc()), picked.order_by(skips.c.seq.desc()))
+    acts = [(row.seq, row.key) for query in queries for row in conn.execute(query.limit(1))]
+    return str(max(acts)[1]) if acts else None
+
+
+def set_standing(conn: Connection, photos: Collection[int], new: Sequence[tuple[int, Verdict, bool]]) -> None:
+    """Each decision's number, its verdict as names read today, and whether it is a vote."""
+    conn.execute(_UNSEAT, listing(photos))
+    if new:
+        conn.execute(_SEAT, [{"decision": seq, "v": verdict, "votes": voted} for seq, verdict, voted in new])
 
 
 def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
@@ -118,7 +142,9 @@ def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
 
 
 def count_verdicts(conn: Connection) -> dict[Verdict, int]:
-    rows = conn.execute(select(standing.c.verdict, func.count()).group_by(standing.c.verdict))
+    """Of experts' own answers."""
+    query = select(standing.c.verdict, func.count()).where(standing.c.role == "answer")
+    rows = conn.execute(query.group_by(standing.c.verdict))
     return {row[0]: row[1] for row in rows}
 
 
@@ -129,8 +155,10 @@ def _by_photo(found: Iterable[Decision]) -> dict[int, list[Decision]]:
     return grouped
 
 
-def _read(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Decision]:
-    rows = conn.execute(query).mappings().all()
+def _read(
+    conn: Connection, query: Select[*tuple[Any, ...]], given: Mapping[str, object] | None = None
+) -> list[Decision]:
+    rows = conn.execute(query, given).mappings().all()
     checked = questions.checks_of(conn, [row["seq"] for row in rows]) if rows else {}
     return [
         Decision(

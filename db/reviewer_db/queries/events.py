@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, insert, select
 
 from reviewer_db.records import Event
-from reviewer_db.schema import events, reviewers, undos
+from reviewer_db.schema import events, reviewers, standing, undos
+
+_LAST = select(func.max(events.c.seq))
+_ADD = insert(events)
+_FIND = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers).where(events.c.key == bindparam("key"))
+_REVIEWER = select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded"))
 
 
 def id_of(reviewer: str) -> ScalarSelect[int]:
@@ -14,20 +19,28 @@ def id_of(reviewer: str) -> ScalarSelect[int]:
     return select(reviewers.c.id).where(reviewers.c.folded == reviewer.casefold()).scalar_subquery()
 
 
+ME = select(reviewers.c.id).where(reviewers.c.folded == bindparam("me")).scalar_subquery()
+"""As `id_of`, for a statement that is built once. Its parameter is the name, case-folded."""
+
+
 def not_undone() -> ColumnElement[bool]:
     return ~exists().where(undos.c.undone_seq == events.c.seq).correlate(events)
 
 
+def last(conn: Connection) -> int:
+    return conn.scalar(_LAST) or 0
+
+
 def append_many(conn: Connection, kind: str, entries: Sequence[tuple[str | None, str | None]]) -> range:
     """Add an event per (key, reviewer) and return their numbers."""
-    first = (conn.scalar(select(func.max(events.c.seq))) or 0) + 1
-    ids = {name: _enrol(conn, name) for name in dict.fromkeys(name for _, name in entries) if name}
+    first = last(conn) + 1
+    ids = {name: enrol(conn, name)[0] for name in dict.fromkeys(name for _, name in entries) if name}
     at = datetime.now(UTC).replace(tzinfo=None)
     rows = [
         {"seq": seq, "kind": kind, "key": key, "at": at, "reviewer_id": ids[name] if name else None}
         for seq, (key, name) in enumerate(entries, first)
     ]
-    conn.execute(insert(events), rows)
+    conn.execute(_ADD, rows)
     return range(first, first + len(rows))
 
 
@@ -36,9 +49,14 @@ def append(conn: Connection, kind: str, key: str | None = None, reviewer: str | 
 
 
 def find(conn: Connection, key: str) -> Event | None:
-    query = select(events.c.seq, events.c.kind, reviewers.c.name).outerjoin(reviewers).where(events.c.key == key)
-    row = conn.execute(query).first()
-    return Event(*row) if row else None
+    row = conn.execute(_FIND, {"key": key}).first()
+    return Event._make(row) if row else None
+
+
+def batch(conn: Connection, key: str) -> list[Event]:
+    """The events that were saved together, under keys that are `key`, a slash and more."""
+    query = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers)
+    return [Event._make(row) for row in conn.execute(query.where(events.c.key > f"{key}/", events.c.key < f"{key}0"))]
 
 
 def is_undone(conn: Connection, seq: int) -> bool:
@@ -50,7 +68,15 @@ def undo(conn: Connection, undone: Event, key: str | None) -> None:
     conn.execute(insert(undos), {"seq": seq, "undone_seq": undone.seq})
 
 
-def _enrol(conn: Connection, name: str) -> int:
-    known = conn.scalar(select(id_of(name)))
+def enrol(conn: Connection, name: str) -> tuple[int, int]:
+    """A reviewer's id, and how many photos they have taken from the queue."""
+    if row := conn.execute(_REVIEWER, {"folded": name.casefold()}).first():
+        return row.id, row.turns
     add = insert(reviewers).returning(reviewers.c.id)
-    return known or int(conn.execute(add, {"name": name, "folded": name.casefold()}).scalar_one())
+    return int(conn.execute(add, {"name": name, "folded": name.casefold(), "turns": 0}).scalar_one()), 0
+
+
+def people(conn: Connection) -> list[str]:
+    """Those who have done something."""
+    acted = select(standing.c.reviewer_id).where(standing.c.reviewer_id == reviewers.c.id).exists()
+    return list(conn.scalars(select(reviewers.c.name).where(acted).order_by(reviewers.c.folded)))

@@ -11,6 +11,9 @@ from reviewer_db.records import NameChange, Term
 from reviewer_db.schema import events, name_changes, terms
 
 _STANDING = name_changes.join(events)
+_STAMP = select(events.c.seq, events.c.at).where(
+    events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone()
+)
 
 
 def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> int:
@@ -23,8 +26,7 @@ def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> in
 
 def stamp(conn: Connection) -> tuple[tuple[int, datetime], ...]:
     """Differs whenever the changes that stand do."""
-    query = select(events.c.seq, events.c.at).where(events.c.seq.in_(select(name_changes.c.seq)))
-    return tuple((seq, at) for seq, at in conn.execute(query.where(event_queries.not_undone())))
+    return tuple((seq, at) for seq, at in conn.execute(_STAMP))
 
 
 def standing(conn: Connection) -> list[NameChange]:

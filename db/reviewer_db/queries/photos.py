@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
-from reviewer_db.bulk import among, insert_rows
-from reviewer_db.queries import events
+from reviewer_db.bulk import LISTED, among, insert_rows, listing
+from reviewer_db.queries import events, project
 from reviewer_db.records import Condition, Inspection, Photo, Root
 from reviewer_db.schema import photos, roots, split_assignments
 
 _PHOTOS = select(*photos.c["id", "root_id", "path", "split", "metadata", "condition", "fault", "sha256", "taken"])
+_SOME = _PHOTOS.where(photos.c.id.in_(LISTED))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
 
 
@@ -40,6 +41,7 @@ def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) 
     ids = {path: id for id, path in enumerate(draws, last_id(conn) + 1)}
     rows = [(id, root, path, import_seq, draws[path], "unchecked") for path, id in ids.items()]
     insert_rows(conn, photos, ("id", "root_id", "path", "import_seq", "draw", "condition"), rows)
+    project.count(conn, edition=1)
     return ids
 
 
@@ -53,7 +55,7 @@ def paths(conn: Connection, root: int) -> Iterator[str]:
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
-    return {row[0]: _photo(row) for row in conn.execute(_PHOTOS.where(among(photos.c.id, ids)))}
+    return {row[0]: _photo(row) for row in conn.execute(_SOME, listing(ids))}
 
 
 def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
@@ -81,6 +83,7 @@ def record_inspections(conn: Connection, inspections: Sequence[Inspection]) -> N
 
 def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) -> None:
     conn.execute(_UPDATE, [{"photo": id, "metadata": value} for id, value in metadata.items()])
+    project.count(conn, edition=1)
 
 
 def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]]:
@@ -96,6 +99,16 @@ def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]]) ->
         split_assignments.c.photo_id == photos.c.id, split_assignments.c.seq == seq
     )
     conn.execute(update(photos).where(among(photos.c.id, assigned)).values(split=latest.scalar_subquery()))
+    project.count(conn, edition=1)
+
+
+def described(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | None, Mapping[str, str] | None]]]:
+    """Batches of every photo's id, draw, import, split and metadata."""
+    return conn.execute(select(*photos.c["id", "draw", "import_seq", "split", "metadata"])).partitions(5000)
+
+
+def broken(conn: Connection) -> Sequence[int]:
+    return conn.scalars(select(photos.c.id).where(photos.c.condition == "broken")).all()
 
 
 def _photo(row: Sequence[object]) -> Photo:

@@ -1,8 +1,24 @@
-"""Facts about the project as a whole."""
+"""Facts about the project as a whole: its identity, its counts and its settings."""
 
-from sqlalchemy import Connection, select, update
+from typing import NamedTuple
 
-from reviewer_db.schema import project
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from reviewer_db.queries import events
+from reviewer_db.schema import finals, project, queue, setting_changes
+
+
+class Counts(NamedTuple):
+    """Kept as things change, because counting a large project takes longer than saving a decision."""
+
+    edition: int
+    waiting: int
+    done: int
+
+
+_COUNTS = select(*project.c[Counts._fields])
+_COUNT = update(project).values({name: project.c[name] + bindparam(f"more_{name}") for name in Counts._fields})
+_SETTINGS = select(setting_changes).order_by(setting_changes.c.seq)
 
 
 def uid(conn: Connection) -> str:
@@ -15,3 +31,26 @@ def is_simulated(conn: Connection) -> bool:
 
 def mark_simulated(conn: Connection) -> None:
     conn.execute(update(project).values(simulated=True))
+
+
+def counts(conn: Connection) -> Counts:
+    return Counts(*conn.execute(_COUNTS).one())
+
+
+def count(conn: Connection, *, edition: int = 0, waiting: int = 0, done: int = 0) -> None:
+    if edition or waiting or done:
+        conn.execute(_COUNT, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
+
+
+def recount(conn: Connection) -> None:
+    done = select(func.count()).where(finals.c.status != "awaiting review").scalar_subquery()
+    conn.execute(update(project).values(waiting=select(func.count()).select_from(queue).scalar_subquery(), done=done))
+
+
+def settings(conn: Connection) -> list[tuple[int, str, float]]:
+    """Each change of a setting after its number, oldest first."""
+    return [(seq, name, value) for seq, name, value in conn.execute(_SETTINGS)]
+
+
+def set_setting(conn: Connection, name: str, value: float) -> None:
+    conn.execute(insert(setting_changes), {"seq": events.append(conn, "setting"), "name": name, "value": value})

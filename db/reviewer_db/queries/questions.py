@@ -8,11 +8,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, exists, insert, select
 
-from reviewer_db.bulk import among, as_json, hash_id, insert_rows
+from reviewer_db.bulk import LISTED, among, as_json, hash_id, insert_rows, listing
 from reviewer_db.records import Check, Conversation, Diagnosis, Exchange
 from reviewer_db.schema import checks, conversations, exchanges, standing
 
 id_of = lru_cache(maxsize=16384)(hash_id)
+_STANDS = exists().where(standing.c.seq == checks.c.seq)
+_OF_DECISIONS = select(checks).where(checks.c.seq.in_(LISTED)).order_by(checks.c.exchange_id)
+_LAST_GENERAL = select(checks.c.seq).where(checks.c.general, _STANDS).order_by(checks.c.seq.desc()).limit(1)
 
 
 def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conversation]]) -> int:
@@ -61,20 +64,19 @@ def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> 
 
 def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[Check, ...]]:
     found: dict[int, tuple[Check, ...]] = {}
-    for row in conn.execute(select(checks).where(among(checks.c.seq, decisions)).order_by(checks.c.exchange_id)):
+    for row in conn.execute(_OF_DECISIONS, listing(decisions)):
         found[row.seq] = (*found.get(row.seq, ()), _check(row))
     return found
 
 
 def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
     """The latest standing check of each of these exchanges, on whichever photo it was made."""
-    query = select(checks).where(among(checks.c.exchange_id, ids), exists().where(standing.c.seq == checks.c.seq))
+    query = select(checks).where(among(checks.c.exchange_id, ids), _STANDS)
     return {row.exchange_id: _check(row) for row in conn.execute(query.order_by(checks.c.seq))}
 
 
 def last_general_check(conn: Connection) -> int | None:
-    query = select(checks.c.seq).where(checks.c.general, exists().where(standing.c.seq == checks.c.seq))
-    return conn.scalars(query.order_by(checks.c.seq.desc()).limit(1)).first()
+    return conn.scalars(_LAST_GENERAL).first()
 
 
 def _check(row: Row[*tuple[Any, ...]]) -> Check:

@@ -1,57 +1,111 @@
-"""The photos that await review, and each reviewer's skips."""
+"""The photos that await review, who may take each, and reviewers' skips."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select
+from sqlalchemy import Connection, Select, bindparam, case, delete, exists, func, insert, or_, select, union_all
 
-from reviewer_db.bulk import among
+from reviewer_db.bulk import LISTED, listing
 from reviewer_db.queries import events as event_queries
-from reviewer_db.schema import events, finals, photos, queue, skips
+from reviewer_db.queries import project
+from reviewer_db.queries.events import ME
+from reviewer_db.schema import events, finals, handouts, photos, queue, skips, standing
+
+_WAITS = (photos.c.condition != "broken") & (func.coalesce(finals.c.status, "awaiting review") == "awaiting review")
+_WAITING = select(photos.c.id, photos.c.draw, finals.c.lacking).outerjoin_from(photos, finals).where(_WAITS)
+# A correlated look-up, so that the search starts from the few skips and not from the many events.
+_SKIP_STANDS = exists().where(events.c.seq == skips.c.seq, event_queries.not_undone())
+_MY_SKIP = _SKIP_STANDS.where(events.c.reviewer_id == ME) & ~skips.c.odd
+_BEGUN_BY = func.coalesce(
+    select(func.min(standing.c.reviewer_id))
+    .where(standing.c.photo_id == photos.c.id, standing.c.voted)
+    .scalar_subquery(),
+    case(
+        (exists().where(standing.c.photo_id == photos.c.id, standing.c.role == "blind"), 0),
+        (exists().where(skips.c.photo_id == photos.c.id, skips.c.odd, _SKIP_STANDS), 0),
+    ),
+)
+_REMOVE = delete(queue).where(queue.c.photo_id.in_(LISTED))
+_REFILL = insert(queue).from_select(queue.c.keys(), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(LISTED)))
+
+_SKIPPED = exists().where(skips.c.photo_id == queue.c.photo_id, _MY_SKIP)
+_ANSWERED = exists().where(standing.c.photo_id == queue.c.photo_id, standing.c.voted, standing.c.reviewer_id + 0 == ME)
+_HOLDERS = select(func.count()).where(
+    handouts.c.photo_id == queue.c.photo_id, handouts.c.reviewer_id != ME, handouts.c.until > bindparam("now")
+)
+_FREE = _HOLDERS.scalar_subquery() < func.coalesce(queue.c.lacking, bindparam("overlap"))
+_OPEN = select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(LISTED), ~_ANSWERED)
+_FOR_ME = select(queue.c.photo_id).where(~_ANSWERED, ~_SKIPPED, _FREE, queue.c.photo_id.not_in(LISTED))
+_AUDITS = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most"))
+# Two ranges of the index, so that a reviewer who is far ahead does not walk through all that they have begun.
+_BEGUN = union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
+_MY_SKIPS = (
+    select(skips.c.photo_id)
+    .where(_MY_SKIP, exists().where(queue.c.photo_id == skips.c.photo_id, ~_ANSWERED))
+    .group_by(skips.c.photo_id)
+    .order_by(func.max(skips.c.seq))
+)
+_IS_ODD = select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS))
+
+
+class Taker:
+    """The queue as it is for one reviewer at one moment."""
+
+    def __init__(self, conn: Connection, reviewer: str, overlap: int, now: float) -> None:
+        self._conn, self._given = conn, {"me": reviewer.casefold(), "overlap": overlap, "now": now}
+
+    def open_among(self, ids: Collection[int]) -> dict[int, tuple[bool, bool, bool]]:
+        """Those of `ids` that await this reviewer, with whether each is free, skipped by them, and singled out."""
+        rows = self._conn.execute(_OPEN, listing(ids, **self._given))
+        return {id: (bool(free), skipped, begun == 0) for id, free, skipped, begun in rows}
+
+    def audits(self, most: int, besides: Collection[int]) -> Sequence[int]:
+        """The first in the random order that nobody has begun and that this reviewer may take."""
+        return self._conn.scalars(_AUDITS, listing(besides, most=most, **self._given)).all()
+
+    def begun(self, most: int, besides: Collection[int]) -> Sequence[int]:
+        """Those that wait for a second answer, or were picked out in the grid."""
+        return self._conn.scalars(_BEGUN, listing(besides, most=most, **self._given)).all()
 
 
 def refresh(conn: Connection, ids: Collection[int]) -> None:
     """Make the queue hold exactly those of `ids` that await review and are not broken."""
-    conn.execute(delete(queue).where(among(queue.c.photo_id, ids)))
-    _add_waiting(conn, among(photos.c.id, ids))
+    removed = conn.execute(_REMOVE, listing(ids)).rowcount
+    project.count(conn, waiting=conn.execute(_REFILL, listing(ids)).rowcount - removed)
 
 
 def add_new(conn: Connection, ids: range) -> None:
     """Queue those of `ids` that an import has added and not yet put in line."""
     queued = exists().where(queue.c.photo_id == photos.c.id)
-    _add_waiting(conn, photos.c.id.between(ids.start, ids.stop - 1) & ~queued)
+    new = _WAITING.where(photos.c.id.between(ids.start, ids.stop - 1), ~queued)
+    project.count(conn, waiting=conn.execute(insert(queue).from_select(queue.c.keys()[:3], new)).rowcount)
 
 
-def _add_waiting(conn: Connection, which: ColumnElement[bool]) -> None:
-    decided = exists().where(finals.c.photo_id == photos.c.id, finals.c.status != "awaiting review")
-    waiting = select(photos.c.id, photos.c.draw).where(which, photos.c.condition != "broken", ~decided)
-    conn.execute(insert(queue).from_select(["photo_id", "place"], waiting))
-
-
-def upcoming(conn: Connection, reviewer: str, limit: int, besides: Collection[int]) -> list[int]:
-    """The first photos in line that the reviewer has not skipped."""
-    query = select(queue.c.photo_id).where(
-        queue.c.photo_id.not_in(besides), queue.c.photo_id.not_in(_skipped(reviewer))
+def in_random_order(conn: Connection, limit: int | None) -> Sequence[int]:
+    """The photos that the audit has yet to ask for."""
+    unasked = ~exists().where(
+        standing.c.photo_id == queue.c.photo_id, or_(standing.c.voted, standing.c.role == "blind")
     )
-    return list(conn.scalars(query.order_by(queue.c.place, queue.c.photo_id).limit(limit)))
+    return conn.scalars(select(queue.c.photo_id).where(unasked).order_by(queue.c.place).limit(limit)).all()
 
 
-def skipped(conn: Connection, reviewer: str) -> list[int]:
-    """Photos that the reviewer skipped and that still await review, the longest skipped first."""
-    query = _skipped(reviewer).where(exists().where(queue.c.photo_id == skips.c.photo_id))
-    return list(conn.scalars(query.group_by(skips.c.photo_id).order_by(func.max(skips.c.seq))))
+def skipped(conn: Connection, reviewer: str) -> Sequence[int]:
+    """Photos that the reviewer skipped and that still await them, the longest skipped first."""
+    return conn.scalars(_MY_SKIPS, {"me": reviewer.casefold()}).all()
 
 
-def size(conn: Connection) -> int:
-    return conn.execute(select(func.count()).select_from(queue)).scalar_one()
+def skipped_by_any(conn: Connection) -> Sequence[int]:
+    query: Select[int] = select(skips.c.photo_id).where(_SKIP_STANDS)
+    return conn.scalars(query).all()
 
 
-def skip(conn: Connection, photo: int, reviewer: str, key: str) -> None:
-    conn.execute(insert(skips), {"seq": event_queries.append(conn, "skip", key, reviewer), "photo_id": photo})
+def skip(conn: Connection, photo: int, reviewer: str, key: str, *, odd: bool = False) -> None:
+    seq = event_queries.append(conn, "skip", key, reviewer)
+    conn.execute(insert(skips), {"seq": seq, "photo_id": photo, "odd": odd})
 
 
-def _skipped(reviewer: str) -> Select[int]:
-    # A correlated look-up, so that the search starts from the few skips and not from the many events.
-    own = exists().where(
-        events.c.seq == skips.c.seq, events.c.reviewer_id == event_queries.id_of(reviewer), event_queries.not_undone()
-    )
-    return select(skips.c.photo_id).where(own)
+def is_odd(conn: Connection, photo: int) -> bool:
+    return bool(conn.scalar(_IS_ODD, {"photo": photo}))
+
+
+def skipped_photo(conn: Connection, seq: int) -> int:
+    return int(conn.execute(select(skips.c.photo_id).where(skips.c.seq == seq)).scalar_one())

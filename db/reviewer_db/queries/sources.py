@@ -1,19 +1,28 @@
 """Sources, their proposals, and which of them is the reference."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
 
-from reviewer_db.bulk import among, as_json, insert_rows
+from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing
 from reviewer_db.queries import events, findings
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
 from reviewer_db.schema import proposals, reference_changes, source_findings, sources
 
+_ALL = select(sources).order_by(sources.c.id)
+_PINS = select(reference_changes).order_by(reference_changes.c.seq)
+_PROPOSALS = select(proposals).where(
+    proposals.c.source_id.in_(bindparam("sources", expanding=True)), proposals.c.photo_id.in_(LISTED)
+)
+
+Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
+"""A photo, finding, votes, fallback, confidence, alternatives as JSON, and caption."""
+
 
 def list_all(conn: Connection) -> list[Source]:
     """Every version of every source, oldest first, those still being imported included."""
-    rows = conn.execute(select(sources).order_by(sources.c.id)).mappings()
+    rows = conn.execute(_ALL).mappings()
     return [Source(**{**row, "fields": tuple(row["fields"]), "members": tuple(row["members"])}) for row in rows]
 
 
@@ -64,13 +73,25 @@ def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> se
 
 def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
     """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
-    query = select(proposals).where(proposals.c.source_id.in_(of), among(proposals.c.photo_id, photos))
+    rows = conn.execute(_PROPOSALS, listing(photos, sources=list(of))).all()
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
-    for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in conn.execute(query).all():
+    for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in rows:
         others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
         label = findings.label(conn, finding, caption)
         found[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
     return found
+
+
+def stored(conn: Connection, source: int) -> Iterator[Sequence[Stored]]:
+    """Batches of all that a source proposed."""
+    own = proposals.c
+    query = select(*own["photo_id", "finding_id", "votes", "fallback", "confidence"], cast(own.alternatives, Text))
+    return conn.execute(query.add_columns(own.caption).where(own.source_id == source)).partitions(5000)
+
+
+def captions(conn: Connection, source: int) -> Iterator[tuple[int, str]]:
+    query = select(proposals.c.photo_id, proposals.c.caption).where(proposals.c.source_id == source)
+    return iter(conn.execute(query.where(proposals.c.caption.is_not(None))))
 
 
 def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
@@ -79,7 +100,7 @@ def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
 
 def pinned(conn: Connection) -> tuple[int | None, int | None]:
     """The ids of the reference and of the captions' reference, where one has been set."""
-    rows = conn.execute(select(reference_changes).order_by(reference_changes.c.seq))
+    rows = conn.execute(_PINS)
     latest = {row.for_captions: row.source_id for row in rows}
     return latest.get(False), latest.get(True)
 

@@ -1,9 +1,12 @@
-/** Talking to routes.py. */
+/** Talking to routes/. */
 
 const PATIENCE_MS = 40_000;
 
 /** The server understood and said no, so asking again will not help. */
 export class Refusal extends Error {}
+
+/** The reviewer's name, where it is not the one of the server's machine. */
+export const caller = { name: "" };
 
 /** @param {string} path */
 export function url(path) {
@@ -12,13 +15,15 @@ export function url(path) {
 
 /**
  * @param {string} path
- * @param {object} [body] makes it a POST
+ * @param {RequestInit} options
  */
-export async function request(path, body) {
-  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(url(path), { ...post, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
+async function request(path, options = {}) {
+  const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(caller.name) };
+  const response = await fetch(url(path), { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
+    () => {
+      throw new Error("The server cannot be reached.");
+    },
+  );
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   const message = typeof detail === "string" ? detail : `The server answered with error ${response.status}.`;
@@ -32,6 +37,15 @@ export async function request(path, body) {
 export async function get(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((item) => [key, `${item}`]));
   return (await request(`${path}?${new URLSearchParams(pairs)}`)).json();
+}
+
+/**
+ * @param {string} path
+ * @param {object} body
+ * @param {boolean} keepalive whether it is to outlast the page
+ */
+export async function post(path, body, keepalive = false) {
+  return (await request(path, { method: "POST", body: JSON.stringify(body), keepalive })).json();
 }
 
 /**

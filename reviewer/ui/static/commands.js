@@ -3,9 +3,11 @@
 import { confirmingRest } from "./checks.js";
 import { askWhy, showList } from "./dialogs.js";
 import { el, kbd } from "./dom.js";
+import { askFilter } from "./filter.js";
 import { keepingCaption, mendingCaption, repeating, takingColumn, takingLabel, withCaption } from "./form.js";
 import { showHistory } from "./history.js";
 import { ALL_FIELDS, FIELDS, isStale } from "./label.js";
+import { takeOpinion } from "./opinions.js";
 import { candidates } from "./votes.js";
 
 /** @typedef {{ keys?: string[], help?: string, run(key: string): unknown }} Command */
@@ -21,7 +23,7 @@ const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDo
  */
 export function commandsFor(screen) {
   const { root, work, panel, viewer } = screen;
-  const { reject_reasons, caption_reasons } = work.session;
+  const { reject_reasons, caption_reasons, label_wrong } = work.session;
   const whenStale = (/** @type {() => void} */ run) => () => panel.entry && isStale(panel.entry.form) && run();
   const fields = ALL_FIELDS.map((field) => {
     const { key, title } = FIELDS[field];
@@ -38,19 +40,24 @@ export function commandsFor(screen) {
     take: {
       keys: [..."123456789"],
       help: "Take what a source says",
-      run: (key) =>
+      run: (key) => {
+        const opinion = panel.entry?.card.opinions[Number(key) - 1 - panel.entry.card.columns.length];
+        if (opinion) return takeOpinion(panel, opinion);
         panel.edit((form, card) => {
           const column = card.columns[Number(key) - 1];
           const vote = candidates(card)[Number(key) - 1 - card.columns.length];
           return column ? takingColumn(form, card, column) : vote ? takingLabel(form, vote) : form;
-        }),
+        });
+      },
     },
     reject: {
       keys: ["R"],
       help: "Reject, then a number for the reason",
       run: () => {
         const entry = screen.seen;
-        if (entry) askWhy(root, reject_reasons, (reason) => screen.decide(entry, reason));
+        if (!entry || entry.card.role === "caption") return;
+        const reasons = reject_reasons.filter((reason) => entry.card.role !== "blind" || reason !== label_wrong);
+        askWhy(root, reasons, (reason) => screen.decide(entry, reason));
       },
     },
     skip: { keys: ["S"], help: "Skip for now", run: () => panel.entry && work.skip(panel.entry) },
@@ -58,7 +65,7 @@ export function commandsFor(screen) {
     history: {
       keys: ["H"],
       help: "List my decisions, to amend one",
-      run: () => showHistory(root, work, (photo) => screen.waitFor(work.amend(photo))),
+      run: () => showHistory(root, work, (photo, role) => screen.waitFor(work.amend(photo, role))),
     },
     repeat: {
       keys: ["L"],
@@ -78,6 +85,13 @@ export function commandsFor(screen) {
       help: "Mark the answer as probable",
       run: () => panel.edit((form) => ({ ...form, probable: !form.probable })),
     },
+    second: {
+      keys: ["O"],
+      help: "Ask for a second opinion when you save",
+      run: () => panel.edit((form, card) => ({ ...form, second: card.role === "answer" && !form.second })),
+    },
+    compare: { keys: ["J"], help: "Compare with confirmed photos", run: () => screen.toggleCompare() },
+    filter: { keys: ["/"], help: "Choose which photos to review", run: () => screen.waitFor(askFilter(root, work)) },
     note: { keys: ["N"], help: "Write a note", run: () => panel.focus("note") },
     details: { keys: ["I"], help: "Show the file and its details", run: () => screen.showDetails() },
     zoomToggle: { keys: ["Z"], help: "Switch between fit and original pixels", run: () => viewer.toggle() },
@@ -124,7 +138,7 @@ export function commandsFor(screen) {
     help: { keys: ["?"], help: "Show these keys", run: () => showKeys(root, commands) },
     more: { run: () => panel.open(ALL_FIELDS) },
     retry: { run: () => screen.retryPhoto() },
-    skipped: { run: () => screen.reviewSkipped() },
+    goOn: { run: () => screen.goOn() },
   };
   return commands;
 }

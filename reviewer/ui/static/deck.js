@@ -1,28 +1,77 @@
-import { get, picture } from "./api.js";
+import { get, picture, post } from "./api.js";
+import { EVERYTHING } from "./filter.js";
 import { isTouched, opening } from "./form.js";
+import { describe, diagnosis } from "./label.js";
 
 const AHEAD = 7;
+const RENEW_MS = 60_000;
 
-/** The photo on screen and the next few, fetched and decoded ahead of time. */
+/** @param {Entry[]} entries */
+const photosOf = (entries) => entries.map((entry) => entry.card.photo);
+
+/** @param {Entry} entry */
+const isOwn = (entry) => entry.pinned || isTouched(entry);
+
+/** The photo on screen and the next few, leased to this reviewer, and fetched and decoded ahead of time. */
 export class Deck {
   /** @type {Entry[]} */
   entries = [];
   /** The server has no more to give. */
   exhausted = false;
-  /** Going through the skipped photos. */
-  skipped = false;
+  heldByOthers = false;
+  /** Its photos have been given back, because the page or the reviewer is leaving. */
+  closed = false;
+  /** @type {Filter} */
+  filter;
+  /** @type {number[]} Looked at and left as they were. */
+  passed = [];
   /** @type {Promise<unknown>} Requests for cards go one at a time, so that none returns a photo twice. */
   #turn = Promise.resolve();
+  #dealtAt = 0;
   #uid;
+  #shelf;
   #owner;
 
   /**
    * @param {string} uid
+   * @param {import("./shelf.js").Shelf} shelf
    * @param {{ unsent(): number[], draft(card: Card): Form | null, changed(): void, failed(error: Error): void }} owner
    */
-  constructor(uid, owner) {
+  constructor(uid, shelf, owner) {
     this.#uid = uid;
+    this.#shelf = shelf;
     this.#owner = owner;
+    this.filter = shelf.get("filter") ?? EVERYTHING;
+  }
+
+  /**
+   * @param {Filter} filter
+   * @param {number} [first] a photo to rule on before the others
+   */
+  choose(filter, first) {
+    const released = photosOf(this.entries);
+    Object.assign(this, { filter, entries: [], passed: [], exhausted: false });
+    this.#shelf.put("filter", filter);
+    this.#owner.changed();
+    return this.#inTurn(async () => {
+      const entry = first ? await this.fetch(first, "ruling") : null;
+      if (entry) this.entries = [{ ...entry, pinned: true }];
+      await this.#topUp(released);
+    });
+  }
+
+  /**
+   * Let others have these.
+   * @param {number[]} photos
+   */
+  async release(photos) {
+    const released = photos.filter((photo) => this.closed || !photosOf(this.entries).includes(photo));
+    if (released.length) await post(`${this.#uid}/next`, { limit: 0, released }, true).catch(() => null);
+  }
+
+  close() {
+    this.closed = true;
+    return this.release(photosOf(this.entries));
   }
 
   /** @param {Entry} entry */
@@ -34,26 +83,30 @@ export class Deck {
   }
 
   /**
+   * Behind the photo on screen, so that a key meant for that one does not land on this.
+   * @param {Entry} entry
+   */
+  putNext(entry) {
+    const others = this.entries.filter((other) => other.card.photo !== entry.card.photo);
+    this.entries = others.toSpliced(this.entries[0] === others[0] ? 1 : 0, 0, { ...entry, pinned: true });
+    this.loadPictures();
+    this.#owner.changed();
+  }
+
+  /**
    * One photo as the server has it now.
    * @param {number} photo
+   * @param {Role} role
    * @returns {Promise<Entry | undefined>}
    */
-  async fetch(photo) {
-    return (await get(`${this.#uid}/cards`, { photo })).map((/** @type {Card} */ card) => this.#entryFor(card))[0];
+  async fetch(photo, role) {
+    const cards = await get(`${this.#uid}/cards`, { photo, role: role === "blind" ? "answer" : role });
+    return cards.map((/** @type {Card} */ card) => this.#entryFor(card))[0];
   }
 
   fill() {
     return this.#inTurn(async () => {
-      const limit = AHEAD - this.entries.length;
-      if (limit <= 0) return;
-      const besides = [...this.entries.map((entry) => entry.card.photo), ...this.#owner.unsent()];
-      /** @type {Card[]} */
-      const cards = await get(`${this.#uid}/next`, { limit, besides, skipped: this.skipped });
-      const held = new Set([...this.entries.map((entry) => entry.card.photo), ...this.#owner.unsent()]);
-      this.entries.push(
-        ...cards.filter((card) => !held.has(card.photo)).map((/** @type {Card} */ card) => this.#entryFor(card)),
-      );
-      this.exhausted = cards.length < limit;
+      if (this.entries.length < AHEAD || Date.now() - this.#dealtAt > RENEW_MS) await this.#topUp([]);
     });
   }
 
@@ -64,22 +117,48 @@ export class Deck {
    */
   refresh(returning) {
     return this.#inTurn(async () => {
-      const [asked, besides] = [[...this.entries], this.#owner.unsent()];
-      const latest = returning && asked[0] ? await this.fetch(asked[0].card.photo) : null;
-      /** @type {Card[]} */
-      const cards = await get(`${this.#uid}/next`, { limit: AHEAD, besides, skipped: this.skipped });
-      const isOwn = (/** @type {Entry} */ entry) => entry.pinned || isTouched(entry);
-      const kept = this.entries.filter((entry, place) => place === 0 || isOwn(entry));
+      const [asked, stays] = [[...this.entries], (/** @type {Entry} */ its, at = 0) => at === 0 || isOwn(its)];
+      const latest = returning && asked[0] ? await this.fetch(asked[0].card.photo, asked[0].card.role) : null;
+      const held = this.entries.filter(stays);
+      const cards = await this.#deal(held, photosOf(this.entries.filter((entry) => !held.includes(entry))));
+      const kept = this.entries.filter(stays);
       const gone = asked.filter((entry) => !this.entries.includes(entry));
-      const taken = new Set([...kept, ...gone].map((entry) => entry.card.photo).concat(this.#owner.unsent()));
+      const taken = new Set([...photosOf([...kept, ...gone]), ...this.#owner.unsent()]);
       if (latest && kept[0] === asked[0] && !isOwn(kept[0])) {
         const decidedElsewhere = latest.card.own?.key !== kept[0].card.own?.key;
         kept.splice(0, 1, ...(decidedElsewhere ? [] : [this.#updated(latest.card)]));
       }
-      const fresh = cards.filter((card) => !taken.has(card.photo)).map((card) => this.#updated(card));
-      this.entries = [...kept, ...fresh].slice(0, Math.max(AHEAD, kept.length));
-      this.exhausted = cards.length < AHEAD;
+      this.entries = [...kept, ...cards.filter((card) => !taken.has(card.photo)).map((card) => this.#updated(card))];
     });
+  }
+
+  /** @param {number[]} released */
+  async #topUp(released) {
+    const cards = await this.#deal(this.entries, released);
+    const held = new Set([...photosOf(this.entries), ...this.#owner.unsent()]);
+    this.entries.push(...cards.filter((card) => !held.has(card.photo)).map((card) => this.#entryFor(card)));
+  }
+
+  /**
+   * Keep `kept`, give back `released`, and ask for enough to fill the deck.
+   * @param {Entry[]} kept
+   * @param {number[]} released
+   */
+  async #deal(kept, released) {
+    if (this.closed) return [];
+    const [{ filter }, limit] = [this, Math.max(0, AHEAD - kept.length)];
+    const asked = { limit, filter, held: photosOf(kept), released, passed: [...this.passed, ...this.#owner.unsent()] };
+    /** @type {{ cards: Card[], lost: number[], matching: number | null, held_by_others: boolean }} */
+    const { cards, lost, matching, held_by_others } = await post(`${this.#uid}/next`, asked);
+    if (filter !== this.filter) {
+      this.release(cards.map((card) => card.photo));
+      return [];
+    }
+    this.#dealtAt = Date.now();
+    this.entries = this.entries.filter((entry, at) => at === 0 || isOwn(entry) || !lost.includes(entry.card.photo));
+    this.exhausted = cards.length < limit && matching !== null;
+    this.heldByOthers = held_by_others;
+    return cards;
   }
 
   /**
@@ -87,7 +166,11 @@ export class Deck {
    * @returns {Entry}
    */
   #entryFor(card) {
-    return { card, form: this.#owner.draft(card) ?? opening(card), seconds: 0 };
+    const entry = { card, form: this.#owner.draft(card) ?? opening(card), seconds: 0 };
+    if (!card.blind || card.own) return entry;
+    const { reason, saved } = card.blind;
+    const notice = `Your blind answer is saved: ${reason ?? describe(diagnosis(saved))}. Keep it, or change it.`;
+    return { ...entry, notice, rejecting: reason ?? undefined };
   }
 
   /**
@@ -104,7 +187,7 @@ export class Deck {
   loadPictures() {
     for (const entry of this.entries.filter((candidate) => !candidate.picture && !candidate.loading)) {
       entry.loading = true;
-      picture(`${this.#uid}/photos/${entry.card.photo}/screen`)
+      picture(`${this.#uid}/photos/${entry.card.photo}/screen${entry.card.role === "blind" ? "?blind=true" : ""}`)
         .then((loaded) => {
           entry.picture = loaded;
           if (entry === this.entries[0]) this.#owner.changed();

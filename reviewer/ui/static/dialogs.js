@@ -1,6 +1,15 @@
 /** The small windows over the screen: reasons to reject, keys, and a photo's details. */
 
-import { button, el, kbd, part } from "./dom.js";
+import { url } from "./api.js";
+import { button, el, kbd } from "./dom.js";
+
+/** A home for windows that open over any page. */
+export function floating() {
+  const pages = /** @type {HTMLElement} */ (document.querySelector("#pages"));
+  return /** @type {HTMLElement} */ (
+    pages.querySelector(".cr-floating") ?? pages.appendChild(el("div", { className: "cr cr-floating" }))
+  );
+}
 
 /**
  * @param {HTMLElement} root
@@ -9,10 +18,12 @@ import { button, el, kbd, part } from "./dom.js";
  * @param {(key: string) => void} onKey
  */
 export function openDialog(root, title, body, onKey = () => {}) {
-  const dialog = /** @type {HTMLDialogElement} */ (part(root, "dialog"));
-  part(root, "dialog-title").textContent = title;
-  part(root, "dialog-body").replaceChildren(...body);
-  part(root, "dialog-close").onclick = () => dialog.close();
+  const close = button(() => dialog.close(), {}, kbd("Esc"), " Close");
+  const head = el("header", {}, el("h2", {}, title), close);
+  const dialog = el("dialog", { ariaLabel: title }, head, el("div", {}, ...body));
+  dialog.dataset.part = "dialog";
+  dialog.onclose = () => dialog.remove();
+  root.append(dialog);
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   dialog.onkeydown = (event) => {
     // A key that closes the dialog must not go on to act on the next photo.
@@ -25,9 +36,19 @@ export function openDialog(root, title, body, onKey = () => {}) {
       if (choices.length) event.preventDefault();
     } else if (!event.repeat && !event.ctrlKey && !event.metaKey && !event.altKey) onKey(event.key);
   };
-  root.focus({ preventScroll: true });
+  if (root.contains(document.activeElement)) root.focus({ preventScroll: true });
   dialog.showModal();
   return dialog;
+}
+
+/**
+ * @param {string} uid
+ * @param {number} photo
+ * @param {string} title
+ */
+export function enlarge(uid, photo, title) {
+  const image = el("img", { className: "cr-enlarged", src: url(`${uid}/photos/${photo}/screen`), alt: title });
+  const dialog = openDialog(floating(), title, [image], (key) => key.toUpperCase() === "Z" && dialog.close());
 }
 
 /**

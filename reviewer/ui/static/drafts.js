@@ -9,7 +9,7 @@ export class Drafts {
     this.#shelf = shelf;
   }
 
-  /** @returns {{ photo: number, own: string | null, notice?: string, amending?: boolean, field?: Field } | null} */
+  /** @returns {{ photo: number, role: Role, own: string | null, notice?: string, amending?: boolean, field?: Field } | null} */
   get place() {
     return this.#shelf.get("place");
   }
@@ -21,9 +21,9 @@ export class Drafts {
   keep(entry, field) {
     const { card, form, notice, amending } = entry;
     const own = card.own?.key ?? null;
-    if (isTouched(entry)) this.#shelf.put(`draft:${card.photo}`, { own, form });
+    if (isTouched(entry)) this.#shelf.put(`draft:${card.photo}`, { own, role: card.role, form });
     else this.#shelf.remove(`draft:${card.photo}`);
-    this.#shelf.put("place", { photo: card.photo, own, notice, amending, field });
+    this.#shelf.put("place", { photo: card.photo, role: card.role, own, notice, amending, field });
   }
 
   /**
@@ -33,7 +33,7 @@ export class Drafts {
    */
   formFor(card) {
     const draft = this.#shelf.get(`draft:${card.photo}`);
-    return draft?.own === (card.own?.key ?? null) ? draft.form : null;
+    return draft?.own === (card.own?.key ?? null) && draft.role === card.role ? draft.form : null;
   }
 
   /**

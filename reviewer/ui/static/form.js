@@ -1,24 +1,33 @@
 /** Changes to the form. Each takes the form and returns a new one. */
 
-import { changedFields, describe, diagnosis, HEALTHY, isNamed, NONE, text } from "./label.js";
+import { changedFields, DIAGNOSIS_FIELDS, describe, diagnosis, HEALTHY, isNamed, NONE, text } from "./label.js";
 
 /**
- * The form as a card opens: the expert's own earlier answer, else the reference's.
+ * The form as a card opens: the expert's own earlier answer, else what the server puts first, else the reference's.
  * @param {Card} card
  * @returns {Form}
  */
-export function opening({ own, start, questions }) {
-  const answered = own && own.verdict !== "reject" ? own : null;
+export function opening({ own, role, start, opening: put, questions }) {
+  const answered = own && own.verdict !== "reject" && role === "answer" ? own : null;
   return {
-    label: answered?.saved ?? start.label,
-    captionFor: answered?.caption_for ?? start.caption_for,
+    label: answered?.saved ?? (put ?? start).label,
+    captionFor: answered?.caption_for ?? (put ?? start).caption_for,
     captionReason: answered?.caption_reason ?? null,
     probable: answered?.probable ?? false,
+    second: own?.asks_second ?? false,
     note: own?.note ?? "",
     checks: Object.fromEntries(
       questions.flatMap(({ id, check, is_own }) => (own && is_own && check ? [[id, check]] : [])),
     ),
   };
+}
+
+/**
+ * Whether the photo has a decision that stands if the expert does nothing.
+ * @param {Card} card
+ */
+export function isDecided({ own, role }) {
+  return Boolean(own) || role === "ruling" || role === "caption";
 }
 
 /** @param {Entry} entry */
@@ -129,8 +138,9 @@ export function takingColumn(form, card, column) {
  */
 export function repeating(form, { from, to }) {
   const changed = changedFields(from, to.label);
-  const ofDiagnosis = /** @type {Field[]} */ (["crop", "disease", "pest"]);
-  const fields = changed.some((field) => ofDiagnosis.includes(field)) ? [...ofDiagnosis, ...changed] : changed;
+  const fields = changed.some((field) => DIAGNOSIS_FIELDS.includes(field))
+    ? [...DIAGNOSIS_FIELDS, ...changed]
+    : changed;
   const values = fields.filter((field) => field !== "caption").map((field) => [field, to.label[field]]);
   const repeated = withValues(form, Object.fromEntries(values));
   if (!changed.includes("caption") || !from.caption || from.caption !== form.label.caption) return repeated;
@@ -141,6 +151,6 @@ export function repeating(form, { from, to }) {
 /** @param {Correction} correction */
 export function describeCorrection({ from, to }) {
   const [field] = changedFields(from, to.label);
-  if (["crop", "disease", "pest"].includes(field)) return describe(diagnosis(to.label));
+  if (DIAGNOSIS_FIELDS.includes(field)) return describe(diagnosis(to.label));
   return field === "caption" ? "caption edit" : `${field} ${text(to.label, field)}`;
 }

@@ -11,6 +11,9 @@ const FILTERS = [
   ["Rejected", "reject"],
 ];
 
+/** @type {Record<string, string>} */
+const HOW = { ruling: "ruling", caption: "caption only", grid: "in the grid", blind: "random check" };
+
 /** @param {Decision} decision */
 function summary({ verdict, reason, started, saved, caption_for, probable, checks }) {
   if (reason) return `Rejected: ${reason}`;
@@ -25,7 +28,7 @@ function summary({ verdict, reason, started, saved, caption_for, probable, check
  * The expert's standing decisions, newest first. Choosing one opens it to be amended.
  * @param {HTMLElement} root
  * @param {import("./work.js").Work} work
- * @param {(photo: number) => void} amend
+ * @param {(photo: number, role: Role) => void} amend
  */
 export function showHistory(root, work, amend) {
   const { uid, reviewer } = work.session;
@@ -36,14 +39,18 @@ export function showHistory(root, work, amend) {
   const line = (decision) => {
     const open = () => {
       dialog.close();
-      amend(decision.photo);
+      amend(decision.photo, decision.role);
     };
     const when = new Date(decision.at.replace(" ", "T")).toLocaleString([], {
       dateStyle: "medium",
       timeStyle: "short",
     });
     const thumb = el("img", { src: url(`${uid}/photos/${decision.photo}/thumb`), alt: "", loading: "lazy" });
-    const about = el("small", {}, [when, decision.note].filter(Boolean).join(" · "));
+    const about = el(
+      "small",
+      {},
+      [when, HOW[decision.role] ?? HOW[decision.served], decision.note].filter(Boolean).join(" · "),
+    );
     return button(open, { className: "cr-choice" }, thumb, el("span", {}, summary(decision), about));
   };
 

@@ -23,7 +23,7 @@ export function listen(screen, commands, signal) {
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    if (!screen.visible || event.isComposing || root.querySelector("dialog[open]")) return;
+    if (!screen.visible || event.isComposing || document.querySelector("dialog[open]")) return;
     const withCommandKey = event.ctrlKey || event.metaKey;
     if (target.matches("input, textarea")) {
       if (event.key === "Tab" && !event.shiftKey && root.contains(target) && target.matches("input")) {

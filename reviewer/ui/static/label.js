@@ -14,6 +14,8 @@ export const FIELDS = {
   severity: { title: "Severity", key: "V" },
   caption: { title: "Caption", key: "E" },
 };
+/** @type {Field[]} */
+export const DIAGNOSIS_FIELDS = ["crop", "disease", "pest"];
 export const ALL_FIELDS = /** @type {Field[]} */ (Object.keys(FIELDS));
 
 /** @param {string} text */
@@ -38,9 +40,9 @@ export function diagnosis({ crop, disease, pest }) {
   return { crop, problem: disease === NONE || pest === HEALTHY ? HEALTHY : null };
 }
 
-/** @param {Diagnosis} said */
-export function describe({ crop, problem }) {
-  return [crop, problem].filter(Boolean).join(", ");
+/** @param {Diagnosis | null} said */
+export function describe(said) {
+  return [said?.crop, said?.problem].filter(Boolean).join(", ");
 }
 
 /**

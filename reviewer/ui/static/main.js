@@ -2,12 +2,23 @@
 
 import { get, url } from "./api.js";
 import { el, part, tell } from "./dom.js";
+import { Grid } from "./grid.js";
+import { recallName } from "./identity.js";
+import { listenToAgreement } from "./leads.js";
 import { Screen } from "./screen.js";
 
 const BEAT_MS = 2000;
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function gridRoot() {
+  for (;;) {
+    const found = document.querySelector(".cr-grid");
+    if (found instanceof HTMLElement) return found;
+    await pause(20);
+  }
+}
 
 /** @param {HTMLElement} host */
 export async function mount(host) {
@@ -16,6 +27,7 @@ export async function mount(host) {
     document.head.append(el("link", { rel: "stylesheet", href: url("static/review.css"), onload }));
   });
 
+  recallName();
   /** @type {Screen | null} */
   let screen = null;
   let leaving = new AbortController();
@@ -25,14 +37,18 @@ export async function mount(host) {
     const session = await get("session");
     document.body.dataset.project = session ? "open" : "none";
     if (!session) return;
-    if (screen?.work.session.uid === session.uid) {
-      screen.work.session.choices = session.choices;
+    if (screen?.work.session.uid === session.uid && screen.work.session.reviewer === session.reviewer) {
+      Object.assign(screen.work.session, { choices: session.choices, people: session.people });
+      screen.work.deck.closed = false;
       screen.retryPhoto();
       return screen.work.deck.refresh(true);
     }
     leaving.abort();
     leaving = new AbortController();
     screen = new Screen(root, session, leaving.signal);
+    const [{ work }, { signal }] = [screen, leaving];
+    gridRoot().then((grid) => signal.aborted || new Grid(grid, work, signal));
+    listenToAgreement(work, signal);
     await screen.work.resume();
   }
 
@@ -52,10 +68,11 @@ export async function mount(host) {
     if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
     inTurn(connect);
   }).observe(root);
-  for (const event of ["focus", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
+  for (const event of ["focus", "pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
   window.addEventListener("beforeunload", (event) => {
     if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();
   });
+  window.addEventListener("pagehide", () => screen?.work.deck.close());
   // Other pages wait for this before they read. Asking a server that is away would have Gradio reload the page later.
   window.reviewerSaved = async () => {
     await screen?.work.outbox.flush();

@@ -1,4 +1,4 @@
-import { Refusal, request } from "./api.js";
+import { post, Refusal } from "./api.js";
 
 export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -62,7 +62,7 @@ export class Outbox {
       const [name, act] = this.#all().find(([, candidate]) => !candidate.refused) ?? [];
       if (!name || !act) return;
       try {
-        const pulse = await (await request(`${this.#uid}/${act.route}`, act.body)).json();
+        const pulse = await post(`${this.#uid}/${act.route}`, act.body);
         this.#shelf.remove(name);
         this.#listener.sent(act, pulse);
       } catch (error) {

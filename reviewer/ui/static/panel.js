@@ -1,7 +1,8 @@
 import { button, el, part, tell } from "./dom.js";
 import { withCaption } from "./form.js";
-import { ALL_FIELDS, describe, isStale, text } from "./label.js";
+import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, isStale, text } from "./label.js";
 import { isMismatch } from "./names.js";
+import { opinionLines } from "./opinions.js";
 import { Questions } from "./questions.js";
 import { origin, Table } from "./table.js";
 
@@ -58,6 +59,8 @@ export class Panel {
     const { card } = entry;
     this.table.showSources(card);
     this.questions.showCard(card);
+    part(this.#root, "because").textContent = `Here because ${card.why}.`;
+    part(this.#root, "opinions").replaceChildren(...opinionLines(this, card));
     const isUnlike = (/** @type {Column} */ { caption, label }) =>
       caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0) >
       0.7 * (label.caption ?? "").length;
@@ -73,11 +76,16 @@ export class Panel {
     this.#showForm(entry);
   }
 
-  /** @param {(form: Form, card: Card) => Form} change */
-  edit(change) {
-    if (!this.entry) return;
-    this.entry.rejecting = undefined;
-    this.entry.form = change(this.entry.form, this.entry.card);
+  /**
+   * @param {(form: Form, card: Card) => Form} change
+   * @param {string} [rejecting] a reason that saving is now to reject for
+   */
+  edit(change, rejecting) {
+    if (!this.entry || this.entry.committed) return;
+    const { card } = this.entry;
+    const form = change(this.entry.form, card);
+    const label = card.role === "caption" ? { ...card.start.label, caption: form.label.caption } : form.label;
+    Object.assign(this.entry, { rejecting, form: { ...form, label } });
     this.#showForm(this.entry);
     // With many sources the panel scrolls, and a warning below its edge would be missed.
     if (isStale(this.entry.form)) part(this.#root, "stale").scrollIntoView({ block: "nearest" });
@@ -122,9 +130,9 @@ export class Panel {
     const labels = [form.label, card.start.label, ...card.columns.map((column) => column.label)];
     const isUsed = (/** @type {Field} */ field) =>
       this.choices.fields.includes(field) || this.#opened.has(field) || labels.some((label) => text(label, field));
-    const fields = new Set(ALL_FIELDS.filter(isUsed));
+    const fields = new Set((card.role === "blind" ? DIAGNOSIS_FIELDS : ALL_FIELDS).filter(isUsed));
     this.table.showForm(entry, fields);
-    at("more").hidden = fields.size === ALL_FIELDS.length;
+    at("more").hidden = fields.size === ALL_FIELDS.length || ["blind", "caption"].includes(card.role);
     const { crop, disease } = form.label;
     const mismatch = `⚠ Check the disease: ${disease} is not known on ${crop}.`;
     tell(at("mismatch"), isMismatch(this.choices, form.label) && mismatch);
@@ -149,5 +157,6 @@ export class Panel {
     at("add-note").hidden = this.#opened.has("note");
     if (document.activeElement !== this.#note) this.#note.value = form.note;
     at("probable").ariaPressed = String(form.probable);
+    at("second").ariaPressed = String(form.second);
   }
 }

@@ -1,14 +1,25 @@
 import { picture } from "./api.js";
 import { commandsFor } from "./commands.js";
+import { Compare } from "./compare.js";
 import { showList } from "./dialogs.js";
-import { number, part, tell } from "./dom.js";
-import { describeCorrection, isRevised, opening } from "./form.js";
+import { part, tell } from "./dom.js";
+import { ending } from "./ending.js";
+import { describeFilter } from "./filter.js";
+import { describeCorrection, isDecided, isRevised, opening } from "./form.js";
 import { listen } from "./input.js";
 import { diagnosis } from "./label.js";
 import { Panel } from "./panel.js";
 import { Status } from "./status.js";
 import { Viewer } from "./viewer.js";
 import { Work } from "./work.js";
+
+/** @type {Record<Role, string[]>} For a form as it started, and for one that is changed. */
+const SAVING = {
+  answer: ["Accept", "Save revision"],
+  blind: ["Commit my answer", "Commit my answer"],
+  ruling: ["Settle it", "Settle it"],
+  caption: ["Confirm the caption", "Save the caption"],
+};
 
 /** Draws the head of the deck, and lets only the photo on screen be decided. */
 export class Screen {
@@ -28,9 +39,14 @@ export class Screen {
     this.work = new Work(session, () => signal.aborted || this.#draw());
     this.viewer = new Viewer(root);
     this.panel = new Panel(root, session, () => this.#drawForm());
-    this.#status = new Status(root);
+    this.#status = new Status(root, this.work);
+    this.compare = new Compare(root, session.uid);
     this.#resumeAt = this.work.drafts.place;
     root.addEventListener("focusin", () => this.#drawForm(), { signal });
+    const wake = () => {
+      this.work.activeAt = Date.now();
+    };
+    for (const event of ["keydown", "pointermove"]) document.addEventListener(event, wake, { signal, capture: true });
     listen(this, commandsFor(this), signal);
   }
 
@@ -41,11 +57,11 @@ export class Screen {
   /** The entry on screen, provided that its photo is too. */
   get seen() {
     const { entry } = this.panel;
-    return entry?.picture && "image" in entry.picture ? entry : null;
+    return entry?.picture && "image" in entry.picture && !entry.committed ? entry : null;
   }
 
   save() {
-    if (!part(this.root, "to-skipped").hidden && !this.panel.entry) return this.reviewSkipped();
+    if (!this.panel.entry) return this.goOn();
     const entry = this.seen;
     if (!entry) return;
     if (entry.rejecting) return this.decide(entry, entry.rejecting);
@@ -72,7 +88,7 @@ export class Screen {
   }
 
   reset() {
-    this.panel.edit((form, card) => ({ ...opening({ ...card, own: null }), note: form.note }));
+    this.panel.edit((form, card) => ({ ...opening({ ...card, own: null, opening: null }), note: form.note }));
   }
 
   retryPhoto() {
@@ -83,14 +99,20 @@ export class Screen {
     this.#draw();
   }
 
-  reviewSkipped() {
-    Object.assign(this.work.deck, { skipped: true, exhausted: false });
-    this.work.deck.fill();
+  /** From the end of the queue to what it offers next. */
+  goOn() {
+    const { next } = ending(this.work);
+    if (next) this.work.deck.choose(next[1]);
+  }
+
+  toggleCompare() {
+    this.compare.wanted = !this.compare.wanted;
+    this.#drawForm();
   }
 
   showDetails() {
     const { card, picture: shown } = this.panel.entry ?? {};
-    if (!card) return;
+    if (!card?.details) return;
     const size = shown && "image" in shown ? { pixels: `${shown.width} × ${shown.height}` } : null;
     showList(this.root, `Photo ${card.photo}`, Object.entries({ file: card.path, ...size, ...card.details }));
   }
@@ -112,8 +134,11 @@ export class Screen {
     const head = this.work.deck.entries[0];
     const entry = head?.picture ? head : null;
     if (entry !== this.panel.entry) this.#drawEntry(entry);
-    if (!entry) this.#drawEmpty(Boolean(head));
+    if (!entry) this.#drawEmpty();
     this.root.dataset.state = entry ? "reviewing" : "empty";
+    const filter = describeFilter(this.work.deck.filter);
+    tell(part(this.root, "filter-text"), filter ? `Only: ${filter}` : "Filter");
+    part(this.root, "filter").ariaPressed = String(Boolean(filter));
     tell(part(this.root, "last"), this.work.last || " ");
     if (entry && this.#resumeAt) {
       // Gradio can reload the page in the middle of a sentence, whose next letters must not become commands.
@@ -129,19 +154,19 @@ export class Screen {
     const { root, work } = this;
     this.#stopClock();
     this.panel.show(entry);
-    root.dataset.photo = String(entry?.card.photo ?? "");
+    Object.assign(root.dataset, { photo: entry?.card.photo ?? "", role: entry?.card.role ?? "" });
     this.viewer.show(entry?.picture, () => picture(`${work.session.uid}/photos/${entry?.card.photo}/full`));
     const fault = entry?.picture && "fault" in entry.picture ? entry.picture.fault : "";
     part(root, "fault").hidden = !fault;
     part(root, "fault-text").textContent = fault;
     part(root, "context").textContent = Object.values(entry?.card.context ?? {}).join(" · ");
-    part(root, "skip-text").textContent = entry?.card.own ? "Leave as it is" : "Skip";
+    part(root, "skip-text").textContent = entry && isDecided(entry.card) ? "Leave as it is" : "Skip";
     for (const name of ["save", "reject", "skip"]) {
       root
         .querySelector(`[data-command="${name}"]`)
         ?.toggleAttribute("disabled", name === "skip" ? !entry : !this.seen);
     }
-    const correction = entry && work.correction;
+    const correction = entry?.card.role === "answer" && work.correction;
     part(root, "repeat").hidden = !correction;
     part(root, "repeat-text").textContent = correction ? `Repeat: ${describeCorrection(correction)}` : "";
     this.#drawForm();
@@ -151,23 +176,16 @@ export class Screen {
     const { entry } = this.panel;
     if (!entry) return;
     const lacking = this.#lacking(entry);
-    const saving = lacking ? `Name the ${lacking}` : isRevised(entry) ? "Save revision" : "Accept";
+    const saving = lacking ? `Name the ${lacking}` : SAVING[entry.card.role][Number(isRevised(entry))];
     part(this.root, "save-text").textContent = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
+    this.compare.show(entry);
     this.work.drafts.keep(entry, this.panel.typingIn);
   }
 
-  /** @param {boolean} loading */
-  #drawEmpty(loading) {
-    const { deck, tally, trouble, outbox } = this.work;
-    const finished = !loading && deck.exhausted && !trouble && !outbox.waiting.length;
-    let words = trouble
-      ? ["Waiting for the server", "Reviewing carries on by itself when it is back."]
-      : ["", "Loading…"];
-    if (finished && deck.skipped && !tally.skipped) deck.skipped = false;
-    if (finished && tally.skipped) words = ["Only skipped photos are left", ""];
-    else if (finished) words = ["Every photo is reviewed", "See the Agreement page, or export the corrected labels."];
-    part(this.root, "empty-title").textContent = words[0];
-    part(this.root, "empty-text").textContent = words[1];
-    tell(part(this.root, "to-skipped"), finished && tally.skipped > 0 && `Review the ${number(tally.skipped)} skipped`);
+  #drawEmpty() {
+    const { title, text, next } = ending(this.work);
+    part(this.root, "empty-title").textContent = title;
+    part(this.root, "empty-text").textContent = text ?? "";
+    tell(part(this.root, "go-on"), next?.[0]);
   }
 }

@@ -1,4 +1,4 @@
-/** What the browser keeps for one project across reloads, shared by its tabs. */
+/** What the browser keeps for one project and reviewer across reloads, shared by its tabs. */
 export class Shelf {
   /** @type {Map<string, string>} What the browser would not store: it lasts as long as this tab. */
   #unstored = new Map();

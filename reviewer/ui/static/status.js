@@ -1,4 +1,5 @@
-import { el, number, part, tell } from "./dom.js";
+import { button, el, number, part, tell } from "./dom.js";
+import { askName } from "./identity.js";
 
 /** The counts and whether all is saved. It sits in the corner of every page. */
 export class Status {
@@ -7,11 +8,15 @@ export class Status {
   #saved = el("b", { className: "cr-saved" });
   #banner;
 
-  /** @param {HTMLElement} root */
-  constructor(root) {
+  /**
+   * @param {HTMLElement} root
+   * @param {import("./work.js").Work} work
+   */
+  constructor(root, work) {
     this.#banner = part(root, "banner");
     document.querySelector(".cr-status")?.remove();
-    const corner = el("div", { className: "cr-status" }, this.#sample, this.#counts, this.#saved);
+    const name = button(() => askName(work), { title: "Review under another name" }, work.session.reviewer);
+    const corner = el("div", { className: "cr-status" }, this.#sample, name, this.#counts, this.#saved);
     (root.closest("#pages") ?? root).append(corner);
   }
 

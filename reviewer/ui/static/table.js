@@ -51,6 +51,7 @@ function backing(column, field) {
  * @param {Field} field
  */
 export function origin({ card, form }, field) {
+  if (card.role === "blind") return "";
   if (text(form.label, field) !== text(card.start.label, field)) return "changed";
   const lender = card.columns.find((column) => column.source === card.start.borrowed[field]);
   return lender ? `borrowed from ${lender.title}` : "";
@@ -140,6 +141,7 @@ export class Table {
     const { label } = entry.form;
     for (const [field, { line, box, mark }] of this.#rows) {
       line.hidden = !fields.has(field);
+      box.input.disabled = entry.card.role === "caption";
       box.show(field === "further" ? "" : text(label, field));
       const isFresh = [label[field]].flat().some((name) => isNew(this.#panel.choices, field, name));
       tell(mark, isFresh ? "new name" : origin(entry, field));

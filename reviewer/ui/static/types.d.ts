@@ -1,8 +1,9 @@
-// The shapes that routes.py sends, and the screen's own state.
+// The shapes that routes/ sends, and the screen's own state.
 
 type NameField = "crop" | "disease" | "pest" | "stage" | "severity";
 type Field = NameField | "further" | "caption";
 type Verdict = "accept" | "revise" | "reject";
+type Role = "answer" | "blind" | "ruling" | "caption";
 
 type Label = Record<NameField | "caption", string | null> & { further: string[] };
 type Diagnosis = { crop: string | null; problem: string | null };
@@ -40,19 +41,47 @@ interface Own {
   caption_reason: string | null;
   probable: boolean;
   note: string | null;
+  asks_second: boolean;
 }
 
-type Decision = Own & { photo: number; seq: number; at: string; served: string; started: Label; checks: Check[] };
+type Opinion = Pick<Own, "reason" | "probable" | "note"> & { reviewer: string; role: Role; label: Label };
+type Examples = { diagnosis: Diagnosis; description: string | null; described_by: string | null; photos: number[] };
+type Sheet = { labels: [Diagnosis, number][]; shown: Diagnosis | null; photos: number[] };
+
+interface Filter {
+  status: string;
+  source: string | null;
+  crop: string | null;
+  disease: string | null;
+  facets: [string, string][];
+  final: Diagnosis | null;
+  audits: boolean;
+}
+
+type Decision = Own & {
+  photo: number;
+  role: Role;
+  seq: number;
+  at: string;
+  served: string;
+  started: Label;
+  checks: Check[];
+};
 
 interface Card {
   photo: number;
+  role: Role;
+  why: string;
   path: string;
   context: Record<string, string>;
-  details: Record<string, string>;
+  details: Record<string, string> | null;
   basis: { seen: number[]; reference: number | null; captions: number | null };
   columns: Column[];
   start: { label: Label; caption_for: Diagnosis; borrowed: Partial<Record<Field, number>> };
+  opening: { label: Label; caption_for: Diagnosis } | null;
   own: Own | null;
+  blind: Own | null;
+  opinions: Opinion[];
   questions: Question[];
 }
 
@@ -73,6 +102,8 @@ interface Session {
   simulated: boolean;
   reject_reasons: string[];
   caption_reasons: string[];
+  label_wrong: string;
+  people: string[];
   choices: Choices;
   pulse: Pulse;
 }
@@ -82,6 +113,7 @@ interface Form {
   captionFor: Diagnosis;
   captionReason: string | null;
   probable: boolean;
+  second: boolean;
   note: string;
   /** By question. */
   checks: Record<string, Check>;
@@ -100,8 +132,10 @@ interface Entry {
   notice?: string;
   /** Opened from the list of past decisions. */
   amending?: boolean;
-  /** The reason of a rejection that was refused, which saving sends again. */
+  /** The reason that saving will reject for: of a rejection that was blind, refused, or another expert's. */
   rejecting?: string;
+  /** Its blind answer is on its way to the server. */
+  committed?: boolean;
 }
 
 /** Something the expert did, kept in the browser until the server has it. */
@@ -109,6 +143,7 @@ interface Act {
   route: "decide" | "skip" | "undo";
   body: { key: string } & Record<string, unknown>;
   photo: number;
+  role: Role;
   /** How it changes the number done. */
   done: number;
   form?: Form;

@@ -35,8 +35,8 @@ export function dissent(column) {
  * Where the reference has no consensus, the number keys after the sources' take its members' diagnoses.
  * @param {Card} card
  */
-export function candidates({ columns, basis }) {
+export function candidates({ columns, basis, opinions }) {
   const reference = columns.find((column) => column.source === basis.reference);
-  const split = reference && lacksConsensus(reference) ? dissent(reference) : [];
+  const split = reference && lacksConsensus(reference) && !opinions.length ? dissent(reference) : [];
   return split.slice(0, 9 - columns.length).map(({ label }) => label);
 }

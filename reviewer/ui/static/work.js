@@ -2,13 +2,14 @@ import { get } from "./api.js";
 import { staleAnswers } from "./checks.js";
 import { Deck } from "./deck.js";
 import { Drafts } from "./drafts.js";
-import { isRevised } from "./form.js";
+import { isDecided, isRevised } from "./form.js";
 import { changedFields, describe, diagnosis, isStale } from "./label.js";
 import { learn } from "./names.js";
 import { newKey, Outbox } from "./outbox.js";
 import { Shelf } from "./shelf.js";
 
 const UNDO_DEPTH = 20;
+const AWAY_MS = 60_000;
 const PAST = { accept: "accepted as", revise: "revised to", reject: "rejected as" };
 
 /** @param {Pick<Own, "verdict" | "reason" | "saved">} decision */
@@ -22,6 +23,7 @@ export class Work {
   trouble = "";
   /** What just happened, in words. */
   last = "";
+  activeAt = Date.now();
   /** @type {{ entry: Entry, act: Act }[]} */
   #done = [];
   #changed;
@@ -33,15 +35,18 @@ export class Work {
   constructor(session, changed) {
     this.session = session;
     this.#changed = changed;
-    this.shelf = new Shelf(session.uid);
+    this.shelf = new Shelf(`${session.uid}:${encodeURIComponent(session.reviewer.toLowerCase())}`);
     this.drafts = new Drafts(this.shelf);
     const failed = (/** @type {Error} */ error) => {
       this.trouble = error.message;
+      // The proposals cannot come, so the expert goes on, and the photo returns when they do.
+      this.deck.entries = this.deck.entries.filter((entry) => !entry.committed);
       changed();
     };
     this.outbox = new Outbox(this.shelf, session.uid, {
       sent: (act, pulse) => {
-        this.#hear(pulse);
+        this.hear(pulse);
+        if (act.role === "blind") this.#reveal(act.photo).catch(failed);
         if (act.route === "undo") this.#reloadChoices().catch(failed);
         this.deck.fill();
       },
@@ -51,7 +56,12 @@ export class Work {
     /** @type {() => number[]} */
     const unsent = () => this.outbox.waiting.map((act) => act.photo);
     /** @type {Deck} */
-    this.deck = new Deck(session.uid, { unsent, draft: (card) => this.drafts.formFor(card), changed, failed });
+    this.deck = new Deck(session.uid, this.shelf, {
+      unsent,
+      draft: (card) => this.drafts.formFor(card),
+      changed,
+      failed,
+    });
     this.failed = failed;
   }
 
@@ -71,9 +81,14 @@ export class Work {
   async resume() {
     const [place, refused] = [this.drafts.place, this.outbox.refused];
     await this.outbox.flush();
-    const entry = place && (await this.deck.fetch(place.photo));
+    const entry = place && (await this.deck.fetch(place.photo, place.role));
     const unchanged = entry && (entry.card.own?.key ?? null) === place.own;
-    if (unchanged) this.deck.putFirst({ ...entry, notice: place.notice, amending: place.amending }, Boolean(place.own));
+    if (unchanged) {
+      this.deck.putFirst(
+        { ...entry, notice: place.notice ?? entry.notice, amending: place.amending },
+        Boolean(place.own),
+      );
+    }
     for (const act of refused) await this.#bringBack(act);
     await this.deck.fill();
   }
@@ -84,8 +99,9 @@ export class Work {
     const before = this.session.pulse;
     const pulse = await get(`${this.session.uid}/pulse`).catch(this.failed);
     if (!pulse) return;
-    if (this.session.pulse === before) this.#hear(pulse);
-    await this.deck.fill();
+    if (this.session.pulse === before) this.hear(pulse);
+    // Filling renews the leases, which one who has walked away should lose.
+    if (!this.deck.entries.length || Date.now() - this.activeAt < AWAY_MS) await this.deck.fill();
   }
 
   /**
@@ -98,8 +114,16 @@ export class Work {
     const checks = Object.entries(form.checks).map(([id, check]) => ({ ...check, id }));
     const said = { caption_for: form.captionFor, caption_reason: form.captionReason, probable: form.probable };
     const body = { key: newKey(), photo: card.photo, basis: card.basis, replaces: card.own?.key ?? null };
-    const answer = { ...body, ...said, label: form.label, note: form.note, checks, reason, seconds: entry.seconds };
-    if (!reason && changedFields(card.start.label, form.label).length) {
+    const { role, photo } = card;
+    const more = { role, asks_second: form.second, note: form.note, checks, reason, seconds: entry.seconds };
+    /** @type {Act} */
+    const act = { route: "decide", body: { ...body, ...said, ...more, label: form.label }, photo, role, done: 0, form };
+    if (role === "blind") {
+      entry.committed = true;
+      this.outbox.add({ ...act, words: "your blind answer" });
+      return this.#changed();
+    }
+    if (!reason && role === "answer" && changedFields(card.start.label, form.label).length) {
       this.shelf.put("correction", { from: card.start.label, to: form });
       learn(this.session.choices, form.label);
     }
@@ -112,8 +136,9 @@ export class Work {
     const left = [isStale(form) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
     const stale = !reason && left.length ? ` (${left.join(" and ")} left stale)` : "";
     const words = inWords({ verdict, reason, saved: form.label });
-    this.last = `Last photo ${words}${stale}`;
-    this.#leave(entry, { route: "decide", body: answer, photo: card.photo, done: card.own ? 0 : 1, form, words });
+    const outcome = role === "caption" ? "Last caption saved" : `Last photo ${words}`;
+    this.last = `${outcome}${stale}${form.second ? ", and sent for a second opinion" : ""}`;
+    this.#leave(entry, { ...act, done: card.own || role !== "answer" || form.second ? 0 : 1, words });
   }
 
   /**
@@ -121,9 +146,12 @@ export class Work {
    * @param {Entry} entry
    */
   skip(entry) {
-    const { photo, own } = entry.card;
-    this.last = own ? "Left as it was" : "Skipped";
-    this.#leave(entry, own ? null : { route: "skip", body: { key: newKey(), photo }, photo, done: 0 });
+    const [{ photo, role }, stands] = [entry.card, isDecided(entry.card)];
+    if (entry.committed) return;
+    this.last = stands ? "Left as it was" : "Skipped";
+    if (stands) this.deck.passed.push(photo);
+    this.#leave(entry, stands ? null : { route: "skip", body: { key: newKey(), photo }, photo, role, done: 0 });
+    if (stands) this.deck.release([photo]).then(() => this.deck.fill());
   }
 
   /** Withdraw the last act, and bring its photo back with the form as it was left. */
@@ -138,22 +166,26 @@ export class Work {
       route: "undo",
       body: { key: newKey(), undone: act.body.key },
       photo: act.photo,
+      role: act.role,
       done: -act.done,
     });
     this.last = "Undone";
     if (act.route === "decide" && !act.form) {
       // An earlier visit's decision may have amended another, which only the server knows.
       await this.outbox.flush();
-      entry.card = (await this.deck.fetch(act.photo))?.card ?? entry.card;
+      entry.card = (await this.deck.fetch(act.photo, act.role))?.card ?? entry.card;
     }
     const notice = `Undone: this photo was ${act.words ?? "skipped"}. Decide it again.`;
     this.deck.putFirst({ ...entry, notice, amending: false });
   }
 
-  /** @param {number} photo */
-  async amend(photo) {
+  /**
+   * @param {number} photo
+   * @param {Role} role
+   */
+  async amend(photo, role) {
     await this.outbox.flush();
-    const entry = await this.deck.fetch(photo);
+    const entry = await this.deck.fetch(photo, role);
     const own = entry?.card.own;
     if (!entry || !own) return;
     const notice = `This photo stands ${inWords(own)}. Saving replaces that decision.`;
@@ -178,10 +210,22 @@ export class Work {
   /** @returns {Promise<{ entry: Entry, act: Act } | undefined>} */
   async #lastSaved() {
     await this.outbox.flush();
-    const [key, photo] = (await get(`${this.session.uid}/last`)) ?? [];
-    const entry = key && (await this.deck.fetch(photo));
+    const [key, photo, role] = (await get(`${this.session.uid}/last`)) ?? [];
+    const entry = key && (await this.deck.fetch(photo, role));
     const words = entry?.card.own?.key === key ? inWords(entry.card.own) : undefined;
-    return entry && { entry, act: { route: "decide", body: { key }, photo, done: 0, words } };
+    return entry && { entry, act: { route: "decide", body: { key }, photo, role, done: 0, words } };
+  }
+
+  /**
+   * The blind answer is safe, so the proposals may be shown.
+   * @param {number} photo
+   */
+  async #reveal(photo) {
+    const entry = await this.deck.fetch(photo, "answer");
+    const blind = this.deck.entries.find((other) => other.card.photo === photo);
+    if (!entry || entry.card.own) return;
+    const form = { ...entry.form, note: entry.card.blind?.note ?? "", probable: entry.card.blind?.probable ?? false };
+    this.deck.putNext({ ...entry, form, picture: blind?.picture });
   }
 
   /**
@@ -190,28 +234,18 @@ export class Work {
    */
   async #bringBack(act) {
     this.#done = this.#done.filter((done) => done.act.body.key !== act.body.key);
-    const entry = await this.deck.fetch(act.photo);
+    const entry = await this.deck.fetch(act.photo, act.role);
     if (!entry) return this.outbox.forgetRefused(act.photo);
     const standing = entry.card.own ? ` It stands ${inWords(entry.card.own)}.` : "";
     const notice = act.words ? `⚠ Not saved: ${act.words}. ${act.refused}${standing}` : `⚠ ${act.refused}`;
     const rejecting = /** @type {string | undefined} */ (act.body.reason);
     this.last = "⚠ That was not saved. Its photo comes back next.";
-    // Second in line, so that a key meant for the photo on screen does not land on this one.
-    const others = this.deck.entries.filter((other) => other.card.photo !== act.photo);
-    const place = this.deck.entries[0] === others[0] ? 1 : 0;
-    this.deck.entries = others.toSpliced(place, 0, {
-      ...entry,
-      form: act.form ?? entry.form,
-      notice,
-      rejecting,
-      pinned: true,
-    });
-    this.deck.loadPictures();
-    this.#changed();
+    const form = (act.role === entry.card.role && act.form) || entry.form;
+    this.deck.putNext({ ...entry, form, notice, rejecting });
   }
 
   /** @param {Pulse} pulse */
-  #hear(pulse) {
+  hear(pulse) {
     const outdated = pulse.stamp !== this.session.pulse.stamp;
     this.session.pulse = pulse;
     this.trouble = "";

@@ -10,7 +10,7 @@ down_revision = None
 
 HISTORY = (
     *("events", "decisions", "checks", "skips", "undos", "reference_changes", "split_assignments", "name_changes"),
-    *("terms", "proposals", "findings", "exchanges", "conversations"),
+    *("terms", "proposals", "findings", "exchanges", "conversations", "setting_changes"),
 )
 
 
@@ -54,6 +54,9 @@ def upgrade() -> None:
         "project",
         sa.Column("uid", sa.Text(), nullable=False),
         sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("edition", sa.Integer(), nullable=False),
+        sa.Column("waiting", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("uid", name=op.f("pk_project")),
     )
     op.create_table(
@@ -61,6 +64,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("folded", sa.Text(), nullable=False),
+        sa.Column("turns", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_reviewers")),
         sa.UniqueConstraint("folded", name=op.f("uq_reviewers_folded")),
     )
@@ -140,6 +144,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_reference_changes")),
     )
     op.create_table(
+        "setting_changes",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["seq"], ["events.seq"], name=op.f("fk_setting_changes_seq")),
+        sa.PrimaryKeyConstraint("seq", name=op.f("pk_setting_changes")),
+    )
+    op.create_table(
         "undos",
         sa.Column("seq", sa.Integer(), nullable=False),
         sa.Column("undone_seq", sa.Integer(), nullable=False),
@@ -217,7 +229,10 @@ def upgrade() -> None:
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("seconds", sa.Float(), nullable=True),
         sa.Column("sheet_row", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("asks_second", sa.Boolean(), nullable=False),
         sa.CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name=op.f("ck_decisions_reason")),
+        sa.CheckConstraint("role IN ('answer', 'blind', 'ruling', 'caption')", name=op.f("ck_decisions_role")),
         sa.CheckConstraint("served IN ('queue', 'blind', 'grid', 'import')", name=op.f("ck_decisions_served")),
         sa.CheckConstraint("verdict IN ('accept', 'revise', 'reject')", name=op.f("ck_decisions_verdict")),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_decisions_photo_id")),
@@ -238,6 +253,9 @@ def upgrade() -> None:
         sa.Column("caption_state", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("probable", sa.Boolean(), nullable=False),
+        sa.Column("lacking", sa.Integer(), nullable=True),
+        sa.Column("caption_digest", sa.BigInteger(), nullable=False),
+        sa.Column("offered_digest", sa.BigInteger(), nullable=False),
         sa.CheckConstraint(
             "caption_state IN ('confirmed', 'revised', 'dropped', 'stale', 'unconfirmed', 'absent')",
             name=op.f("ck_finals_caption_state"),
@@ -251,6 +269,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_finals_finding_id"), "finals", ["finding_id"], unique=False)
     op.create_index(op.f("ix_finals_status"), "finals", ["status"], unique=False)
+    op.create_table(
+        "handouts",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer_id", sa.Integer(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("until", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_handouts_photo_id")),
+        sa.ForeignKeyConstraint(["reviewer_id"], ["reviewers.id"], name=op.f("fk_handouts_reviewer_id")),
+        sa.PrimaryKeyConstraint("photo_id", "reviewer_id", name=op.f("pk_handouts")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "proposals",
         sa.Column("source_id", sa.Integer(), nullable=False),
@@ -274,14 +303,20 @@ def upgrade() -> None:
         "queue",
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("place", sa.BigInteger(), nullable=False),
+        sa.Column("lacking", sa.Integer(), nullable=True),
+        sa.Column("begun_by", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_queue_photo_id")),
         sa.PrimaryKeyConstraint("photo_id", name=op.f("pk_queue")),
+    )
+    op.create_index(
+        op.f("ix_queue_begun_by"), "queue", ["begun_by"], unique=False, sqlite_where=sa.text("begun_by IS NOT NULL")
     )
     op.create_index(op.f("ix_queue_place"), "queue", ["place"], unique=False)
     op.create_table(
         "skips",
         sa.Column("seq", sa.Integer(), nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("odd", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_skips_photo_id")),
         sa.ForeignKeyConstraint(["seq"], ["events.seq"], name=op.f("fk_skips_seq")),
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_skips")),
@@ -321,14 +356,16 @@ def upgrade() -> None:
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("reviewer_id", sa.Integer(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("voted", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_standing_photo_id")),
         sa.ForeignKeyConstraint(["reviewer_id"], ["reviewers.id"], name=op.f("fk_standing_reviewer_id")),
         sa.ForeignKeyConstraint(["seq"], ["decisions.seq"], name=op.f("fk_standing_seq")),
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_standing")),
-        sa.UniqueConstraint("photo_id", "reviewer_id", name=op.f("uq_standing_photo_id_reviewer_id")),
+        sa.UniqueConstraint("photo_id", "reviewer_id", "role", name=op.f("uq_standing_photo_id_reviewer_id_role")),
     )
     op.create_index(op.f("ix_standing_reviewer_id_verdict"), "standing", ["reviewer_id", "verdict"], unique=False)
-    op.execute(sa.text("INSERT INTO project VALUES (:uid, false)").bindparams(uid=uuid.uuid4().hex))
+    op.execute(sa.text("INSERT INTO project VALUES (:uid, false, 0, 0, 0)").bindparams(uid=uuid.uuid4().hex))
     for table in HISTORY:
         for change in ("update", "delete"):
             op.execute(

@@ -1,0 +1,90 @@
+"""The random audit: which photos are in it, what the experts said of them, and what that tells of each source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.agreement import estimating, sampling
+from reviewer.agreement.estimating import Estimate, Sample
+from reviewer.agreement.evidence import DAMAGED, Evidence, Judge
+from reviewer.agreement.marks import AGREED, DISPUTED, MISSED, NOT_EXAMINED, UNKNOWN
+from reviewer.ranking.snapshot import Array
+
+
+@dataclass(frozen=True)
+class Counts:
+    sampled: int
+    blind: int
+    not_blind: int
+    """Decided in some other way before the audit came to them."""
+    owed: int
+    unsampled: int
+    """Photos of a new import that the audit has hardly begun on."""
+
+
+class Audit:
+    def __init__(self, evidence: Evidence, skipped: Sequence[int], broken: Sequence[int]) -> None:
+        self._evidence, snapshot = evidence, evidence.snapshot
+        self.final = evidence.final.copy()
+        answered = np.array([its.status != "awaiting review" or its.below_overlap for its in evidence.outcomes])
+        self.final[[id for id in broken if id < snapshot.size and not answered[self.final[id]]]] = DAMAGED
+        blind = evidence.answers.where(evidence.answers.blind)
+        photos, first = np.unique(blind.photo, return_index=True)
+        self.first = self.final.copy()
+        """By photo: the first blind answer, where it has one."""
+        self.first[photos] = blind.outcome[first]
+        asked = answered[self.first]
+        asked[[id for id in skipped if id < snapshot.size]] = True
+        self._strata = sampling.strata(snapshot.shuffled, snapshot.arrays["import"], asked)
+        self.photos = np.concatenate([its.sample for its in self._strata])
+        blinds, owed = int(np.isin(self.photos, photos).sum()), int((~answered[self.first[self.photos]]).sum())
+        unsampled = sum(len(its.photos) for its in self._strata if its.sampled < min(sampling.FEWEST, len(its.photos)))
+        self.counts = Counts(len(self.photos), blinds, len(self.photos) - blinds - owed, owed, unsampled)
+
+    def estimates(self, judge: Judge, fields: Sequence[str]) -> tuple[dict[str, Estimate | None], Estimate | None]:
+        """For each field by the blind answers, and for the diagnosis by the final labels."""
+        if len(self.photos) < estimating.ENOUGH:
+            return dict.fromkeys(fields), None
+        evidence = self._evidence
+        trust, size = evidence.snapshot.of("trust", judge.source.id, judge.member), len(evidence.snapshot.saids)
+        sums = []
+        for stratum in self._strata:
+            said = judge.said[stratum.photos]
+            sums.append((np.bincount(said, minlength=size), np.bincount(said, trust[stratum.photos], size)))
+
+        def of(field: str, outcomes: Array) -> Estimate | None:
+            gives, samples = evidence.marker.gives(field), []
+            for stratum, (counts, totals) in zip(self._strata, sums, strict=True):
+                photos, population = stratum.sample[gives[judge.said[stratum.sample]]], int(counts @ gives)
+                marks = evidence.mark(judge, field, photos, outcomes[photos]).marks
+                samples.append(sample(population, float(totals @ gives), trust[photos], marks))
+            return estimating.estimate(samples)
+
+        # A blind answer is a diagnosis and no more.
+        blind = ("diagnosis", "crop", "disease", "pest")
+        found = {its: of(its, self.first if its in blind else self.final) for its in fields if its != "caption"}
+        return found | {"caption": self._of_captions(judge) if "caption" in fields else None}, of(
+            "diagnosis", self.final
+        )
+
+    def _of_captions(self, judge: Judge) -> Estimate | None:
+        """Only a caption that the form started from has been judged."""
+        evidence, lineup, snapshot = self._evidence, self._evidence.lineup, self._evidence.snapshot
+        if judge.source != (lineup.captions or lineup.reference):
+            return None
+        theirs, samples = snapshot.of("caption", judge.source.id), []
+        trust = snapshot.of("trust", (lineup.reference or judge.source).id)
+        for stratum in self._strata:
+            given, photos = (its[theirs[its] > 0] for its in (stratum.photos, stratum.sample))
+            marks = evidence.mark(judge, "caption", photos, self.final[photos]).marks
+            marks[(marks == MISSED) & (evidence.offered[photos] != theirs[photos])] = NOT_EXAMINED
+            samples.append(sample(len(given), float(trust[given].sum(dtype=float)), trust[photos], marks))
+        return estimating.estimate(samples)
+
+
+def sample(population: int, total_trust: float, trust: Array, marks: Array) -> Sample:
+    open = np.isin(marks, (NOT_EXAMINED, UNKNOWN, DISPUTED))
+    return Sample(
+        population, total_trust / (population or 1), trust.astype(float), marks == AGREED, marks <= MISSED, open
+    )

@@ -1,0 +1,99 @@
+"""A rate over the whole dataset from a stratified random sample, with a 95% interval. Pure: no database."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.agreement.sampling import FEWEST
+from reviewer.ranking.snapshot import Array
+
+ENOUGH = 30
+"""Photos that a figure needs."""
+Z = 1.959964
+_MOST_UNSAMPLED = 0.25
+_DOUBT = 4  # residuals of full size that are assumed beside those seen, lest a lucky sample claim no error at all
+
+
+class Sample(NamedTuple):
+    """From one stratum, of the photos on which the source gives a value."""
+
+    population: int
+    mean_trust: float
+    """Over the population."""
+    trust: Array
+    agreed: Array
+    counted: Array
+    """Agreed or missed. What is neither that nor open, such as an unusable photo, is outside the rate."""
+    open: Array
+    """It may turn out either way: skipped, disputed, or not examined."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    low: float
+    high: float
+    counted: int
+    open: int
+    error: float
+    """Half the interval, were nothing open or unsampled."""
+
+    def more_audits(self, precision: float, sampled: int, photos: int) -> int:
+        """About how many beyond the `sampled` of all `photos` bring the error down to `precision`."""
+        if self.error <= precision:
+            return 0
+        needed = 1 / ((precision / self.error) ** 2 * (1 / sampled - 1 / photos) + 1 / photos)
+        return max(0, math.ceil(needed) - sampled)
+
+
+def wilson(rate: float, n: float) -> tuple[float, float]:
+    pull = Z**2 / n
+    half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return max(0, (rate + pull / 2 - half) / (1 + pull)), min(1, (rate + pull / 2 + half) / (1 + pull))
+
+
+def estimate(samples: Sequence[Sample]) -> Estimate | None:
+    """None with too little data. The low end takes all that is open or unsampled as wrong, and the high as right."""
+    usable = [its for its in samples if its.population and len(its.trust) >= min(FEWEST, its.population)]
+    counted, open = (sum(int(getattr(its, name).sum()) for its in usable) for name in ("counted", "open"))
+    if counted < ENOUGH:
+        return None
+    unsampled = 1 - sum(its.population for its in usable) / sum(its.population for its in samples)
+    if unsampled >= _MOST_UNSAMPLED:
+        return None
+    rate, low, high = _regressed(usable)
+    error = (high - low) / 2
+    if open:
+        low = _regressed([its._replace(counted=its.counted | its.open) for its in usable])[1]
+        high = _regressed(
+            [its._replace(counted=its.counted | its.open, agreed=its.agreed | its.open) for its in usable]
+        )[2]
+    low, high = low * (1 - unsampled), high * (1 - unsampled) + unsampled
+    return Estimate(rate, min(low, rate), max(high, rate), counted, open, error)
+
+
+def _regressed(samples: Sequence[Sample]) -> tuple[float, float, float]:
+    """The ratio of agreed to counted, corrected by how far the sample's trust is from the population's."""
+    sizes, taken = np.array([its.population for its in samples]), np.array([len(its.trust) for its in samples])
+    weights = sizes / sizes.sum()
+    counts = float(weights @ [its.counted.mean() for its in samples])
+    plain = float(weights @ [its.agreed.mean() for its in samples]) / counts
+    errors = [(error := its.agreed - plain * its.counted) - error.mean() for its in samples]
+    trusts = [its.trust - its.trust.mean() for its in samples]
+    spread = sum(float(its @ its) for its in trusts)
+    slope = sum(float(x @ e) for x, e in zip(trusts, errors, strict=True)) / spread if spread > 1e-6 else 0
+    slope = min(max(slope, 0), 2)  # trust is on the rate's own scale, so a slope outside these is noise
+    unseen = 1 - taken / sizes
+    gaps = [its.mean_trust - its.trust.mean() if its.population > len(its.trust) else 0 for its in samples]
+    rate = min(1, max(0, plain + slope * float(weights @ gaps) / counts))
+    squares = np.array([np.square(e - slope * x).sum() for x, e in zip(trusts, errors, strict=True)])
+    variances = (squares + _DOUBT * counts * rate * (1 - rate)) / (taken - 2 + _DOUBT)
+    shares = weights**2 * unseen / taken
+    if not shares.any():
+        return rate, rate, rate
+    variance = float(shares @ variances) / counts**2
+    worth = rate * (1 - rate) / variance if 1e-9 < rate < 1 - 1e-9 else counts / shares.sum()
+    return rate, *wilson(rate, worth)

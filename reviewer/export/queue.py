@@ -1,0 +1,58 @@
+"""The queue as plain rows. Listing it takes no lease."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reviewer.errors import ReviewerError
+from reviewer.export.tables import Table
+from reviewer.labels import lineup as lineups
+from reviewer.labels import reading
+from reviewer.labels.cells import LABEL_COLUMNS, label_cells
+from reviewer.photos.roots import Roots
+from reviewer.ranking import filters
+from reviewer.ranking.ranker import Ranked
+from reviewer.review.why import why
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import photos, queue
+from reviewer_db.records import Label
+
+ORDERS = ("doubt", "audit")
+_BATCH = 500
+
+
+def table(
+    store: Store, conn: Connection, ranked: Ranked, wanted: filters.Filter, order: str, limit: int | None
+) -> Table:
+    """In the audit's order no label is listed, so that the list can be given to an expert as it is."""
+    if order not in ORDERS:
+        raise ReviewerError(f"There is no order called {order!r}. Choose from: {', '.join(ORDERS)}.")
+    if limit is not None and limit < 0:
+        raise ReviewerError(f"The limit is a number of photos, not {limit}.")
+    lineup, roots, snapshot = lineups.load(conn), Roots(store, conn).names, ranked.snapshot
+    passes = filters.matching(wanted, snapshot, lineup, ranked.decided)
+    passes[[id for id in photos.broken(conn) if id < snapshot.size]] = False
+    if wanted.status == "skipped":
+        passes &= np.isin(np.arange(snapshot.size), queue.skipped_by_any(conn))
+    if order == "audit" and wanted.status in filters.IN_QUEUE:
+        passes &= np.isin(np.arange(snapshot.size), queue.in_random_order(conn, None))
+    in_order = snapshot.shuffled if order == "audit" else ranked.ranking.order
+    ids = in_order[passes[in_order]][:limit].tolist()
+    titles = {source.id: lineup.title(source) for source in lineup.sources}
+
+    def rows() -> Iterator[Sequence[object]]:
+        for first in range(0, len(ids), _BATCH):
+            batch = ids[first : first + _BATCH]
+            found, proposed = photos.get(conn, batch), reading.proposals(conn, lineup, batch * (order == "doubt"))
+            for id in batch:
+                about: tuple[object, ...] = ()
+                if order == "doubt":
+                    basis = lineup.basis(proposed[id])
+                    reference = proposed[id].get(basis.reference or 0)
+                    reason = why(id, reference, [(titles[its], proposed[id][its]) for its in basis.seen], ranked)
+                    about = (*label_cells(reference.label if reference else Label())[:3], reason)
+                yield found[id].path, *about, found[id].split, roots[found[id].root]
+
+    described = (*(f"proposed_{name}" for name in LABEL_COLUMNS[:3]), "why") if order == "doubt" else ()
+    return Table(("image", *described, "split", "root"), rows())

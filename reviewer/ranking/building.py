@@ -1,0 +1,137 @@
+"""Making a snapshot from the database. Run as a program, it makes one for the project in a folder and caches it."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.labels import lineup as lineups
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.progress import Progress, silent
+from reviewer.ranking import signals, snapshot, voices
+from reviewer.ranking.oddities import Oddities
+from reviewer.ranking.snapshot import Array, Diagnoses, Said, Snapshot
+from reviewer.ranking.voices import Voice
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import photos, project, sources
+from reviewer_db.records import Source
+
+_FACETS, _VALUES = 30, 1000  # metadata with more values than this names photos, and does not group them
+
+
+def stamp(conn: Connection, lineup: lineups.Lineup) -> str:
+    return snapshot.stamp_of(project.uid(conn), project.counts(conn).edition, lineup)
+
+
+def build(store: Store, progress: Progress) -> Snapshot:
+    with store.read() as conn:
+        lineup, size = lineups.load(conn), photos.last_id(conn) + 1
+        arrays, facets = _photos(conn, size)
+        places: dict[Said, int] = {}
+        heard = {}
+        for done, source in enumerate(lineup.sources):
+            progress("Reading the sources' labels", done, len(lineup.sources))
+            heard[source.id] = voices.read(conn, lineup, source, size, places)
+        saids = [Said(), *places]
+        diagnoses = Diagnoses([said.label for said in saids])
+        newest: dict[str, Voice] = defaultdict(lambda: Voice.silent(size))
+        for source in filter(lineups.gives_diagnoses, lineup.sources):
+            newest[source.name] = heard[source.id].over(newest[source.name])
+        for source in lineup.sources:
+            arrays |= _of_source(source, heard[source.id], newest, diagnoses)
+
+        versions = _versions(lineup, lineup.reference)
+        reference = reduce(lambda base, id: heard[id].over(base), versions, Voice.silent(size))
+        others = {name: its for name, its in newest.items() if not lineup.reference or name != lineup.reference.name}
+        author = _caption_authors(lineup, heard, size)
+        author[(diagnoses.problem[reference.said] == 0) & reference.voted & np.isin(author, versions)] = 0
+        oddities = Oddities(lineup.vocabulary, diagnoses.listed[1:])
+        found = signals.of_reference(reference, others, diagnoses) | {
+            "odd pair": np.array([oddities.pair(said.label) for said in saids])[reference.said],
+            "odd caption": _odd_captions(conn, oddities, author, saids, reference.said),
+            "fallback": np.array([said.fallback for said in saids])[reference.said],
+        }
+        found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
+        arrays |= {
+            "reference": reference.said,
+            "rival": signals.rival(reference, others.values(), diagnoses),
+            "caption": sum((its.caption * (author == id) for id, its in heard.items()), np.zeros(size, np.uint32)),
+            "signals": np.stack([np.nan_to_num(values).astype(np.float32) for values in found.values()]),
+        }
+        made = Snapshot(stamp(conn, lineup), saids, facets, list(found), arrays)
+    snapshot.save(store.cache, made)
+    return made
+
+
+def _photos(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, list[str | None]]]:
+    arrays: dict[str, Array] = {"draw": np.zeros(size, np.int64), "import": np.zeros(size, np.int32)}
+    codes: dict[str, Array] = {}
+    values: dict[str, dict[str | None, int]] = {}
+    for batch in photos.described(conn):
+        ids, draws, imports, splits, metadata = map(list, zip(*batch, strict=True))
+        arrays["draw"][ids], arrays["import"][ids] = draws, imports
+        for name in dict.fromkeys(["split", *(key for its in metadata if its for key in its)]):
+            if name not in values and len(codes) < _FACETS:
+                values[name], codes[name] = {None: 0}, np.zeros(size, np.int16)
+            if name in codes:
+                column, known = splits if name == "split" else [its and its.get(name) for its in metadata], values[name]
+                codes[name][ids] = [known.setdefault(value or None, len(known)) for value in column]
+                if len(known) > _VALUES:
+                    del codes[name]
+    facets = {name: list(values[name]) for name in codes if len(values[name]) > 1}
+    return arrays | {f"facet {place}": codes[name] for place, name in enumerate(facets)}, facets
+
+
+def _of_source(source: Source, voice: Voice, newest: Mapping[str, Voice], diagnoses: Diagnoses) -> dict[str, Array]:
+    others = [its for name, its in newest.items() if name != source.name]
+    arrays = {
+        f"said {source.id}": voice.said,
+        f"confidence {source.id}": voice.confidence,
+        f"caption {source.id}": voice.caption,
+        f"trust {source.id}": signals.trust(voice.said, voice.confidence, others, diagnoses),
+    }
+    for member in range(len(source.members)):
+        votes = voice.others[:, member].copy()
+        arrays[f"said {source.id} {member}"] = votes
+        arrays[f"trust {source.id} {member}"] = signals.trust(votes, voice.support(votes, diagnoses), others, diagnoses)
+    return arrays
+
+
+def _versions(lineup: lineups.Lineup, source: Source | None) -> list[int]:
+    """Those that stand in for `source` where it has no proposal, the least preferred first, and last itself."""
+    return (
+        [*(its.id for its in lineup.sources if its.name == source.name and its != source), source.id] if source else []
+    )
+
+
+def _caption_authors(lineup: lineups.Lineup, heard: Mapping[int, Voice], size: int) -> Array:
+    """The source of the caption that each review starts from."""
+    found = np.zeros(size, np.int32)
+    for source in (lineup.reference, lineup.captions):
+        author, captioned = np.zeros(size, np.int32), np.zeros(size, bool)
+        for id in _versions(lineup, source):
+            covered = heard[id].said > 0
+            author[covered], captioned[covered] = id, heard[id].caption[covered] > 0
+        found[captioned] = author[captioned]
+    return found
+
+
+def _odd_captions(conn: Connection, oddities: Oddities, author: Array, saids: list[Said], labels: Array) -> Array:
+    found, said = np.zeros(len(author), bool), [diagnosis(its.label) for its in saids]
+    authors, places = author.tolist(), labels.tolist()
+    for source in set(authors) - {0}:
+        for photo, caption in sources.captions(conn, source):
+            if authors[photo] == source and oddities.contradicts(caption, said[places[photo]]):
+                found[photo] = True
+    return found
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
+    print(build(Store(Path(sys.argv[1])), silent).stamp)

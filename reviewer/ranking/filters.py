@@ -1,0 +1,110 @@
+"""Which photos a reviewer asks for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from reviewer.errors import ReviewerError
+from reviewer.labels import names
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.lineup import Lineup, gives_diagnoses
+from reviewer.ranking.decided import Decided
+from reviewer.ranking.snapshot import Array, Snapshot, fits
+from reviewer_db.records import Diagnosis
+
+Wanted = Literal[
+    "awaiting review",
+    "skipped",
+    "disputed",
+    "settled",
+    "rejected",
+    "stale captions",
+    "new captions",
+    "unconfirmed captions",
+]
+STATUSES: tuple[Wanted, ...] = get_args(Wanted)
+IN_QUEUE = ("awaiting review", "skipped")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`crop` and `disease` are those of `source`. With none: the final label's if settled, else the reference's."""
+
+    status: Wanted = "awaiting review"
+    source: str | None = None
+    crop: str | None = None
+    disease: str | None = None
+    facets: tuple[tuple[str, str], ...] = ()
+    """Values that the split and the metadata must have."""
+    final: Diagnosis | None = None
+    """What the experts settled on."""
+    audits: bool = True
+
+    @property
+    def narrows(self) -> bool:
+        return any((self.source, self.crop, self.disease, self.facets))
+
+
+def asked_for(
+    status: str, source: str | None, crop: str | None, disease: str | None, facets: Mapping[str, str]
+) -> Filter:
+    """From a user's words."""
+    for known in STATUSES:
+        if names.words(status.replace("-", " ")) == known:
+            return Filter(known, source, crop, disease, tuple(facets.items()))
+    raise ReviewerError(f"There is no status called {status!r}. Choose from: {', '.join(STATUSES)}.")
+
+
+def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Array:
+    """By photo."""
+    crop = wanted.crop and lineup.vocabulary.name("crop", names.name(wanted.crop) or "")
+    problem = wanted.disease and lineup.vocabulary.name("problem", names.name(wanted.disease) or "", crop)
+    found, labels = snapshot.exists, snapshot.reference
+    if wanted.source:
+        source = lineup.find(wanted.source)
+        said = snapshot.of("said", source.id) if snapshot.has(source.id) else np.zeros_like(labels)
+        found, labels = found & (said > 0), said if gives_diagnoses(source) else labels
+    for name, value in wanted.facets:
+        if name not in snapshot.facets:
+            known = ", ".join(snapshot.facets) or "none"
+            raise ReviewerError(f"Photos cannot be chosen by {name!r}. This project's metadata: {known}.")
+        alike = [names.words(its or "") == names.words(value) for its in snapshot.facets[name]]
+        found &= np.array(alike)[snapshot.facet(name)]
+    by_final = not wanted.source and wanted.status not in (*IN_QUEUE, "disputed", "rejected")
+    if (crop or problem) and not by_final:
+        found &= snapshot.saying(labels, crop, problem)
+    rows = _of_status(wanted.status, snapshot, decided)
+    if by_final:
+        rows &= decided.where([fits(diagnosis(its.label), crop, problem) for its in decided.outcomes])
+    if wanted.final:
+        rows &= decided.where([diagnosis(its.label) == wanted.final for its in decided.outcomes])
+    listed = np.bincount(decided.photos[rows], minlength=snapshot.size) > 0
+    return np.asarray(found & (~listed if wanted.status in IN_QUEUE else listed))
+
+
+def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
+    """The rows that have it or, for photos in the queue, those that do not."""
+    if status in IN_QUEUE:
+        return decided.where([its.status != "awaiting review" for its in decided.outcomes])
+    if not status.endswith("captions"):
+        return decided.where([its.status == status for its in decided.outcomes])
+    settled = decided.where([its.status == "settled" for its in decided.outcomes])
+    if status == "new captions":
+        offered = snapshot.arrays["caption"][decided.photos]
+        return np.asarray(settled & (offered > 0) & (offered != decided.offered))
+    return np.asarray(settled & decided.where([f"{its.caption_state} captions" == status for its in decided.outcomes]))
+
+
+def options(snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Mapping[str, object]:
+    """What the filters offer, and how many photos have each status."""
+    used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
+    settled = (its.label for its in decided.outcomes if its.status == "settled")
+    said = {diagnosis(label) for label in (*(snapshot.saids[place].label for place in used), *settled)}
+    return {
+        "statuses": {its: int(_of_status(its, snapshot, decided).sum()) for its in STATUSES if its not in IN_QUEUE},
+        "sources": [lineup.title(source) for source in lineup.sources if "questions" not in source.fields[:1]],
+        "diagnoses": sorted(said - {Diagnosis()}, key=lambda its: (its.crop or "", its.problem or "")),
+        "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items()},
+    }

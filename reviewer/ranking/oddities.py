@@ -1,0 +1,79 @@
+"""Labels that speak against themselves: a disease that the crop does not get, or a caption about something else."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from reviewer.labels import starter
+from reviewer.labels.diagnosis import is_named
+from reviewer.labels.names import HEALTHY, RESERVED
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer_db.records import Diagnosis, Label
+
+_WORD = re.compile(r"\w+|[.;]")
+_PLANT = {"leaf", "leaves", "plant", "plants", "tree", "fruit", "crop", "foliage", "vine", "seedling"}
+_DENIAL = {"no", "not", "without", "free", "than", "unlike", "nor"}
+_SHADE = {"colored", "coloured", "color", "colour", "like", "brown", "red", "orange"}
+_LOOKS = {"is", "are", "appears", "appear", "looks", "look"}
+
+
+class Oddities:
+    def __init__(self, vocabulary: Vocabulary, in_use: Iterable[Diagnosis]) -> None:
+        self._vocabulary = vocabulary
+        self._known: dict[str | None, set[str]] = defaultdict(set)
+        self._tabled: set[str | None] = set()
+        spellings = {(kind, name) for said in in_use for kind, name in zip(Diagnosis._fields, said, strict=True)}
+        for title, term in vocabulary.terms():
+            kind, own = ("problem", term.problem) if term.problem else ("crop", term.crop)
+            spellings |= {(kind, name) for name in (own, *term.synonyms)}
+            crop, problem = vocabulary.diagnosis(Diagnosis(term.crop, term.problem))
+            if problem:
+                self._known[None if term.category == "pest" else crop].add(problem)
+                self._tabled |= {crop} if title != starter.TITLE else set()
+        self._anywhere = set().union(*self._known.values())
+        self._phrases: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
+        for kind, name in sorted(((kind, name) for kind, name in spellings if name), key=lambda its: -len(its[1])):
+            if (name == HEALTHY or name not in RESERVED) and len(name) > 2 and (words := _WORD.findall(name)):
+                self._phrases[words[0]].append((words, kind, name))
+        self.contradicts = lru_cache(maxsize=4096)(self._contradicts)
+
+    def pair(self, label: Label) -> float:
+        """1 where the project's own table rules the pair out. Half where only the starter's short lists lack it."""
+        crop, disease = label.crop, label.disease
+        listed = crop is not None and crop in self._known and is_named(disease) and disease in self._anywhere
+        if not listed or disease in self._known[crop] or disease in self._known.get(None, ()):
+            return 0
+        return 1 if crop in self._tabled else 0.5
+
+    def _contradicts(self, caption: str, said: Diagnosis) -> bool:
+        """Whether it names crops and not this one, or problems and not this one."""
+        named: dict[str, list[str]] = defaultdict(list)
+        for kind, name in self._mentions(caption):
+            named[kind] += [name, self._vocabulary.name("crop" if kind == "crop" else "problem", name, said.crop)]
+        for kind, own in zip(Diagnosis._fields, said, strict=True):
+            if own and (own == HEALTHY or own not in RESERVED) and named[kind]:
+                words = set(own.split())  # "pepper" and "blight" do not contradict "bell pepper" and "early blight"
+                if not any(words <= set(name.split()) or words >= set(name.split()) for name in named[kind]):
+                    return True
+        return False
+
+    def _mentions(self, caption: str) -> Iterator[tuple[str, str]]:
+        """Many names are everyday words too: an orange spot, a rust-coloured edge, the healthy tissue around it."""
+        words, resume = _WORD.findall(caption.lower()), 0
+        for at in [at for at, word in enumerate(words) if word in self._phrases]:
+            for phrase, kind, name in self._phrases[words[at]] if at >= resume else ():
+                end = at + len(phrase)
+                if words[at:end] != phrase:
+                    continue
+                before, after = " ".join(words[max(0, at - 6) : at]).rpartition(".")[2].split(), words[end : end + 2]
+                if kind == "crop":
+                    meant = bool(_PLANT.intersection(after[:1]))
+                elif name == HEALTHY:
+                    meant = bool(_PLANT.intersection(after) or _LOOKS.intersection(before[-1:]))
+                else:
+                    meant = not _SHADE.intersection(after[:1])
+                if meant and not _DENIAL.intersection(before):
+                    resume = end
+                    yield kind, name
+                    break

@@ -1,0 +1,114 @@
+"""Keeps a project's snapshot and ranking up to date, and never has a reviewer wait for either."""
+
+import logging
+import subprocess
+import sys
+import threading
+import time
+from typing import NamedTuple
+
+from reviewer.errors import ReviewerError
+from reviewer.labels import lineup as lineups
+from reviewer.progress import Progress, silent
+from reviewer.ranking import building, decided, learning, snapshot
+from reviewer.ranking.snapshot import Snapshot
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import events, photos
+
+LEARNS_EVERY = 10
+"""Events between one ranking and the next."""
+_SMALL = 3000  # photos that are read in about a tenth of a second
+_REST = 20  # times as long as a ranking took, before the next
+
+
+class Ranked(NamedTuple):
+    snapshot: Snapshot
+    ranking: learning.Ranking
+    decided: decided.Decided
+    seq: int
+    """The last event that it knows of."""
+
+
+class Ranker:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._snapshot: Snapshot | None = None
+        self._ranked: Ranked | None = None
+        self._building, self._working = threading.Lock(), threading.Lock()
+        self._builder: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        self._rests_until = 0.0
+
+    def snapshot(self, progress: Progress | None = None) -> Snapshot:
+        """As the project is now. With nobody to show `progress` to, a large one is made by a process of its own."""
+        with self._building:
+            with self._store.read() as conn:
+                stamp, size = building.stamp(conn, lineups.load(conn)), photos.last_id(conn)
+            if self._snapshot and self._snapshot.stamp == stamp:
+                return self._snapshot
+            found = snapshot.load(self._store.cache, stamp)
+            if found is None and progress is None and size > _SMALL:
+                found = self._built_apart()
+            self._snapshot = found or building.build(self._store, progress or silent)
+            return self._snapshot
+
+    def rank(self, progress: Progress | None = None) -> Ranked:
+        """With every decision so far."""
+        made = self.snapshot(progress)
+        started = time.monotonic()
+        with self._store.read() as conn:
+            seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
+        self._ranked = Ranked(made, learning.rank(made, *learning.lessons(made, finals)), finals, seq)
+        self._rests_until = time.monotonic() + _REST * (time.monotonic() - started)
+        return self._ranked
+
+    def current(self) -> Ranked:
+        """With every decision so far, though its order may not have learned from the last."""
+        made, ranked = self.snapshot(), self._ranked
+        if ranked is None or ranked.snapshot is not made:
+            return self.rank()
+        with self._store.read() as conn:
+            seq = events.last(conn)
+            finals = (
+                ranked.decided if seq == ranked.seq else decided.load(conn, lineups.load(conn).vocabulary, made.size)
+            )
+        return ranked._replace(decided=finals, seq=seq)
+
+    def latest(self, conn: Connection, lineup: lineups.Lineup) -> Ranked | None:
+        """The ranking at hand. In a large project it can be behind, or missing, while the next is being made."""
+        ranked = self._ranked
+        outdated = ranked is None or ranked.snapshot.stamp != building.stamp(conn, lineup)
+        if outdated or (ranked and events.last(conn) - ranked.seq >= LEARNS_EVERY):
+            if photos.last_id(conn) <= _SMALL:
+                return self.rank()
+            if time.monotonic() >= self._rests_until and self._working.acquire(blocking=False):
+                threading.Thread(target=self._work, name="ranker", daemon=True).start()
+        return ranked
+
+    def close(self) -> None:
+        self._closed = True
+        if builder := self._builder:
+            builder.kill()
+        with self._working:
+            pass
+
+    def _work(self) -> None:
+        try:
+            self.rank()
+        except ReviewerError as error:
+            if not self._closed:
+                logging.getLogger(__name__).warning("Ranking paused: %s", error)
+        finally:
+            self._working.release()
+
+    def _built_apart(self) -> Snapshot | None:
+        """Reading every proposal in this process would hold up the reviewers' requests for as long."""
+        command = [sys.executable, "-P", "-m", building.__name__, str(self._store.folder)]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.PIPE) as self._builder:
+            if self._closed:
+                self._builder.kill()
+            stamp = self._builder.communicate()[0].decode().strip()
+        if self._closed:
+            raise ReviewerError("The project was closed.")
+        return snapshot.load(self._store.cache, stamp)

@@ -1,0 +1,147 @@
+"""What the machines say of every photo, as arrays indexed by photo id. No decision goes into it.
+
+It is made once for each state of the sources and names, and kept in the project's cache.
+"""
+
+import json
+import uuid
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.lineup import Lineup
+from reviewer.labels.names import CANNOT_TELL
+from reviewer_db.bulk import hash_id
+from reviewer_db.records import Diagnosis, Label
+
+Array = NDArray[Any]
+_LAYOUT = 1
+
+
+class Said(NamedTuple):
+    """A proposal less its caption, as it reads today."""
+
+    label: Label = Label()
+    voted: bool = False
+    fallback: bool = False
+
+
+class Diagnoses:
+    """Compares the diagnoses of many labels at once. A label is given by its place in the list."""
+
+    def __init__(self, labels: Sequence[Label]) -> None:
+        said = [diagnosis(label) for label in labels]
+        crops, problems = (
+            [None if part == CANNOT_TELL else part for part in parts] for parts in zip(*said, strict=True)
+        )
+        self.crop, self.problem = coded(crops)[1], coded(problems)[1]
+        self.listed, self.code = coded([its if problem else None for its, problem in zip(said, problems, strict=True)])
+
+    def same(self, one: Array, other: Array) -> Array:
+        """Whether both name one problem, on crops that do not differ."""
+        problem, crop, theirs = self.problem[one], self.crop[one], self.crop[other]
+        found: Array = (problem > 0) & (problem == self.problem[other]) & ((crop == theirs) | (crop * theirs == 0))
+        return found
+
+
+def coded(values: Sequence[Any]) -> tuple[list[Any], Array]:
+    """The different values, None first, and the place of each of `values` among them."""
+    places: dict[Any, int] = {None: 0}
+    codes = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
+    return list(places), codes
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    stamp: str
+    saids: Sequence[Said]
+    """Arrays of labels hold places in this list. The first stands for no proposal."""
+    facets: Mapping[str, Sequence[str | None]]
+    """The values of the split and of each kind of metadata, None first."""
+    signals: Sequence[str]
+    arrays: Mapping[str, Array]
+
+    @property
+    def size(self) -> int:
+        return len(self.arrays["draw"])
+
+    @property
+    def exists(self) -> Array:
+        found: Array = self.arrays["import"] > 0
+        return found
+
+    @property
+    def reference(self) -> Array:
+        """The label that each photo's review starts from."""
+        return self.arrays["reference"]
+
+    @cached_property
+    def diagnoses(self) -> Diagnoses:
+        return Diagnoses([said.label for said in self.saids])
+
+    @cached_property
+    def shuffled(self) -> Array:
+        """Photo ids in the imports' random order."""
+        ids = np.flatnonzero(self.exists).astype(np.int32)
+        return ids[np.argsort(self.arrays["draw"][ids])]
+
+    def has(self, source: int) -> bool:
+        return f"said {source}" in self.arrays
+
+    def of(self, what: str, source: int, member: int | None = None) -> Array:
+        """A source's or a member's `said` or `trust`, or a source's `confidence` or `caption`."""
+        return self.arrays[f"{what} {source}" if member is None else f"{what} {source} {member}"]
+
+    def facet(self, name: str) -> Array:
+        return self.arrays[f"facet {list(self.facets).index(name)}"]
+
+    def saying(self, labels: Array, crop: str | None, problem: str | None) -> Array:
+        """Which of `labels` give this crop and this problem. None stands for any."""
+        return np.array([fits(diagnosis(said.label), crop, problem) for said in self.saids])[labels]
+
+
+def fits(said: Diagnosis, crop: str | None, problem: str | None) -> bool:
+    return crop in (None, said.crop) and problem in (None, said.problem)
+
+
+def stamp_of(uid: str, edition: int, lineup: Lineup) -> str:
+    """Differs whenever a snapshot would."""
+    references = [its and its.id for its in (lineup.reference, lineup.captions)]
+    sources = [(source.id, source.fingerprint, source.photos) for source in lineup.sources]
+    return f"{hash_id((_LAYOUT, uid, edition, sources, references, lineup.vocabulary.changes)):x}"
+
+
+def load(cache: Path, stamp: str) -> Snapshot | None:
+    try:
+        with np.load(cache / "labels" / f"{stamp}.npz") as stored:
+            arrays = dict(stored)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return None
+    saids, facets, signals = json.loads(arrays.pop("about").tobytes())
+    labels = [Said(Label(*its)._replace(further=tuple(its[3])), *marks) for its, *marks in saids]
+    return Snapshot(stamp, labels, facets, signals, arrays)
+
+
+def save(cache: Path, snapshot: Snapshot) -> None:
+    """In place of the one before. A full disk only makes the next use slower."""
+    folder = cache / "labels"
+    about = np.frombuffer(json.dumps([snapshot.saids, snapshot.facets, snapshot.signals]).encode(), np.uint8)
+    scratch = folder / uuid.uuid4().hex
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("wb") as stream:
+                np.savez(stream, allow_pickle=False, about=about, **snapshot.arrays)
+            for old in folder.glob("*.npz"):
+                old.unlink()
+            scratch.replace(folder / f"{snapshot.stamp}.npz")
+        finally:
+            scratch.unlink(missing_ok=True)

@@ -1,0 +1,141 @@
+"""Many photos of one label at a time: the expert picks out the odd ones, and the rest are confirmed in bulk."""
+
+import math
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.labels import lineup as lineups
+from reviewer.labels import reading, start
+from reviewer.labels.diagnosis import diagnosis, main_problem, only
+from reviewer.labels.names import CANNOT_TELL
+from reviewer.ranking import filters
+from reviewer.ranking.ranker import Ranked
+from reviewer.ranking.snapshot import Array
+from reviewer.review import settings
+from reviewer.review.deciding import RefusedError
+from reviewer.review.serving import LEASE_S, Desk
+from reviewer.review.settling import settle
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import decisions, events, handouts, photos, project, queue, sources
+from reviewer_db.records import Decision, Diagnosis
+
+SIZE = 18
+_SPARED, _STRETCH = 500, 200
+
+
+@dataclass(frozen=True)
+class Sheet:
+    labels: list[tuple[Diagnosis, int]]
+    """The reference's diagnoses, each with about how many photos await review."""
+    shown: Diagnosis | None
+    photos: list[int]
+
+
+@dataclass(frozen=True)
+class Picks:
+    key: str
+    diagnosis: Diagnosis
+    accepted: tuple[int, ...]
+    odd: tuple[int, ...]
+    seconds: float | None = None
+
+
+def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collection[int]) -> Sheet:
+    """The least doubtful photos of `wanted`, or else of the commonest label that has any."""
+    with desk.store.read() as conn:
+        lineup = lineups.load(conn)
+        ranked = desk.ranker.latest(conn, lineup)
+    ranked = ranked or desk.ranker.rank()
+    with desk.store.write(durable=False) as conn:
+        id, now = events.enrol(conn, reviewer)[0], time.time()
+        handouts.release(conn, reviewer, released)
+    snapshot = ranked.snapshot
+    waiting = filters.matching(filters.Filter(), snapshot, lineup, ranked.decided)
+    listed, codes = snapshot.diagnoses.listed, snapshot.diagnoses.code[snapshot.reference] * waiting
+    counts = np.bincount(codes, minlength=len(listed)).tolist()
+    left = {said: count for said, count in zip(listed, counts, strict=True) if said and CANNOT_TELL not in said}
+    left = {said: count for said, count in left.items() if count or said == wanted}
+    labels = sorted(left.items(), key=lambda its: (its[0].crop or "", its[0].problem))
+    for shown in [wanted] if wanted in left else sorted(left, key=lambda said: -left[said]):
+        with desk.store.write(durable=False) as conn:
+            found = _free(conn, reviewer, ranked, codes == listed.index(shown), now)
+            handouts.give(conn, id, dict.fromkeys(found, False), now + LEASE_S)
+        if found or shown == wanted:
+            return Sheet(labels, shown, found)
+    return Sheet(labels, None, [])
+
+
+def _free(conn: Connection, reviewer: str, ranked: Ranked, passes: Array, now: float) -> list[int]:
+    rules, order = settings.load(conn), ranked.ranking.order
+    spared = set(queue.in_random_order(conn, min(_SPARED, math.ceil(rules.audit_share * project.counts(conn).waiting))))
+    taker, surest, found = queue.Taker(conn, reviewer, rules.overlap, now), order[passes[order]][::-1], []
+    for first in range(0, len(surest), _STRETCH):
+        part = [id for id in surest[first : first + _STRETCH].tolist() if id not in spared]
+        standing, blind = taker.open_among(part), handouts.given_blind(conn, reviewer, part)
+        found += [id for id in part if standing.get(id) == (True, False, False) and id not in blind]
+        if len(found) >= SIZE:
+            break
+    return found[:SIZE]
+
+
+def accept(store: Store, reviewer: str, picks: Picks) -> None:
+    """Confirm the diagnosis of the accepted, and nothing else of them. The odd ones go to the front of the queue."""
+    ids = {*picks.accepted, *picks.odd}
+    with store.write() as conn:
+        if events.batch(conn, picks.key):
+            return
+        if len(ids) > SIZE or len(photos.get(conn, ids)) != len(picks.accepted) + len(picks.odd):
+            raise RefusedError("These are not the photos of one grid. Reload the page.")
+        lineup, standing = lineups.load(conn), decisions.standing_on(conn, ids)
+        fresh = [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]
+        if fresh:
+            made = [_confirmed(conn, lineup, reviewer, picks, id) for id in fresh]
+            lineups.pin_if_unpinned(conn, lineup)
+            decisions.add(conn, made)
+        for id in picks.odd:
+            queue.skip(conn, id, reviewer, f"{picks.key}/{id}", odd=True)
+        handouts.release(conn, reviewer, ids)
+        settle(conn, ids)
+
+
+def _confirmed(conn: Connection, lineup: lineups.Lineup, reviewer: str, picks: Picks, photo: int) -> Decision:
+    stored = sources.proposals_for(conn, [photo], lineup.ids)[photo]
+    basis = lineup.basis(stored)
+    begun = start.from_reference(reading.of_photo(lineup, stored), basis)
+    if diagnosis(begun.label) != picks.diagnosis or not picks.diagnosis.problem:
+        raise RefusedError("The labels have changed since this grid was shown, so nothing was saved.")
+    column = "disease" if main_problem(only(begun.label, ["disease"])) == picks.diagnosis.problem else "pest"
+    made = Decision(
+        key=f"{picks.key}/{photo}",
+        photo=photo,
+        reviewer=reviewer,
+        verdict="accept",
+        served="grid",
+        started=begun.label,
+        saved=begun.label,
+        examined=("crop", column),
+        caption_for=begun.caption_for,
+        seen=(basis.reference,) if basis.reference else (),
+        reference=basis.reference,
+        seconds=picks.seconds and picks.seconds / len(picks.accepted),
+    )
+    return reading.to_store(lineup.vocabulary, made, stored)
+
+
+def undo(store: Store, reviewer: str, key: str) -> Picks | None:
+    """Withdraw the reviewer's last grid, and say what it was. A photo that they have amended since stays so."""
+    with store.write() as conn:
+        if events.batch(conn, key) or not (last := decisions.last_in_grid(conn, reviewer)):
+            return None
+        batch = [its for its in events.batch(conn, last.rpartition("/")[0]) if not events.is_undone(conn, its.seq)]
+        made = [decisions.get(conn, its.seq) for its in batch if its.kind == "decision"]
+        odd = tuple(queue.skipped_photo(conn, its.seq) for its in batch if its.kind == "skip")
+        for event in batch:
+            events.undo(conn, event, f"{key}/{event.seq}")
+        settle(conn, [*(its.photo for its in made), *odd])
+        said = diagnosis(lineups.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
+        return Picks(key, said, tuple(its.photo for its in made), odd)

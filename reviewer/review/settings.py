@@ -1,0 +1,33 @@
+"""How a project is reviewed. Each change is an event, so the settings are known as of any decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reviewer_db import Connection
+from reviewer_db.queries import project
+
+MAX_OVERLAP = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    changes: Sequence[tuple[int, str, float]] = ()
+
+    @property
+    def audit_share(self) -> float:
+        """Of the photos that the queue serves."""
+        return next((value for _, name, value in reversed(self.changes) if name == "audit_share"), 0.2)
+
+    @property
+    def overlap(self) -> int:
+        """How many experts are to answer on a photo that none has begun."""
+        return next((int(value) for _, name, value in reversed(self.changes) if name == "overlap"), 1)
+
+    def overlap_since(self, seq: int) -> int:
+        """That of a photo first answered at `seq`: the lowest since, so that raising it reopens nothing."""
+        then = Settings([change for change in self.changes if change[0] < seq]).overlap
+        return min([then, *(int(value) for at, name, value in self.changes if at > seq and name == "overlap")])
+
+
+def load(conn: Connection) -> Settings:
+    return Settings(project.settings(conn))

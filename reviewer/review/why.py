@@ -1,0 +1,51 @@
+"""Why a photo is in line, in a few words."""
+
+from collections.abc import Iterator, Sequence
+
+from reviewer.labels.diagnosis import diagnosis, main_problem
+from reviewer.labels.start import lacks_consensus
+from reviewer.ranking.ranker import Ranked
+from reviewer_db.records import Proposal
+
+_MOST = 3
+_OFTEN = 0.7  # log-odds: twice as likely wrong as its signals alone would say
+
+
+def why(photo: int, reference: Proposal | None, shown: Sequence[tuple[str, Proposal]], ranked: Ranked | None) -> str:
+    """`shown` are the sources on the screen, by title."""
+    if reference is None or not (reference.votes or main_problem(reference.label)):
+        return "it has no label to start from"
+    reasons = [*_of_sources(reference, shown), *(_of_ranking(photo, reference, ranked) if ranked else ())]
+    return "; ".join(reasons[:_MOST]) or "it is next in line, and nothing speaks against its label"
+
+
+def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> Iterator[str]:
+    if lacks_consensus(reference) or reference.fallback:
+        yield "the council has no consensus" + reference.fallback * ", so the label is a vendor's"
+        return
+    said = diagnosis(reference.label)
+
+    def differs(theirs: Proposal) -> bool:
+        crop, problem = diagnosis(theirs.label)
+        return bool(problem) and (problem != said.problem or bool(crop and said.crop and crop != said.crop))
+
+    against = [title for title, theirs in shown if differs(theirs)]
+    if members := sum(differs(reference._replace(label=vote)) for vote in reference.votes):
+        against.append(f"{members} of {len(reference.votes)} members")
+    if against:
+        listed = " and ".join(filter(None, (", ".join(against[:-1]), against[-1])))
+        yield f"{listed} {'disagrees' if len(against) == 1 and members < 2 else 'disagree'}"
+    unsure = ((title, its.confidence) for title, its in shown if not its.votes and not differs(its))
+    if low := [(confidence, title) for title, confidence in unsure if confidence is not None and confidence < 0.7]:
+        yield "{1} is only {0:.0%} sure".format(*min(low))
+
+
+def _of_ranking(photo: int, reference: Proposal, ranked: Ranked) -> Iterator[str]:
+    if photo < ranked.snapshot.size:
+        signals = dict(zip(ranked.snapshot.signals, ranked.snapshot.arrays["signals"][:, photo], strict=True))
+        if signals.get("odd pair"):
+            yield f"{reference.label.disease} is not known on {reference.label.crop}"
+        if signals.get("odd caption"):
+            yield "the caption names another crop or problem"
+        if ranked.ranking.learned[photo] > _OFTEN:
+            yield "experts have often corrected this label"

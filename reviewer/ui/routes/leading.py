@@ -1,0 +1,40 @@
+"""What the Agreement page's buttons ask for."""
+
+import json
+from typing import Literal
+
+import numpy as np
+from fastapi import APIRouter, Response
+
+from reviewer.agreement import page, published, report
+from reviewer.labels import lineup
+from reviewer.ranking import filters
+from reviewer.ui.routes.common import Opened, as_json
+
+_GALLERY = 60
+
+routes = APIRouter()
+
+
+@routes.post("/{uid}/gallery")
+def gallery(desk: Opened, wanted: filters.Filter) -> Response:
+    ranked = desk.ranker.current()
+    with desk.store.read() as conn:
+        found = np.flatnonzero(filters.matching(wanted, ranked.snapshot, lineup.load(conn), ranked.decided))
+    return as_json({"count": len(found), "photos": found[:_GALLERY].tolist()})
+
+
+@routes.get("/{uid}/agreement.{form}")
+def download(
+    desk: Opened, form: Literal["html", "json"], fallbacks: bool = True, precision: float = report.PRECISION
+) -> Response:
+    snapshot = desk.ranker.snapshot()
+    with desk.store.read() as conn:
+        found = report.build(conn, snapshot, fallbacks=fallbacks, precision=precision)
+    text = (
+        page.document(found, desk.store.folder.name)
+        if form == "html"
+        else json.dumps(published.as_json(found), indent=2)
+    )
+    headers = {"Content-Disposition": f"attachment; filename=agreement.{form}", "Cache-Control": "no-store"}
+    return Response(text, media_type="text/html" if form == "html" else "application/json", headers=headers)

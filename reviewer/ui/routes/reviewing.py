@@ -1,0 +1,128 @@
+"""What the Review and Grid pages ask for, and what experts do on them."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
+
+from reviewer.labels import choices, lineup, reading, vocabulary
+from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
+from reviewer.ranking import filters
+from reviewer.review import cards, deciding, examples, grid, serving
+from reviewer.ui.routes.common import Current, Key, Opened, Reviewer, as_json, reviewer_of
+from reviewer_db import Connection
+from reviewer_db.queries import decisions, events, project, questions
+from reviewer_db.records import Diagnosis, Role, Verdict
+
+_HISTORY_PAGE, _MOST = 40, 50
+
+routes = APIRouter()
+
+
+@routes.get("/session")
+def session(request: Request, workspace: Current) -> Response:
+    if (current := workspace.current()) is None:
+        return as_json(None)
+    reviewer = reviewer_of(request, current._store())
+    with current._store().read() as conn:
+        about = {"uid": project.uid(conn), "reviewer": reviewer, "simulated": project.is_simulated(conn)}
+        reasons = {"reject_reasons": REJECT_REASONS, "caption_reasons": CAPTION_REASONS, "label_wrong": LABEL_WRONG}
+        rest = {"choices": choices.load(conn), "people": events.people(conn), "pulse": _pulse(conn, reviewer)}
+    return as_json({**about, **reasons, **rest})
+
+
+@routes.get("/{uid}/pulse")
+def pulse(desk: Opened, reviewer: Reviewer) -> Response:
+    with desk.store.read() as conn:
+        return as_json(_pulse(conn, reviewer))
+
+
+@routes.post("/{uid}/next")
+def upcoming(desk: Opened, reviewer: Reviewer, request: serving.Request) -> Response:
+    if not 0 <= request.limit <= _MOST:
+        raise HTTPException(409, f"At most {_MOST} photos are dealt at once.")
+    return as_json(desk.deal(reviewer, request))
+
+
+@routes.get("/{uid}/filters")
+def filter_options(desk: Opened) -> Response:
+    ranked = desk.ranker.current()
+    with desk.store.read() as conn:
+        return as_json(filters.options(ranked.snapshot, lineup.load(conn), ranked.decided))
+
+
+@routes.get("/{uid}/cards")
+def by_photo(
+    desk: Opened, reviewer: Reviewer, photo: Annotated[list[int], Query(max_length=_MOST)], role: Role = "answer"
+) -> Response:
+    with desk.store.read() as conn:
+        return as_json(cards.for_photos(conn, reviewer, photo, role, desk.ranker.latest(conn, lineup.load(conn))))
+
+
+@routes.post("/{uid}/examples")
+def of_candidates(
+    desk: Opened, candidates: Annotated[list[Diagnosis], Body(max_length=_MOST)], besides: Annotated[int, Body()]
+) -> Response:
+    with desk.store.read() as conn:
+        return as_json(examples.of(conn, candidates, besides))
+
+
+@routes.get("/{uid}/history")
+def history(desk: Opened, reviewer: Reviewer, verdict: Verdict | None = None, before: int | None = None) -> Response:
+    with desk.store.read() as conn:
+        page = decisions.history(conn, reviewer, verdict, before, _HISTORY_PAGE + 1)
+        page = list(map(partial(reading.decision, vocabulary.load(conn)), page))
+    return as_json({"decisions": page[:_HISTORY_PAGE], "more": len(page) > _HISTORY_PAGE})
+
+
+@routes.get("/{uid}/last")
+def last(desk: Opened, reviewer: Reviewer) -> Response:
+    with desk.store.read() as conn:
+        return as_json(decisions.last_act(conn, reviewer))
+
+
+@routes.post("/{uid}/decide")
+def decide(desk: Opened, reviewer: Reviewer, answer: deciding.Answer) -> Response:
+    deciding.decide(desk.store, reviewer, answer)
+    return pulse(desk, reviewer)
+
+
+@routes.post("/{uid}/skip")
+def skip(desk: Opened, reviewer: Reviewer, key: Key, photo: Annotated[int, Body()]) -> Response:
+    deciding.skip(desk.store, reviewer, key, photo)
+    return pulse(desk, reviewer)
+
+
+@routes.post("/{uid}/undo")
+def undo(desk: Opened, reviewer: Reviewer, key: Key, undone: Key) -> Response:
+    deciding.undo(desk.store, reviewer, key, undone)
+    return pulse(desk, reviewer)
+
+
+@routes.post("/{uid}/grid/next")
+def next_grid(
+    desk: Opened,
+    reviewer: Reviewer,
+    released: Annotated[list[int], Body()],
+    wanted: Annotated[Diagnosis | None, Body()] = None,
+) -> Response:
+    return as_json(grid.deal(desk, reviewer, wanted, released))
+
+
+@routes.post("/{uid}/grid/accept")
+def accept_grid(desk: Opened, reviewer: Reviewer, picks: grid.Picks) -> Response:
+    grid.accept(desk.store, reviewer, picks)
+    return pulse(desk, reviewer)
+
+
+@routes.post("/{uid}/grid/undo")
+def undo_grid(desk: Opened, reviewer: Reviewer, key: Annotated[str, Body(embed=True, max_length=100)]) -> Response:
+    return as_json(grid.undo(desk.store, reviewer, key))
+
+
+def _pulse(conn: Connection, reviewer: str) -> dict[str, object]:
+    """The counts, and a stamp that changes when cards fetched earlier are out of date."""
+    found = lineup.load(conn)
+    stamp = [[s.id, s.photos, s == found.reference, s == found.captions] for s in found.sources]
+    changes = ([change.seq for change in found.vocabulary.changes], questions.last_general_check(conn))
+    return {"tally": cards.tally(conn, reviewer), "stamp": str((stamp, changes))}

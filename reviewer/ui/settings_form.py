@@ -1,0 +1,34 @@
+"""How photos are served: the audit's share and the overlap."""
+
+import gradio as gr
+
+from reviewer.review.settings import MAX_OVERLAP
+from reviewer.ui.rendering import QUICKLY, outcome, panel
+from reviewer.ui.workspace import Workspace
+
+
+def build(workspace: Workspace, tab: gr.Tab) -> None:
+    with gr.Accordion("How photos are served", open=False, elem_id="settings"):
+        with gr.Row():
+            share = gr.Number(
+                label="Random checks, % of photos served", info="The whole dataset's figures come from these."
+            )
+            overlap = gr.Number(
+                label="Experts on each photo", info=f"From 1 to {MAX_OVERLAP}. Raising it reopens nothing."
+            )
+        save = gr.Button("Save settings")
+        message = panel("configured")
+
+    def read() -> tuple[float | None, float | None]:
+        now = project.configure() if (project := workspace.current()) else None
+        return (round(100 * now["audit_share"], 4), now["overlap"]) if now else (None, None)
+
+    def write(percent: float | None, experts: int | None) -> str:
+        def work() -> str:
+            now = workspace.required().configure(audit_share=percent and percent / 100, overlap=experts)
+            return f"Saved: {100 * now['audit_share']:g}% random checks, and {now['overlap']} on each photo."
+
+        return outcome(work)
+
+    tab.select(read, outputs=[share, overlap], **QUICKLY)
+    save.click(write, [share, overlap], message, api_visibility="private")

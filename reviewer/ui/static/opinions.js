@@ -1,0 +1,42 @@
+/** Each expert's answer on a photo, for the lead who is to settle it. */
+
+import { button, el, kbd } from "./dom.js";
+import { takingLabel, withCaption } from "./form.js";
+import { describe, diagnosis, text } from "./label.js";
+
+/**
+ * @param {import("./panel.js").Panel} panel
+ * @param {Opinion} opinion
+ */
+export function takeOpinion(panel, { label, reason }) {
+  if (reason) return panel.edit((form) => form, reason);
+  panel.edit((form, card) => {
+    const taken = takingLabel(form, label);
+    return label.caption ? withCaption(taken, card, label.caption) : taken;
+  });
+}
+
+/**
+ * @param {import("./panel.js").Panel} panel
+ * @param {Card} card
+ */
+export function opinionLines(panel, { opinions, columns }) {
+  return opinions.map((opinion, index) => {
+    const { reviewer, role, label, reason, probable, note } = opinion;
+    const key = columns.length + index + 1;
+    const more = [text(label, "further"), label.stage, label.severity, probable && "probable", note && `“${note}”`];
+    return button(
+      () => takeOpinion(panel, opinion),
+      { className: "cr-choice", title: `Take the answer of ${reviewer}` },
+      key < 10 && kbd(key),
+      el("b", {}, role === "ruling" ? `${reviewer} (ruling)` : reviewer),
+      el(
+        "span",
+        {},
+        reason ? `rejected: ${reason}` : describe(diagnosis(label)),
+        " ",
+        el("small", {}, more.filter(Boolean).join(" · ")),
+      ),
+    );
+  });
+}
