@@ -64,7 +64,8 @@ SPELLINGS = {spelling: role for role, spellings in ROLES.items() for spelling in
 
 @lru_cache(maxsize=4096)
 def plain(heading: str) -> str:
-    return words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[-.]", " ", heading))
+    """Its words, without the mark that a form puts after them, as in "Crop:" and "Crop *"."""
+    return words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[-.]", " ", heading)).rstrip(" :*")
 
 
 def by_name(headings: Collection[str], roles: dict[str, tuple[str, ...]]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 
 from reviewer.importing.headings import ROLES, by_name, plain
 from reviewer.importing.options import Options
-from reviewer.importing.records import text, whole_number
+from reviewer.importing.records import text, whole_number, without_full_stop
 from reviewer.importing.shapes import leafnet
 from reviewer.labels import names
 from reviewer.labels.class_names import ClassNames
@@ -40,7 +41,7 @@ class LabelReader:
 
     def decoded(self, role: str, cell: str | None) -> str | None:
         if cell:
-            coded, whole = self._options.codes.get(role, {}), whole_number(cell)
+            coded, whole = self._options.codes.get(role, {}), whole_number(without_full_stop(cell))
             cell = coded.get(names.words(cell), coded.get(whole, whole)) if coded else whole
         return cell if cell and cell.strip() else self._options.defaults.get(role, cell)
 
@@ -48,7 +49,7 @@ class LabelReader:
         """What a class's name says, or what the user mapped it to."""
         mapped = self._options.codes.get("class", {}).get(names.words(said))
         if mapped is None:
-            return self._classes.read(said)
+            return self._classes.read(without_full_stop(said))
         crop, comma, problem = mapped.replace("|", ",").partition(",")
         return Diagnosis(crop, problem) if comma else self._classes.read(mapped) or Diagnosis(None, mapped)
 
@@ -124,7 +125,7 @@ def _unlisted(role: str, cell: str | None) -> str | None:
 
 
 def confidence(cell: str | None) -> float | None:
-    if not cell or not (said := cell.strip()):
+    if not cell or not (said := unicodedata.normalize("NFKC", cell).strip()):
         return None
     try:
         value = float(said.removesuffix("%").replace(",", ".")) / (100 if said.endswith("%") else 1)

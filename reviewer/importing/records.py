@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from reviewer_db.records import LeftOut
 
-_WHOLE = re.compile(r"\s*(-?\d+)[.,]00?\s*")
+_WHOLE = re.compile(r"\s*(-?\d+)(?:[.,]00?|(?:[.,]0+)?[eE]\+00)\s*")
+_FULL_STOP = re.compile(r"(?i)(?<=[^\W\d]{3})(?<!\bspp)(?<!\bssp)(?<!\bvar)\.\s*$")
 
 
 class Record(NamedTuple):
@@ -42,9 +43,14 @@ def text(cell: object) -> str:
 
 
 def whole_number(cell: str) -> str:
-    """2 for the "2.0" that pandas writes in a column with gaps. Any other text stays as it is."""
+    """2 for pandas' "2.0" in a column with gaps, and for NumPy's "2.000e+00". Any other text stays as it is."""
     found = _WHOLE.fullmatch(cell)
     return found[1] if found else cell
+
+
+def without_full_stop(cell: str) -> str:
+    """A name that was written as a sentence, as language models do. An abbreviation such as "spp." keeps its stop."""
+    return _FULL_STOP.sub("", cell)
 
 
 def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:

@@ -137,3 +137,15 @@ def test_the_experts_main_problem_displaces_one_in_the_other_column(job):
 def test_a_sheet_of_pests_alone_does_not_speak_of_the_disease(job):
     assert "1 row did not name the main problem" in str(job.usual().sheet("image,pest\na.jpg,aphids"))
     assert "a.jpg" in job.queue()
+
+
+def test_full_stops_and_exponents_are_no_revision(job):
+    job.source("council", "image,crop,disease,severity\na.jpg,tomato,healthy,0\nb.jpg,rice,blast,2\nc.jpg,rice,blast,1")
+    job.sheet("""
+        image,crop,disease,severity,verdict,reason
+        a.jpg,Tomato.,Healthy.,0E+00,,
+        b.jpg,rice,blast,2.000000000000000000e+00,,
+        c.jpg,,,,Reject.,Not a plant.
+    """)
+    rows = job.project.decisions()[["verdict", "reason"]].fillna("").to_numpy().tolist()
+    assert rows == [["accept", ""], ["accept", ""], ["reject", "not a plant"]]

@@ -20,6 +20,9 @@ SAVED = {
     "other case and spacing": CLEAN.replace("café,leaf rust", "CAFÉ, Leaf__Rust ").encode(),
     "decomposed accents": CLEAN.replace("é", "e\u0301").encode(),
     "a Windows path": CLEAN.replace("sub/", ".\\sub\\").encode(),
+    "headings as on a form": CLEAN.replace("image,crop,disease", "Image:,Crop *,Disease: ").encode(),
+    "names with full stops": CLEAN.replace("café,leaf rust", "Café.,Leaf rust. ").encode(),
+    "full-width digits": CLEAN.replace("0.5", "\uff10\uff0e\uff15").encode(),
     "a percentage": CLEAN.replace("0.5", "50%").encode(),
     "an unnamed index column": ("," + CLEAN.replace("\n", "\n0,", 1)).encode(),
 }
@@ -89,3 +92,15 @@ def test_several_diseases_in_one_cell_and_two_spellings_of_one_path_are_never_gu
     imported = job.project.import_labels(table)
     assert [problem.row for problem in imported.left_out] == [1, 2, 3]
     assert "1 label as source smallmodel (kind model" in str(imported)
+
+
+def test_an_abbreviation_keeps_its_full_stop_and_a_class_or_split_does_not(job):
+    job.source("model", "image,label,split\na.jpg,Alternaria spp.,train.\nb.jpg,Tomato healthy.,train")
+    rows = job.project.labels("model").sort_values("image")[["disease", "split"]].to_numpy().tolist()
+    assert rows == [["alternaria spp.", "train"], ["healthy", "train"]]
+
+
+def test_json_lines_cut_from_a_list_may_end_in_commas(job):
+    job.photo("a.jpg")
+    job.project.import_labels(job.table("model.jsonl", '{"image": "a.jpg", "disease": "rust"},'))
+    assert job.project.labels("model").disease.tolist() == ["rust"]

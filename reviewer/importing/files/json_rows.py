@@ -31,7 +31,7 @@ def read_lines(file: Path, options: Options) -> Records:
             if not (line := line.strip().lstrip("\ufeff")):
                 continue
             try:
-                value = json.loads(line)
+                value = json.loads(line.removesuffix(","))
             except (ValueError, RecursionError) as error:
                 yield left_out(file, number, line, f"it is not a line of JSON ({error})")
                 continue
