@@ -76,7 +76,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     shown = [suggested, changes, listing, name, other, crop]
     tab.select(read, search, shown, js=AFTER_SAVING, **QUICKLY)
-    search.input(find, search, listing, trigger_mode="always_last", **QUICKLY)
+    search.change(find, search, listing, trigger_mode="always_last", **QUICKLY)
     listing.select(choose, None, [name, kinds], **QUICKLY).then(None, js="() => { window.scrollTo(0, 0); }")
     for changed in (
         go.click(apply, [action, name, other, crop, kinds], message, api_visibility="private"),
