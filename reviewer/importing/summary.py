@@ -63,7 +63,8 @@ def told(
     for understanding, outcome in shown:
         done = [re.sub("^Imported", "Would import", line) if dry else line for line in outcome.lines]
         if not done or (outcome.unusable and len(shown) > 1):
-            done.append(f"{len(outcome.unusable):,} of its rows could not be used." if done else _none_usable(outcome))
+            unused = f"{len(outcome.unusable):,} of its photos or rows could not be used."
+            done.append(unused if done else _none_usable(outcome))
         lines.append(f"{understanding.title}: {understanding.what}.")
         lines += (f"  {line}" for line in (*_columns(understanding), *done, *_unmapped(understanding)))
     lines += notes

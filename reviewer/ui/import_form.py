@@ -22,7 +22,9 @@ _WHAT = [
     ("Experts' decisions", "decisions"),
     ("Photos that have moved", "moved"),
 ]
-_FLAG = re.compile(r', such as --value "[^"]*"| \(--column [^)]*\)|: --(column|value) \S+(?=\.)')
+_FLAG = re.compile(r', such as --value "[^"]*"| \(--column [^)]*\)|: --column \S+(?=\.)')
+_BOXES = {"--images": "Photo folder", "--encoding": "Encoding", "--value crop=NAME": "Crop"}
+_SETTING = re.compile("|".join(_BOXES))
 
 
 class _Settings(NamedTuple):
@@ -65,12 +67,13 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
             done = _import(workspace, what, said, picker.typed_path(images or ""), given, dry, progress)
         except ReviewerError as error:
             form = said.form([error.understanding], opened=True) if isinstance(error, UnmappedError) else gr.skip()
-            return render("message", text=_FLAG.sub("", str(error)), failed=True), form
-        lines = [_FLAG.sub("", str(done))]
+            return render("message", text=_for_the_page(str(error)), failed=True), form
+        lines = [str(done)]
         if isinstance(done, Imported):
             understood = done._understood
             lines += (f"  {describe(problem)}" for problem in done.left_out[:3] if dry)
-        return render("message", text="\n".join(lines), failed=False), said.form(understood, opened=dry)
+        text = _for_the_page("\n".join(lines))
+        return render("message", text=text, failed=False), said.form(understood, opened=dry)
 
     def handler(*, dry: bool) -> dict[str, Any]:
         def handle(bar: gr.Progress = gr.Progress(), *inputs: str) -> tuple[str, str]:  # noqa: B008
@@ -92,6 +95,11 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
     imported = gr.on([go.click, path.submit], **handler(dry=False), api_visibility="private")
     imported.then(emptied, [message, *settings], settings, **QUICKLY)
     return imported, message
+
+
+def _for_the_page(message: str) -> str:
+    """With the form's settings in place of the command line's flags."""
+    return _SETTING.sub(lambda flag: f"“{_BOXES[flag[0]]}” in the settings", _FLAG.sub("", message))
 
 
 def _box(label: str, info: str) -> gr.Textbox:
