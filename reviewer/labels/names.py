@@ -28,6 +28,7 @@ MAX_TEXT = 20_000
 
 _BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "null"}
 _UNSURE = {"can't tell", "can’t tell", "cant tell", "can not tell", "unknown", "unsure", "not sure", "?"}
+_TYPEWRITTEN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013", "''\"\"--")
 
 
 def words(text: str) -> str:
@@ -37,8 +38,8 @@ def words(text: str) -> str:
 
 @lru_cache(maxsize=65536)
 def key(stored: str) -> str:
-    """Equal for names that differ only in spacing, or in a hyphen between letters."""
-    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored)
+    """Equal for names that differ only in spacing, in a hyphen between letters, or in how their marks are typeset."""
+    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored.translate(_TYPEWRITTEN))
 
 
 @lru_cache(maxsize=65536)

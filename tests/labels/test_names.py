@@ -20,6 +20,13 @@ def beans(job):
     return job
 
 
+def test_typeset_apostrophes_and_dashes_are_no_revision(job):
+    job.source("council", "image,crop,disease\na.jpg,corn,Stewart's wilt\nb.jpg,teff,head-smudge")
+    job.sheet("image,crop,disease\na.jpg,corn,Stewart\u2019s wilt\nb.jpg,teff,head\u2013smudge")
+    assert job.project.decisions().verdict.tolist() == ["accept", "accept"]
+    assert agreed(job, "council") == (2, 2)
+
+
 def test_synonyms_and_spacing_never_disagree_and_the_first_spelling_is_shown(job):
     job.source("council", "image,crop,disease\na.jpg,Corn,Northern Leaf Blight\nb.jpg,teff,head smudge")
     job.source("model", "image,crop,disease\na.jpg,maize,northern_leaf_blight\nb.jpg,TEFF,HeadSmudge")
