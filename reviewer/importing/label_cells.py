@@ -11,7 +11,7 @@ from typing import Any
 
 from reviewer.importing.headings import ROLES, by_name, plain
 from reviewer.importing.options import Options
-from reviewer.importing.records import text, whole_number, without_full_stop
+from reviewer.importing.records import bare_name, text, whole_number
 from reviewer.importing.shapes import leafnet
 from reviewer.labels import names
 from reviewer.labels.class_names import ClassNames
@@ -41,7 +41,7 @@ class LabelReader:
 
     def decoded(self, role: str, cell: str | None) -> str | None:
         if cell:
-            coded, whole = self._options.codes.get(role, {}), whole_number(without_full_stop(cell))
+            coded, whole = self._options.codes.get(role, {}), whole_number(bare_name(cell))
             cell = coded.get(names.words(cell), coded.get(whole, whole)) if coded else whole
         return cell if cell and cell.strip() else self._options.defaults.get(role, cell)
 
@@ -49,7 +49,7 @@ class LabelReader:
         """What a class's name says, or what the user mapped it to."""
         mapped = self._options.codes.get("class", {}).get(names.words(said))
         if mapped is None:
-            return self._classes.read(without_full_stop(said))
+            return self._classes.read(bare_name(said))
         crop, comma, problem = mapped.replace("|", ",").partition(",")
         return Diagnosis(crop, problem) if comma else self._classes.read(mapped) or Diagnosis(None, mapped)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from reviewer_db.records import LeftOut
 
 _WHOLE = re.compile(r"\s*(-?\d+)(?:[.,]00?|(?:[.,]0+)?[eE]\+00)\s*")
+_EMPHASIS = re.compile(r"(\*{1,3})([^*]+)\1")
 _FULL_STOP = re.compile(r"(?i)(?<=[^\W\d]{3})(?<!\bspp)(?<!\bssp)(?<!\bvar)\.\s*$")
 
 
@@ -48,9 +49,9 @@ def whole_number(cell: str) -> str:
     return found[1] if found else cell
 
 
-def without_full_stop(cell: str) -> str:
-    """A name that was written as a sentence, as language models do. An abbreviation such as "spp." keeps its stop."""
-    return _FULL_STOP.sub("", cell)
+def bare_name(cell: str) -> str:
+    """Without the full stop or Markdown emphasis that language models add. An abbreviation ("spp.") keeps its stop."""
+    return _FULL_STOP.sub("", _EMPHASIS.sub(r"\2", cell))
 
 
 def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:

@@ -100,6 +100,12 @@ def test_an_abbreviation_keeps_its_full_stop_and_a_class_or_split_does_not(job):
     assert rows == [["alternaria spp.", "train"], ["healthy", "train"]]
 
 
+def test_markdown_emphasis_is_no_part_of_a_name(job):
+    job.source("llm", "image,crop,disease,caption\na.jpg,*Tomato*,**Early blight**.,**Dark** rings.")
+    rows = job.project.labels("llm")[["crop", "disease", "caption"]].to_numpy().tolist()
+    assert rows == [["tomato", "early blight", "**Dark** rings."]]
+
+
 def test_json_lines_cut_from_a_list_may_end_in_commas(job):
     job.photo("a.jpg")
     job.project.import_labels(job.table("model.jsonl", '{"image": "a.jpg", "disease": "rust"},'))
