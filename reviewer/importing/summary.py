@@ -59,7 +59,12 @@ def told(
     parts: Sequence[tuple[Understanding, Outcome]], notes: Sequence[str], unusable: Sequence[LeftOut], *, dry: bool
 ) -> Imported:
     shown = [its for its in parts if not its[1].idle] or parts
+    counts = (sum(getattr(outcome, name) for _, outcome in parts) for name in ("photos", "labels", "decisions"))
+    photos, labels, decisions = counts
     lines = ["Dry run: nothing was changed."] if dry else []
+    new = [counted(*its) for its in ((photos, "new photo"), (labels, "label"), (decisions, "decision")) if its[0]]
+    if len(shown) > 1 and new:
+        lines.append(f"In all: {', '.join(new)}.")
     for understanding, outcome in shown:
         done = [re.sub("^Imported", "Would import", line) if dry else line for line in outcome.lines]
         if not done or (outcome.unusable and len(shown) > 1):
@@ -70,8 +75,6 @@ def told(
     lines += notes
     if unusable:
         lines.append(f"{len(unusable):,} could not be used.")
-    counts = (sum(getattr(outcome, name) for _, outcome in parts) for name in ("photos", "labels", "decisions"))
-    photos, labels, decisions = counts
     return Imported(photos, labels, decisions, tuple(unusable), "\n".join(lines), [its for its, _ in shown])
 
 

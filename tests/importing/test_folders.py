@@ -110,3 +110,12 @@ def test_a_folder_that_names_no_class_is_listed_and_can_be_mapped(job):
     imported = job.project.import_labels(job.folder, values={"class": {"c0": "rice,blast"}, "crop": "rice"})
     assert "Needs a mapping" not in str(imported)
     assert by_folder(job.project, "photos") == {"c0": ("rice", "blast"), "healthy": ("rice", "healthy")}
+
+
+def test_the_summary_of_several_inputs_starts_with_their_total(job):
+    job.photo("Rice,Blast/a.jpg")
+    job.photo("Rice,Blast/b.jpg")
+    table = job.table("model.csv", "image,crop,disease\na.jpg,rice,tungro")
+    assert str(job.project.import_labels(job.folder)).splitlines()[0] == "In all: 2 new photos, 3 labels."
+    assert "In all" not in str(job.project.import_labels(job.folder))
+    assert "In all" not in str(job.project.import_labels(table, source="other"))
