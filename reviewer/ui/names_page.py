@@ -1,10 +1,12 @@
 """The Names page: suggested merges, the lead's own changes, and every name with what is known of it."""
 
+import re
+
 import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import inventory, vocabulary
-from reviewer.labels.names import words
+from reviewer.labels.names import RESERVED, words
 from reviewer.review import renaming
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
@@ -13,6 +15,16 @@ from reviewer_db.records import NameAction
 
 _ACTIONS = [("Merge into", "merge"), ("Rename to", "rename"), ("Keep apart from", "separate")]
 _SHOWN = 300
+# Gradio's dropdown handles a key a moment late, so Tab would reopen the list that leaving the box has just closed.
+_HIDE_TAB = """element.closest("[role=tabpanel]").addEventListener("keydown", (event) => {
+  if (event.key === "Tab") event.stopPropagation();
+}, { capture: true });"""
+_ON_THE_PAGE = {
+    "`reviewer names` lists the names": "Look for it under “Find a name”",
+    "Say which (--kind)": "Press Change beside the one that you mean, in the list below",
+}
+"""What stands here for the command line's advice."""
+_ADVICE = re.compile("|".join(map(re.escape, _ON_THE_PAGE)))
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -27,7 +39,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             with gr.Row(elem_classes="picker"):
                 other = _chooser("Other name")
                 go = gr.Button("Apply", variant="primary", scale=0, min_width=120)
-            message = panel("renamed")
+            message = panel("renamed", _HIDE_TAB)
             changes = panel("changes", ON_ACTION)
     search = gr.Textbox(label="Find a name", info="Among those in use and those of the vocabularies.", max_lines=1)
     listing = panel("names", ON_ACTION)
@@ -46,7 +58,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         with project._store().read() as conn:
             listed = inventory.names(conn)
             pairs, made = inventory.suggestions(conn, listed), renaming.undoable(vocabulary.load(conn))
-        in_order = sorted(listed, key=lambda entry: (not entry.labels, entry.name))
+        in_order = sorted(
+            listed, key=lambda entry: (not entry.labels, entry.kind not in ("crop", "problem"), entry.name)
+        )
         names = gr.Dropdown(choices=list(dict.fromkeys(entry.name for entry in in_order)))
         return (
             render("suggested", pairs=pairs),
@@ -61,7 +75,11 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         def work() -> str:
             if not (name and other):
                 raise ReviewerError("Choose both names first.")
-            return renaming.change(workspace.required()._store(), action, name, other, kinds.get(name), crop or None)
+            store = workspace.required()._store()
+            try:
+                return renaming.change(store, action, name, other, kinds.get(name), crop or None)
+            except ReviewerError as error:
+                raise ReviewerError(_ADVICE.sub(lambda found: _ON_THE_PAGE[found[0]], str(error))) from error
 
         return outcome(work)
 
@@ -97,4 +115,4 @@ def _listing(listed: list[inventory.Name], typed: str) -> str:
         if (entry.labels or wanted)
         and all(word in f"{entry.crop or ''} {entry.name} {entry.spellings}" for word in wanted)
     ]
-    return render("names", names=found[:_SHOWN], total=len(found), searched=bool(wanted))
+    return render("names", names=found[:_SHOWN], total=len(found), searched=bool(wanted), fixed=RESERVED)
