@@ -64,9 +64,9 @@ class Audit:
         # A blind answer is a diagnosis and no more.
         blind = ("diagnosis", "crop", "disease", "pest")
         found = {its: of(its, self.first if its in blind else self.final) for its in fields if its != "caption"}
-        return found | {"caption": self._of_captions(judge) if "caption" in fields else None}, of(
-            "diagnosis", self.final
-        )
+        if "caption" in fields:
+            found["caption"] = self._of_captions(judge)
+        return found, of("diagnosis", self.final)
 
     def _of_captions(self, judge: Judge) -> Estimate | None:
         """Only a caption that the form started from has been judged."""

@@ -71,3 +71,20 @@ def test_a_preview_changes_nothing_and_columns_and_codes_are_mapped_on_the_page(
     expect(page.locator("#imported")).to_contain_text("Imported 1 label")
     card = job.card("7.jpg")
     assert (card.start.label[:2], card.details["plot"]) == (("teff", "leaf rust"), "north")
+
+
+def test_tab_closes_a_list_of_names_and_a_refusal_gives_the_page_s_own_advice(job, app):
+    job.usual()
+    screen = app().ready()
+    page = screen.page
+    screen.go("Names")
+    healthy = page.locator("#names tbody tr", has=page.get_by_role("rowheader", name="healthy", exact=True))
+    expect(healthy).to_contain_text("fixed name on apple")
+    expect(healthy.get_by_role("button")).to_have_count(0)
+    for box, name in (("Name", "tomatoe"), ("Other name", "tomato")):
+        page.get_by_label(box, exact=True).last.click()
+        page.keyboard.type(name, delay=100)  # Gradio handles each key a frame late
+        screen.press("Tab")
+    screen.button("Apply").click()
+    expect(page.locator("#renamed")).to_have_text("There is no name 'tomatoe'. Look for it under “Find a name”.")
+    expect(page.locator("ul[role=listbox]:visible")).to_have_count(0)

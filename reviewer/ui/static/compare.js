@@ -59,7 +59,7 @@ export class Compare {
       });
       return button(() => enlarge(this.#uid, photo, `Confirmed: ${describe(said)}`), { title: "Enlarge" }, image);
     });
-    const about = el("small", {}, description ? ` (${described_by})` : "No description.");
+    const about = el("small", {}, description ? ` — ${described_by}` : "No description.");
     const words = el("p", { dir: "auto" }, el("b", {}, describe(said)), description, about);
     return el("div", {}, words, el("div", {}, ...(thumbs.length ? thumbs : [el("small", {}, "None confirmed yet")])));
   }

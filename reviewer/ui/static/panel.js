@@ -1,6 +1,6 @@
 import { button, el, part, tell } from "./dom.js";
 import { withCaption } from "./form.js";
-import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, isStale, text } from "./label.js";
+import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, diagnosis, isStale, text } from "./label.js";
 import { isMismatch } from "./names.js";
 import { opinionLines } from "./opinions.js";
 import { Questions } from "./questions.js";
@@ -59,7 +59,7 @@ export class Panel {
     const { card } = entry;
     this.table.showSources(card);
     this.questions.showCard(card);
-    part(this.#root, "because").textContent = `Here because ${card.why}.`;
+    part(this.#root, "because").textContent = `Here because: ${card.why}`;
     part(this.#root, "opinions").replaceChildren(...opinionLines(this, card));
     const isUnlike = (/** @type {Column} */ { caption, label }) =>
       caption.reduce((sum, span) => sum + (span.differs ? span.text.length : 0), 0) >
@@ -143,7 +143,7 @@ export class Panel {
     const captionOrigin = origin(entry, "caption");
     at("caption-mark").textContent = captionOrigin;
     this.#caption.classList.toggle("cr-changed", captionOrigin === "changed");
-    at("stale").hidden = !isStale(form);
+    at("stale").hidden = !isStale(form) || !diagnosis(form.label).problem;
     at("stale-text").textContent = `⚠ This caption was written for ${describe(form.captionFor)}.`;
     at("why").hidden = !(form.captionReason || (captionOrigin === "changed" && card.start.label.caption));
     for (const choice of at("why-choices").querySelectorAll("button")) {

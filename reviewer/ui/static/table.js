@@ -51,7 +51,7 @@ function backing(column, field) {
  * @param {Field} field
  */
 export function origin({ card, form }, field) {
-  if (card.role === "blind") return "";
+  if (card.role === "blind" || (card.role === "ruling" && !text(form.label, field))) return "";
   if (text(form.label, field) !== text(card.start.label, field)) return "changed";
   const lender = card.columns.find((column) => column.source === card.start.borrowed[field]);
   return lender ? `borrowed from ${lender.title}` : "";
