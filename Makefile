@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-scale
+.PHONY: test lint bench bench-queue bench-scale
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -15,6 +15,9 @@ lint: .venv/dev node_modules/installed
 
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.speed "$(REVIEWER_TEST_DATA)"
+
+bench-queue: .venv/dev
+	for name in doubt coverage large; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale "$(REVIEWER_TEST_DATA)"

@@ -51,6 +51,7 @@ class Screen:
     def __init__(self, page):
         self.page = page
         self.root = page.locator("#screen .cr")
+        self.dialog = page.locator("dialog[open]")
         self.saved = page.locator(".cr-saved")
 
     def part(self, name):

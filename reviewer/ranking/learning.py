@@ -1,7 +1,8 @@
 """From signals and decisions to an order. Pure: no database.
 
 A logistic regression that starts at `signals.PRIOR` and moves as far from it as the decisions warrant. Each label, and
-each label with its rival, has a term of its own, for the classes that a source confuses without knowing it.
+each label with its rival, gains a term of its own once the decisions show that classes differ by more than chance:
+that finds the classes that a source confuses without knowing it.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from reviewer.ranking.decided import Decided
 from reviewer.ranking.signals import PRIOR
 from reviewer.ranking.snapshot import Array, Diagnoses, Snapshot
 
-_STEPS = 12
+_STEPS = 10
+_PER_SIGNAL = 10  # labels found right, and as many found wrong, that fitting one weight takes: the usual rule of thumb
 
 
 @dataclass(frozen=True)
@@ -62,19 +64,53 @@ def rank(snapshot: Snapshot, photos: Array, wrong: Array) -> Ranking:
 
 
 def _fit(signals: Array, wrong: Array, prior: Array, groups: list[tuple[Array, int]]) -> tuple[Array, list[Array]]:
-    """The most probable terms, each normal about its prior with variance 1, by Newton's method a block at a time."""
-    weights, terms = prior.copy(), [np.zeros(count) for _, count in groups]
-    odds = np.einsum("s,sp->p", weights, signals)
-    for _ in range(_STEPS if len(wrong) else 0):
-        chance = 1 / (1 + np.exp(-odds))
-        curvature = np.einsum("sp,tp->st", signals * chance * (1 - chance), signals) + np.eye(len(prior))
-        step = np.linalg.solve(curvature, np.einsum("sp,p->s", signals, wrong - chance) - (weights - prior))
-        step /= max(1, np.abs(step).max())  # a full step overshoots where the prior is far from the truth
-        weights, odds = weights + step, odds + np.einsum("s,sp->p", step, signals)
-        for (group, count), term in zip(groups, terms, strict=True):
-            chance = 1 / (1 + np.exp(-odds))
-            slope = np.bincount(group, wrong - chance, count) - term
-            step = (slope / (np.bincount(group, chance * (1 - chance), count) + 1)).clip(-1, 1)
-            term += step
-            odds += step[group]
+    """The most probable weights, and then each group's terms on what those leave unexplained."""
+    weights = _weights(signals, wrong, prior)
+    odds, terms = np.einsum("s,sp->p", weights, signals), []
+    for group, count in groups:
+        terms.append(_terms(odds, wrong, group, count))
+        odds = odds + terms[-1][group]
     return weights, terms
+
+
+def _weights(signals: Array, wrong: Array, prior: Array) -> Array:
+    """By Newton's method. Each is normal about its prior with variance 1, once there are decisions enough to fit it.
+
+    The constant, which comes first, and the scale of the whole are freer still. Neither changes the order, and so a
+    source that is merely better or worse than was assumed leaves the order as it is.
+    """
+    lean = np.append(0, prior[1:])
+    enough = min(wrong.sum(), (~wrong).sum()) >= _PER_SIGNAL * (len(prior) - 1)
+    spread = np.eye(len(prior)) * (1 if enough else 1e-9) + np.outer(lean, lean) / 4
+    spread[0, 0] += 9
+    pull, weights = np.linalg.inv(spread), prior.copy()
+    for _ in range(_STEPS if len(wrong) else 0):
+        chance = _chance(np.einsum("s,sp->p", weights, signals))
+        curvature = np.einsum("sp,tp->st", signals * chance * (1 - chance), signals) + pull
+        step = np.linalg.solve(curvature, np.einsum("sp,p->s", signals, wrong - chance) - pull @ (weights - prior))
+        weights += step / max(1, np.abs(step).max())  # a full step overshoots where the prior is far from the truth
+    return weights
+
+
+def _terms(odds: Array, wrong: Array, group: Array, count: int) -> Array:
+    """Normal about 0, with the variance that the groups show by the method of moments.
+
+    Three standard errors are taken off it and not two, because the question is asked again every few decisions.
+    """
+
+    def slopes(terms: Array) -> tuple[Array, Array]:
+        chance = _chance(odds + terms[group])
+        return np.bincount(group, wrong - chance, count), np.bincount(group, chance * (1 - chance), count)
+
+    terms = np.zeros(count)
+    slope, curvature = slopes(terms)
+    information = curvature @ curvature + 1e-9
+    variance = min(1, (slope @ slope - curvature.sum()) / information - 3 * np.sqrt(2 / information))
+    for _ in range(_STEPS if variance > 0 else 0):
+        terms += ((slope - terms / variance) / (curvature + 1 / variance)).clip(-1, 1)
+        slope, curvature = slopes(terms)
+    return terms
+
+
+def _chance(odds: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-odds)))

@@ -17,9 +17,11 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         form = gr.Column()
         with gr.Column():
             mapping, contents = panel("mapping"), panel("contents", ON_ACTION)
-            settings_form.build(workspace, tab)
+            settings = gr.Column()
         with form:
             imported, message = import_form.build(workspace, mapping)
+        with settings:
+            settings_form.build(workspace, [tab.select, imported.then])
 
     def read() -> str:
         if (project := workspace.current()) is None:

@@ -1,5 +1,7 @@
 """How photos are served: the audit's share and the overlap."""
 
+from collections.abc import Callable, Iterable
+
 import gradio as gr
 
 from reviewer.review.settings import MAX_OVERLAP
@@ -7,7 +9,7 @@ from reviewer.ui.rendering import QUICKLY, outcome, panel
 from reviewer.ui.workspace import Workspace
 
 
-def build(workspace: Workspace, tab: gr.Tab) -> None:
+def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> None:
     with gr.Accordion("How photos are served", open=False, elem_id="settings"):
         with gr.Row():
             share = gr.Number(
@@ -30,5 +32,6 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
         return outcome(work)
 
-    tab.select(read, outputs=[share, overlap], **QUICKLY)
+    for refresh in refreshes:
+        refresh(read, outputs=[share, overlap], **QUICKLY)
     save.click(write, [share, overlap], message, api_visibility="private")

@@ -52,6 +52,7 @@ def alike(job):
         job.source(name, "image,crop,disease,confidence,caption\n" + "".join(f"{n}.jpg,{row}\n" for n in range(12)))
     job.source("other-model", "image,crop,disease\nknown.jpg,apple,scab")
     job.decide("known.jpg", "somebody", crop="apple", disease="scab")
+    job.project.configure(audit_share=0)
     return job
 
 

@@ -15,7 +15,8 @@ def test_the_sample_says_it_is_simulated_and_stays_apart_from_real_photos(job, a
     screen.button("Try the sample").click()
     screen.act("Enter")
     status = screen.page.locator(".cr-status")
-    expect(status).to_contain_text("Simulated sample1 done")
+    expect(status).to_contain_text("Simulated sample")
+    expect(status).to_contain_text("1 done")
     screen.go("Agreement")
     expect(screen.page.locator("#agreement")).to_contain_text("its sources are simulated")
     assert not job.project.folder.exists()
@@ -66,7 +67,7 @@ def test_users_text_stays_text_on_every_page(job, app):
     expect(screen.part("source-captions")).to_contain_text(MARKUP)
     screen.enter("n", MARKUP)
     screen.press("i", "Escape", "d", "Escape", "Enter", "h")
-    expect(screen.part("dialog-body")).to_contain_text(MARKUP)
+    expect(screen.dialog).to_contain_text(MARKUP)
     screen.press("Escape")
     for tab, place in (("Agreement", "#agreement"), ("Data", "#contents")):
         screen.go(tab)

@@ -7,6 +7,10 @@ from tests.support import free_port
 pytestmark = pytest.mark.usefixtures("alike")
 
 
+def is_refresh(response):
+    return response.url.endswith("/next") and response.request.post_data_json["released"]
+
+
 def test_a_double_click_or_a_held_key_is_one_decision_on_the_photo_shown(job, app, mine):
     screen = app()
     order = job.queue()
@@ -112,7 +116,7 @@ def test_a_source_imported_meanwhile_appears_without_losing_an_open_form(job, ap
     screen = app().ready()
     screen.enter("n", "Half done")
     job.source("gpt-4", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,leaf mold\n" for n in range(12)))
-    with screen.page.expect_response("**/next?limit=7*"):
+    with screen.page.expect_response(is_refresh):
         pass
     expect(screen.field("note")).to_have_value("Half done")
     screen.press("Enter")
@@ -122,7 +126,7 @@ def test_a_source_imported_meanwhile_appears_without_losing_an_open_form(job, ap
 def test_an_import_elsewhere_never_swaps_the_photo_on_screen(job, app):
     screen = app()
     photo = screen.photo
-    with screen.page.expect_response("**/next?limit=7*"):
+    with screen.page.expect_response(is_refresh):
         job.project.import_labels(job.many(300, "more"))
     screen.page.wait_for_timeout(500)
     assert job.card(job.queue()[0]).photo != photo == screen.photo

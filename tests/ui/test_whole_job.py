@@ -19,7 +19,7 @@ def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(vis
 
         def on_screen():
             screen.ready().press("i")
-            image = screen.part("dialog-body").locator("dd").first.inner_text()
+            image = screen.dialog.locator("dd").first.inner_text()
             screen.press("Escape")
             return image
 
@@ -39,6 +39,10 @@ def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(vis
             page.get_by_label("Folder or table").fill(str(data / "plantdoc" / f"{name}.csv"))
             page.get_by_role("button", name="Import", exact=True).click()
             expect(page.locator("#imported")).to_contain_text(f"Imported 1,785 labels as source {name}")
+        screen.button("How photos are served").click()
+        page.get_by_label("Random checks").fill("0")
+        screen.button("Save settings").click()
+        expect(page.locator("#configured")).to_contain_text("Saved: 0% random checks")
         screen.go("Review")
 
         while diagnosis(model[image := on_screen()]) == diagnosis(council[image]):

@@ -21,7 +21,6 @@ export function openDialog(root, title, body, onKey = () => {}) {
   const close = button(() => dialog.close(), {}, kbd("Esc"), " Close");
   const head = el("header", {}, el("h2", {}, title), close);
   const dialog = el("dialog", { ariaLabel: title }, head, el("div", {}, ...body));
-  dialog.dataset.part = "dialog";
   dialog.onclose = () => dialog.remove();
   root.append(dialog);
   dialog.onclick = (event) => event.target === dialog && dialog.close();

@@ -1,0 +1,156 @@
+"""Time the queue and the Agreement page at 256,000 photos and 50,000 decisions, and print the figures as JSON.
+
+python -m benchmarks.large DATA [FOLDER]
+
+The project is made in FOLDER and kept for the next run, or else in a temporary one. All runs on loopback.
+"""
+
+import csv
+import http.client
+import json
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import reviewer
+from benchmarks.speed import multiply, percentiles, resident_mb, timed, until_there
+from reviewer.ranking import building
+from tests.browsing import Screen, Server, chromium
+from tests.experts import Expert
+from tests.support import read_csv
+
+PHOTOS, DECISIONS, SHARED = 256_000, 50_000, 5000
+ANSWER = ("tomato", "early blight")
+FILTERS = ({"Crop": "tomato"}, {"Disease": "early blight"}, {"Split": "test", "Labelled by": "model"})
+STATUSES = ("disputed", "stale captions", "settled", "awaiting review")
+
+
+def make(data, work):
+    """Two simulated experts' sheets: a fifth in the audit's order, the rest by doubt, and some photos by both."""
+    rows, project = read_csv(data / "plantdoc" / "published.csv"), work / "project"
+    folder = multiply(data, [data / "plantdoc" / row["image"] for row in rows], PHOTOS, work / "photos")
+    model = read_csv(data / "plantdoc" / "model.csv")
+    with reviewer.open(project) as opened:
+        for table in ("model", "council"):
+            opened.import_labels(folder / f"{table}.csv")
+        listed = [*opened.queue(order="audit", limit=DECISIONS // 5).image, *opened.queue(limit=DECISIONS).image]
+        first = list(dict.fromkeys(listed))[: DECISIONS - SHARED]
+        for name, images, truth in (("one", first, rows), ("other", first[-SHARED:], model)):
+            with open(folder / f"{name}.csv", "w", encoding="utf-8", newline="") as stream:
+                said = (truth[int(Path(image).stem) % len(rows)] for image in images)
+                lines = ((image, its["crop"], its["disease"]) for image, its in zip(images, said, strict=True))
+                csv.writer(stream).writerows([("image", "crop", "disease"), *lines])
+            opened.import_decisions(folder / f"{name}.csv", reviewer=name)
+        opened.check()
+
+
+def turns(expert, until):
+    """Milliseconds to save a decision and be dealt the next photo, with a short look at each."""
+    times, (card, _) = [], expert.take()
+    while not until(times):
+        time.sleep(0.02)
+        start = time.perf_counter()
+        expert.answer(card, ANSWER)
+        card = expert.revealed(card) if card.role == "blind" else expert.take()[0]
+        times.append((time.perf_counter() - start) * 1000)
+    return percentiles(times)
+
+
+def in_process(folder):
+    with reviewer.open(folder) as project:
+        ranker, expert = project._desk().ranker, Expert(project, {}, "benchmark")
+        ranker.rank()
+        start = time.perf_counter()
+        ranker.rank()
+        out = {"ranking_s": round(time.perf_counter() - start, 2), "decisions": project.status()["decisions"]}
+        out["save_and_next"] = turns(expert, lambda times: len(times) >= 1000)
+
+        ranking = threading.Thread(target=lambda: [ranker.rank() for _ in range(20)])
+        ranking.start()
+        out["save_and_next_while_ranking"] = turns(expert, lambda times: not ranking.is_alive())
+
+        project.rename("maize", f"maize {uuid.uuid4().hex[:6]}")
+        start, reading = time.perf_counter(), threading.Thread(target=ranker.rank)
+        reading.start()
+        out["save_and_next_while_every_label_is_read_again"] = turns(expert, lambda times: not reading.is_alive())
+        out["reading_every_label_s"] = round(time.perf_counter() - start, 1)
+        project.undo_name_change()
+        building.build(project._store(), lambda *step: None)
+        return out
+
+
+def over_http(server):
+    """The two requests that the screen makes behind a key press."""
+    link = http.client.HTTPConnection("127.0.0.1", server.port)
+
+    def ask(path, body=None):
+        link.request("POST" if body else "GET", path, body and json.dumps(body), {"Content-Type": "application/json"})
+        return json.load(link.getresponse())
+
+    base, times = f"/reviewer/{ask('/reviewer/session')['uid']}", []
+    asked = {"limit": 1, "filter": {"audits": False}}
+    [card] = ask(f"{base}/next", asked)["cards"]
+    for _ in range(500):
+        time.sleep(0.02)
+        label, start = {"crop": ANSWER[0], "disease": ANSWER[1]}, time.perf_counter()
+        said = {name: card[name] for name in ("photo", "basis", "role")}
+        assert "tally" in ask(f"{base}/decide", {"key": uuid.uuid4().hex, "label": label, **said})
+        [card] = ask(f"{base}/next", asked)["cards"]
+        times.append((time.perf_counter() - start) * 1000)
+    return percentiles(times)
+
+
+def filtered(screen, choices):
+    """Seconds for the filter's window to open, and from applying it to the first photo."""
+    page = screen.page
+    opening = until_there(page, lambda: screen.press("/"), "dialog[open] select")
+    for name, value in choices.items():
+        page.locator("dialog[open] label", has=page.get_by_text(name, exact=True)).locator("select").select_option(
+            value
+        )
+    return opening, until_there(page, lambda: screen.press("Enter"), '#screen [data-state="reviewing"]')
+
+
+def in_browser(folder, browser):
+    with Server(folder) as server:
+        page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+        page.goto(server.url)
+        screen, pages = Screen(page).ready(), []
+        page.wait_for_timeout(3000)
+        for _ in range(5):
+            screen.press("s")
+            page.evaluate("document.querySelector('.rates')?.remove()")
+            screen.ready().enter("c", "tomato")
+            screen.enter("d", "healthy")
+            screen.press("Enter")
+            pages.append(until_there(page, lambda: screen.go("Agreement"), ".rates"))
+            screen.go("Review")
+            page.wait_for_timeout(1000)
+        filters = [filtered(screen, its) for its in (*FILTERS, *({"Status": status} for status in STATUSES))]
+        out = {
+            "agreement_page_s": pages,
+            "filter_window_s": [opening for opening, _ in filters],
+            "filter_to_photo_s": [applied for _, applied in filters],
+            "grid_s": until_there(page, lambda: screen.go("Grid"), ".cr-tile img", 18),
+        }
+        page.close()
+        return out | {"save_and_next_over_http": over_http(server), "server_mb": resident_mb(server)}
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        work = Path(sys.argv[2] if sys.argv[2:] else scratch)
+        if not (work / "project").exists():
+            work.mkdir(exist_ok=True)
+            make(Path(sys.argv[1]).resolve(), work)
+        out = {"report_command_s": timed(work / "project", "report", "--json"), **in_process(work / "project")}
+        print(json.dumps(out | in_browser(work / "project", chromium(playwright)), indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""A whole review in memory, by the product's own ranking, pacing, sampling and estimator.
+
+Only the database's part is imitated, so that a thousand reviews take a minute. test_audit.py holds it to the real one.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.agreement import audit, estimating, sampling
+from reviewer.agreement.marks import AGREED, MISSED, NOT_EXAMINED
+from reviewer.labels import lineup as lineups
+from reviewer.ranking import learning
+from reviewer.review import pacing
+from reviewer_db.queries import photos
+from reviewer_db.records import Label
+from tests.experts import truth_of
+
+
+@dataclass(frozen=True)
+class Scenario:
+    served: int
+    share: float = 0.2
+    learns_every: int = 100
+    second_import_at: int | None = None
+    """The photos of tomato, on which the council is far worse, arrive after this many were served."""
+    crop: str | None = None
+    pauses: bool = False
+    skips: tuple[float, float] = (0, 0)
+    """The chances of skipping a right label and a wrong one."""
+
+
+class Run(NamedTuple):
+    served: list[int]
+    estimate: estimating.Estimate | None
+    answered: int
+    agreed: int
+
+
+class Simulation:
+    """Of the project's reference, which must give a diagnosis for every photo."""
+
+    def __init__(self, project, published):
+        self.snapshot, truth = project._desk().ranker.snapshot(), truth_of(published)
+        self.wrong = np.zeros(self.snapshot.size, bool)
+        with project._store().read() as conn:
+            lineup = lineups.load(conn)
+            for photo in photos.after(conn, 0, None):
+                said = self.snapshot.saids[self.snapshot.reference[photo.id]].label
+                self.wrong[photo.id] = said[:2] != lineup.vocabulary.read(Label(*truth[photo.path]))[:2]
+        self.trust = self.snapshot.of("trust", lineup.reference.id).astype(float)
+        self.truth = float(1 - self.wrong[self.snapshot.exists].mean())
+
+    def run(self, scenario, seed=None):
+        """With no seed, in the project's own random order."""
+        random, snapshot = np.random.default_rng(seed), self.snapshot
+        if seed is not None:
+            snapshot = replace(snapshot, arrays={**snapshot.arrays, "draw": random.permutation(snapshot.size)})
+        late = snapshot.saying(snapshot.reference, "tomato", None) & (scenario.second_import_at is not None)
+        passes = snapshot.saying(snapshot.reference, scenario.crop, None)
+        skips = random.random(snapshot.size) < np.array(scenario.skips)[self.wrong.astype(int)]
+        asked, served = np.zeros(snapshot.size, bool), []
+        for batch, turn in enumerate(range(0, scenario.served, scenario.learns_every)):
+            decided = np.flatnonzero(asked & ~skips)
+            order = learning.rank(snapshot, decided, self.wrong[decided]).order
+            free = ~asked & ~(late & (turn < (scenario.second_import_at or 0)))
+            audits, doubts = snapshot.shuffled[free[snapshot.shuffled]], order[(free & passes)[order]]
+            turns = range(turn, min(scenario.served, turn + scenario.learns_every))
+            share = 0 if scenario.pauses and batch % 2 else scenario.share
+            dealt = list(pacing.interleave(turns, share, iter(audits.tolist()), iter(doubts.tolist())))
+            asked[dealt] = True
+            served += dealt
+        marks = np.where(skips, NOT_EXAMINED, np.where(self.wrong, MISSED, AGREED))
+        strata = sampling.strata(snapshot.shuffled, 1 + late, asked)
+        samples = [
+            audit.sample(len(its.photos), self.trust[its.photos].sum(), self.trust[its.sample], marks[its.sample])
+            for its in strata
+        ]
+        answered, agreed = (sum(int(getattr(its, name).sum()) for its in samples) for name in ("counted", "agreed"))
+        return Run(served, estimating.estimate(samples), answered, agreed)
