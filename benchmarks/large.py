@@ -109,6 +109,8 @@ def filtered(screen, choices):
     """Seconds for the filter's window to open, and from applying it to the first photo."""
     page = screen.page
     opening = until_there(page, lambda: screen.press("/"), "dialog[open] select")
+    for select in screen.dialog.locator("select").all():
+        select.select_option(index=0)
     for name, value in choices.items():
         page.locator("dialog[open] label", has=page.get_by_text(name, exact=True)).locator("select").select_option(
             value
@@ -117,18 +119,25 @@ def filtered(screen, choices):
 
 
 def in_browser(folder, browser):
+    with reviewer.open(folder) as project:
+        rejected = project.report()["verdicts"]["reject"]
     with Server(folder) as server:
         page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         page.goto(server.url)
         screen, pages = Screen(page).ready(), []
         page.wait_for_timeout(3000)
         for _ in range(5):
-            screen.press("s")
-            page.evaluate("document.querySelector('.rates')?.remove()")
-            screen.ready().enter("c", "tomato")
-            screen.enter("d", "healthy")
-            screen.press("Enter")
-            pages.append(until_there(page, lambda: screen.go("Agreement"), ".rates"))
+            while screen.ready().root.get_attribute("data-role") == "blind":
+                screen.press("s")
+            screen.press("r", "1")
+            screen.settled()
+            rejected += 1  # so that the page as it was before does not pass for the new one
+            start = time.perf_counter()
+            screen.go("Agreement")
+            page.wait_for_function(
+                f"document.querySelector('[data-verdict=reject] dd')?.innerText == {rejected}", polling=20
+            )
+            pages.append(round(time.perf_counter() - start, 2))
             screen.go("Review")
             page.wait_for_timeout(1000)
         filters = [filtered(screen, its) for its in (*FILTERS, *({"Status": status} for status in STATUSES))]

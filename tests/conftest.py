@@ -29,6 +29,13 @@ def job(project, tmp_path):
 
 
 @pytest.fixture
+def plantdoc(project, data):
+    project.import_labels(data / "plantdoc" / "council.csv")
+    project.import_labels(data / "plantdoc" / "model_probabilities.csv", source="model")
+    return project
+
+
+@pytest.fixture
 def load_imagefolder(tmp_path):
     import datasets
 

@@ -148,6 +148,13 @@ class Job:
             lines.write(f"{name}/{number}.jpg,tomato,early blight,Dark rings.\n")
         return self.table(f"{name}.csv", "image,crop,disease,caption\n" + lines.getvalue())
 
+    def rusty(self, count=40, name="council", first=0):
+        """Photos numbered from `first` that the source calls maize rust, with the audit off."""
+        rows = "".join(f"{n}.jpg,maize,rust,Orange pustules.\n" for n in range(first, first + count))
+        self.source(name, f"image,crop,disease,caption\n{rows}")
+        self.project.configure(audit_share=0)
+        return self
+
     def sheet(self, text, reviewer="expert"):
         return self.project.import_decisions(self.table("sheet.csv", text), reviewer=reviewer)
 
@@ -167,7 +174,9 @@ class Job:
 
     def decide(self, image, reviewer="expert", *, about=None, **changes):
         """Save the form as it starts, with `changes`, and return the decision's key."""
-        answer = self.answer(image, reviewer, about=about, **changes)
+        return self.send(self.answer(image, reviewer, about=about, **changes), reviewer)
+
+    def send(self, answer, reviewer="expert"):
         deciding.decide(self.store, reviewer, answer)
         return answer.key
 

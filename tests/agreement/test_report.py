@@ -1,0 +1,101 @@
+import json
+import re
+
+import pandas as pd
+import pytest
+from sklearn.metrics import cohen_kappa_score, f1_score
+
+from reviewer import ReviewerError
+from tests.experts import Expert
+from tests.support import read_csv, run
+
+
+def rated(job, data, name):
+    rows = read_csv(data / "raters" / name / "labels.csv")
+    job.source("council", "image,crop,disease\n" + "".join(f"{n}.jpg,teff,rust\n" for n in {r["item"] for r in rows}))
+    lines = "".join(f"{row['item']}.jpg,{row['rater']},teff,class {row['label']}\n" for row in rows if row["label"])
+    job.sheet(f"image,reviewer,crop,disease\n{lines}")
+    return pd.DataFrame(rows).pivot(index="item", columns="rater", values="label")
+
+
+def test_fleiss_and_cohen_match_the_published_table(job, data):
+    table = rated(job, data, "fleiss1971")
+    assert job.project.report()["reviewers"]["diagnosis"]["fleiss_kappa"] == pytest.approx(0.430245, abs=1e-6)
+    pairs = job.project.agreement("pairs")
+    expected = [cohen_kappa_score(table[its.reviewer], table[its.other]) for its in pairs.itertuples()]
+    assert (len(pairs), list(pairs.cohen_kappa)) == (15, pytest.approx(expected))
+
+
+def test_krippendorff_s_alpha_matches_the_published_table_with_its_gaps(job, data):
+    rated(job, data, "krippendorff")
+    reviewers = job.project.report()["reviewers"]
+    assert reviewers["diagnosis"]["krippendorff_alpha"] == pytest.approx(0.743421, abs=1e-6)
+    assert reviewers["crop"]["krippendorff_alpha"] is None  # all said teff, as chance alone would have them
+
+
+def test_the_tables_match_a_count_made_from_the_files(plantdoc, data):
+    folder = data / "plantdoc"
+    plantdoc.import_labels(folder / "council_votes.csv", source="votes")
+    plantdoc.import_decisions(folder / "published.csv")
+    truth, council, model = (
+        pd.read_csv(folder / f"{its}.csv", index_col="image") for its in ("published", "council", "model")
+    )
+    final, said, other = ((its.crop + "|" + its.disease)[truth.index] for its in (truth, council, model))
+    right = said == final
+
+    def table(name, source="council"):
+        return plantdoc.agreement(name).query("source == @source")
+
+    f1 = table("sources").set_index("field").macro_f1
+    assert f1.diagnosis == pytest.approx(f1_score(final, said, average="macro"))
+    assert f1.crop == pytest.approx(f1_score(truth.crop, council.crop[truth.index], average="macro"))
+    members = table("members", "votes").query("field == 'diagnosis'").set_index("member").agreed
+    assert (len(members), members["siglip2-zero-shot"]) == (5, 1160)
+    between = table("between_sources").query("other == 'model' and field == 'diagnosis'")
+    assert between[["n", "agreed"]].values.tolist() == [[1785, (said == other).sum()]]
+    groups = table("groups").set_index(["by", "value"]).agreed
+    for by in ("crop", "split"):
+        assert groups[by].to_dict() == right.groupby(truth[by]).sum().to_dict()
+    bins = table("calibration").query("photos == 'reviewed'").set_index("up_to").agreed
+    assert bins.to_dict() == right.groupby(council.confidence).sum().to_dict()
+    cells = {
+        (f"{c.crop}|{c.problem}", f"{c.final_crop}|{c.final_problem}"): c.n for c in table("confusion").itertuples()
+    }
+    assert cells == pd.concat([said, final], axis=1).value_counts().to_dict()
+
+
+def test_pace_and_time_left_come_from_decisions_made_on_the_screen(job):
+    job.rusty(40).sheet("image,crop,disease\n0.jpg,maize,rust", "sheet")
+    expert = Expert(job.project, dict.fromkeys(job.paths().values(), ("maize", "smut")))
+    expert.review(9)
+    assert job.project.report()["progress"]["hours_left"] is None
+    expert.review(2)
+    job.decide(expert.take()[1], about={"seconds": 10**6})
+    each = (11 * 5 + 300) / 12
+    assert job.project.report()["progress"]["hours_left"] == pytest.approx(27 * each / 3600)
+    people = job.project.agreement("people").set_index("reviewer")
+    assert (people.decisions.to_dict(), people.seconds_each.expert) == ({"expert": 12, "sheet": 1}, pytest.approx(each))
+    assert list(job.project.agreement("over_time")[["accept", "revise"]].sum()) == [2, 11]
+
+
+def test_the_html_file_needs_no_other_and_keeps_users_text_as_text(job, tmp_path):
+    markup = "<script>alert(1)</script>"
+    job.source("council", f"image,crop,disease,country\na.jpg,maize,{markup},{markup}", source=markup)
+    job.decide("a.jpg", markup, disease="rust")
+    done = run(job.project.folder, "report", "--html", tmp_path / "r.html", "--json")
+    assert json.loads(done.stdout) == job.project.report()
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in page
+    assert "Too few to rely on" in page
+    assert "No estimate yet" in page
+    assert not re.search(r"<script|<button|<link|src=|href=|url\(|@import", page)
+
+
+def test_what_cannot_be_reported_is_said(job, tmp_path):
+    project = job.usual().project
+    with pytest.raises(ReviewerError, match="confusion"):
+        project.agreement("matrix")
+    with pytest.raises(ReviewerError, match=r"0\.03"):
+        project.report(precision=3)
+    with pytest.raises(ReviewerError, match="cannot be written"):
+        project.report_html(tmp_path / "nowhere" / "r.html")

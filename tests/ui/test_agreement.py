@@ -1,0 +1,35 @@
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.experts import Expert, truth_of
+
+
+def test_a_lead_reads_the_estimate_picks_a_precision_opens_a_cell_and_saves_the_report(job, plantdoc, data, app):
+    Expert(plantdoc, truth_of(data / "plantdoc" / "published.csv")).review(200)
+    screen = app(audit_share=0.2).ready()
+    page, figures = screen.page, plantdoc.report(precision=0.05)["sources"]["council"]["diagnosis"]
+    screen.go("Agreement")
+    card = page.locator('[data-estimate="council diagnosis"]')
+    expect(card).to_contain_text("{estimate:.0%} {low:.0%} to {high:.0%}".format(**figures))
+    expect(card).to_be_in_viewport()
+    screen.button("±5").click()
+    expect(page.locator("[data-audit]")).to_contain_text(f"About {figures['more_audits']} more")
+
+    with page.expect_download() as saving:
+        screen.button("Save as JSON").click()
+    assert json.loads(Path(saving.value.path()).read_text()) == plantdoc.report(precision=0.05)
+    with page.expect_download() as saving:
+        screen.button("Save as a page").click()
+    assert f"{figures['more_audits']} more" in Path(saving.value.path()).read_text(encoding="utf-8")
+
+    page.get_by_text("What council confuses").click()
+    cell = page.locator(".matrix .mixed button").first
+    _, said, final = json.loads(cell.get_attribute("data-cell"))
+    cell.click()
+    expect(screen.dialog.locator("img")).to_have_count(int(cell.inner_text()))
+    screen.dialog.locator("img").last.click()
+    expect(screen.part("opinions")).to_contain_text(", ".join(final))
+    expect(screen.part("table")).to_contain_text(said[1])
+    expect(screen.part("opinions")).to_be_visible()

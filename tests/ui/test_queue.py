@@ -1,0 +1,121 @@
+from playwright.sync_api import expect
+
+from tests.browsing import Screen, Server
+
+
+def role(screen, name):
+    expect(screen.root).to_have_attribute("data-role", name)
+    return screen.ready()
+
+
+def choose(screen, **choices):
+    screen.press("/")
+    for name, value in choices.items():
+        screen.dialog.locator("label", has=screen.page.get_by_text(name, exact=True)).locator("select").select_option(
+            value
+        )
+    screen.press("Enter")
+
+
+def test_nothing_of_a_blind_photo_reaches_the_browser_until_the_answer_is_committed(job, app, mine):
+    job.source("council", "image,crop,disease,caption\nsecret/a.jpg,teff,rust,Hidden words.")
+    screen, bodies = app(audit_share=1).ready(), []
+    screen.page.on("response", lambda its: "/reviewer/" in its.url and "/session" not in its.url and bodies.append(its))
+    screen.page.reload()
+    role(screen, "blind").press("i", "j", "1")
+    screen.enter("c", "teff")
+    screen.enter("d", "smut")
+    sent = [its.text() for its in bodies if "json" in its.headers["content-type"]]
+    assert any('"role":"blind"' in body for body in sent)
+    assert not any(word in body for body in sent for word in ("secret", "rust", "Hidden"))
+    screen.press("Enter")
+    expect(role(screen, "answer").part("table")).to_contain_text("rust")
+    expect(screen.field("disease")).to_have_value("smut")
+    screen.page.reload()
+    expect(role(screen, "answer").part("notice")).to_contain_text("Your blind answer is saved: teff, smut")
+    screen.press("1", "Enter")
+    screen.settled()
+    assert mine("verdict", "disease", "blind") == [["accept", "rust", "teff, smut"]]
+
+
+def test_a_blind_answer_given_with_the_server_away_is_followed_up_when_it_is_back(job, visit, mine):
+    job.rusty(3).project.configure(audit_share=1)
+    with Server(job.project.folder) as server:
+        screen = role(visit(server.url), "blind")
+        screen.page.wait_for_timeout(1000)  # the next photos arrive
+        server.kill()
+        photo = screen.act("r", "5")
+        expect(screen.root).not_to_have_attribute("data-photo", str(photo))
+        server.start()
+        screen.settled()
+        screen.page.wait_for_timeout(500)
+        screen.act("s")
+        screen.shows(photo)
+        expect(screen.part("save-text")).to_have_text("Reject: not a plant")
+        screen.press("Enter")
+        screen.settled()
+    assert mine("reason", "blind") == [["not a plant", "not a plant"]]
+
+
+def test_a_filter_outlasts_a_reload_and_says_when_it_is_used_up(job, app, mine):
+    job.usual()
+    screen = app().ready()
+    choose(screen, Crop="tomato", Split="train")
+    screen.shows(job.card("a.jpg").photo)
+    expect(screen.part("because")).to_contain_text("model disagrees")
+    screen.act("Enter")
+    screen.page.reload()
+    expect(screen.part("filter")).to_contain_text("Only: tomato · train")
+    screen.act("Enter")
+    expect(screen.part("empty-title")).to_have_text("No more photos match the filter")
+    screen.press("Enter")
+    expect(screen.ready().field("crop")).to_have_value("apple")
+    assert mine("image") == [["a.jpg"], ["b.jpg"]]
+
+
+def test_only_the_caption_can_be_changed_when_it_is_reopened(job, app):
+    job.rusty(2).decide("0.jpg", "somebody", disease="smut")
+    screen = app().ready()
+    choose(screen, Status="stale captions")
+    expect(role(screen, "caption").field("disease")).to_be_disabled()
+    expect(screen.part("stale")).to_contain_text("written for maize, rust")
+    screen.press("1", "r", "k", "Enter")
+    screen.settled()
+    assert list(job.final("0.jpg")[["disease", "caption_state"]]) == ["smut", "confirmed"]
+
+
+def test_compare_shows_confirmed_photos_and_descriptions_of_each_candidate(job, app):
+    job.usual().decide("b.jpg", "somebody", disease="septoria leaf spot")
+    screen = app().ready()
+    choose(screen, Crop="tomato")
+    screen.shows(job.card("a.jpg").photo)
+    screen.press("j")
+    early, septoria = (screen.part("compare").locator("> div").nth(at) for at in (0, 1))
+    expect(early).to_contain_text("None confirmed yet")
+    expect(septoria).to_contain_text("model-written")
+    septoria.get_by_role("button").click()
+    expect(screen.dialog).to_contain_text("Confirmed: tomato, septoria leaf spot")
+
+
+def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, app, browser):
+    job.rusty(1)
+    one = app().ready()
+    with browser.new_context() as elsewhere:
+        two = Screen(elsewhere.new_page())
+        two.page.goto(one.page.url)
+        two.page.get_by_title("Review under another name").click()
+        two.page.keyboard.type("Åsa Öberg\n")
+        expect(two.part("empty-title")).to_have_text("The rest are with other reviewers")
+        one.page.reload()
+        one.act("o", "Enter")
+        expect(one.part("empty-title")).to_have_text("You have done your part")
+        expect(two.ready().part("because")).to_contain_text("asks for a second opinion")
+        two.enter("d", "smut")
+        two.press("Enter")
+        two.settled()
+    one.go("Agreement")
+    one.button("Settle").click()
+    expect(role(one, "ruling").part("opinions")).to_contain_text("3Åsa Öbergmaize, smut")
+    one.press("3", "Enter")
+    one.settled()
+    assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smut"]
