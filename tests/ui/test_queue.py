@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browsing import Screen, Server
+from tests.support import free_port
 
 
 def role(screen, name):
@@ -24,18 +25,18 @@ def test_nothing_of_a_blind_photo_reaches_the_browser_until_the_answer_is_commit
     screen.page.reload()
     role(screen, "blind").press("i", "j", "1")
     screen.enter("c", "teff")
-    screen.enter("d", "smut")
+    screen.enter("d", "smudge")
     sent = [its.text() for its in bodies if "json" in its.headers["content-type"]]
     assert any('"role":"blind"' in body for body in sent)
     assert not any(word in body for body in sent for word in ("secret", "rust", "Hidden"))
     screen.press("Enter")
     expect(role(screen, "answer").part("table")).to_contain_text("rust")
-    expect(screen.field("disease")).to_have_value("smut")
+    expect(screen.field("disease")).to_have_value("smudge")
     screen.page.reload()
-    expect(role(screen, "answer").part("notice")).to_contain_text("Your blind answer is saved: teff, smut")
+    expect(role(screen, "answer").part("notice")).to_contain_text("Your blind answer is saved: teff, smudge")
     screen.press("1", "Enter")
     screen.settled()
-    assert mine("verdict", "disease", "blind") == [["accept", "rust", "teff, smut"]]
+    assert mine("verdict", "disease", "blind") == [["accept", "rust", "teff, smudge"]]
 
 
 def test_a_blind_answer_given_with_the_server_away_is_followed_up_when_it_is_back(job, visit, mine):
@@ -97,25 +98,25 @@ def test_compare_shows_confirmed_photos_and_descriptions_of_each_candidate(job, 
     expect(screen.dialog).to_contain_text("Confirmed: tomato, septoria leaf spot")
 
 
-def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, app, browser):
-    job.rusty(1)
-    one = app().ready()
+def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, visit, browser):
+    url = job.rusty(1).project.launch(port=free_port())
     with browser.new_context() as elsewhere:
         two = Screen(elsewhere.new_page())
-        two.page.goto(one.page.url)
+        two.page.goto(url)
         two.page.get_by_title("Review under another name").click()
         two.page.keyboard.type("Åsa Öberg\n")
-        expect(two.part("empty-title")).to_have_text("The rest are with other reviewers")
-        one.page.reload()
-        one.act("o", "Enter")
-        expect(one.part("empty-title")).to_have_text("You have done your part")
-        expect(two.ready().part("because")).to_contain_text("asks for a second opinion")
-        two.enter("d", "smut")
-        two.press("Enter")
-        two.settled()
+        expect(two.page.locator(".cr-status")).to_contain_text("Åsa Öberg")
+        two.ready().enter("d", "smudge")
+        one = visit(url)
+        expect(one.part("empty-title")).to_have_text("The rest are with other reviewers")
+        two.press("o", "Enter")
+        expect(two.part("empty-title")).to_have_text("You have done your part")
+        expect(one.ready().part("because")).to_contain_text("asks for a second opinion")
+        one.press("Enter")
+        one.settled()
     one.go("Agreement")
     one.button("Settle").click()
-    expect(role(one, "ruling").part("opinions")).to_contain_text("3Åsa Öbergmaize, smut")
-    one.press("3", "Enter")
+    expect(role(one, "ruling").part("opinions")).to_contain_text("2Åsa Öbergmaize, smudge")
+    one.press("2", "Enter")
     one.settled()
-    assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smut"]
+    assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smudge"]
