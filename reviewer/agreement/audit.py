@@ -48,14 +48,14 @@ class Audit:
             return dict.fromkeys(fields), None
         evidence = self._evidence
         trust, size = evidence.snapshot.of("trust", judge.source.id, judge.member), len(evidence.snapshot.saids)
-        sums = []
-        for stratum in self._strata:
+        strata, sums = self._strata_for(judge), []
+        for stratum in strata:
             said = judge.said[stratum.photos]
             sums.append((np.bincount(said, minlength=size), np.bincount(said, trust[stratum.photos], size)))
 
         def of(field: str, outcomes: Array) -> Estimate | None:
             gives, samples = evidence.marker.gives(field), []
-            for stratum, (counts, totals) in zip(self._strata, sums, strict=True):
+            for stratum, (counts, totals) in zip(strata, sums, strict=True):
                 photos, population = stratum.sample[gives[judge.said[stratum.sample]]], int(counts @ gives)
                 marks = evidence.mark(judge, field, photos, outcomes[photos]).marks
                 samples.append(sample(population, float(totals @ gives), trust[photos], marks))
@@ -68,14 +68,25 @@ class Audit:
             found["caption"] = self._of_captions(judge)
         return found, of("diagnosis", self.final)
 
+    def _strata_for(self, judge: Judge) -> list[sampling.Stratum]:
+        """What a source may have been trained on is counted in full, and says nothing of the other photos."""
+        known = self._evidence.snapshot.known(judge.source.id)
+        if known is None:
+            return self._strata
+        rest = (
+            sampling.Stratum(its.photos[~known[its.photos]], int((~known[its.sample]).sum())) for its in self._strata
+        )
+        return [sampling.Stratum(np.flatnonzero(known), int(known.sum())), *rest]
+
     def _of_captions(self, judge: Judge) -> Estimate | None:
         """Only a caption that the form started from has been judged."""
         evidence, lineup, snapshot = self._evidence, self._evidence.lineup, self._evidence.snapshot
         if judge.source != (lineup.captions or lineup.reference):
             return None
         theirs, samples = snapshot.of("caption", judge.source.id), []
-        trust = snapshot.of("trust", (lineup.reference or judge.source).id)
-        for stratum in self._strata:
+        leaning = lineup.reference if lineup.reference and snapshot.known(lineup.reference.id) is None else judge.source
+        trust = snapshot.of("trust", leaning.id)
+        for stratum in self._strata_for(judge):
             given, photos = (its[theirs[its] > 0] for its in (stratum.photos, stratum.sample))
             marks = evidence.mark(judge, "caption", photos, self.final[photos]).marks
             marks[(marks == MISSED) & (evidence.offered[photos] != theirs[photos])] = NOT_EXAMINED

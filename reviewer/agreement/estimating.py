@@ -38,15 +38,23 @@ class Estimate:
     high: float
     counted: int
     open: int
+    left_out: int
+    """Sampled, and outside the rate: unusable, or the expert could not tell."""
     error: float
     """Half the interval, were nothing open or unsampled."""
+    sampled: int
+    sampled_from: int
+    """These two leave out strata that are counted in full."""
+    population: int
 
-    def more_audits(self, precision: float, sampled: int, photos: int) -> int:
-        """About how many beyond the `sampled` of all `photos` bring the error down to `precision`."""
+    def more_audits(self, precision: float, photos: int) -> int:
+        """About how many bring the error down to `precision`. They fall on all `photos`, not only the population."""
         if self.error <= precision:
             return 0
-        needed = 1 / ((precision / self.error) ** 2 * (1 / sampled - 1 / photos) + 1 / photos)
-        return max(0, math.ceil(needed) - sampled)
+        needed = 1 / (
+            (precision / self.error) ** 2 * (1 / self.sampled - 1 / self.sampled_from) + 1 / self.sampled_from
+        )
+        return math.ceil((needed - self.sampled) * photos / self.population)
 
 
 def wilson(rate: float, n: float) -> tuple[float, float]:
@@ -61,7 +69,8 @@ def estimate(samples: Sequence[Sample]) -> Estimate | None:
     counted, open = (sum(int(getattr(its, name).sum()) for its in usable) for name in ("counted", "open"))
     if counted < ENOUGH:
         return None
-    unsampled = 1 - sum(its.population for its in usable) / sum(its.population for its in samples)
+    population = sum(its.population for its in samples)
+    unsampled = 1 - sum(its.population for its in usable) / population
     if unsampled >= _MOST_UNSAMPLED:
         return None
     rate, low, high = _regressed(usable)
@@ -72,7 +81,10 @@ def estimate(samples: Sequence[Sample]) -> Estimate | None:
             [its._replace(counted=its.counted | its.open, agreed=its.agreed | its.open) for its in usable]
         )[2]
     low, high = low * (1 - unsampled), high * (1 - unsampled) + unsampled
-    return Estimate(rate, min(low, rate), max(high, rate), counted, open, error)
+    partial = [its for its in usable if len(its.trust) < its.population]
+    sizes = (sum(len(its.trust) for its in partial), sum(its.population for its in partial), population)
+    left_out = sum(len(its.trust) for its in usable) - counted - open
+    return Estimate(rate, min(low, rate), max(high, rate), counted, open, left_out, error, *sizes)
 
 
 def _regressed(samples: Sequence[Sample]) -> tuple[float, float, float]:

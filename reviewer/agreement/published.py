@@ -85,6 +85,7 @@ def _source(report: Report, standing: Standing) -> dict[str, Any]:
         "kind": standing.source.kind,
         "version": standing.source.version,
         "reference": standing.is_reference,
+        "came_late": standing.came_late,
         **_fields(report, standing),
         "beside_reference": standing.beside_reference and asdict(standing.beside_reference),
         "members": {member.title: _fields(report, member) for member in standing.members},

@@ -36,6 +36,8 @@ class Standing:
     estimates: Mapping[str, Estimate | None]
     after_proposals: Estimate | None
     """For the diagnosis, by the final labels in place of the blind answers."""
+    came_late: bool
+    """It was imported after experts had answered on some of its photos, and so may have learned from them."""
     is_reference: bool = False
     beside_reference: Comparison | None = None
     members: list["Standing"] = field(default_factory=list)
@@ -65,7 +67,7 @@ class Report:
     has_fallbacks: bool
 
     def more_audits(self, estimate: Estimate | None) -> int | None:
-        return estimate.more_audits(self.precision, self.audit.sampled, self.photos) if estimate else None
+        return estimate.more_audits(self.precision, self.photos) if estimate else None
 
 
 def build(conn: Connection, snapshot: Snapshot, *, fallbacks: bool = True, precision: float = PRECISION) -> Report:
@@ -138,7 +140,8 @@ def _standing(evidence: Evidence, audit: Audit, judge: Judge) -> tuple[Standing,
     outcomes = evidence.final[evidence.reviewed]
     marked = {its: evidence.mark(judge, its, evidence.reviewed, outcomes) for its in fields}
     rates = {name: rate_of(its, has_classes=name != "caption") for name, its in marked.items()}
-    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given)), marked["diagnosis"]
+    came_late = evidence.snapshot.known(judge.source.id) is not None
+    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given), came_late), marked["diagnosis"]
 
 
 def _outcomes(evidence: Evidence, total: int) -> tuple[dict[Status, int], dict[str, int], dict[CaptionState, int]]:

@@ -42,8 +42,10 @@ def build(store: Store, progress: Progress) -> Snapshot:
         newest: dict[str, Voice] = defaultdict(lambda: Voice.silent(size))
         for source in filter(lineups.gives_diagnoses, lineup.sources):
             newest[source.name] = heard[source.id].over(newest[source.name])
+        known, unaware = _hindsight(conn, lineup, heard, size)
+        arrays |= {f"known {id}": its for id, its in known.items()}
         for source in lineup.sources:
-            arrays |= _of_source(source, heard[source.id], newest, diagnoses)
+            arrays |= _of_source(source, heard[source.id], unaware, diagnoses)
 
         versions = _versions(lineup, lineup.reference)
         reference = reduce(lambda base, id: heard[id].over(base), versions, Voice.silent(size))
@@ -87,8 +89,30 @@ def _photos(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, li
     return arrays | {f"facet {place}": codes[name] for place, name in enumerate(facets)}, facets
 
 
-def _of_source(source: Source, voice: Voice, newest: Mapping[str, Voice], diagnoses: Diagnoses) -> dict[str, Array]:
-    others = [its for name, its in newest.items() if name != source.name]
+def _hindsight(
+    conn: Connection, lineup: lineups.Lineup, heard: Mapping[int, Voice], size: int
+) -> tuple[dict[int, Array], dict[str, Voice]]:
+    """By source, the photos whose answers it may have been trained on; and by name, the voices with no such photo.
+
+    A version that only repeats an earlier one on the decided photos has learned nothing from them.
+    """
+    known: dict[int, Array] = {}
+    unaware: dict[str, Voice] = {}
+    for source in lineup.sources:
+        voice, earlier = heard[source.id], unaware.get(source.name) or Voice.silent(size)
+        decided = np.zeros(size, bool)
+        decided[list(sources.decided_before(conn, source.id))] = True
+        decided &= voice.said > 0
+        parts = ("said", "caption", "confidence")
+        if all(np.array_equal(getattr(voice, its)[decided], getattr(earlier, its)[decided], True) for its in parts):
+            unaware[source.name] = voice.over(earlier)
+        else:
+            known[source.id] = decided
+    return known, unaware
+
+
+def _of_source(source: Source, voice: Voice, unaware: Mapping[str, Voice], diagnoses: Diagnoses) -> dict[str, Array]:
+    others = [its for name, its in unaware.items() if name != source.name]
     arrays = {
         f"said {source.id}": voice.said,
         f"confidence {source.id}": voice.confidence,

@@ -1,4 +1,4 @@
-"""What the machines say of every photo, as arrays indexed by photo id. No decision goes into it.
+"""What the machines say of every photo, as arrays indexed by photo id. Nothing that an expert said goes into it.
 
 It is made once for each state of the sources and names, and kept in the project's cache.
 """
@@ -23,7 +23,7 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class Said(NamedTuple):
@@ -99,6 +99,10 @@ class Snapshot:
     def of(self, what: str, source: int, member: int | None = None) -> Array:
         """A source's or a member's `said` or `trust`, or a source's `confidence` or `caption`."""
         return self.arrays[f"{what} {source}" if member is None else f"{what} {source} {member}"]
+
+    def known(self, source: int) -> Array | None:
+        """By photo, whether experts had answered before the source came. None where it cannot have learned of any."""
+        return self.arrays.get(f"known {source}")
 
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]

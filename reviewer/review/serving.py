@@ -149,8 +149,8 @@ class _Dealer:
         first = turns + len(renewed) + len(regained)
         picked = pacing.interleave(range(first, first + request.limit), share, self._audits(), self._doubts())
         handouts.give(conn, id, dict.fromkeys(regained, False) | picked, until)
-        if wanted.status not in IN_QUEUE:
-            handouts.unblind(conn, self._reviewer, picked)
+        if wanted.status != "skipped":  # why else a photo is dealt would be a hint
+            handouts.unblind(conn, self._reviewer, [photo for photo, is_audit in picked.items() if not is_audit])
         return picked
 
     def _regain(self, lapsed: Collection[int]) -> list[int]:
@@ -172,7 +172,9 @@ class _Dealer:
         if line is None and (wanted.narrows or wanted.status not in IN_QUEUE):
             return
         if wanted.status == "skipped":
-            skipped = self._passing([id for id in queue.skipped(self._conn, self._reviewer) if id not in self._besides])
+            skipped = [id for id in queue.skipped(self._conn, self._reviewer) if id not in self._besides]
+            blind, passing = handouts.given_blind(self._conn, self._reviewer, skipped), set(self._passing(skipped))
+            skipped = [id for id in skipped if (wanted.audits if id in blind else id in passing)]
             standing = self._taker.open_among(skipped)
             self.met_leases = not all(free for free, *_ in standing.values())
             yield from (id for id in skipped if standing[id][0])

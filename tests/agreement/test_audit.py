@@ -95,11 +95,28 @@ def test_owed_audits_and_a_new_import_widen_the_interval(job):
     owed = whole(job.project)
     assert (owed["estimate"], owed["open"]) == (1, 10)
     assert owed["low"] < 0.8 < sure["low"]
-    job.source("more", "image,crop,disease\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(230)))
-    assert whole(job.project)["low"] == pytest.approx(owed["low"])  # the council says nothing of the new photos
-    assert whole(job.project, "more")["low"] < owed["low"] * 0.9
-    job.source("most", "image,crop,disease\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(400)))
-    assert whole(job.project, "most")["estimate"] is None
+    job.rusty(230)
+    assert whole(job.project, "council@1")["low"] == pytest.approx(owed["low"])  # it says nothing of the new photos
+    assert whole(job.project)["low"] < owed["low"] * 0.9
+    assert whole(job.rusty(400).project)["estimate"] is None
+
+
+def test_a_source_that_has_learned_the_audit_s_answers_sways_no_estimate(job, plantdoc, data, truth, tmp_path):
+    answer(job, plantdoc.queue(order="audit", limit=300).image, truth)
+    before = whole(plantdoc)
+    plantdoc.export(tmp_path / "out", format="csv", include="all")
+    plantdoc.import_labels(tmp_path / "out" / "labels.csv", source="retrained", images=data / "plantdoc")
+    assert whole(plantdoc) == before
+    assert (whole(plantdoc, "retrained")["rate"], whole(plantdoc, "retrained")["estimate"]) == (1, None)
+    answer(job, plantdoc.queue(order="audit", limit=200).image, truth)
+    figures, right = whole(plantdoc, "retrained"), (1293 + before["n"] - before["agreed"]) / 1785
+    assert figures["low"] < right < figures["high"] < 0.9
+
+
+def test_a_version_that_only_adds_photos_keeps_the_audit(job):
+    order = list(job.rusty(200).project.queue(order="audit").image)
+    answer(job, order[:40], dict.fromkeys(order, ("maize", "rust")))
+    assert whole(job.rusty(205).project)["audited"] == 40
 
 
 def test_a_later_import_that_was_decided_whole_is_sampled_no_further_than_the_first():

@@ -80,4 +80,4 @@ def test_a_skipped_audit_stays_owed_goes_to_others_and_comes_back_blind(job, aud
     [card] = job.deal("other").cards
     assert (card.photo, card.role) == (photo, "blind")
     job.deal("other", 0, released=(photo,))
-    assert [card.role for card in job.deal(status="skipped").cards] == ["blind"]
+    assert [card.role for card in job.deal(status="skipped", crop="teff").cards] == ["blind"]  # which tells nothing

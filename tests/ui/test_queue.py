@@ -74,6 +74,15 @@ def test_a_filter_outlasts_a_reload_and_says_when_it_is_used_up(job, app, mine):
     assert mine("image") == [["a.jpg"], ["b.jpg"]]
 
 
+def test_random_checks_can_be_paused(job, app):
+    job.rusty(9)
+    screen = role(app(audit_share=1), "blind")
+    screen.press("/")
+    screen.dialog.get_by_label("Keep the random checks").uncheck()
+    screen.button("Show these photos").click()
+    expect(role(screen, "answer").part("filter")).to_contain_text("no random checks")
+
+
 def test_only_the_caption_can_be_changed_when_it_is_reopened(job, app):
     job.rusty(2).decide("0.jpg", "somebody", disease="smut")
     screen = app().ready()

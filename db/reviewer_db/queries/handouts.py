@@ -14,6 +14,7 @@ _GIVE = insert(handouts).on_conflict_do_update(set_={"until": insert(handouts).e
 _HOLD = update(handouts).where(*_MINE).values(until=bindparam("then"))
 _RENEW = _HOLD.where(handouts.c.until > bindparam("now")).returning(handouts.c.photo_id)
 _BLIND = select(handouts.c.photo_id).where(*_MINE, handouts.c.blind)
+_UNBLIND = update(handouts).where(*_MINE, handouts.c.blind).values(blind=False)
 _TAKEN = select(handouts.c.photo_id).where(
     handouts.c.photo_id.in_(LISTED), handouts.c.reviewer_id != ME, handouts.c.until > bindparam("now")
 )
@@ -39,7 +40,7 @@ def release(conn: Connection, reviewer: str, photos: Collection[int]) -> None:
 
 
 def unblind(conn: Connection, reviewer: str, photos: Collection[int]) -> None:
-    conn.execute(update(handouts).where(*_MINE).values(blind=False), listing(photos, me=reviewer.casefold()))
+    conn.execute(_UNBLIND, listing(photos, me=reviewer.casefold()))
 
 
 def take_turn(conn: Connection, reviewer: str) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, 
 from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing
 from reviewer_db.queries import events, findings
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
-from reviewer_db.schema import proposals, reference_changes, source_findings, sources
+from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources
 
 _ALL = select(sources).order_by(sources.c.id)
 _PINS = select(reference_changes).order_by(reference_changes.c.seq)
@@ -92,6 +92,12 @@ def stored(conn: Connection, source: int) -> Iterator[Sequence[Stored]]:
 def captions(conn: Connection, source: int) -> Iterator[tuple[int, str]]:
     query = select(proposals.c.photo_id, proposals.c.caption).where(proposals.c.source_id == source)
     return iter(conn.execute(query.where(proposals.c.caption.is_not(None))))
+
+
+def decided_before(conn: Connection, source: int) -> Sequence[int]:
+    """Photos on which an expert had answered by the time that the source was imported."""
+    imported = select(proposals.c.import_seq).where(proposals.c.source_id == source).limit(1).scalar_subquery()
+    return conn.scalars(select(decisions.c.photo_id).where(decisions.c.seq < imported)).all()
 
 
 def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:

@@ -23,7 +23,7 @@ export function openDialog(root, title, body, onKey = () => {}) {
   const dialog = el("dialog", { ariaLabel: title }, head, el("div", {}, ...body));
   dialog.onclose = () => dialog.remove();
   root.append(dialog);
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   dialog.onkeydown = (event) => {
     // A key that closes the dialog must not go on to act on the next photo.
     event.stopPropagation();

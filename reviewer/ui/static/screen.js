@@ -48,6 +48,7 @@ export class Screen {
     };
     for (const event of ["keydown", "pointermove"]) document.addEventListener(event, wake, { signal, capture: true });
     listen(this, commandsFor(this), signal);
+    this.#draw();
   }
 
   get visible() {
