@@ -82,6 +82,10 @@ def _print(found: Report) -> None:
         print("This project is simulated.")
     print(f"{found.work.accept:,} accept, {found.work.revise:,} revise, {found.work.reject:,} reject")
     print(f"{found.audit.sampled:,} in the random audit: {found.audit.blind:,} blind, {found.audit.owed:,} owed")
+    shared = found.team.fields["diagnosis"]
+    if shared.fleiss_kappa is not None and shared.krippendorff_alpha is not None:
+        figures = f"Fleiss' kappa {shared.fleiss_kappa:.3f}, Krippendorff's alpha {shared.krippendorff_alpha:.3f}"
+        print(f"{shared.photos:,} answered by several experts: {figures}")
     for source in found.sources:
         print(f"\n{source.title}")
         rated = {field: rate for field, rate in source.rates.items() if rate.n}

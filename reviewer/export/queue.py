@@ -39,6 +39,8 @@ def table(
         passes &= np.isin(np.arange(snapshot.size), queue.in_random_order(conn, None))
     in_order = snapshot.shuffled if order == "audit" else ranked.ranking.order
     ids = in_order[passes[in_order]][:limit].tolist()
+    if not ids and wanted.narrows:
+        filters.require_known(wanted, snapshot, lineup, ranked.decided)
     titles = {source.id: lineup.title(source) for source in lineup.sources}
 
     def rows() -> Iterator[Sequence[object]]:
@@ -51,6 +53,7 @@ def table(
                     basis = lineup.basis(proposed[id])
                     reference = proposed[id].get(basis.reference or 0)
                     reason = why(id, reference, [(titles[its], proposed[id][its]) for its in basis.seen], ranked)
+                    reason = reason if wanted.status in filters.IN_QUEUE else wanted.status
                     about = (*label_cells(reference.label if reference else Label())[:3], reason)
                 yield found[id].path, *about, found[id].split, roots[found[id].root]
 

@@ -59,8 +59,7 @@ def asked_for(
 
 def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Array:
     """By photo."""
-    crop = wanted.crop and lineup.vocabulary.name("crop", names.name(wanted.crop) or "")
-    problem = wanted.disease and lineup.vocabulary.name("problem", names.name(wanted.disease) or "", crop)
+    crop, problem = _named(wanted, lineup)
     found, labels = snapshot.exists, snapshot.reference
     if wanted.source:
         source = lineup.find(wanted.source)
@@ -82,6 +81,21 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
         rows &= decided.where([diagnosis(its.label) == wanted.final for its in decided.outcomes])
     listed = np.bincount(decided.photos[rows], minlength=snapshot.size) > 0
     return np.asarray(found & (~listed if wanted.status in IN_QUEUE else listed))
+
+
+def require_known(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> None:
+    """A misspelt name must not pass for an empty queue."""
+    met = [
+        diagnosis(label) for label in (*(its.label for its in snapshot.saids), *(its.label for its in decided.outcomes))
+    ]
+    for name, known in zip(_named(wanted, lineup), zip(*met, strict=True), strict=True):
+        if name and name not in known:
+            raise ReviewerError(f"No label in this project names {name!r}. `reviewer names` lists the names.")
+
+
+def _named(wanted: Filter, lineup: Lineup) -> Diagnosis:
+    crop = wanted.crop and lineup.vocabulary.name("crop", names.name(wanted.crop) or "")
+    return Diagnosis(crop, wanted.disease and lineup.vocabulary.name("problem", names.name(wanted.disease) or "", crop))
 
 
 def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:

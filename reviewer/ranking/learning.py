@@ -59,7 +59,8 @@ def rank(snapshot: Snapshot, photos: Array, wrong: Array) -> Ranking:
     place = np.searchsorted(met, pairs).clip(max=len(met) - 1)
     learned = (of_label[label] + np.where(met[place] == pairs, of_pair[place], 0)).astype(np.float32)
     odds = np.einsum("s,sp->p", weights.astype(np.float32), signals) + learned
-    shuffled = snapshot.shuffled  # so that equal doubts come in the random order
+    # Equal doubts come from the far end of the random order, or the audit would find its photos seen already.
+    shuffled = snapshot.shuffled[::-1]
     return Ranking(shuffled[np.argsort(-odds[shuffled], kind="stable")], odds, learned)
 
 

@@ -114,7 +114,7 @@ def for_photos(
     cards = []
     for photo in (found[id] for id in ids if id in found):
         id = photo.id
-        if id in blind and not own[id] and id not in settled:
+        if id in blind and not own[id] and id not in settled and (proposed[id] or asked.get(id)):
             cards.append(Card(id, "blind", _context(photo), "it is a random check"))
             continue
         card = _to_answer(lineup, photo, proposed[id], own[id], ranked)

@@ -72,7 +72,8 @@ def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collecti
 def _free(conn: Connection, reviewer: str, ranked: Ranked, passes: Array, now: float) -> list[int]:
     rules, order = settings.load(conn), ranked.ranking.order
     spared = set(queue.in_random_order(conn, min(_SPARED, math.ceil(rules.audit_share * project.counts(conn).waiting))))
-    taker, surest, found = queue.Taker(conn, reviewer, rules.overlap, now), order[passes[order]][::-1], []
+    taker, ids, found = queue.Taker(conn, reviewer, rules.overlap, now), order[passes[order]], []
+    surest = ids[np.argsort(ranked.ranking.odds[ids], kind="stable")]
     for first in range(0, len(surest), _STRETCH):
         part = [id for id in surest[first : first + _STRETCH].tolist() if id not in spared]
         standing, blind = taker.open_among(part), handouts.given_blind(conn, reviewer, part)

@@ -182,7 +182,7 @@ class _Dealer:
             begun = self._passing(self._taker.begun(200 if wanted.narrows else self._request.limit, self._besides))
             yield from chain(begun, self._in_line(line) if line is not None else ())
             if not wanted.narrows:  # photos that the ranking does not know yet
-                yield from self._taker.audits(2 * self._request.limit, self._besides)
+                yield from self._taker.last(2 * self._request.limit, self._besides)
         elif line is not None:
             yield from self._in_line(line)
 

@@ -45,7 +45,7 @@ def _respelled(vocabulary: vocabularies.Vocabulary, final: Final, stored: Sequen
 def configure(store: Store, audit_share: float | None, overlap: int | None) -> settings.Settings:
     """Change the settings that are given. A lower overlap settles the photos that now have answers enough."""
     if audit_share is not None and not 0 <= audit_share <= 1:
-        raise ReviewerError(f"The audit's share is from 0% to 100%, not {audit_share:.0%}. One in five is 20%, or 0.2.")
+        raise ReviewerError(f"The audit's share is from 0 to 1, not {audit_share}. One photo in five is 0.2.")
     if overlap is not None and overlap not in range(1, settings.MAX_OVERLAP + 1):
         raise ReviewerError(
             f"The overlap is a whole number of experts from 1 to {settings.MAX_OVERLAP}, not {overlap}."

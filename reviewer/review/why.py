@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reviewer.labels.diagnosis import diagnosis, main_problem
+from reviewer.labels.names import CANNOT_TELL
 from reviewer.labels.start import lacks_consensus
 from reviewer.ranking.ranker import Ranked
 from reviewer_db.records import Proposal
@@ -15,6 +16,8 @@ def why(photo: int, reference: Proposal | None, shown: Sequence[tuple[str, Propo
     """`shown` are the sources on the screen, by title."""
     if reference is None or not (reference.votes or main_problem(reference.label)):
         return "it has no label to start from"
+    if main_problem(reference.label) == CANNOT_TELL:
+        return "its label is “cannot tell”"
     reasons = [*_of_sources(reference, shown), *(_of_ranking(photo, reference, ranked) if ranked else ())]
     return "; ".join(reasons[:_MOST]) or "it is next in line, and nothing speaks against its label"
 

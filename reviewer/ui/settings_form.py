@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import gradio as gr
 
+from reviewer.errors import ReviewerError
 from reviewer.review.settings import MAX_OVERLAP
 from reviewer.ui.rendering import QUICKLY, outcome, panel
 from reviewer.ui.workspace import Workspace
@@ -27,6 +28,8 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
 
     def write(percent: float | None, experts: int | None) -> str:
         def work() -> str:
+            if percent and not 0 <= percent <= 100:
+                raise ReviewerError(f"Random checks are from 0 to 100% of photos, not {percent:g}. One in five is 20.")
             now = workspace.required().configure(audit_share=percent and percent / 100, overlap=experts)
             return f"Saved: {100 * now['audit_share']:g}% random checks, and {now['overlap']} on each photo."
 

@@ -42,7 +42,7 @@ def test_no_consensus_comes_before_a_split_vote_and_that_before_a_unanimous_one(
 
 def test_a_folder_s_name_is_no_sign(job):
     job.source("council", f"{HEAD}{FINE}Apple,Scab/healthy.jpg,tomato,early blight,0.9,".replace("Apple,", "Apple_"))
-    assert list(job.project.queue().image) == list(job.project.queue(order="audit").image)
+    assert list(job.project.queue().image) == list(job.project.queue(order="audit").image)[::-1]
 
 
 def test_it_learns_which_class_is_wrong_though_every_signal_is_alike(job):
@@ -78,7 +78,11 @@ def test_filters_narrow_the_queue_whatever_the_spelling(job):
     job.skip("b.jpg")
     assert [listed(status=its) for its in ("settled", "skipped", "rejected")] == [["a.jpg"], ["b.jpg"], ["c.jpg"]]
     assert (listed(status="settled", crop="potato"), listed(status="settled", crop="tomato")) == (["a.jpg"], [])
-    for wrong, message in (({"where": {"soil": "clay"}}, "split, country"), ({"status": "done"}, "disputed")):
+    for wrong, message in (
+        ({"where": {"soil": "clay"}}, "split, country"),
+        ({"status": "done"}, "disputed"),
+        ({"crop": "tomatoe"}, "names"),
+    ):
         with pytest.raises(ReviewerError, match=message):
             listed(**wrong)
 

@@ -36,6 +36,7 @@ _FREE = _HOLDERS.scalar_subquery() < func.coalesce(queue.c.lacking, bindparam("o
 _OPEN = select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(LISTED), ~_ANSWERED)
 _FOR_ME = select(queue.c.photo_id).where(~_ANSWERED, ~_SKIPPED, _FREE, queue.c.photo_id.not_in(LISTED))
 _AUDITS = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most"))
+_LAST = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place.desc()).limit(bindparam("most"))
 # Two ranges of the index, so that a reviewer who is far ahead does not walk through all that they have begun.
 _BEGUN = union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
 _MY_SKIPS = (
@@ -61,6 +62,10 @@ class Taker:
     def audits(self, most: int, besides: Collection[int]) -> Sequence[int]:
         """The first in the random order that nobody has begun and that this reviewer may take."""
         return self._conn.scalars(_AUDITS, listing(besides, most=most, **self._given)).all()
+
+    def last(self, most: int, besides: Collection[int]) -> Sequence[int]:
+        """As `audits`, from the far end."""
+        return self._conn.scalars(_LAST, listing(besides, most=most, **self._given)).all()
 
     def begun(self, most: int, besides: Collection[int]) -> Sequence[int]:
         """Those that wait for a second answer, or were picked out in the grid."""

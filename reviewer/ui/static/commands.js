@@ -4,9 +4,9 @@ import { confirmingRest } from "./checks.js";
 import { askWhy, showList } from "./dialogs.js";
 import { el, kbd } from "./dom.js";
 import { askFilter } from "./filter.js";
-import { keepingCaption, mendingCaption, repeating, takingColumn, takingLabel, withCaption } from "./form.js";
+import { keepingCaption, repeating, takingColumn, takingLabel, withCaption } from "./form.js";
 import { showHistory } from "./history.js";
-import { ALL_FIELDS, FIELDS, isStale } from "./label.js";
+import { ALL_FIELDS, FIELDS } from "./label.js";
 import { takeOpinion } from "./opinions.js";
 import { candidates } from "./votes.js";
 
@@ -24,7 +24,6 @@ const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDo
 export function commandsFor(screen) {
   const { root, work, panel, viewer } = screen;
   const { reject_reasons, caption_reasons, label_wrong } = work.session;
-  const whenStale = (/** @type {() => void} */ run) => () => panel.entry && isStale(panel.entry.form) && run();
   const fields = ALL_FIELDS.map((field) => {
     const { key, title } = FIELDS[field];
     return [field, { keys: [key], help: `Edit the ${title.toLowerCase()}`, run: () => panel.focus(field) }];
@@ -109,13 +108,7 @@ export function commandsFor(screen) {
     mend: {
       keys: ["M"],
       help: "Mend a stale caption: swap the names, then edit",
-      run: whenStale(() => {
-        const before = panel.entry?.form.label.caption;
-        panel.edit(mendingCaption);
-        panel.focus("caption");
-        const swapped = panel.entry?.form.label.caption !== before;
-        panel.hint(swapped ? "The names are swapped. Now check the symptoms." : "No name to swap: edit the words.");
-      }),
+      run: () => panel.mend(),
     },
     keep: {
       keys: ["K"],

@@ -1,5 +1,5 @@
 import { button, el, part, tell } from "./dom.js";
-import { withCaption } from "./form.js";
+import { mendingCaption, withCaption } from "./form.js";
 import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, diagnosis, isStale, text } from "./label.js";
 import { isMismatch } from "./names.js";
 import { opinionLines } from "./opinions.js";
@@ -107,8 +107,13 @@ export class Panel {
     area.setSelectionRange(area.value.length, area.value.length);
   }
 
-  /** @param {string} hint shown over the caption until the next change */
-  hint(hint) {
+  mend() {
+    if (!this.entry || !isStale(this.entry.form)) return;
+    const before = this.entry.form.label.caption;
+    this.edit(mendingCaption);
+    this.focus("caption");
+    const swapped = this.entry.form.label.caption !== before;
+    const hint = swapped ? "The names are swapped. Now check the symptoms." : "No name to swap: edit the words.";
     part(this.#root, "caption-mark").textContent = hint;
   }
 
@@ -130,9 +135,10 @@ export class Panel {
     const labels = [form.label, card.start.label, ...card.columns.map((column) => column.label)];
     const isUsed = (/** @type {Field} */ field) =>
       this.choices.fields.includes(field) || this.#opened.has(field) || labels.some((label) => text(label, field));
-    const fields = new Set((card.role === "blind" ? DIAGNOSIS_FIELDS : ALL_FIELDS).filter(isUsed));
+    const possible = card.role === "blind" ? DIAGNOSIS_FIELDS : ALL_FIELDS;
+    const fields = new Set(possible.filter(isUsed));
     this.table.showForm(entry, fields);
-    at("more").hidden = fields.size === ALL_FIELDS.length || ["blind", "caption"].includes(card.role);
+    at("more").hidden = fields.size === possible.length || card.role === "caption";
     const { crop, disease } = form.label;
     const mismatch = `⚠ Check the disease: ${disease} is not known on ${crop}.`;
     tell(at("mismatch"), isMismatch(this.choices, form.label) && mismatch);

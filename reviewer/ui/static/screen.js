@@ -7,7 +7,7 @@ import { ending } from "./ending.js";
 import { describeFilter } from "./filter.js";
 import { describeCorrection, isDecided, isRevised, opening } from "./form.js";
 import { listen } from "./input.js";
-import { diagnosis } from "./label.js";
+import { diagnosis, isStale } from "./label.js";
 import { Panel } from "./panel.js";
 import { Status } from "./status.js";
 import { Viewer } from "./viewer.js";
@@ -17,9 +17,12 @@ import { Work } from "./work.js";
 const SAVING = {
   answer: ["Accept", "Save revision"],
   blind: ["Commit my answer", "Commit my answer"],
-  ruling: ["Settle it", "Settle it"],
+  ruling: ["Save as my ruling", "Save as my ruling"],
   caption: ["Confirm the caption", "Save the caption"],
 };
+
+/** @param {Entry} entry */
+const needsMending = ({ card, form }) => card.role === "caption" && isStale(form);
 
 /** Draws the head of the deck, and lets only the photo on screen be decided. */
 export class Screen {
@@ -68,6 +71,7 @@ export class Screen {
     if (entry.rejecting) return this.decide(entry, entry.rejecting);
     const lacking = this.#lacking(entry);
     if (lacking) this.panel.focus(lacking);
+    else if (needsMending(entry)) this.panel.mend();
     else this.decide(entry, null);
   }
 
@@ -177,7 +181,8 @@ export class Screen {
     const { entry } = this.panel;
     if (!entry) return;
     const lacking = this.#lacking(entry);
-    const saving = lacking ? `Name the ${lacking}` : SAVING[entry.card.role][Number(isRevised(entry))];
+    const ready = needsMending(entry) ? "Mend the caption" : SAVING[entry.card.role][Number(isRevised(entry))];
+    const saving = lacking ? `Name the ${lacking}` : ready;
     part(this.root, "save-text").textContent = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
     this.compare.show(entry);
     this.work.drafts.keep(entry, this.panel.typingIn);

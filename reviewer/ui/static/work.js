@@ -120,6 +120,7 @@ export class Work {
     const act = { route: "decide", body: { ...body, ...said, ...more, label: form.label }, photo, role, done: 0, form };
     if (role === "blind") {
       entry.committed = true;
+      this.#done = this.#done.filter((done) => done.act.photo !== photo);
       this.outbox.add({ ...act, words: "your blind answer" });
       return this.#changed();
     }
