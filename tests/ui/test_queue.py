@@ -21,8 +21,10 @@ def choose(screen, **choices):
 def test_nothing_of_a_blind_photo_reaches_the_browser_until_the_answer_is_committed(job, app, mine):
     job.source("council", "image,crop,disease,caption\nsecret/a.jpg,teff,rust,Hidden words.")
     screen, bodies = app(audit_share=1).ready(), []
+    address = screen.page.url
+    screen.page.goto("about:blank")  # a response to the page before could no longer be read
     screen.page.on("response", lambda its: "/reviewer/" in its.url and "/session" not in its.url and bodies.append(its))
-    screen.page.reload()
+    screen.page.goto(address)
     role(screen, "blind").press("i", "j", "1")
     screen.enter("c", "teff")
     screen.enter("d", "smudge")
