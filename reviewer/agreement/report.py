@@ -39,6 +39,7 @@ class Standing:
     came_late: bool
     """It was imported after experts had answered on some of its photos, and so may have learned from them."""
     is_reference: bool = False
+    captions_are_reviewed: bool = False
     beside_reference: Comparison | None = None
     members: list["Standing"] = field(default_factory=list)
 
@@ -124,6 +125,7 @@ def _sources(evidence: Evidence, audit: Audit) -> tuple[list[Standing], dict[str
             continue
         is_reference = judge.source == evidence.lineup.reference
         beside = None if reference is None else compare(marked.marks, reference)
+        standing = replace(standing, captions_are_reviewed=judge.source == evidence.lineup.captions)
         found.append(replace(standing, is_reference=is_reference, beside_reference=beside))
         reference = marked.marks if is_reference else reference
         if gives_diagnoses(judge.source):

@@ -91,6 +91,15 @@ def test_the_html_file_needs_no_other_and_keeps_users_text_as_text(job, tmp_path
     assert not re.search(r"<script|<button|<link|src=|href=|url\(|@import", page)
 
 
+def test_the_page_rates_only_the_captions_that_experts_start_from(job, tmp_path):
+    job.usual().decide("a.jpg", "somebody", caption="In other words.")
+    job.project.report_html(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    cells = dict(re.findall(r'data-source="(\w+)" data-field="caption">(.*?)</td>', page, re.DOTALL))
+    assert "0 of 1" in cells["council"]
+    assert "not under review" in cells["model"]
+
+
 def test_what_cannot_be_reported_is_said(job, tmp_path):
     project = job.usual().project
     with pytest.raises(ReviewerError, match="confusion"):
