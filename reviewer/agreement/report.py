@@ -125,7 +125,8 @@ def _sources(evidence: Evidence, audit: Audit) -> tuple[list[Standing], dict[str
             continue
         is_reference = judge.source == evidence.lineup.reference
         beside = None if reference is None else compare(marked.marks, reference)
-        standing = replace(standing, captions_are_reviewed=judge.source == evidence.lineup.captions)
+        captioner = evidence.lineup.captions or evidence.lineup.reference
+        standing = replace(standing, captions_are_reviewed=judge.source == captioner)
         found.append(replace(standing, is_reference=is_reference, beside_reference=beside))
         reference = marked.marks if is_reference else reference
         if gives_diagnoses(judge.source):
