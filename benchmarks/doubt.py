@@ -33,7 +33,7 @@ def baselines(folder, wrong):
     council = {row["image"]: row for row in read_csv(folder / "council.csv")}
     backing = {}
     for row in read_csv(folder / "model_probabilities.csv"):
-        [column] = [name for name in row if name == "{crop}|{disease}".format(**council[row["image"]])]
+        column = "{crop}|{disease}".format(**council[row["image"]])
         backing[row["image"]] = float(row[column])
     return {
         "self_confidence": found(sorted(backing, key=backing.get), wrong),

@@ -111,10 +111,7 @@ def filtered(screen, choices):
     opening = until_there(page, lambda: screen.press("/"), "dialog[open] select")
     for select in screen.dialog.locator("select").all():
         select.select_option(index=0)
-    for name, value in choices.items():
-        page.locator("dialog[open] label", has=page.get_by_text(name, exact=True)).locator("select").select_option(
-            value
-        )
+    screen.select(choices)
     return opening, until_there(page, lambda: screen.press("Enter"), '#screen [data-state="reviewing"]')
 
 

@@ -258,9 +258,7 @@ class Project:
             return self._opened
 
     def _report(self, fallbacks: bool, precision: float, progress: Progress | None = silent) -> Report:
-        snapshot = self._desk().ranker.snapshot(progress)
-        with self._store().read() as conn:
-            return report.build(conn, snapshot, fallbacks=fallbacks, precision=precision)
+        return report.read(self._desk(), fallbacks, precision, progress)
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._store().read() as conn:

@@ -97,5 +97,11 @@ class Screen:
     def options(self):
         return self.page.get_by_role("option").locator("span").all_inner_texts()
 
+    def select(self, choices):
+        """In the filter's window, by each line's title."""
+        for name, value in choices.items():
+            line = self.dialog.locator("label", has=self.page.get_by_text(name, exact=True))
+            line.locator("select").select_option(value)
+
     def go(self, tab):
         self.page.get_by_role("tab", name=tab).click()

@@ -81,7 +81,7 @@ class Audit:
     def _of_captions(self, judge: Judge) -> Estimate | None:
         """Only a caption that the form started from has been judged."""
         evidence, lineup, snapshot = self._evidence, self._evidence.lineup, self._evidence.snapshot
-        if judge.source != (lineup.captions or lineup.reference):
+        if judge.source != lineup.captioner:
             return None
         theirs, samples = snapshot.of("caption", judge.source.id), []
         leaning = lineup.reference if lineup.reference and snapshot.known(lineup.reference.id) is None else judge.source

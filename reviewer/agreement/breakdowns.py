@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.agreement.evidence import Evidence, Judge
 from reviewer.agreement.marks import AGREED, MISSED, Marked
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis, in_words
 from reviewer.ranking.snapshot import Array, coded
 from reviewer_db.records import Diagnosis
 
@@ -56,7 +56,7 @@ class Between(NamedTuple):
 def groups(evidence: Evidence, marked: Mapping[str, Marked]) -> Iterator[Group]:
     """Crop and disease are the experts', so that every source is counted on the same groups."""
     said, outcome = [diagnosis(its.label) for its in evidence.outcomes], evidence.final[evidence.reviewed]
-    named = [", ".join(filter(None, its)) or None for its in said]
+    named = [in_words(its) or None for its in said]
     ways = [(by, *coded(values)) for by, values in (("crop", [its.crop for its in said]), ("disease", named))]
     ways = [(by, values, codes[outcome]) for by, values, codes in ways]
     for name, values in evidence.snapshot.facets.items():

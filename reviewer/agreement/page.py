@@ -14,6 +14,8 @@ from reviewer.agreement.estimating import ENOUGH
 from reviewer.agreement.marks import RATED
 from reviewer.agreement.report import Report
 from reviewer.errors import ReviewerError
+from reviewer.labels.diagnosis import in_words
+from reviewer.plurals import counted
 from reviewer_db.records import Diagnosis
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -31,19 +33,15 @@ class Matrix(NamedTuple):
     left_out: int
 
 
-def _words(said: Diagnosis) -> str:
-    return ", ".join(filter(None, said))
-
-
 _templates = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 _templates.filters |= {
     "number": "{:,}".format,
-    "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+    "counted": counted,
     "percent": "{:.0%}".format,
     "precise": "{:.1%}".format,
     "points": lambda share: f"±{100 * share:g}",
     "index": lambda value: "–" if value is None else f"{value:.2f}",
-    "words": _words,
+    "words": in_words,
 }
 
 
@@ -90,7 +88,7 @@ def _matrix(source: str, listed: Sequence[Cell]) -> Matrix:
     errors = Counter({said: 0 for pair in cells for said in pair})
     for said, final, n in mixups:
         errors.update({said: n, final: n})
-    classes = sorted((said for said, _ in errors.most_common(_CLASSES)), key=_words)
+    classes = sorted((said for said, _ in errors.most_common(_CLASSES)), key=in_words)
     return Matrix(source, classes, cells, mixups[:_MIXUPS], len(errors) - len(classes))
 
 

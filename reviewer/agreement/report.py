@@ -17,8 +17,10 @@ from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
 from reviewer.errors import ReviewerError
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer.labels.lineup import gives_diagnoses
+from reviewer.progress import Progress
 from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer.review import settings
+from reviewer.review.serving import Desk
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project, queue, tallies
 from reviewer_db.records import CaptionState, Source, Status
@@ -71,8 +73,14 @@ class Report:
         return estimate.more_audits(self.precision, self.photos) if estimate else None
 
 
-def build(conn: Connection, snapshot: Snapshot, *, fallbacks: bool = True, precision: float = PRECISION) -> Report:
+def read(desk: Desk, fallbacks: bool, precision: float, progress: Progress | None = None) -> Report:
     """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates."""
+    snapshot = desk.ranker.snapshot(progress)
+    with desk.store.read() as conn:
+        return _build(conn, snapshot, fallbacks, precision)
+
+
+def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: float) -> Report:
     if not 0 < precision < 0.5:
         raise ReviewerError(f"The precision is a share above 0 and below 0.5, not {precision}. ±3 points is 0.03.")
     evidence = evidences.load(conn, snapshot, fallbacks=fallbacks)
@@ -81,11 +89,11 @@ def build(conn: Connection, snapshot: Snapshot, *, fallbacks: bool = True, preci
     judges = [its for its in evidence.judges() if its.member is None and its.title in diagnosed]
     calibration: list[breakdowns.Bin] = []
     for judge in judges:
-        sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
         calibration += breakdowns.calibration(
             evidence, judge, "reviewed", evidence.reviewed, diagnosed[judge.title].marks
         )
         if audit.counts.sampled >= ENOUGH:
+            sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
             calibration += breakdowns.calibration(evidence, judge, "audit", audit.photos, sampled)
     activity, rules = tallies.activity(conn, pace.LONGEST_S), settings.load(conn)
     work, total = pace.work(activity), len(snapshot.shuffled)
@@ -125,8 +133,7 @@ def _sources(evidence: Evidence, audit: Audit) -> tuple[list[Standing], dict[str
             continue
         is_reference = judge.source == evidence.lineup.reference
         beside = None if reference is None else compare(marked.marks, reference)
-        captioner = evidence.lineup.captions or evidence.lineup.reference
-        standing = replace(standing, captions_are_reviewed=judge.source == captioner)
+        standing = replace(standing, captions_are_reviewed=judge.source == evidence.lineup.captioner)
         found.append(replace(standing, is_reference=is_reference, beside_reference=beside))
         reference = marked.marks if is_reference else reference
         if gives_diagnoses(judge.source):

@@ -14,7 +14,7 @@ def status(conn: Connection) -> dict[str, Any]:
     decided = {name: statuses.get(name, 0) for name in ("settled", "rejected", "disputed")}
     return {
         "photos": total,
-        "decisions": sum(decisions.count_verdicts(conn).values()),
+        "decisions": decisions.count_answers(conn),
         **decided,
         "awaiting_review": total - sum(decided.values()),
         "unchecked_photos": conditions.get("unchecked", 0),

@@ -1,6 +1,7 @@
 """A lead's commands: what is in line, how it is served, and what has come of it."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -67,14 +68,16 @@ def report(
     """Count verdicts, and say how often each source agrees with the experts."""
     project: Project = context.obj
     with progress_bar() as progress:
-        project._desk().ranker.snapshot(progress)
+        found = project._report(not no_fallbacks, precision, progress)
     if html:
-        project.report_html(html, fallbacks=not no_fallbacks, precision=precision)
+        from reviewer.agreement import page  # Jinja, which no other command needs
+
+        page.write(found, project.folder.name, Path(os.path.expanduser(html)))
         say(f"Wrote {html}.")
     if as_json:
-        print(json.dumps(published.as_json(project._report(not no_fallbacks, precision)), indent=2))
+        print(json.dumps(published.as_json(found), indent=2))
     elif not html:
-        _print(project._report(not no_fallbacks, precision))
+        _print(found)
 
 
 def _print(found: Report) -> None:

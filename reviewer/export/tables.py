@@ -7,7 +7,7 @@ from reviewer.labels import inventory, reading
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
-from reviewer.labels.diagnosis import diagnosis, only
+from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
 from reviewer.review import renaming
@@ -81,17 +81,13 @@ def standing_decisions(store: Store, conn: Connection) -> Table:
         for batch in photos.batches(conn):
             for id, standing in sorted(decisions.standing_on(conn, batch).items()):
                 read = [reading.decision(vocabulary, its) for its in standing]
-                blind = {its.reviewer: its.reason or _words(its.saved) for its in read if its.role == "blind"}
+                blind = {d.reviewer: d.reason or in_words(diagnosis(d.saved)) for d in read if d.role == "blind"}
                 for decision in (its for its in read if its.role != "blind"):
                     cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
                     about = (*(getattr(decision, name) for name in plain), blind.get(decision.reviewer))
                     yield batch[id].path, *cells, *about, roots[batch[id].root]
 
     return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "blind", "root"), rows())
-
-
-def _words(label: Label) -> str:
-    return ", ".join(filter(None, diagnosis(label)))
 
 
 def names(conn: Connection) -> Table:

@@ -15,11 +15,12 @@ from reviewer.importing.options import Options
 from reviewer.importing.parts import Context, Glossary, Part
 from reviewer.importing.recognising import Found
 from reviewer.importing.shapes.vocabularies import MAX_TERMS
-from reviewer.importing.summary import Imported, Outcome, counted, keep_left_out, nothing_usable, told
+from reviewer.importing.summary import Imported, Outcome, keep_left_out, nothing_usable, told
 from reviewer.importing.unpacking import Unpacker
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.class_names import ClassNames
+from reviewer.plurals import counted
 from reviewer.progress import Progress, silent
 from reviewer.review import renaming
 from reviewer.store import Destination

@@ -11,13 +11,14 @@ from reviewer.importing.locating import Locator, imported_paths
 from reviewer.importing.parts import Part
 from reviewer.importing.records import left_out, printable
 from reviewer.importing.rows import Row
-from reviewer.importing.summary import Outcome, counted
+from reviewer.importing.summary import Outcome
 from reviewer.importing.survey import Survey, survey
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading
 from reviewer.labels.diagnosis import examined_diagnosis
 from reviewer.labels.reasons import NOT_STATED
 from reviewer.photos.roots import Roots, prefix
+from reviewer.plurals import counted
 from reviewer.progress import Progress
 from reviewer.review.settling import settle
 from reviewer.store import Destination, Store

@@ -12,11 +12,12 @@ from reviewer.importing.naming import source_identity
 from reviewer.importing.parts import Part
 from reviewer.importing.rows import Row
 from reviewer.importing.shapes.votes import Council
-from reviewer.importing.summary import Outcome, counted
+from reviewer.importing.summary import Outcome
 from reviewer.importing.survey import survey
 from reviewer.importing.writer import Writer
 from reviewer.labels import lineup as lineups
 from reviewer.labels.consensus import default_quorum
+from reviewer.plurals import counted
 from reviewer.progress import Progress
 from reviewer.store import Destination
 from reviewer_db.queries import sources

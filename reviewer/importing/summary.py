@@ -11,6 +11,7 @@ from reviewer.importing.headings import plain
 from reviewer.importing.parts import Understanding
 from reviewer.importing.records import printable
 from reviewer.photos.roots import Roots
+from reviewer.plurals import counted
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, photos
@@ -106,10 +107,6 @@ def _some(items: Sequence[str], most: int) -> str:
     return (
         ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe(problem: LeftOut) -> str:

@@ -18,7 +18,8 @@ from reviewer.importing.parts import Column, Context, Glossary, Part, Understand
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.rows import RowReader
 from reviewer.importing.shapes import bracol, cddm, label_studio, vocabularies
-from reviewer.importing.summary import counted, nothing_usable
+from reviewer.importing.summary import nothing_usable
+from reviewer.plurals import counted
 from reviewer_db.records import LeftOut
 
 _NO_VOTER = re.compile(r"council|consensus|final|majority|true|truth|gold|actual|expert|published|original")

@@ -28,6 +28,10 @@ def diagnosis(label: Label) -> Diagnosis:
     return Diagnosis(label.crop, main_problem(label))
 
 
+def in_words(said: Diagnosis) -> str:
+    return ", ".join(filter(None, said))
+
+
 def only(label: Label, fields: Collection[str]) -> Label:
     """`label` with every other field not given."""
     return overlay(Label(), label, fields)

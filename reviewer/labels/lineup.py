@@ -39,6 +39,11 @@ class Lineup:
     def ids(self) -> list[int]:
         return [source.id for source in self.sources]
 
+    @property
+    def captioner(self) -> Source | None:
+        """Whose captions reviews start from. `captions` is set only where they have a reference of their own."""
+        return self.captions or self.reference
+
     @cached_property
     def quorums(self) -> Mapping[int, int]:
         return {source.id: source.quorum for source in self.sources}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
-from reviewer.labels.diagnosis import diagnosis, only
+from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import openings, questions
@@ -213,10 +213,10 @@ def _details(
     details = {"split": photo.split, **photo.metadata} if photo.split else dict(photo.metadata)
     votes = {f"{member} (in {column.title})": vote for column in columns for member, vote in column.votes.items()}
     for title, label in (votes | {title: p.label for title, p in unseen.items()}).items():
-        details[title] = ", ".join(filter(None, diagnosis(label))) or "no diagnosis"
+        details[title] = in_words(diagnosis(label)) or "no diagnosis"
     for said in (diagnosis(column.label) for column in columns):
         if said.problem and (about := lineup.vocabulary.about(said)) and about[1].description:
-            details[", ".join(filter(None, said))] = f"{about[1].description} — {about[0]}"
+            details[in_words(said)] = f"{about[1].description} — {about[0]}"
     return details
 
 

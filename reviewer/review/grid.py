@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ from reviewer.review.settling import settle
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, handouts, photos, project, queue, sources
-from reviewer_db.records import Decision, Diagnosis
+from reviewer_db.records import Decision, Diagnosis, Proposal
 
 SIZE = 18
 _SPARED, _STRETCH = 500, 200
@@ -94,7 +94,8 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
         lineup, standing = lineups.load(conn), decisions.standing_on(conn, ids)
         fresh = [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]
         if fresh:
-            made = [_confirmed(conn, lineup, reviewer, picks, id) for id in fresh]
+            stored = sources.proposals_for(conn, fresh, lineup.ids)
+            made = [_confirmed(lineup, reviewer, picks, id, stored[id]) for id in fresh]
             lineups.pin_if_unpinned(conn, lineup)
             decisions.add(conn, made)
         for id in picks.odd:
@@ -103,8 +104,9 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
         settle(conn, ids)
 
 
-def _confirmed(conn: Connection, lineup: lineups.Lineup, reviewer: str, picks: Picks, photo: int) -> Decision:
-    stored = sources.proposals_for(conn, [photo], lineup.ids)[photo]
+def _confirmed(
+    lineup: lineups.Lineup, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
+) -> Decision:
     basis = lineup.basis(stored)
     begun = start.from_reference(reading.of_photo(lineup, stored), basis)
     if diagnosis(begun.label) != picks.diagnosis or not picks.diagnosis.problem:

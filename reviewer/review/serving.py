@@ -205,12 +205,12 @@ class _Dealer:
         status = self._request.filter.status
         if status in IN_QUEUE:
             return {id: free for id, (free, skipped, _) in self._taker.open_among(ids).items() if not skipped}
-        found = finals.get(self._conn, ids)
         if status == "new captions":
             assert self._line is not None
             captions = self._line.ranked.snapshot.arrays["caption"]
             still = [id for id, its in finals.offered(self._conn, ids).items() if its != captions[id]]
         else:
+            found = finals.get(self._conn, ids)
             still = [id for id, its in found.items() if status in (its.status, f"{its.caption_state} captions")]
         taken = (
             ()

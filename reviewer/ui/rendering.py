@@ -8,7 +8,7 @@ import gradio as gr
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.summary import counted
+from reviewer.plurals import counted
 from reviewer.progress import Progress
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -21,12 +21,7 @@ ON_ACTION = """element.addEventListener("click", (event) => {
 """Makes a click on a panel's button its `select` event, whose value is the button's data attributes."""
 
 _templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-_templates.filters |= {
-    "counted": counted,
-    "number": "{:,}".format,
-    "percent": "{:.0%}".format,
-    "precise": "{:.1%}".format,
-}
+_templates.filters |= {"counted": counted, "number": "{:,}".format}
 
 
 def compile_templates() -> None:

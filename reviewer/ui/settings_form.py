@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import gradio as gr
 
 from reviewer.errors import ReviewerError
-from reviewer.review.settings import MAX_OVERLAP
+from reviewer.review import settings
 from reviewer.ui.rendering import QUICKLY, outcome, panel
 from reviewer.ui.workspace import Workspace
 
@@ -17,14 +17,17 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
                 label="Random checks, % of photos served", info="The whole dataset's figures come from these."
             )
             overlap = gr.Number(
-                label="Experts on each photo", info=f"From 1 to {MAX_OVERLAP}. Raising it reopens nothing."
+                label="Experts on each photo", info=f"From 1 to {settings.MAX_OVERLAP}. Raising it reopens nothing."
             )
         save = gr.Button("Save settings")
         message = panel("configured")
 
     def read() -> tuple[float | None, float | None]:
-        now = project.configure() if (project := workspace.current()) else None
-        return (round(100 * now["audit_share"], 4), now["overlap"]) if now else (None, None)
+        if (project := workspace.current()) is None:
+            return None, None
+        with project._store().read() as conn:
+            now = settings.load(conn)
+        return round(100 * now.audit_share, 4), now.overlap
 
     def write(percent: float | None, experts: int | None) -> str:
         def work() -> str:

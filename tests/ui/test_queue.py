@@ -11,10 +11,7 @@ def role(screen, name):
 
 def choose(screen, **choices):
     screen.press("/")
-    for name, value in choices.items():
-        screen.dialog.locator("label", has=screen.page.get_by_text(name, exact=True)).locator("select").select_option(
-            value
-        )
+    screen.select(choices)
     screen.press("Enter")
 
 

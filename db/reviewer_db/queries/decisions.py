@@ -141,11 +141,9 @@ def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
     return list(conn.scalars(query.distinct()))
 
 
-def count_verdicts(conn: Connection) -> dict[Verdict, int]:
-    """Of experts' own answers."""
-    query = select(standing.c.verdict, func.count()).where(standing.c.role == "answer")
-    rows = conn.execute(query.group_by(standing.c.verdict))
-    return {row[0]: row[1] for row in rows}
+def count_answers(conn: Connection) -> int:
+    """Experts' own, that stand."""
+    return conn.execute(select(func.count()).where(standing.c.role == "answer")).scalar_one()
 
 
 def _by_photo(found: Iterable[Decision]) -> dict[int, list[Decision]]:

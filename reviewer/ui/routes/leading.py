@@ -28,9 +28,7 @@ def gallery(desk: Opened, wanted: filters.Filter) -> Response:
 def download(
     desk: Opened, form: Literal["html", "json"], fallbacks: bool = True, precision: float = report.PRECISION
 ) -> Response:
-    snapshot = desk.ranker.snapshot()
-    with desk.store.read() as conn:
-        found = report.build(conn, snapshot, fallbacks=fallbacks, precision=precision)
+    found = report.read(desk, fallbacks, precision)
     text = (
         page.document(found, desk.store.folder.name)
         if form == "html"
