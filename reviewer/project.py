@@ -16,7 +16,7 @@ from reviewer.export import exporting, questions, queue, tables
 from reviewer.importing import bringing, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.labels import lineup
-from reviewer.photos import inspection, moving
+from reviewer.photos import copies, inspection, moving
 from reviewer.progress import Progress, silent
 from reviewer.ranking import filters
 from reviewer.review import renaming, settling
@@ -24,7 +24,6 @@ from reviewer.review.serving import Desk
 from reviewer.simulation import making
 from reviewer.store import DATABASE, Destination, Store
 from reviewer_db import Connection
-from reviewer_db.queries import photos
 from reviewer_db.records import LeftOut
 
 if TYPE_CHECKING:
@@ -123,20 +122,18 @@ class Project:
 
     def relocate(self, folder: StrPath, *, progress: Progress = silent) -> str:
         """Read photos that have moved from `folder`, and say which were found there."""
-        moved, done = moving.relocate(self._store(), _path(folder)), 0
-        for step in inspection.run(self._store(), ["missing"]):
-            done += step
-            progress("Checking photos", done, None)
+        moved = moving.relocate(self._store(), _path(folder))
+        inspection.check(self._store(), ["missing"], progress)
         return moved
 
-    def check(self, *, rebuild: bool = False, progress: Progress = silent) -> None:
-        """Hash and decode each photo not yet found sound. With `rebuild`, derive the final labels afresh too."""
-        with self._store().read() as conn:
-            counts = photos.count_by_condition(conn)
-        done, total = 0, sum(counts.values()) - counts.get("ok", 0)
-        for step in inspection.run(self._store()):
-            done += step
-            progress("Checking photos", done, total)
+    def check(self, *, rebuild: bool = False, accept_changed: bool = False, progress: Progress = silent) -> None:
+        """Hash and decode each photo not yet found sound, and look for copies.
+
+        With `accept_changed`, take every file as it is now. With `rebuild`, derive the final labels afresh too.
+        """
+        conditions = ("ok", *inspection.UNSOUND) if accept_changed else inspection.UNSOUND
+        inspection.check(self._store(), conditions, progress, accept=accept_changed)
+        copies.search(self._store(), progress)
         if rebuild:
             settling.rebuild(self._store(), progress)
 
@@ -185,6 +182,11 @@ class Project:
         """Photos by doubt, or in the audit's order. `where` holds values of the split and of metadata."""
         wanted, ranked = filters.asked_for(status, source, crop, disease, where or {}), self._desk().ranker.rank(silent)
         return self._read(lambda conn: queue.table(self._store(), conn, ranked, wanted, order, limit))
+
+    def copies(self) -> pd.DataFrame:
+        """A row per photo that has a copy, as of the last `check` or export."""
+        ranked = self._desk().ranker.rank(silent)
+        return self._read(lambda conn: queue.copies(self._store(), conn, ranked))
 
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Kind = Literal["council", "llm", "dataset", "model"]
 Verdict = Literal["accept", "revise", "reject"]
@@ -54,6 +54,7 @@ class Photo(NamedTuple):
     fault: str | None
     sha256: str | None
     taken: str | None
+    stamp: str | None
 
 
 class Inspection(NamedTuple):
@@ -64,6 +65,15 @@ class Inspection(NamedTuple):
     fault: str | None = None
     sha256: str | None = None
     taken: str | None = None
+    stamp: str | None = None
+
+
+class Content(NamedTuple):
+    """What decoding a file showed."""
+
+    sha256: str
+    taken: str | None
+    fingerprint: bytes | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +215,26 @@ class Final:
     """How many more experts must answer, where some have and the overlap is not met."""
     offered: str | None = None
     """The machine's caption that the experts were given."""
+
+
+class Act(NamedTuple):
+    """As much of a standing decision as tells who gave which field."""
+
+    reviewer: str
+    role: Role
+    started: Label
+    saved: Label
+    examined: str
+    reference: int | None
+
+
+class Export(NamedTuple):
+    number: int
+    id: str
+    at: datetime
+    folder: str
+    manifest: Mapping[str, Any]
+    checksum: str
 
 
 class Event(NamedTuple):

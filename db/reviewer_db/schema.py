@@ -1,7 +1,8 @@
 """The tables.
 
 History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
-and `queue` are derived from it for speed. `handouts` says who has been given which photo.
+and `queue` are derived from it for speed, and `contents` and `copies` from the photos' files. `handouts` says who has
+been given which photo.
 """
 
 from typing import Any, get_args
@@ -17,6 +18,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -50,9 +52,11 @@ project = Table(
     metadata,
     Column("uid", Text, primary_key=True),
     _required("simulated", Boolean),
-    _required("edition", Integer),  # rises when photos, their splits or their metadata change
+    _required("edition", Integer),  # rises when photos, their splits, their metadata or their copies change
     _required("waiting", Integer),  # rows in `queue`
     _required("done", Integer),  # rows in `finals` that do not await review
+    _required("hashed", Integer, server_default="0"),  # rises when photos get a hash
+    _required("searched", Integer, server_default="0"),  # `hashed` as of the last search for copies
 )
 
 reviewers = Table(
@@ -116,8 +120,27 @@ photos = Table(
     Column("fault", Text),
     Column("sha256", Text),
     Column("taken", Text),
+    Column("stamp", Text),  # the file's size and time when it last had that hash
     UniqueConstraint("root_id", "path"),
     _one_of("condition", Condition),
+)
+
+# Each different file that was decoded.
+contents = Table(
+    "contents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("sha256", Text, unique=True),
+    Column("taken", Text),
+    Column("fingerprint", LargeBinary),
+)
+
+# A row for each photo that has a copy, the first of its group included.
+copies = Table(
+    "copies",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    _required("first_id", ForeignKey("photos.id")),
 )
 
 split_assignments = Table(
@@ -126,7 +149,7 @@ split_assignments = Table(
     Column("photo_id", ForeignKey("photos.id"), primary_key=True),
     Column("seq", ForeignKey("events.seq"), primary_key=True),
     _required("split", Text),
-    _required("stated", Boolean),  # false when read from a folder's name
+    _required("stated", Boolean),  # false when read from a folder's name, or drawn for an export
     sqlite_with_rowid=False,
 )
 
@@ -354,6 +377,28 @@ queue = Table(
     # Set on photos that go first: the id of a reviewer who has answered, and so cannot take it, or else 0.
     Column("begun_by", Integer),
     Index(None, "begun_by", sqlite_where=column("begun_by").is_not(None)),
+)
+
+exports = Table(
+    "exports",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _required("id", Text, unique=True),
+    _required("at", DateTime),
+    _required("folder", Text),
+    _required("manifest", JSON),
+    _required("card", Text),
+    _required("checksum", Text),  # of its list of checksums
+    _required("state", LargeBinary),  # a digest for each photo, which tells what has changed since
+)
+
+# An export's rows as compressed JSON, so that neither later decisions nor a later release's wording can alter them.
+export_parts = Table(
+    "export_parts",
+    metadata,
+    Column("export_id", Text, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    _required("rows", LargeBinary),
 )
 
 # A lease while `until` is to come. The row then stays, so that a photo is never blind for one who has seen its labels.

@@ -154,11 +154,14 @@ def relocate(
 def check(
     context: typer.Context,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Also derive final labels afresh from history.")] = False,
+    accept_changed: Annotated[
+        bool, typer.Option("--accept-changed", help="Read every photo, and take those that have changed as they are.")
+    ] = False,
 ) -> None:
-    """Check new photos, and print as CSV every row and photo that cannot be used."""
+    """Check new photos, look for copies, and print as CSV every row and photo that cannot be used."""
     project: Project = context.obj
     with progress_bar() as progress:
-        project.check(rebuild=rebuild, progress=progress)
+        project.check(rebuild=rebuild, accept_changed=accept_changed, progress=progress)
     problems = project._problems()
     write_csv(sys.stdout, LeftOut._fields, problems)
     say(f"{len(problems):,} rows or photos cannot be used." if problems else "Every row and photo can be used.")

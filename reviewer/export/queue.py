@@ -1,4 +1,4 @@
-"""The queue as plain rows. Listing it takes no lease."""
+"""The queue, and the copies that head it, as plain rows. Listing them takes no lease."""
 
 from collections.abc import Iterator, Sequence
 
@@ -59,3 +59,19 @@ def table(
 
     described = (*(f"proposed_{name}" for name in LABEL_COLUMNS[:3]), "why") if order == "doubt" else ()
     return Table(("image", *described, "split", "root"), rows())
+
+
+def copies(store: Store, conn: Connection, ranked: Ranked) -> Table:
+    """Each photo that has a copy, group by group."""
+    roots, group = Roots(store, conn).names, ranked.snapshot.arrays["copy of"]
+    ids = np.flatnonzero(group)
+    ids = ids[np.argsort(group[ids], kind="stable")]
+
+    def rows() -> Iterator[Sequence[object]]:
+        for first in range(0, len(ids), _BATCH):
+            found = photos.get(conn, batch := ids[first : first + _BATCH].tolist())
+            for photo in map(found.__getitem__, batch):
+                about = (bool(ranked.conflicting[photo.id]), photo.split, roots[photo.root], photo.sha256)
+                yield int(group[photo.id]), photo.path, *about
+
+    return Table(("group", "image", "conflicting", "split", "root", "sha256"), rows())

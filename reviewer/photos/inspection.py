@@ -1,58 +1,118 @@
-"""The pass that follows an import: hash each photo and see that it decodes. It resumes where it stopped."""
+"""The pass that follows an import: hash each photo, see that it decodes, and take its fingerprint. It resumes."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import ExifTags
 
-from reviewer.photos import pixels
+from reviewer.errors import ReviewerError
+from reviewer.photos import fingerprint, pixels
 from reviewer.photos.roots import Roots
+from reviewer.progress import Progress
 from reviewer.store import Store
-from reviewer_db.queries import photos, queue
-from reviewer_db.records import Condition, Inspection, Photo
+from reviewer_db.queries import copies, photos, queue
+from reviewer_db.records import Condition, Content, Inspection, Photo
 
 BATCH = 100
+UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
+_THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
 
-def content_hash(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def stamp(file: Path | str) -> str:
+    """While this stays the same, a file is taken to be unchanged without being read."""
+    found = os.stat(file)
+    return f"{found.st_size}:{found.st_mtime_ns}"
 
 
-def inspect(photo: Photo, file: Path) -> Inspection:
+def hashed(photo: Photo, file: Path) -> Inspection:
+    """Not yet decoded, and so "ok" only in that the file is there."""
     try:
-        with pixels.opened(file) as image:
-            taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-            image.draft(None, (1, 1))  # a JPEG is read to its end either way, and this is several times quicker
-            image.load()
-            day = str(taken)[:10].replace(":", "-")
-            return Inspection(photo.id, "ok", None, content_hash(file), day if day[:2] in ("19", "20") else None)
-    except pixels.MissingPhotoError as error:
-        return Inspection(photo.id, "missing", str(error), photo.sha256, photo.taken)
-    except pixels.BrokenPhotoError as error:
-        return Inspection(photo.id, "broken", str(error), photo.sha256, photo.taken)
+        with open(file, "rb") as stream:
+            return Inspection(
+                photo.id, "ok", None, hashlib.file_digest(stream, "sha256").hexdigest(), None, stamp(file)
+            )
+    except OSError as error:
+        return _unusable(photo, pixels.missing(error))
 
 
-def inspect_all(store: Store, roots: Roots, batch: Sequence[Photo]) -> dict[int, Inspection]:
-    """Inspect and record. Broken photos leave the queue; missing ones stay, since storage comes back."""
-    found = {photo.id: inspect(photo, roots.file(photo)) for photo in batch}
-    if changed := [photo for photo in batch if found[photo.id][1:3] != (photo.condition, photo.fault)]:
-        with store.write() as conn:
+def inspect_all(
+    store: Store, roots: Roots, batch: Sequence[Photo], *, accept: bool = False, threads: int = 1
+) -> dict[int, Inspection]:
+    """Inspect and record. Broken photos leave the queue; missing ones stay, since storage comes back.
+
+    Labels were given to a file as it was first hashed. One that differs keeps that hash, and loses its stamp, unless
+    the change is accepted.
+    """
+    files = {photo.id: roots.file(photo) for photo in batch}
+    found = {photo.id: hashed(photo, files[photo.id]) for photo in batch}
+    unread = {its.sha256: files[id] for id, its in found.items() if its.condition == "ok" and its.sha256}
+    with store.read() as conn:
+        taken = copies.decoded(conn, unread)
+    unread = {sha256: file for sha256, file in unread.items() if sha256 not in taken}
+    with ThreadPoolExecutor(threads) as pool:
+        read = dict(zip(unread, pool.map(_decoded, unread, unread.values()), strict=True))
+    new = [its for its in read.values() if isinstance(its, Content)]
+    taken |= {its.sha256: its.taken for its in new}
+    for photo in batch:
+        its = found[photo.id]
+        if its.condition != "ok" or not its.sha256:
+            continue
+        if isinstance(error := read.get(its.sha256), ReviewerError):
+            found[photo.id] = _unusable(photo, error)
+        elif photo.sha256 in (None, its.sha256) or accept:
+            found[photo.id] = its._replace(taken=taken[its.sha256])
+        else:
+            found[photo.id] = Inspection(photo.id, "ok", None, photo.sha256, photo.taken)
+    if changed := [photo for photo in batch if found[photo.id][1:] != photo[5:]]:
+        with store.write(durable=accept) as conn:
             photos.record_inspections(conn, [found[photo.id] for photo in changed])
-            queue.refresh(conn, [p.id for p in changed if "broken" in (p.condition, found[p.id].condition)])
+            if new or any(found[photo.id].sha256 != photo.sha256 for photo in changed):
+                copies.add_contents(conn, new)
+            if mended_or_broken := [p.id for p in changed if "broken" in (p.condition, found[p.id].condition)]:
+                queue.refresh(conn, mended_or_broken)
     return found
 
 
-def run(store: Store, conditions: Sequence[Condition] = ("broken", "missing", "unchecked")) -> Iterator[int]:
+def run(
+    store: Store, conditions: Sequence[Condition] = UNSOUND, *, accept: bool = False, hurry: bool = False
+) -> Iterator[int]:
     """Inspect every photo in one of `conditions`, yielding how many each step did."""
     for condition in conditions:
         last = 0
         while True:
             with store.read() as conn:
-                batch, roots = photos.after(conn, last, BATCH, condition), Roots(store, conn)
+                batch, roots = photos.after(conn, last, BATCH * (5 if hurry else 1), condition), Roots(store, conn)
             if not batch:
                 break
-            inspect_all(store, roots, batch)
+            inspect_all(store, roots, batch, accept=accept, threads=_THREADS if hurry else 1)
             last = batch[-1].id
             yield len(batch)
+
+
+def check(store: Store, conditions: Sequence[Condition], progress: Progress, *, accept: bool = False) -> None:
+    """As `run`, for somebody who waits."""
+    with store.read() as conn:
+        counts = photos.count_by_condition(conn)
+    done, total = 0, sum(counts.get(its, 0) for its in conditions)
+    for step in run(store, conditions, accept=accept, hurry=True):
+        done = min(total, done + step)
+        progress("Checking photos", done, total)
+
+
+def _decoded(sha256: str, file: Path) -> Content | ReviewerError:
+    try:
+        with pixels.opened(file) as image:
+            taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+            image.draft(None, (fingerprint.SIDE, fingerprint.SIDE))  # a JPEG is still read to its end
+            day = str(taken)[:10].replace(":", "-")
+            return Content(sha256, day if day[:2] in ("19", "20") else None, fingerprint.of(pixels.as_rgb(image)))
+    except ReviewerError as error:
+        return error
+
+
+def _unusable(photo: Photo, error: ReviewerError) -> Inspection:
+    condition: Condition = "missing" if isinstance(error, pixels.MissingPhotoError) else "broken"
+    return Inspection(photo.id, condition, str(error), photo.sha256, photo.taken)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.photos.inspection import inspect
+from reviewer.photos.inspection import hashed
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db.queries import photos
@@ -46,6 +46,6 @@ def _holds(folder: Path, sample: Sequence[Photo], *, by_name: bool) -> bool:
     """Whether most of the sample is there: by content where a photo has been hashed."""
     same = 0
     for photo in sample:
-        found = inspect(photo._replace(sha256=None), folder / photo.path)
+        found = hashed(photo._replace(sha256=None), folder / photo.path)
         same += found.sha256 == photo.sha256 if photo.sha256 else found.condition != "missing" and by_name
     return same * 2 > len(sample)

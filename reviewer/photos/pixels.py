@@ -56,6 +56,10 @@ def is_photo_name(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
+def missing(error: OSError) -> MissingPhotoError:
+    return MissingPhotoError(f"the file cannot be read ({error.strerror})")
+
+
 @contextmanager
 def opened(file: Path) -> Iterator[Image.Image]:
     """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above."""
@@ -70,7 +74,7 @@ def opened(file: Path) -> Iterator[Image.Image]:
         raise BrokenPhotoError(NO_PHOTO) from error
     except Exception as error:  # decoders raise all sorts
         if isinstance(error, OSError) and error.errno:
-            raise MissingPhotoError(f"the file cannot be read ({error.strerror})") from error
+            raise missing(error) from error
         raise BrokenPhotoError(f"the file is damaged ({error})") from error
 
 
@@ -89,7 +93,7 @@ def render(file: Path, longest: int | None = None) -> Rendition:
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
         image.load()
-        pixels = _as_rgb(image)
+        pixels = as_rgb(image)
     if longest:
         pixels.thumbnail((longest, longest))
     if orientation in _TURNS:
@@ -104,7 +108,7 @@ def _orientation(image: Image.Image) -> object:
     return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):  # converting alone would clip all but the darkest greys to white
         image = image.convert("I").point(lambda grey: grey / 257)
     if image.has_transparency_data:

@@ -11,6 +11,7 @@ import numpy as np
 
 from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.photos import copies
 from reviewer.progress import Progress, silent
 from reviewer.ranking import signals, snapshot, voices
 from reviewer.ranking.oddities import Oddities
@@ -61,6 +62,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
         found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
         arrays |= {
             "reference": reference.said,
+            "copy of": copies.groups(conn, size),
             "rival": signals.rival(reference, others.values(), diagnoses),
             "caption": sum((its.caption * (author == id) for id, its in heard.items()), np.zeros(size, np.uint32)),
             "signals": np.stack([np.nan_to_num(values).astype(np.float32) for values in found.values()]),

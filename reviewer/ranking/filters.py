@@ -10,6 +10,7 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import names
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.labels.lineup import Lineup, gives_diagnoses
+from reviewer.ranking import conflicts
 from reviewer.ranking.decided import Decided
 from reviewer.ranking.snapshot import Array, Snapshot, fits
 from reviewer_db.records import Diagnosis
@@ -20,6 +21,7 @@ Wanted = Literal[
     "disputed",
     "settled",
     "rejected",
+    "conflicting copies",
     "stale captions",
     "new captions",
     "unconfirmed captions",
@@ -71,9 +73,11 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
             raise ReviewerError(f"Photos cannot be chosen by {name!r}. This project's metadata: {known}.")
         alike = [names.words(its or "") == names.words(value) for its in snapshot.facets[name]]
         found &= np.array(alike)[snapshot.facet(name)]
-    by_final = not wanted.source and wanted.status not in (*IN_QUEUE, "disputed", "rejected")
+    by_final = not wanted.source and wanted.status not in (*IN_QUEUE, "disputed", "rejected", "conflicting copies")
     if (crop or problem) and not by_final:
         found &= snapshot.saying(labels, crop, problem)
+    if wanted.status == "conflicting copies":
+        return np.asarray(found & conflicts.find(snapshot, decided))
     rows = _of_status(wanted.status, snapshot, decided)
     if by_final:
         rows &= decided.where([fits(diagnosis(its.label), crop, problem) for its in decided.outcomes])
@@ -116,8 +120,13 @@ def options(snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Mapping[str
     used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
     settled = (its.label for its in decided.outcomes if its.status == "settled")
     said = {diagnosis(label) for label in (*(snapshot.saids[place].label for place in used), *settled)}
+    having = {
+        its: conflicts.find(snapshot, decided) if its == "conflicting copies" else _of_status(its, snapshot, decided)
+        for its in STATUSES
+        if its not in IN_QUEUE
+    }
     return {
-        "statuses": {its: int(_of_status(its, snapshot, decided).sum()) for its in STATUSES if its not in IN_QUEUE},
+        "statuses": {status: int(flags.sum()) for status, flags in having.items()},
         "sources": [lineup.title(source) for source in lineup.sources if "questions" not in source.fields[:1]],
         "diagnoses": sorted(said - {Diagnosis()}, key=lambda its: (its.crop or "", its.problem or "")),
         "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items()},

@@ -5,13 +5,16 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import lineup as lineups
 from reviewer.progress import Progress, silent
-from reviewer.ranking import building, decided, learning, snapshot
-from reviewer.ranking.snapshot import Snapshot
+from reviewer.ranking import building, conflicts, decided, learning, snapshot
+from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import events, photos
@@ -28,6 +31,8 @@ class Ranked(NamedTuple):
     decided: decided.Decided
     seq: int
     """The last event that it knows of."""
+    conflicting: Array
+    """By photo, whether a copy of it has another label. These come first."""
 
 
 class Ranker:
@@ -59,7 +64,9 @@ class Ranker:
         started = time.monotonic()
         with self._store.read() as conn:
             seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
-        self._ranked = Ranked(made, learning.rank(made, *learning.lessons(made, finals)), finals, seq)
+        ranking, conflicting = learning.rank(made, *learning.lessons(made, finals)), conflicts.find(made, finals)
+        ranking = replace(ranking, order=ranking.order[np.argsort(~conflicting[ranking.order], kind="stable")])
+        self._ranked = Ranked(made, ranking, finals, seq, conflicting)
         self._rests_until = time.monotonic() + _REST * (time.monotonic() - started)
         return self._ranked
 

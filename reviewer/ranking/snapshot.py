@@ -23,7 +23,7 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 class Said(NamedTuple):

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
-from reviewer.labels.diagnosis import diagnosis, in_words, only
+from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
 from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import openings, questions
-from reviewer.review.why import why
+from reviewer.review.why import has_conflict, why
 from reviewer.review.wording import Span, mark_differences
 from reviewer_db import Connection
 from reviewer_db.bulk import digest
@@ -22,7 +24,7 @@ _CONTEXT = {
     "date": ("date", "date taken", "capture date", "captured", "taken"),
     "plant part": ("plant part", "part", "organ"),
 }
-_ALTERNATIVES = 5
+_ALTERNATIVES, _COPIES = 5, 50
 _NO_BASIS, _NO_START = lineups.Basis(), Start(Label(), Diagnosis(), {})
 
 
@@ -122,6 +124,8 @@ def for_photos(
             final = replace(settled[id], label=lineup.vocabulary.read(settled[id].label))
             if role == "ruling":
                 card = _to_rule(card, final, standing[id], own[id])
+                if ranked and has_conflict(id, ranked):
+                    card = replace(card, why=", but ".join((card.why, *_other_copy(conn, lineup, final, ranked))))
             else:
                 is_new = digest(card.start.label.caption) not in (0, offered[id])
                 card = _for_caption(card, final, standing[id], own[id], is_new=is_new)
@@ -168,6 +172,19 @@ def _errand(conn: Connection, photo: int, standing: Sequence[Decision]) -> str |
     if any(its.asks_second for its in standing):
         return "another expert asks for a second opinion"
     return "it was picked out as odd in the grid" if queue.is_odd(conn, photo) else None
+
+
+def _other_copy(conn: Connection, lineup: lineups.Lineup, final: Final, ranked: Ranked) -> list[str]:
+    """What one copy with another label says, if any still has one."""
+    group = ranked.snapshot.arrays["copy of"]
+    ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_COPIES].tolist()
+    settled = {id: its.label for id, its in finals.get(conn, ids).items() if its.status == "settled"}
+    for id, photo in photos.get(conn, ids).items():
+        proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
+        said = diagnosis(lineup.vocabulary.read(settled.get(id, proposed)))
+        if contradicts(said, diagnosis(final.label)):
+            return [f"its copy {photo.path} is {'settled' if id in settled else 'labelled'} as {in_words(said)}"]
+    return []
 
 
 def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision]) -> Card:

@@ -19,7 +19,13 @@ def why(photo: int, reference: Proposal | None, shown: Sequence[tuple[str, Propo
     if main_problem(reference.label) == CANNOT_TELL:
         return "its label is “cannot tell”"
     reasons = [*_of_sources(reference, shown), *(_of_ranking(photo, reference, ranked) if ranked else ())]
+    if ranked and has_conflict(photo, ranked):
+        reasons.insert(0, "a copy of it has another label")
     return "; ".join(reasons[:_MOST]) or "it is next in line, and nothing speaks against its label"
+
+
+def has_conflict(photo: int, ranked: Ranked) -> bool:
+    return photo < ranked.snapshot.size and bool(ranked.conflicting[photo])
 
 
 def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> Iterator[str]:

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from reviewer_db.bulk import LISTED, among, insert_rows, listing
-from reviewer_db.queries import events, project
+from reviewer_db.queries import events as event_queries
+from reviewer_db.queries import project
 from reviewer_db.records import Condition, Inspection, Photo, Root
-from reviewer_db.schema import photos, roots, split_assignments
+from reviewer_db.schema import events, photos, roots, split_assignments
 
-_PHOTOS = select(*photos.c["id", "root_id", "path", "split", "metadata", "condition", "fault", "sha256", "taken"])
+_PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
 _SOME = _PHOTOS.where(photos.c.id.in_(LISTED))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
 
@@ -92,8 +93,16 @@ def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]
     return {photo: (split, stated) for photo, _, split, stated in conn.execute(query).all()}
 
 
-def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]]) -> None:
-    seq = events.append(conn, "split")
+def drawn(conn: Connection) -> Sequence[int]:
+    """Photos whose split was drawn for an export, and not given by an import."""
+    own = split_assignments.c
+    latest = select(own.photo_id, func.max(own.seq).label("seq")).group_by(own.photo_id).subquery()
+    query = select(latest.c.photo_id).join(events, events.c.seq == latest.c.seq)
+    return conn.scalars(query.where(events.c.kind == "draw")).all()
+
+
+def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]], *, draw: bool = False) -> None:
+    seq = event_queries.append(conn, "draw" if draw else "split")
     insert_rows(conn, split_assignments, split_assignments.c.keys(), [(id, seq, *to) for id, to in assigned.items()])
     latest = select(split_assignments.c.split).where(
         split_assignments.c.photo_id == photos.c.id, split_assignments.c.seq == seq

@@ -1,0 +1,41 @@
+"""The exports that were made, with all that it takes to make each again."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, insert, select
+
+from reviewer_db.bulk import insert_rows
+from reviewer_db.records import Export
+from reviewer_db.schema import export_parts, exports
+
+
+def add_part(conn: Connection, id: str, place: int, rows: bytes) -> None:
+    """Before the export itself is added. An id is a hash of the parts, so one that is there already is the same."""
+    insert_rows(conn, export_parts, export_parts.c.keys(), [(id, place, rows)], if_new=True)
+
+
+def add(conn: Connection, id: str, folder: str, manifest: Mapping[str, Any], card: str, sum: str, state: bytes) -> int:
+    """Its number, which is that of an identical earlier export if there is one."""
+    row = {"id": id, "folder": folder, "manifest": manifest, "card": card, "checksum": sum, "state": state}
+    added = insert(exports).values(at=datetime.now(UTC).replace(tzinfo=None)).returning(exports.c.number)
+    return int(conn.scalar(select(exports.c.number).where(exports.c.id == id)) or conn.execute(added, row).scalar_one())
+
+
+def list_all(conn: Connection) -> list[Export]:
+    rows = conn.execute(select(*exports.c[Export._fields]).order_by(exports.c.number))
+    return [Export(*row)._replace(at=row.at.replace(tzinfo=UTC)) for row in rows]
+
+
+def card(conn: Connection, id: str) -> str:
+    return str(conn.scalar(select(exports.c.card).where(exports.c.id == id)))
+
+
+def state(conn: Connection, id: str) -> bytes:
+    return bytes(conn.execute(select(exports.c.state).where(exports.c.id == id)).scalar_one())
+
+
+def parts(conn: Connection, id: str) -> Iterator[bytes]:
+    own = export_parts.c
+    return iter(conn.scalars(select(own.rows).where(own.export_id == id).order_by(own.place)))

@@ -1,0 +1,72 @@
+"""Which photos are copies of one another: the same file, or the same picture saved, resized, flipped or turned.
+
+Run as a program, it searches the project in a folder.
+"""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.photos import fingerprint, matching
+from reviewer.progress import Progress, silent
+from reviewer.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import copies, photos
+
+_PER_WRITE = 5000
+
+
+def groups(conn: Connection, size: int) -> NDArray[np.int32]:
+    """By photo id, the first photo of its group of copies. 0 for a photo that has no copy."""
+    return _by_id(copies.groups(conn), size)
+
+
+def search(store: Store, progress: Progress) -> None:
+    """Group the photos afresh, if any has been hashed since the last search."""
+    with store.read() as conn:
+        if (hashed := copies.unsearched(conn)) is None:
+            return
+        size = photos.last_id(conn) + 1
+        before, now = groups(conn, size), _found(conn, size, progress)
+    changed = np.flatnonzero(before != now)
+    for start in range(0, len(changed), _PER_WRITE):
+        part = changed[start : start + _PER_WRITE]
+        with store.write(durable=False) as conn:
+            copies.regroup(conn, dict(zip(part.tolist(), now[part].tolist(), strict=True)))
+    with store.write() as conn:
+        copies.mark_searched(conn, hashed, changed=bool(len(changed)))
+
+
+def _found(conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
+    content = _by_id(copies.contents_of_photos(conn), size)
+    in_use = np.bincount(content) > 0
+    kept, signatures = list[int](), [np.zeros((0, 8), np.uint64)]
+    for batch in copies.all_fingerprints(conn):
+        if used := {id: its for id, its in batch if id < len(in_use) and in_use[id]}:
+            kept += used
+            signatures.append(fingerprint.signatures(list(used.values())))
+
+    def prints(places: list[int]) -> list[bytes]:
+        stored = copies.fingerprints(conn, {kept[place] for place in places})
+        return [stored[kept[place]] for place in places]
+
+    picture = np.arange(len(in_use))
+    picture[kept] = np.array(kept, np.int64)[matching.groups(np.concatenate(signatures), prints, progress)]
+    _, first, group, members = np.unique(picture[content], return_index=True, return_inverse=True, return_counts=True)
+    return np.where((content > 0) & (members[group] > 1), first[group], 0)
+
+
+def _by_id(batches: Iterable[Sequence[tuple[int, int]]], size: int) -> NDArray[np.int32]:
+    found = np.zeros(size, np.int32)
+    for batch in batches:
+        ids, values = map(list, zip(*batch, strict=True))
+        found[ids] = values
+    return found
+
+
+if __name__ == "__main__":
+    search(Store(Path(sys.argv[1])), silent)

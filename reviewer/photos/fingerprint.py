@@ -1,0 +1,85 @@
+"""A few hundred bytes that survive saving a photo again, resizing it, flipping it and turning it.
+
+The photo is squeezed into a square, and the edges inside its circle are read along rings. Turning the photo then
+only shifts each ring, and flipping it reverses them, so that all angles are compared by one Fourier transform.
+Fingerprints are stored: a change here needs a migration that has photos checked again.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+SIDE = 64
+_RINGS, _ANGLES = 11, 128
+_LEAST_CONTRAST = 0.5  # grey levels; less is noise
+_SIGNATURE_BITS, _COARSE = 512, 12
+
+# A ring carries as many waves as fit its length.
+_WAVES = [int(np.pi * (ring + 0.5)) + 1 for ring in range(_RINGS)]
+_KEPT = np.arange(_WAVES[-1]) < np.array(_WAVES)[:, None]
+
+
+def of(image: Image.Image) -> bytes | None:
+    """None for a picture with no detail, which would match any other such."""
+    grey = np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float32)
+    edges = _blurred(grey, 1) - _blurred(grey, 2)
+    if edges.ravel()[_samples()].std() < _LEAST_CONTRAST / 5:
+        return None
+    # Evening out the contrast lets veins and lesions count. Without it, any two leaves on white paper are alike.
+    edges /= np.sqrt(_blurred(edges**2, 2)) + _LEAST_CONTRAST
+    rings = edges.ravel()[_samples()].mean(axis=1) * np.sqrt(np.arange(_RINGS) + 0.5)[:, None]
+    waves = np.fft.rfft(rings)[:, : _WAVES[-1]][_KEPT].view(np.float64)
+    return bytes(np.rint(waves * 127 / np.abs(waves).max()).astype(np.int8))
+
+
+def likeness(ones: Sequence[bytes], others: Sequence[bytes]) -> NDArray[Any]:
+    """The correlation of each pair, at the angle and flip where it is highest."""
+    one, other = _unpacked(ones), _unpacked(others)
+    turned = (np.fft.irfft((one * its).sum(axis=1), 4 * _ANGLES).max(axis=1) for its in (other.conj(), other))
+    return np.asarray(np.maximum(*turned) * 4 * _ANGLES)
+
+
+def signatures(prints: Sequence[bytes]) -> NDArray[np.uint64]:
+    """A row of bits each, which mostly agree between copies at any angle: how the rings lie against each other."""
+    coarse = _unpacked(prints)[:, :, :_COARSE]
+    inner, outer = np.triu_indices(_RINGS, 2)  # neighbours go together in every photo
+    relations = (coarse[:, inner] * coarse[:, outer].conj()).real.reshape(len(prints), -1)
+    return np.packbits(relations @ _planes(relations.shape[1]) > 0, axis=1).view(np.uint64)
+
+
+def _unpacked(prints: Sequence[bytes]) -> NDArray[np.complex64]:
+    """By photo, ring and wave, scaled so that a photo's correlation with itself is 1."""
+    waves = np.zeros((len(prints), *_KEPT.shape), np.complex64)
+    stored = np.frombuffer(b"".join(prints), np.int8).astype(np.float32).view(np.complex64)
+    waves[:, _KEPT] = stored.reshape(len(prints), -1)
+    power = (waves.real**2 + waves.imag**2).sum(axis=1)
+    waves /= np.sqrt(2 * power.sum(axis=1) - power[:, 0])[:, None, None]
+    return waves
+
+
+def _blurred(square: NDArray[np.float32], sigma: int) -> NDArray[np.float32]:
+    return _gaussian(sigma) @ square @ _gaussian(sigma).T
+
+
+@cache
+def _gaussian(sigma: int) -> NDArray[np.float32]:
+    apart = np.subtract.outer(np.arange(SIDE), np.arange(SIDE))
+    weights = np.exp(-(apart**2) / (2 * sigma**2)) * (abs(apart) <= 4 * sigma)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+@cache
+def _samples() -> NDArray[np.int64]:
+    """The pixel at each ring, place across it, and angle."""
+    radii = (np.arange(_RINGS)[:, None] + np.linspace(0, 1, 4)) * SIDE / 2 / (_RINGS + 0.5)
+    points = radii[:, :, None] * np.exp(2j * np.pi * (np.arange(_ANGLES) + 0.5) / _ANGLES) + SIDE / 2 * (1 + 1j)
+    return np.asarray(points.imag.astype(np.int64) * SIDE + points.real.astype(np.int64))
+
+
+@cache
+def _planes(size: int) -> NDArray[np.float32]:
+    return np.random.default_rng(0).standard_normal((size, _SIGNATURE_BITS), np.float32)

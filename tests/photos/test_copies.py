@@ -1,0 +1,97 @@
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from reviewer.photos import matching
+from tests.support import read_csv
+
+CHANGES = {
+    "saved again": lambda image: image,
+    "mirrored": ImageOps.mirror,
+    "upside down": ImageOps.flip,
+    "quarter turn": lambda image: image.rotate(90, expand=True),
+    "halved": lambda image: image.reduce(2),
+    "stretched": lambda image: image.resize((300, 170)),
+    "grey": ImageOps.grayscale,
+    "tilted": lambda image: image.rotate(30, Image.Resampling.BILINEAR),
+}
+
+
+def groups(project):
+    project.check()
+    return [set(images) for _, images in project.copies().groupby("group")["image"]]
+
+
+def test_changed_copies_are_grouped_and_other_leaves_of_the_class_are_not(job, data):
+    leaves = sorted((data / "plantvillage" / "Tomato_Early_blight").iterdir())
+    for number, leaf in enumerate(leaves):
+        shutil.copy(leaf, job.folder / f"{number}.jpg")
+    for name, change in CHANGES.items():
+        change(Image.open(leaves[0])).save(job.folder / f"{name}.jpg", quality=60)
+    job.project.import_labels(job.folder)
+    assert len(leaves) > 3
+    assert groups(job.project) == [{"0.jpg", *(f"{name}.jpg" for name in CHANGES)}]
+
+
+def test_plain_pictures_are_copies_only_when_their_files_are_the_same(job):
+    shutil.copy(job.photo("a.jpg"), job.folder / "same.jpg")
+    job.photo("b.jpg")
+    job.project.import_labels(job.folder)
+    assert groups(job.project) == [{"a.jpg", "same.jpg"}]
+
+
+def test_a_copy_that_comes_later_joins_its_group(job):
+    job.usual()
+    assert groups(job.project) == []
+    shutil.copy(job.folder / "c.jpg", job.folder / "later.jpg")
+    job.source("more", "image,disease\nlater.jpg,scab")
+    assert groups(job.project) == [{"c.jpg", "later.jpg"}]
+
+
+def test_most_of_the_known_pairs_in_plantdoc_are_found(project, data):
+    project.import_labels(data / "plantdoc" / "published.csv")
+    found = groups(project)
+    known = [set(list(row.values())[:2]) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")]
+    assert len(known) == 31
+    assert sum(any(pair <= group for group in found) for pair in known) >= 24
+    assert max(map(len, found)) <= 4
+
+
+def test_joining_follows_chains():
+    first = np.arange(6)
+    matching.join(first, np.array([5, 4, 1]), np.array([4, 2, 3]))
+    assert first.tolist() == [0, 1, 2, 1, 2, 2]
+
+
+@pytest.fixture
+def conflicting(job):
+    job.rusty(30)
+    for name in ("copy.jpg", "agreeing.jpg"):
+        shutil.copy(job.folder / ("7.jpg" if name == "copy.jpg" else "9.jpg"), job.folder / name)
+    job.source("council", "image,crop,disease\ncopy.jpg,maize,smut\nagreeing.jpg,maize,rust")
+    job.project.check()
+    return job
+
+
+def test_copies_whose_labels_differ_come_first_and_say_why(conflicting):
+    dealt = conflicting.deal(limit=3).cards
+    assert {card.path for card in dealt[:2]} == {"7.jpg", "copy.jpg"}
+    assert ["a copy of it has another label" in card.why for card in dealt] == [True, True, False]
+    assert set(conflicting.project.queue(limit=2)["image"]) == {"7.jpg", "copy.jpg"}
+
+
+def test_copies_that_experts_settled_differently_go_to_a_lead_until_they_agree(conflicting):
+    conflicting.decide("7.jpg")
+    assert set(conflicting.queue("lead", status="conflicting copies")) == {"7.jpg", "copy.jpg"}
+    conflicting.decide("copy.jpg", "other")
+    cards = {card.path: card for card in conflicting.deal("lead", 5, status="conflicting copies").cards}
+    assert cards["7.jpg"].why == "it stands settled, but its copy copy.jpg is settled as maize, smut"
+    conflicting.decide("copy.jpg", "lead", about={"role": "ruling"}, disease="rust")
+    assert conflicting.project.queue(status="conflicting copies").empty
+
+
+def test_rejecting_one_copy_ends_the_conflict(conflicting):
+    conflicting.reject("copy.jpg", "duplicate")
+    assert not conflicting.project.copies()["conflicting"].any()
