@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale
+.PHONY: test lint bench bench-queue bench-scale bench-exports
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -21,6 +21,9 @@ bench-queue: .venv/dev
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale "$(REVIEWER_TEST_DATA)"
+
+bench-exports: .venv/dev
+	$(BIN)/python -m benchmarks.exports "$(REVIEWER_TEST_DATA)"
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

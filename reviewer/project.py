@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
 from reviewer.errors import ReviewerError
-from reviewer.export import exporting, questions, queue, tables
+from reviewer.export import exporting, licences, questions, queue, tables
+from reviewer.export.options import Options, shares
 from reviewer.importing import bringing, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.labels import lineup
@@ -143,11 +144,48 @@ class Project:
         *,
         format: str,
         include: str = "settled",
+        since: int | None = None,
         fallbacks: bool = True,
+        settled_test: bool = False,
+        captions_only: bool = False,
+        split: str | Sequence[float] | None = None,
+        seed: int | None = None,
+        group: str | None = None,
+        redraw: bool = False,
+        link: bool = False,
+        overwrite: bool = False,
+        dry_run: bool = False,
         progress: Progress = silent,
     ) -> exporting.Exported:
-        """Write corrected labels to the new folder `out`. Without `fallbacks`, vendors' unchecked labels stay out."""
-        return exporting.export(self._store(), _path(out), format, include, progress, fallbacks=fallbacks)
+        """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good."""
+        drawing = (None if split is None else shares(split), seed, group)
+        asked = Options(format, include, since, fallbacks, settled_test, captions_only, *drawing)
+        target = exporting.Target(_path(out), overwrite, link)
+        return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
+
+    def remake(
+        self,
+        export: int | str,
+        out: StrPath,
+        *,
+        link: bool = False,
+        overwrite: bool = False,
+        progress: Progress = silent,
+    ) -> exporting.Exported:
+        """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
+        return exporting.remake(self._store(), export, exporting.Target(_path(out), overwrite, link), progress)
+
+    def exports(self) -> pd.DataFrame:
+        """A row per export that was made."""
+        return self._read(exporting.table)
+
+    def licences(self) -> pd.DataFrame:
+        """What exports give as the licence of each photo folder, source and vocabulary."""
+        return self._read(lambda conn: licences.table(self._store(), conn))
+
+    def set_licence(self, name: str, licence: str) -> str:
+        """State the licence of one of `licences()`. Empty text withdraws what was stated."""
+        return licences.state(self._store(), name, licence)
 
     def status(self) -> dict[str, Any]:
         """Counts of photos and decisions, and the sources: what `status --json` prints."""

@@ -1,16 +1,13 @@
 """Commands that read a project."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import print_table, progress_bar, say
+from reviewer.cli.console import print_table
 from reviewer.export import questions as question_rows
 from reviewer.export import tables
-from reviewer.export.exporting import FORMATS
-from reviewer.export.items import INCLUDES
 from reviewer.project import Project
 
 app = typer.Typer()
@@ -48,18 +45,3 @@ def labels(
         print_table(project, lambda conn: question_rows.table(project._store(), conn, source=source))
     else:
         print_table(project, lambda conn: tables.labels(project._store(), conn, source))
-
-
-@app.command()
-def export(
-    context: typer.Context,
-    out: Annotated[Path, typer.Argument(help="A new folder.")],
-    format: Annotated[str, typer.Option(help=f"{' or '.join(FORMATS)}.")],
-    include: Annotated[str, typer.Option(help=f"{' or '.join(INCLUDES)}.")] = "settled",
-    no_fallbacks: NoFallbacks = False,
-) -> None:
-    """Write corrected labels by split, without rejected photos."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        exported = project.export(out, format=format, include=include, fallbacks=not no_fallbacks, progress=progress)
-    say(exported)

@@ -1,26 +1,31 @@
-"""Writing an export, whole or not at all."""
+"""Making an export, and making it again. Both write from the same planned rows."""
 
 import os
-import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.export import imagefolder, labels_csv, questions
-from reviewer.export.items import INCLUDES, Item, Omitted, select
-from reviewer.export.spreadsheet import write_csv
+from reviewer.export import formats
+from reviewer.export import manifest as manifests
+from reviewer.export.destination import Destination
+from reviewer.export.items import Item, Omitted
+from reviewer.export.manifest import Manifest, listed, some
+from reviewer.export.options import Options, completed, numbered
+from reviewer.export.output import Output
+from reviewer.export.parts import Part, Spool
+from reviewer.export.planning import Plan, Planner
+from reviewer.export.tables import Table
+from reviewer.photos import copies, inspection
+from reviewer.photos.roots import Roots
 from reviewer.progress import Progress
 from reviewer.store import Store
-from reviewer_db.queries import project
+from reviewer_db import Connection
+from reviewer_db.queries import exports, photos
 
-Format = Callable[[Path, Iterable[Item], Callable[[Item, str], None]], list[str]]
-"""Writes items into a folder, reports those that it must omit, and returns notes for the user."""
-
-FORMATS: dict[str, Format] = {"csv": labels_csv.write, "imagefolder": imagefolder.write}
-
-_SIMULATED = "These photos were drawn by a program and their sources are simulated. Do not train a real model on them."
+_DRAWN_PER_WRITE = 5000
+_LISTS = ("left_out.csv", "missing.csv", "removed.csv")
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,11 @@ class Exported:
 
     folder: Path
     photos: int
-    splits: Mapping[str | None, int]
+    splits: Mapping[str, int]
     left_out: int
     summary: str
+    number: int | None
+    """None for a dry run."""
 
     def __str__(self) -> str:
         return self.summary
@@ -39,81 +46,151 @@ class Exported:
     __repr__ = __str__
 
 
-@dataclass
-class _Count:
-    splits: Counter[str | None] = field(default_factory=Counter)
-    omitted: list[Omitted] = field(default_factory=list)
-    photos: set[int] = field(default_factory=set)
-    stale: int = 0
+@dataclass(frozen=True)
+class Target:
+    folder: Path
+    overwrite: bool = False
+    link: bool = False
 
-    def passing(self, selected: Iterable[Item | Omitted]) -> Iterator[Item]:
-        for item in selected:
-            if isinstance(item, Omitted):
-                self.omitted.append(item)
-            else:
-                self._add(item, 1)
-                self.photos.add(item.photo)
+
+@contextmanager
+def planned(store: Store, asked: Options, progress: Progress, *, redraw: bool = False) -> Iterator[Plan]:
+    """Every photo is checked first, also those that stay out: one of them can be a copy of one that goes in."""
+    format = formats.named(asked.format)
+    with store.read() as conn:
+        earlier = exports.list_all(conn)
+    options, base = completed(asked, earlier)
+    inspection.check(store, inspection.UNSOUND, progress)
+    copies.search(store, progress)
+    with Spool[bytes](store) as parts:
+        with store.read() as conn:
+            plan = Planner(store, conn, options, format, progress).plan(earlier, base, parts, redraw=redraw)
+        yield plan
+
+
+def export(store: Store, target: Target, asked: Options, progress: Progress, *, redraw: bool, dry: bool) -> Exported:
+    destination, roots = _opened(store, target)
+    with planned(store, asked, progress, redraw=redraw) as plan:
+        manifest = plan.manifest
+        if plan.empty:
+            raise ReviewerError(why_empty(manifest))
+        if dry:
+            return _told(destination, manifest, None, "Would export to {}", plan.remarks)
+        with destination.scratch() as folder:
+            checksum = _write(Output(folder, manifest, roots, link=target.link), plan.card, plan.parts, progress)
+            number = _record(store, plan, destination.folder, checksum)
+    return _told(destination, manifest, number, f"Exported to {{}}, as number {number}", plan.remarks)
+
+
+def remake(store: Store, which: int | str, target: Target, progress: Progress) -> Exported:
+    destination, roots = _opened(store, target)
+    with store.read() as conn:
+        made = numbered(exports.list_all(conn), which)
+        manifest = Manifest(**made.manifest)
+        if formats.named(manifest.options["format"]).holds_photos:
+            _require_photos(store, conn, made.id, made.number, progress)
+        with destination.scratch() as folder:
+            output = Output(folder, manifest, roots, link=target.link)
+            same = _write(output, exports.card(conn, made.id), exports.parts(conn, made.id), progress) == made.checksum
+    differs = "It holds the same, but not byte for byte: another version of Pillow or PyArrow has encoded it."
+    remark = "It is the same as the first time, byte for byte." if same else differs
+    return _told(destination, manifest, made.number, f"Made export {made.number} again in {{}}", [remark])
+
+
+def table(conn: Connection) -> Table:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for its in exports.list_all(conn):
+            asked = [its.manifest["options"][name] for name in ("format", "include")]
+            yield its.number, its.at.replace(microsecond=0), *asked, its.manifest["photos"], its.folder, its.id
+
+    return Table(("number", "at", "format", "include", "photos", "folder", "id"), rows())
+
+
+def why_empty(manifest: Manifest) -> str:
+    options = manifest.options
+    hints = {
+        "settled": "Review some photos, or include all of them (--include all).",
+        "all": "Import labels.",
+        "changed": f"Nothing has changed since export {options['since']}.",
+    }
+    why = f" Left out: {listed(manifest.left_out)}." if manifest.left_out else ""
+    return f"There is nothing to export.{why} {formats.named(options['format']).needs or hints[options['include']]}"
+
+
+def _opened(store: Store, target: Target) -> tuple[Destination, dict[str, Path]]:
+    with store.read() as conn:
+        roots = Roots(store, conn)
+    destination = Destination(target.folder, overwrite=target.overwrite, in_use=[store.folder, *roots.folders.values()])
+    return destination, {name: roots.folders[id] for id, name in roots.names.items()}
+
+
+def _write(output: Output, card: str, parts: Iterable[bytes], progress: Progress) -> str:
+    manifest = output.manifest
+
+    def items() -> Iterator[Item]:
+        done = 0
+        for part in map(Part.unpacked, parts):
+            for name, rows in zip(_LISTS, part[1:], strict=True):
+                if rows:
+                    output.rows(name, Omitted._fields[1:], (its[1:] for its in rows))
+            for item in part.items:
                 yield item
+                done += 1
+                if not done % 50 or done == manifest.photos:
+                    progress("Exporting", done, manifest.photos)
 
-    def omit(self, item: Item, reason: str) -> None:
-        self._add(item, -1)
-        self.photos.remove(item.photo)
-        self.omitted.append(Omitted(item.image, item.root, reason))
-
-    def _add(self, item: Item, step: int) -> None:
-        self.splits[item.split] += step
-        self.stale += step * (item.final.caption_state == "stale")
-
-
-def export(store: Store, out: Path, format: str, include: str, progress: Progress, *, fallbacks: bool) -> Exported:
-    if format not in FORMATS:
-        raise ReviewerError(f"{format!r} is not an export format. Choose from: {', '.join(FORMATS)}.")
-    if include not in INCLUDES:
-        raise ReviewerError(f"{include!r} is not something to include. Choose from: {', '.join(INCLUDES)}.")
-    out = Path(os.path.realpath(out))
-    count = _Count()
-    try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise ReviewerError(f"{out} already holds something, and an export never overwrites. Name a new folder.")
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".exporting-", dir=out.parent) as scratch, store.read() as conn:
-            folder = Path(scratch, "export")
-            folder.mkdir()
-            selected = select(store, conn, include, progress, fallbacks=fallbacks)
-            notes = FORMATS[format](folder, count.passing(selected), count.omit)
-            if not count.splits.total():
-                raise _nothing_to_export(include, count.omitted)
-            notes += questions.write(folder, store, conn, count.photos)
-            if count.omitted:
-                with (folder / "left_out.csv").open("w", encoding="utf-8", newline="") as stream:
-                    write_csv(stream, Omitted._fields, count.omitted)
-            if project.is_simulated(conn):
-                (folder / "SIMULATED.txt").write_text(_SIMULATED + "\n", encoding="utf-8")
-                notes.append(_SIMULATED)
-            if out.exists():
-                out.rmdir()
-            folder.rename(out)
-    except OSError as error:
-        raise ReviewerError(f"Nothing was exported to {out}: {error.strerror}. Try another folder.") from error
-    summary = "\n".join((*_summary(out, count), *notes))
-    return Exported(out, count.splits.total(), dict(+count.splits), len(count.omitted), summary)
+    with output:
+        formats.named(manifest.options["format"]).write(output, items())
+        output.text("README.md").write(card)
+        if manifest.simulated:
+            output.text("SIMULATED.txt").write(manifests.SIMULATED + "\n")
+        contents = sorted([*os.listdir(output.folder), manifests.FILE])
+        output.json(manifests.FILE, asdict(manifest) | {"contents": contents})
+        return output.seal()
 
 
-def _causes(omitted: Iterable[Omitted]) -> str:
-    causes = Counter(entry.reason.partition(":")[0] for entry in omitted)
-    return ", ".join(f"{number:,} {cause}" for cause, number in causes.most_common())
+def _record(store: Store, plan: Plan, folder: Path, checksum: str) -> int:
+    """In short transactions, the export itself last. What an interruption leaves is used by the next try."""
+    with store.read() as conn:
+        if plan.drawn and photos.last_assignment(conn) != plan.assigned:
+            raise ReviewerError(
+                "Nothing was exported: an import or another export gave out splits meanwhile. Try again."
+            )
+    for split, ids in plan.drawn.items():
+        for first in range(0, len(ids), _DRAWN_PER_WRITE):
+            with store.write(durable=False) as conn:
+                drawn = dict.fromkeys(ids[first : first + _DRAWN_PER_WRITE].tolist(), (split, False))
+                photos.assign_splits(conn, drawn, draw=True)
+    for place, part in enumerate(plan.parts):
+        with store.write(durable=False) as conn:
+            exports.add_part(conn, plan.manifest.id, place, part)
+    with store.write() as conn:
+        shown = os.fsencode(folder).decode(errors="replace")
+        return exports.add(conn, plan.manifest.id, shown, asdict(plan.manifest), plan.card, checksum, plan.state)
 
 
-def _nothing_to_export(include: str, omitted: list[Omitted]) -> ReviewerError:
-    why = f" Left out: {_causes(omitted)}." if omitted else ""
-    hint = "Review some photos, or include all of them (--include all)." if include == "settled" else "Import labels."
-    return ReviewerError(f"There is nothing to export.{why} {hint}")
+def _require_photos(store: Store, conn: Connection, id: str, number: int, progress: Progress) -> None:
+    roots, faults, done = Roots(store, conn), [], 0
+    for part in map(Part.unpacked, exports.parts(conn, id)):
+        known = photos.get(conn, [item.photo for item in part.items])
+        for item in part.items:
+            photo = known[item.photo]
+            file = roots.file(photo)
+            found = photo if inspection.is_as_it_was(photo, file) else inspection.hashed(photo, file)
+            if found.condition == "missing" or found.sha256 != item.sha256:
+                faults.append(f"{file} is {'missing' if found.condition == 'missing' else 'changed'}")
+        done += len(part.items)
+        progress("Checking photos", done, None)
+    if faults:
+        raise ReviewerError(
+            f"Export {number} cannot be made again: {some(faults)}. Put the originals back or, if they have moved, "
+            "run `reviewer relocate`."
+        )
 
 
-def _summary(out: Path, count: _Count) -> Iterator[str]:
-    by_split = ", ".join(f"{number:,} {split or 'with no split'}" for split, number in (+count.splits).most_common())
-    yield f"Exported to {out}: {by_split}."
-    if count.omitted:
-        yield f"Left out, and listed in left_out.csv: {_causes(count.omitted)}."
-    if count.stale:
-        yield f"Captions left empty because they were written for another diagnosis: {count.stale:,}."
+def _told(
+    destination: Destination, manifest: Manifest, number: int | None, done: str, remarks: Iterable[str]
+) -> Exported:
+    lines = (f"{done.format(destination.folder)}. {manifest.in_brief()}.", *remarks, *manifest.lines())
+    left_out = sum(manifest.left_out.values())
+    return Exported(destination.folder, manifest.photos, dict(manifest.splits), left_out, "\n".join(lines), number)

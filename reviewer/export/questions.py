@@ -1,12 +1,9 @@
 """Questions and answers as rows, each as experts left it."""
 
 import json
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from reviewer.export.spreadsheet import write_csv
 from reviewer.export.tables import Table
 from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import diagnosis
@@ -17,10 +14,9 @@ from reviewer_db import Connection
 from reviewer_db.queries import decisions, finals, photos
 
 COLUMNS = ("image", "question", "answer", "options", "task", "about_class", "state", "source", "root")
-_NO_TARGETS = ("dropped", "stale")
 
 
-def table(store: Store, conn: Connection, among: Collection[int] | None = None, source: str | None = None) -> Table:
+def table(store: Store, conn: Connection, source: str | None = None) -> Table:
     lineup, roots = lineups.load(conn), Roots(store, conn).names
     if source:
         lineup = replace(lineup, sources=(lineup.find(source),))
@@ -28,7 +24,7 @@ def table(store: Store, conn: Connection, among: Collection[int] | None = None, 
 
     def rows() -> Iterator[tuple[object, ...]]:
         for batch in photos.batches(conn, 500):
-            ids = [id for id in batch if among is None or id in among]
+            ids = list(batch)
             settled = {id: its.label for id, its in finals.get(conn, ids).items() if its.status == "settled"}
             for id, asked in sorted(questions.for_photos(conn, lineup, ids, decisions.standing_on(conn, ids)).items()):
                 for question in asked:
@@ -39,24 +35,3 @@ def table(store: Store, conn: Connection, among: Collection[int] | None = None, 
                     yield batch[id].path, now.question, now.answer, options, now.task, *about
 
     return Table(COLUMNS, rows() if any("questions" in source.fields for source in lineup.sources) else iter(()))
-
-
-def write(folder: Path, store: Store, conn: Connection, among: Collection[int]) -> list[str]:
-    """Write `questions.csv` if these photos have any, and return notes for the user."""
-    states: Counter[object] = Counter()
-
-    def kept() -> Iterator[Sequence[object]]:
-        for row in table(store, conn, among).rows:
-            states[state := row[COLUMNS.index("state")]] += 1
-            if state not in _NO_TARGETS:
-                yield row
-
-    file = folder / "questions.csv"
-    with file.open("w", encoding="utf-8", newline="") as stream:
-        write_csv(stream, COLUMNS, kept())
-    if not states:
-        file.unlink()
-        return []
-    written = ", ".join(f"{count:,} {state}" for state, count in states.most_common() if state not in _NO_TARGETS)
-    omitted = ", ".join(f"{states[state]:,} {state}" for state in _NO_TARGETS if states[state])
-    return [f"Questions in questions.csv: {written or 'none'}." + (f" Left out: {omitted}." if omitted else "")]

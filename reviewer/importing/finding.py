@@ -12,7 +12,8 @@ from urllib.parse import unquote
 
 from reviewer.importing import folder
 from reviewer.importing.locating import Locator
-from reviewer.importing.naming import is_plain_folder, split_in, usual_split
+from reviewer.importing.naming import is_plain_folder, split_in
+from reviewer.labels import splits
 from reviewer.photos.pixels import is_photo_name
 from reviewer.photos.roots import Roots, prefix
 from reviewer_db import Connection
@@ -45,7 +46,7 @@ class Finder:
         fitting = self._fitting(image)
         fitting = [self._prefix + path for path in paths if self._prefix + path in fitting][:1] or fitting
         if len(fitting) > 1 and split:
-            in_split = [its for its in fitting if usual_split(split) in map(usual_split, its.split("/")[-4:-1])]
+            in_split = [its for its in fitting if splits.usual(split) in map(splits.usual, its.split("/")[-4:-1])]
             fitting = in_split or fitting
         if len(fitting) > 1 and len(set(map(os.path.realpath, fitting))) > 1:
             some = " and ".join(its.removeprefix(self._prefix) for its in fitting[:2])
@@ -86,7 +87,7 @@ class Finder:
         """Whether the first folder that differs is only another machine's, and not another class, split or batch."""
         own, other = image.split("/")[-2 - same], theirs[-1 - same] if same < len(theirs) else ""
         if split_in(own) and split_in(other):
-            return usual_split(split_in(own) or "") == usual_split(split_in(other) or "")
+            return splits.usual(split_in(own) or "") == splits.usual(split_in(other) or "")
         place = "/".join(theirs[: -1 - same])
         if f"{place}/".startswith(self._prefix) and self._is_folder(f"{place}/{own}"):
             return False

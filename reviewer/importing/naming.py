@@ -7,6 +7,7 @@ from functools import lru_cache
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
 from reviewer.labels.lineup import KINDS
+from reviewer.labels.splits import USUAL
 from reviewer_db.records import Kind, Source
 
 _KIND_HINTS: dict[Kind, str] = {
@@ -14,12 +15,7 @@ _KIND_HINTS: dict[Kind, str] = {
     "llm": "llm(?![a-z])|gpt|claude|gemini",
     "model": "model|pred|classifier",
 }
-_SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("valid", "validation", "val", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
-_SPLIT_WORD = re.compile(rf"(?i)(?<![^\W_])({'|'.join(_SPLITS)})(?![^\W_])")
+_SPLIT_WORD = re.compile(rf"(?i)(?<![^\W_])({'|'.join(USUAL)})(?![^\W_])")
 _PLAIN_FOLDER = re.compile(
     r"(?i)(images?|imgs?|photos?|pictures?|pics|files|data(sets?)?|media|uploads?|leaf|leaves|raw|colou?r|rgb|originals?)?"
 )
@@ -51,7 +47,7 @@ def hinted_kind(name: str) -> Kind | None:
 
 @lru_cache(maxsize=4096)
 def split_of_folder(folder: str) -> str | None:
-    return next((part for part in folder.lower().split("/") if part in _SPLITS), None)
+    return next((part for part in folder.lower().split("/") if part in USUAL), None)
 
 
 @lru_cache(maxsize=4096)
@@ -63,10 +59,6 @@ def split_in(name: str) -> str | None:
 
 def without_split(name: str) -> str:
     return _SPLIT_WORD.sub("", name).strip("-_. ") if split_in(name) else name
-
-
-def usual_split(name: str) -> str:
-    return _SPLITS.get(name.lower(), name)
 
 
 @lru_cache(maxsize=4096)

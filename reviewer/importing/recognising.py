@@ -24,7 +24,9 @@ from reviewer.photos.pixels import is_photo_name
 
 _MOST_TABLES = 20
 _UNNAMED = ("", "metadata", "labels", "dataset", "data", "annotations", "_classes")
-_NO_TABLE = re.compile(r"(?i)~\$.*|.*\.txt|(dataset_infos?|dataset_dict|state|config|left_out|manifest)\.\w+")
+_NO_TABLE = re.compile(
+    r"(?i)~\$.*|.*\.txt|(dataset_infos?|dataset_dict|state|config|left_out|missing|removed|manifest)\.\w+"
+)
 
 
 @dataclass

@@ -17,7 +17,7 @@ from reviewer.importing.naming import hinted_kind, split_in
 from reviewer.importing.parts import Column, Context, Glossary, Part, Understanding, UnmappedError
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.rows import RowReader
-from reviewer.importing.shapes import bracol, cddm, label_studio, vocabularies
+from reviewer.importing.shapes import bracol, cddm, label_studio, trl, vocabularies
 from reviewer.importing.summary import nothing_usable
 from reviewer.plurals import counted
 from reviewer_db.records import LeftOut
@@ -63,7 +63,7 @@ class Table:
                 if file.suffix == ".parquet" or not self.alone
                 else None
             )
-            for record in cddm.expanded(formats.read(file, self.context.options)):
+            for record in trl.joined(cddm.expanded(formats.read(file, self.context.options))):
                 yield record._replace(split=record.split or split) if split and isinstance(record, Record) else record
 
     def _sample(self, records: Callable[[], Records]) -> Sample:

@@ -21,10 +21,12 @@ UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
 
-def stamp(file: Path | str) -> str:
-    """While this stays the same, a file is taken to be unchanged without being read."""
-    found = os.stat(file)
-    return f"{found.st_size}:{found.st_mtime_ns}"
+def is_as_it_was(photo: Photo, file: Path | str) -> bool:
+    """By its size and time, without its being read."""
+    try:
+        return _stamp(file) == photo.stamp
+    except OSError:
+        return False
 
 
 def hashed(photo: Photo, file: Path) -> Inspection:
@@ -32,7 +34,7 @@ def hashed(photo: Photo, file: Path) -> Inspection:
     try:
         with open(file, "rb") as stream:
             return Inspection(
-                photo.id, "ok", None, hashlib.file_digest(stream, "sha256").hexdigest(), None, stamp(file)
+                photo.id, "ok", None, hashlib.file_digest(stream, "sha256").hexdigest(), None, _stamp(file)
             )
     except OSError as error:
         return _unusable(photo, pixels.missing(error))
@@ -100,6 +102,11 @@ def check(store: Store, conditions: Sequence[Condition], progress: Progress, *, 
     for step in run(store, conditions, accept=accept, hurry=True):
         done = min(total, done + step)
         progress("Checking photos", done, total)
+
+
+def _stamp(file: Path | str) -> str:
+    found = os.stat(file)
+    return f"{found.st_size}:{found.st_mtime_ns}"
 
 
 def _decoded(sha256: str, file: Path) -> Content | ReviewerError:

@@ -61,10 +61,13 @@ def missing(error: OSError) -> MissingPhotoError:
 
 
 @contextmanager
-def opened(file: Path) -> Iterator[Image.Image]:
+def opened(file: Path | io.BytesIO) -> Iterator[Image.Image]:
     """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above."""
     try:
-        with file.open("rb") as stream, Image.open(stream, formats=_FORMATS) as image:
+        with (
+            file.open("rb") if isinstance(file, Path) else file as stream,
+            Image.open(stream, formats=_FORMATS) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield image
@@ -82,13 +85,24 @@ def upright_size(image: Image.Image) -> tuple[int, int]:
     return (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
 
 
+def is_plain(image: Image.Image) -> bool:
+    """Whether its pixels are stored upright, in colours that any browser or loader reads."""
+    return _orientation(image) not in _TURNS and image.mode in ("RGB", "L")
+
+
 def render(file: Path, longest: int | None = None) -> Rendition:
-    """The photo upright, in colours that any browser or loader reads, and at most `longest` pixels a side."""
+    """The photo in plain pixels, at most `longest` a side."""
     with opened(file) as image:
-        orientation, size = _orientation(image), upright_size(image)
-        scale = min(1.0, (longest or max(size)) / max(size))
-        if scale == 1 and orientation == 1 and image.mode in ("RGB", "L") and image.format in _PASSED_ON:
+        size = upright_size(image)
+        if max(size) <= (longest or max(size)) and is_plain(image) and image.format in _PASSED_ON:
             return Rendition(None, _PASSED_ON[image.format], size)
+    return Rendition(*encoded(file, longest), size)
+
+
+def encoded(file: Path | io.BytesIO, longest: int | None = None) -> tuple[bytes, str]:
+    """As `render`, always saved anew and with no metadata but the colour profile. Returns the format too."""
+    with opened(file) as image:
+        orientation, scale = _orientation(image), min(1.0, (longest or max(image.size)) / max(image.size))
         lossless = longest is None and image.format not in ("JPEG", "MPO", "HEIF", "AVIF")
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
@@ -98,9 +112,10 @@ def render(file: Path, longest: int | None = None) -> Rendition:
         pixels.thumbnail((longest, longest))
     if orientation in _TURNS:
         pixels = pixels.transpose(_TURNS[orientation])
+    pixels.info.clear()
     data, format = io.BytesIO(), "png" if lossless else "jpeg"
     pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
-    return Rendition(data.getvalue(), format, size)
+    return data.getvalue(), format
 
 
 def _orientation(image: Image.Image) -> object:

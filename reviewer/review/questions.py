@@ -1,6 +1,7 @@
 """A photo's questions and answers, and where each stands."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from reviewer.labels.diagnosis import contradicts
@@ -36,20 +37,20 @@ class Question(NamedTuple):
         return "stale" if action != "dropped" and contradicts(self.current().written_for, diagnosis) else action
 
 
-def _asked(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[int, dict[int, int]]:
-    """By photo, the source of each exchange. A source's newest version that covers the photo stands for the others."""
+def _asked(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[int, list[tuple[int, list[int]]]]:
+    """By photo, each conversation after its source. A source's newest version that covers the photo stands for it."""
     names = {source.id: source.name for source in lineup.sources if "questions" in source.fields}
-    found: dict[int, dict[int, int]] = {}
-    for photo, by_source in (questions.asked(conn, photos, names) if names else {}).items():
-        found[photo] = {}
-        for source in {names[source]: source for source in by_source}.values():
-            found[photo] |= {id: source for id in by_source[source] if id not in found[photo]}
-    return found
+    return {
+        photo: [
+            (source, ids) for source in {names[its]: its for its in by_source}.values() for ids in by_source[source]
+        ]
+        for photo, by_source in (questions.asked(conn, photos, names) if names else {}).items()
+    }
 
 
 def every_version(conn: Connection, lineup: Lineup, photo: int) -> dict[str, Exchange]:
     """All that a screen may have shown of this photo, by the ids that it knows them by."""
-    ids = [id for its in questions.asked(conn, [photo], lineup.ids)[photo].values() for id in its]
+    ids = [id for its in questions.asked(conn, [photo], lineup.ids)[photo].values() for id in chain(*its)]
     return {str(id): exchange for id, exchange in questions.get(conn, ids).items()}
 
 
@@ -57,24 +58,33 @@ def for_photos(
     conn: Connection, lineup: Lineup, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
 ) -> dict[int, list[Question]]:
     """Each photo's questions, those about the photo first, with the checks of the `standing` decisions."""
+    found = {}
+    for photo, conversations in in_conversations(conn, lineup, photos, standing).items():
+        distinct: dict[int, Question] = {}
+        for question in chain(*conversations):
+            distinct.setdefault(question.id, question)
+        found[photo] = sorted(distinct.values(), key=lambda question: question.exchange.general)
+    return found
+
+
+def in_conversations(
+    conn: Connection, lineup: Lineup, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
+) -> dict[int, list[list[Question]]]:
+    """As `for_photos`, in the conversations that they came in."""
     by_photo = _asked(conn, lineup, photos)
     if not by_photo:
         return {}
-    said = questions.get(conn, {id for its in by_photo.values() for id in its})
-    general = questions.latest_checks(conn, [id for id, exchange in said.items() if exchange.general])
     read = lineup.vocabulary.diagnosis
+    stored = questions.get(conn, {id for its in by_photo.values() for _, ids in its for id in ids})
+    said = {id: its._replace(written_for=read(its.written_for)) for id, its in stored.items()}
+    general = questions.latest_checks(conn, [id for id, exchange in said.items() if exchange.general])
+
+    def question(id: int, source: int, own: Mapping[int, Check]) -> Question:
+        check = (general if said[id].general else own).get(id)
+        return Question(id, source, said[id], check and check._replace(written_for=read(check.written_for)))
+
     found = {}
-    for photo, its in by_photo.items():
+    for photo, conversations in by_photo.items():
         own = {check.exchange: check for decision in standing.get(photo, ()) for check in decision.checks}
-        checks = ((general if said[id].general else own).get(id) for id in its)
-        listed = [
-            Question(
-                id,
-                source,
-                said[id]._replace(written_for=read(said[id].written_for)),
-                check and check._replace(written_for=read(check.written_for)),
-            )
-            for (id, source), check in zip(its.items(), checks, strict=True)
-        ]
-        found[photo] = sorted(listed, key=lambda question: question.exchange.general)
+        found[photo] = [[question(id, source, own) for id in ids] for source, ids in conversations]
     return found

@@ -1,48 +1,167 @@
-"""The Export page."""
+"""The Export page: choose, see what the export would hold, and write it."""
 
 from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import gradio as gr
 
+from reviewer.errors import ReviewerError
+from reviewer.export import exporting, licences
+from reviewer.export.formats import FORMATS
+from reviewer.export.manifest import THIN
+from reviewer.export.options import Options, completed, shares
+from reviewer.export.parts import Part
+from reviewer.progress import Progress
+from reviewer.project import Project
 from reviewer.ui.picker import typed_path
-from reviewer.ui.rendering import QUICKLY, outcome, panel, render, shown_on
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
+from reviewer_db.queries import exports, photos
 
-_FORMATS = [("CSV: one table of labels", "csv"), ("Image folder: photos and labels, by split", "imagefolder")]
-_INCLUDES = [("Only photos that experts settled", "settled"), ("All photos, with corrections applied", "all")]
+_INCLUDES = [("Settled", "settled"), ("All, with corrections", "all"), ("Changed since an export", "changed")]
+_LIMITS = [
+    ("Unsettled in test", "settled_test"),
+    ("Vendor fallbacks", "no_fallbacks"),
+    ("No usable caption", "captions_only"),
+]
+_LISTED = 200
+_AT_ONCE, _UNCHECKED_AT_ONCE = 20_000, 3000  # photos that are planned, or checked, in a few seconds
+_WITH_EDITS = """element.addEventListener("click", (event) => {
+  const edited = [...element.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
+  const value = { ...event.target.dataset, edits: edited.map((input) => [input.name, input.value]) };
+  if (value.action && event.detail < 2) trigger("select", { index: 0, value });
+});"""
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
-    with gr.Column(elem_classes="narrow"):
-        counts = panel("exportable")
-        format = gr.Radio(_FORMATS, value="csv", label="Format")
-        include = gr.Radio(_INCLUDES, value="settled", label="Photos")
-        without = gr.Checkbox(label="Leave out unchecked labels that fell back to a vendor's output", visible=False)
-        out = gr.Textbox(
-            label="New folder", info="By default, a dated folder under exports in the project.", max_lines=1
-        )
-        go = gr.Button("Export", variant="primary")
-        message = panel("exported")
+    with gr.Row(elem_classes="halves"):
+        with gr.Column():
+            formats = [(its.title, name) for name, its in FORMATS.items()]
+            format = gr.Radio(formats, value="csv", label="Format", info=FORMATS["csv"].about, elem_id="format")
+            include = gr.Radio(_INCLUDES, value="settled", label="Photos")
+            since = gr.Textbox(label="Since export number", placeholder="the latest", max_lines=1, visible=False)
+            limits = gr.CheckboxGroup(_LIMITS, label="Also leave out")
+            out = gr.Textbox(label="New folder", placeholder="A dated folder under exports in the project", max_lines=1)
+            with gr.Accordion("New splits, links and overwriting", open=False):
+                with gr.Row():
+                    split, seed, group = (
+                        gr.Textbox(label=label, max_lines=1, min_width=150)
+                        for label in ("Train/validation/test", "Seed", "Group column")
+                    )
+                redraw = gr.Checkbox(label="Draw afresh the splits that earlier exports drew")
+                link = gr.Checkbox(label="Link photos instead of copying them")
+                overwrite = gr.Checkbox(label="Replace an earlier export in the folder")
+            go = gr.Button("Export", variant="primary", interactive=False)
+            message = panel("exported")
+        with gr.Column():
+            preview, records = panel("preview", ON_ACTION), panel("records", _WITH_EDITS)
+    chosen: list[Any] = [format, include, since, limits, split, seed, group, redraw]
 
-    def read() -> str:
-        project = workspace.current()
-        return render("exportable", status=project and project.status())
+    def look(bar: gr.Progress = gr.Progress(), *form: Any, asked: bool = False) -> tuple[str, gr.Button]:  # noqa: B008
+        html, ready = _preview(workspace.current(), form, shown_on(bar), asked=asked)
+        return html, gr.Button(interactive=ready)
 
-    def run(format: str, include: str, without: bool, out: str, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+    def look_when_asked(bar: gr.Progress = gr.Progress(), *form: Any) -> tuple[str, gr.Button]:  # noqa: B008
+        return look(bar, *form, asked=True)
+
+    def run(bar: gr.Progress = gr.Progress(), *values: Any) -> str:  # noqa: B008
+        folder, link, overwrite, *form = values
+
         def work() -> object:
-            project = workspace.required()
-            dated = project.folder / "exports" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{format}"
-            return project.export(
-                typed_path(out or "") or dated,
-                format=format,
-                include=include,
-                fallbacks=not without,
-                progress=shown_on(bar),
-            )
+            project, asked = workspace.required(), _options(*form[:-1])
+            target = exporting.Target(_folder(project, folder, asked.format), overwrite, link)
+            made = exporting.export(project._store(), target, asked, shown_on(bar), redraw=form[-1], dry=False)
+            return str(made).partition("\n")[0] + "\nIts README.md says how to load it."
 
         return outcome(work)
 
-    tab.select(read, outputs=counts, js=AFTER_SAVING, **QUICKLY)
-    include.change(lambda include: gr.Checkbox(visible=include == "all"), include, without, **QUICKLY)
-    go.click(run, [format, include, without, out], message, api_visibility="private")
+    def act(folder: str, link: bool, overwrite: bool, clicked: gr.SelectData, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+        def work() -> object:
+            project, said = workspace.required(), clicked.value
+            if said["action"] == "licences":
+                return "\n".join(project.set_licence(*edit) for edit in said["edits"]) or "No licence was changed."
+            again = _folder(project, folder, f"export-{said['number']}")
+            made = project.remake(said["number"], again, link=link, overwrite=overwrite, progress=shown_on(bar))
+            return "\n".join(str(made).splitlines()[:2])
+
+        return outcome(work)
+
+    def list_records() -> str:
+        if (project := workspace.current()) is None:
+            return ""
+        with project._store().read() as conn:
+            known = licences.of_project(project._store(), conn)
+            return render("exports", exports=exports.list_all(conn)[::-1], licences=known, formats=FORMATS)
+
+    def as_last_time(*typed: str) -> tuple[object, ...]:
+        if any(typed) or (project := workspace.current()) is None:
+            return (gr.skip(),) * len(typed)
+        with project._store().read() as conn:
+            last, _ = completed(Options("csv"), exports.list_all(conn))
+        return "/".join(f"{share:g}" for share in last.split or ()), str(last.seed), last.group or ""
+
+    looking: dict[str, Any] = {
+        "inputs": chosen,
+        "outputs": [preview, go],
+        "api_visibility": "private",
+        "show_progress_on": preview,
+    }
+    opened = tab.select(list_records, outputs=records, js=AFTER_SAVING, **QUICKLY)
+    exported = go.click(run, [out, link, overwrite, *chosen], message, api_visibility="private")
+    acted = records.select(act, [out, link, overwrite], message, api_visibility="private")
+    for done in (exported, acted):
+        done.then(list_records, outputs=records, **QUICKLY)
+    for done in (opened.then(as_last_time, [split, seed, group], [split, seed, group], **QUICKLY), exported):
+        done.then(look, **looking)
+    gr.on([its.change for its in chosen], look, trigger_mode="always_last", **looking)
+    preview.select(look_when_asked, **looking)
+    format.change(lambda name: gr.Radio(info=FORMATS[name].about), format, format, **QUICKLY)
+    include.change(lambda include: gr.Textbox(visible=include == "changed"), include, since, **QUICKLY)
+
+
+def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress, *, asked: bool) -> tuple[str, bool]:
+    """With whether there is anything to export. A large project waits to be asked."""
+    if project is None:
+        return render("exportable", state="no project"), False
+    try:
+        with project._store().read() as conn:
+            counts = photos.count_by_condition(conn)
+        unchecked = counts.get("unchecked", 0)
+        if not asked and (sum(counts.values()) > _AT_ONCE or unchecked > _UNCHECKED_AT_ONCE):
+            return render("exportable", state="waiting", unchecked=unchecked), False
+        with exporting.planned(project._store(), _options(*form[:-1]), progress, redraw=form[-1]) as plan:
+            if plan.empty:
+                return render("exportable", state="refused", why=exporting.why_empty(plan.manifest)), False
+            left_out = list(islice((its for part in plan.parts for its in Part.unpacked(part).left_out), _LISTED))
+            return render("exportable", state="planned", plan=plan, left_out=left_out, thin=THIN), True
+    except ReviewerError as error:
+        return render("exportable", state="refused", why=str(error)), False
+
+
+def _options(format: str, include: str, since: str, limits: list[str], split: str, seed: str, group: str) -> Options:
+    return Options(
+        format,
+        include,
+        since=_number(since, "export's number") if include == "changed" else None,
+        fallbacks="no_fallbacks" not in limits,
+        settled_test="settled_test" in limits,
+        captions_only="captions_only" in limits,
+        split=shares(split) if (split or "").strip() else None,
+        seed=_number(seed, "seed"),
+        group=group,
+    )
+
+
+def _number(typed: str | None, what: str) -> int | None:
+    try:
+        return int(typed) if typed and typed.strip() else None
+    except ValueError as error:
+        raise ReviewerError(f"The {what} is a whole number, not {typed!r}.") from error
+
+
+def _folder(project: Project, typed: str | None, name: str) -> Path:
+    dated = project.folder / "exports" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}"
+    return Path(typed_path(typed or "") or dated).expanduser()

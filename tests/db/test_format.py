@@ -3,9 +3,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
 
 import reviewer
 from reviewer_db import engine, schema
@@ -71,6 +74,30 @@ def test_a_project_survives_a_move_alone_or_with_its_photos(job, tmp_path, moved
         assert project.export(tmp_path / "out", format="imagefolder", include="all").photos == 4
         table = (elsewhere if "photos" in moved else tmp_path) / "photos" / "council.csv"
         assert "Nothing changed" in str(project.import_labels(table))
+
+
+def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_photo(job, tmp_path):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    job.project.check()
+    before = job.project.report(), job.project.labels().to_dict(), job.project.decisions().to_dict()
+    job.project.close()
+    old = create_engine(f"sqlite:///{tmp_path / 'first.db'}")
+    with old.begin() as conn:
+        config = Config(attributes={"connection": conn})
+        config.set_main_option("script_location", str(engine.MIGRATIONS))
+        command.upgrade(config, "0001")
+    old.dispose()
+    with closing(sqlite3.connect(tmp_path / "first.db")) as db, db:
+        db.execute("ATTACH ? AS filled", [str(job.project.folder / "review.db")])
+        db.execute("DELETE FROM project")
+        for (table,) in db.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'").fetchall():
+            columns = ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA main.table_info({table})"))
+            if table != "alembic_version":
+                db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM filled.{table}")
+    (tmp_path / "first.db").replace(job.project.folder / "review.db")
+    shutil.copy(job.folder / "c.jpg", job.folder / "b.jpg")
+    assert (job.project.report(), job.project.labels().to_dict(), job.project.decisions().to_dict()) == before
+    assert "1 changed" in str(job.project.export(tmp_path / "out", format="csv", include="all"))
 
 
 def test_a_later_migration_can_remake_a_table_that_others_point_at(job, tmp_path, monkeypatch):

@@ -31,6 +31,14 @@ def last(conn: Connection) -> int:
     return conn.scalar(_LAST) or 0
 
 
+def latest(conn: Connection, *, besides: str) -> tuple[int, datetime]:
+    """The number and time of the last event of any other kind. Every project has an import."""
+    seq, at = conn.execute(
+        select(*events.c["seq", "at"]).where(events.c.kind != besides).order_by(events.c.seq.desc()).limit(1)
+    ).one()
+    return seq, at
+
+
 def append_many(conn: Connection, kind: str, entries: Sequence[tuple[str | None, str | None]]) -> range:
     """Add an event per (key, reviewer) and return their numbers."""
     first = last(conn) + 1

@@ -93,6 +93,10 @@ def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]
     return {photo: (split, stated) for photo, _, split, stated in conn.execute(query).all()}
 
 
+def last_assignment(conn: Connection) -> int:
+    return conn.scalar(select(func.max(events.c.seq)).where(events.c.kind.in_(("split", "draw")))) or 0
+
+
 def drawn(conn: Connection) -> Sequence[int]:
     """Photos whose split was drawn for an export, and not given by an import."""
     own = split_assignments.c

@@ -18,7 +18,9 @@ class Counts(NamedTuple):
 
 _COUNTS = select(*project.c[Counts._fields])
 _COUNT = update(project).values({name: project.c[name] + bindparam(f"more_{name}") for name in Counts._fields})
-_SETTINGS = select(setting_changes).order_by(setting_changes.c.seq)
+_LICENCE = "licence of "
+_CHANGES = select(setting_changes).order_by(setting_changes.c.seq)
+_SETTINGS = _CHANGES.where(~setting_changes.c.name.startswith(_LICENCE))
 
 
 def uid(conn: Connection) -> str:
@@ -52,5 +54,15 @@ def settings(conn: Connection) -> list[tuple[int, str, float]]:
     return [(seq, name, value) for seq, name, value in conn.execute(_SETTINGS)]
 
 
-def set_setting(conn: Connection, name: str, value: float) -> None:
+def set_setting(conn: Connection, name: str, value: float | dict[str, str]) -> None:
     conn.execute(insert(setting_changes), {"seq": events.append(conn, "setting"), "name": name, "value": value})
+
+
+def licences(conn: Connection) -> dict[str, str]:
+    """As last stated, by the name of a photo folder, a source or a vocabulary."""
+    stated = conn.execute(_CHANGES.where(setting_changes.c.name.startswith(_LICENCE)))
+    return {name.removeprefix(_LICENCE): value["text"] for _, name, value in stated}
+
+
+def set_licence(conn: Connection, name: str, text: str) -> None:
+    set_setting(conn, _LICENCE + name, {"text": text})

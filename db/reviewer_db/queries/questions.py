@@ -33,13 +33,13 @@ def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conv
     return insert_rows(conn, conversations, conversations.c.keys(), rows, if_new=True)
 
 
-def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, list[int]]]:
-    """The ids of the exchanges that the sources `of` hold, in order, by photo and then by source."""
+def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, list[list[int]]]]:
+    """The conversations of the sources `of`, in order, by photo and then by source. Each is its exchanges' ids."""
     own = conversations.c
     query = select(own.photo_id, own.source_id, own.exchanges).where(own.source_id.in_(of), among(own.photo_id, photos))
-    found: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[int, dict[int, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
     for photo, source, ids in conn.execute(query.order_by(own.source_id, own.photo_id, own.row, own.name)):
-        found[photo][source] += ids
+        found[photo][source].append(ids)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Unpacking the photos and tables of a zip into the project. Nothing else in it is written, and nothing elsewhere."""
+"""Unpacking a zip's photos, tables and licences into the project. Nothing else is written, and nothing elsewhere."""
 
 import shutil
 import stat
@@ -49,7 +49,11 @@ def unpack(file: Path, unpacker: Unpacker, progress: Progress) -> tuple[Path, li
 
 def top(folder: Path) -> Path:
     """The dataset's own folder, within those that only wrap it. A split or class folder is no wrapping."""
-    while len(inside := list(folder.iterdir())) == 1 and (only := inside[0]).is_dir() and not split_in(only.name):
+    while (
+        len(inside := [its for its in folder.iterdir() if not _tells_licence(its.name)]) == 1
+        and (only := inside[0]).is_dir()
+        and not split_in(only.name)
+    ):
         tables = (its for pattern in ("*", "*/*") for its in only.glob(pattern) if its.suffix.lower() in TABLES)
         if only.name != folder.name and not any(tables):
             break
@@ -80,7 +84,7 @@ def _members(file: Path, archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.Zi
     wanted, refused = {}, []
     for member in members:
         parts = [part for part in member.filename.replace("\\", "/").split("/") if part != "."]
-        if not parts or not (is_photo_name(parts[-1]) or Path(parts[-1]).suffix.lower() in (*TABLES, ".npy")):
+        if not parts or not _is_wanted(parts[-1]):
             continue
         if ".." in parts or not parts[0] or parts[0].endswith(":") or stat.S_ISLNK(member.external_attr >> 16):
             refused.append(left_out(file, None, member.filename, "it is a link, or its path leads out of the archive"))
@@ -88,9 +92,18 @@ def _members(file: Path, archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.Zi
             refused.append(left_out(file, None, member.filename, f"it is larger than {MAX_BYTES // 10**6} MB"))
         elif not any(part.startswith(".") or part == "__MACOSX" for part in parts):
             wanted["/".join(map(safe_name, filter(None, parts)))] = member
-    if not wanted:
+    if all(_tells_licence(path.rpartition("/")[2]) for path in wanted):
         raise ReviewerError(f"{file} holds no photos or tables that can be unpacked. Check the file.")
     return wanted, refused
+
+
+def _is_wanted(name: str) -> bool:
+    return is_photo_name(name) or Path(name).suffix.lower() in (*TABLES, ".npy") or _tells_licence(name)
+
+
+def _tells_licence(name: str) -> bool:
+    """Such files are kept for the dataset cards of exports."""
+    return name.lower().startswith(("license", "licence", "copying", "readme.md"))
 
 
 def _crc(file: Path) -> int:

@@ -119,7 +119,7 @@ def _indexed(file: Path) -> dict[int, str]:
                 index: names.tidy(Label(name)).crop or name for name, index in json.loads(stream.read(MAX_ROW)).items()
             }
             if sorted(found) == list(range(len(found))):
-                return found
+                return dict(sorted(found.items()))
         except (ValueError, AttributeError, TypeError, RecursionError):
             pass
     raise ReviewerError(f'{file} is not a vocabulary of the form {{"name": 0, "other name": 1}}. Correct it.')

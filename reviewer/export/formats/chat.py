@@ -1,0 +1,84 @@
+"""Conversations as a JSON array per split, beside a folder of photos: for LLaVA, Qwen-VL and LLaMA-Factory."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, cycle
+
+from reviewer.export.formats.base import Format, in_class_folders, per_split, split_name
+from reviewer.export.formats.labels_csv import add_label
+from reviewer.export.items import Item
+from reviewer.export.output import Output
+from reviewer.export.texts.conversations import Conversations
+
+Row = Callable[[str, str, Sequence[str]], dict[str, object]]
+"""From an id, the photo's path, and questions and answers in turn."""
+
+_FILES = per_split("{}.json")
+_ABOUT = "Conversations in a JSON file per split, the photos in images, and each photo's label in labels.csv."
+
+
+def _write(row: Row, out: Output, items: Iterable[Item]) -> None:
+    """In ASCII, because these trainers open the file with no encoding."""
+    begun = set()
+    for item, path in in_class_folders(out, items):
+        add_label(out, item, path)
+        name = f"{split_name(item.split)}.json"
+        for number, (_, exchanges) in enumerate(item.rows):
+            text = json.dumps(row(f"{item.photo:07d}-{number}", path, list(chain(*exchanges))))
+            out.text(name).write((",\n" if name in begun else "[\n") + text)
+            begun.add(name)
+    for name in begun:
+        out.text(name).write("\n]\n")
+
+
+def _turns(keys: Sequence[str], roles: Sequence[str], marker: str, texts: Sequence[str]) -> list[dict[str, str]]:
+    return [dict(zip(keys, turn, strict=True)) for turn in zip(cycle(roles), (marker + texts[0], *texts[1:]))]
+
+
+def _llava(id: str, path: str, texts: Sequence[str]) -> dict[str, object]:
+    return {"id": id, "image": path, "conversations": _turns(("from", "value"), ("human", "gpt"), "<image>\n", texts)}
+
+
+def _qwen_vl(id: str, path: str, texts: Sequence[str]) -> dict[str, object]:
+    marker = f"Picture 1: <img>{path}</img>\n"
+    return {"id": id, "conversations": _turns(("from", "value"), ("user", "assistant"), marker, texts)}
+
+
+def _llama_factory(id: str, path: str, texts: Sequence[str]) -> dict[str, object]:
+    return {"messages": _turns(("role", "content"), ("user", "assistant"), "<image>", texts), "images": [path]}
+
+
+def _write_llama_factory(out: Output, items: Iterable[Item]) -> None:
+    _write(_llama_factory, out, items)
+    tags = {"role_tag": "role", "content_tag": "content", "user_tag": "user", "assistant_tag": "assistant"}
+    shape = {"formatting": "sharegpt", "columns": {"messages": "messages", "images": "images"}, "tags": tags}
+    out.json(
+        "dataset_info.json", {name: {"file_name": file, **shape} for name, file in _FILES(out.manifest.splits).items()}
+    )
+
+
+LLAVA = Format(
+    "LLaVA",
+    f"{_ABOUT} Qwen3-VL's trainer reads it too.",
+    "--data_path train.json --image_folder .",
+    partial(_write, _llava),
+    _FILES,
+    Conversations,
+)
+QWEN_VL = Format(
+    "Qwen-VL",
+    f"{_ABOUT} Its trainer looks for photos from the folder that it runs in.",
+    "python path/to/finetune.py --data_path train.json",
+    partial(_write, _qwen_vl),
+    _FILES,
+    Conversations,
+)
+LLAMA_FACTORY = Format(
+    "LLaMA-Factory",
+    f"{_ABOUT} dataset_info.json makes each split a dataset.",
+    "llamafactory-cli train --dataset_dir . --dataset train",
+    _write_llama_factory,
+    _FILES,
+    Conversations,
+)

@@ -1,0 +1,41 @@
+"""The `imagefolder` format of Hugging Face `datasets`: a folder per split, with photos and their labels."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+
+from reviewer.export.formats.base import Format, split_name
+from reviewer.export.formats.labels_csv import add_questions
+from reviewer.export.items import Item
+from reviewer.export.output import Output
+from reviewer.labels import splits
+
+
+def add(out: Output, item: Item, more: Mapping[str, int]) -> None:
+    folder = _folder(item.split)
+    row = {"file_name": out.photo(item, folder), **item.record(), **more}
+    out.text(f"{folder}/metadata.jsonl").write(json.dumps(row) + "\n")
+    add_questions(out, item)
+
+
+def data_files(names: Iterable[str]) -> dict[str, str]:
+    return {split_name(name): f"{_folder(name)}/*" for name in names}
+
+
+def _write(out: Output, items: Iterable[Item]) -> None:
+    for item in items:
+        add(out, item, {})
+
+
+def _folder(split: str) -> str:
+    """A loader given `data_dir` passes over a folder that starts with "__". It would merge "test-ood" into test."""
+    return splits.USUAL.get(split) or "__" + re.sub(r"[^\w-]", "_", split)[:60]
+
+
+FORMAT = Format(
+    "Image folder",
+    "A folder per split, with its photos and their labels in metadata.jsonl.",
+    'datasets.load_dataset("./")',
+    _write,
+    data_files,
+)

@@ -1,0 +1,38 @@
+"""One table of labels, with a split column, and one of questions. Other formats write these beside their own files."""
+
+import json
+from collections.abc import Iterable
+
+from reviewer.export.formats.base import Format
+from reviewer.export.items import COLUMNS, KEYS, Item
+from reviewer.export.output import Output
+from reviewer.export.questions import COLUMNS as QUESTION_COLUMNS
+
+
+def add_questions(out: Output, item: Item) -> None:
+    for asked in {its[:2]: its for turns in item.conversations for its in turns}.values():
+        options = json.dumps(asked.options, ensure_ascii=False) if asked.options else None
+        row = (item.image, asked.question, asked.answer, options, asked.task, asked.general, asked.state, asked.source)
+        out.rows("questions.csv", QUESTION_COLUMNS, [(*row, item.root)])
+
+
+def add_label(out: Output, item: Item, path: str) -> None:
+    """For a photo that the export holds at `path`, in a format whose own rows have no place for its label."""
+    original, *cells = item.cells()
+    out.rows("labels.csv", (*COLUMNS, KEYS[0]), [(path, *cells, original)])
+
+
+def _write(out: Output, items: Iterable[Item]) -> None:
+    for item in items:
+        out.rows("labels.csv", COLUMNS, [item.cells()])
+        add_questions(out, item)
+
+
+FORMAT = Format(
+    "CSV",
+    "One table of labels, with a split column. It holds no photos.",
+    'pandas.read_csv("labels.csv")',
+    _write,
+    lambda names: {"labels": "labels.csv"},
+    holds_photos=False,
+)

@@ -1,0 +1,1 @@
+"""What formats make of a label: conversations, preference pairs and multiple-choice questions."""

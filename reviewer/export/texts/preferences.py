@@ -1,0 +1,48 @@
+"""Pairs of answers to one question: the expert's, and the machine's that the expert corrected."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reviewer.export.items import Item
+from reviewer.export.manifest import listed
+from reviewer.export.texts import phrases
+from reviewer.export.texts.composer import Composer, Setting
+from reviewer.export.texts.conversations import as_text
+from reviewer.labels.diagnosis import diagnosis
+from reviewer_db.records import Diagnosis
+
+
+class Preferences(Composer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._counts: Counter[str] = Counter()
+        self._general: set[tuple[str, str]] = set()
+
+    def compose(self, item: Item) -> Item | str:
+        rows = []
+        for kind, *texts in dict.fromkeys(self._pairs(item)) if item.status == "settled" else ():
+            question, chosen, rejected = map(phrases.inert, texts)
+            if chosen and rejected and chosen != rejected:
+                rows.append((f"corrected {kind}", question, chosen, rejected))
+                self._counts[f"for a corrected {kind}"] += 1
+        return item._replace(conversations=(), rows=rows) if rows else "not corrected: so there is no answer to reject"
+
+    def notes(self) -> Sequence[str]:
+        return [f"Pairs: {listed(self._counts)}."] if self._counts else []
+
+    def _pairs(self, item: Item) -> Iterator[tuple[str, str, str, str]]:
+        chance, said = self.chance(item), diagnosis(item.label)
+        if item.label.caption and item.was_caption:
+            yield "caption", chance.choice(phrases.DESCRIBE), item.label.caption, item.was_caption
+        if self.setting.options.captions_only:
+            return
+        if item.was:
+            was = Diagnosis(*item.was)
+            said = said if was.crop else said._replace(crop=None)  # or the chosen answer would always be the longer
+            wording = chance.choice(phrases.WORDINGS)
+            yield "diagnosis", phrases.ask(said, chance) or "", wording.says(said), wording.says(was)
+        for asked in (its for turns in item.conversations for its in turns):
+            # A correction about the class stands on all its photos, and is one lesson.
+            if asked.was and not (asked.general and asked[:2] in self._general):
+                self._general.add(asked[:2])
+                yield "answer", *as_text(asked, asked.answer), as_text(asked, asked.was)[1]

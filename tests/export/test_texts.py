@@ -1,0 +1,161 @@
+"""Captions, conversations and preference pairs."""
+
+import json
+from collections import Counter, defaultdict
+
+import pytest
+
+from reviewer import ReviewerError
+from reviewer.review.deciding import Checked
+from tests.support import read_csv
+
+
+def talks(project, out, **options):
+    """By the photo's own path, its conversations as lists of (question, answer)."""
+    made = project.export(out, format="llava", **options)
+    paths = {row["image"]: row["source_path"] for row in read_csv(out / "labels.csv")}
+    found = defaultdict(list)
+    for row in (row for split in made.splits for row in json.loads((out / f"{split}.json").read_text())):
+        texts = [turn["value"].removeprefix("<image>\n") for turn in row["conversations"]]
+        found[paths[row["image"]]].append(list(zip(texts[::2], texts[1::2], strict=True)))
+    return found, str(made)
+
+
+def denied(conversations):
+    [question] = [question for turns in conversations for question, answer in turns if answer.startswith("No.")]
+    return question
+
+
+def test_each_field_says_who_or_what_gave_it(job, tmp_path):
+    job.source("council", "image,crop,disease\na.jpg,tomato,early blight\nb.jpg,maize,rust")
+    job.source("gpt", "image,caption\na.jpg,Dark rings.\nb.jpg,Orange pustules.")
+    job.source("model", "image,crop,disease,severity\na.jpg,tomato,early blight,mild")
+    for name in ("Ann", "Bo"):
+        job.decide("a.jpg", name, **({"stage": "late"} if name == "Bo" else {}))
+    job.project.export(tmp_path / "out", format="csv", include="all")
+    a, b = (
+        {key[:-7]: cell for key, cell in row.items() if key.endswith("_source") and cell}
+        for row in read_csv(tmp_path / "out" / "labels.csv")
+    )
+    assert a == {
+        "crop": "council@1, confirmed by Ann and Bo",
+        "disease": "council@1, confirmed by Ann and Bo",
+        "caption": "gpt@1, confirmed by Ann and Bo",
+        "severity": "model@1, confirmed by Ann and Bo",
+        "stage": "given by Bo",
+    }
+    assert b == {"crop": "council@1", "disease": "council@1", "caption": "gpt@1"}
+
+
+def test_a_caption_that_names_another_problem_stays_out_though_it_was_accepted(job, tmp_path):
+    job.source(
+        "council",
+        """
+        image,crop,disease,further,caption
+        a.jpg,tomato,early blight,,A tomato leaf with late blight.
+        b.jpg,tomato,early blight,,Rings unlike late blight.
+        c.jpg,tomato,early blight,leaf mold,There is leaf mold too.
+        """,
+    )
+    job.decide("a.jpg")
+    made = job.project.export(tmp_path / "out", format="csv", include="all")
+    found = [(bool(row["caption"]), row["caption_state"]) for row in read_csv(tmp_path / "out" / "labels.csv")]
+    assert found == [(False, "contradicts"), (True, "unconfirmed"), (True, "unconfirmed")]
+    assert "because they name another crop or problem: 1." in str(made)
+
+
+def test_photos_without_a_usable_caption_are_counted_and_can_be_left_out(reviewed, tmp_path):
+    assert "No caption is asked of 2 photos" in talks(reviewed.project, tmp_path / "all", include="all")[1]
+    found, told = talks(reviewed.project, tmp_path / "captions", include="all", captions_only=True)
+    assert {path: [answer for [(_, answer)] in its] for path, its in found.items()} == {
+        "c.jpg": ["Apple leaf with olive patches."]
+    }
+    assert "2 without a usable caption" in told
+
+
+def test_conversations_are_kept_as_they_came_and_rebuilt_where_the_diagnosis_changed(job, tmp_path):
+    said = ["<image>\nWhat is this?", "Rice with blast.", "Is it serious?", "Blast can be."]
+    turns = [{"from": role, "value": text} for role, text in zip(["human", "gpt"] * 2, said, strict=True)]
+    rows = [{"id": name, "image": str(job.photo(f"Rice,Blast/{name}.jpg")), "conversations": turns} for name in "ab"]
+    job.project.import_labels(job.table("train.json", json.dumps(rows)))
+    job.decide("Rice,Blast/a.jpg", disease="brown spot")
+    found, told = talks(job.project, tmp_path / "out", include="all")
+    assert found["Rice,Blast/b.jpg"] == [[("What is this?", "Rice with blast."), ("Is it serious?", "Blast can be.")]]
+    answers = [answer for turns in found["Rice,Blast/a.jpg"] for _, answer in turns]
+    assert len(answers) == 3
+    assert all("brown spot" in answer and "blast" not in answer.lower() for answer in answers)
+    assert "blast" in denied(found["Rice,Blast/a.jpg"])
+    assert "Answers left out: 2 stale." in told
+
+
+def test_answers_that_record_no_diagnosis_go_when_the_machines_is_corrected(job, tmp_path):
+    job.rusty(2)
+    asked = [{"image": f"{n}.jpg", "question": "Is it bad?", "answer": "Yes, spray it."} for n in range(2)]
+    job.project.import_labels(job.table("asked.json", json.dumps(asked)))
+    job.sheet("image,disease\n0.jpg,healthy\n1.jpg,rust")
+    found, _ = talks(job.project, tmp_path / "out")
+    assert ["spray" in json.dumps(found[name]) for name in ("0.jpg", "1.jpg")] == [False, True]
+
+
+def test_built_questions_vary_balance_and_deny_what_experts_corrected(job, tmp_path):
+    job.rusty(60)
+    job.sheet(
+        "image,disease\n"
+        + "".join(f"{n}.jpg,{'gray leaf spot' if n < 9 else 'smut' if n < 10 else 'rust'}\n" for n in range(50))
+    )
+    found, _ = talks(job.project, tmp_path / "out", include="all")
+    exchanges = [exchange for its in found.values() for turns in its for exchange in turns]
+    words = Counter(answer.split()[0] for _, answer in exchanges)
+    assert words["Yes."] == words["No."] == 60
+    assert len({question for question, _ in exchanges}) > 15
+    assert all("rust" in denied(found[f"{n}.jpg"]) for n in range(10))
+    rivals = Counter(
+        next(its for its in ("gray leaf spot", "smut") if its in denied(found[f"{n}.jpg"])) for n in range(10, 60)
+    )
+    assert rivals["gray leaf spot"] > 35
+    assert rivals["smut"]
+
+
+@pytest.mark.parametrize(
+    ("machine", "expert", "never"),
+    [
+        ("tomato,blight,", {"disease": "early blight"}, ["have blight", "of blight", "by blight", "show blight"]),
+        ("tomato,leaf mold,", {"disease": "early blight", "further": ("leaf mold",)}, ["leaf mold"]),
+        ("tomato,early blight,", {"disease": "a fungus"}, ["blight"]),
+        ("tomato,a virus,", {"disease": "mosaic virus"}, ["a virus"]),
+    ],
+)
+def test_nothing_that_may_be_true_is_denied(job, tmp_path, machine, expert, never):
+    job.source("council", f"image,crop,disease,pest\na.jpg,{machine}")
+    job.decide("a.jpg", **expert)
+    question = denied(talks(job.project, tmp_path / "out")[0]["a.jpg"])
+    assert [its for its in never if its in question] == []
+
+
+def test_a_corrected_crop_is_what_is_denied(job, tmp_path):
+    job.source("council", "image,crop,disease\na.jpg,tomato,early blight")
+    job.decide("a.jpg", crop="potato")
+    assert "tomato" in denied(talks(job.project, tmp_path / "out")[0]["a.jpg"])
+
+
+def test_a_corrected_answer_is_preferred_to_the_one_it_replaced(job, tmp_path, load):
+    job.asked()
+    with pytest.raises(ReviewerError, match="an expert changed the diagnosis"):
+        job.project.export(tmp_path / "out", format="trl-dpo", include="all")
+    first, _, general = (its.id for its in job.card("Rice,Blast/a.jpg").questions)
+    checks = (
+        Checked(first, "corrected", answer="Young rice with blast."),
+        Checked(general, "corrected", answer="Use less nitrogen."),
+    )
+    job.decide("Rice,Blast/a.jpg", about={"checks": checks})
+    job.decide("Rice,Blast/b.jpg")
+    job.project.export(tmp_path / "out", format="trl-dpo")
+    pairs = {
+        tuple(row[key][0]["content"][-1]["text"] for key in ("prompt", "chosen", "rejected"))
+        for row in load(tmp_path / "out")["train"]
+    }
+    assert pairs == {
+        ("What is in this picture?", "Young rice with blast.", "Rice with blast."),
+        ("How do I control Rice Blast?", "Use less nitrogen.", "Plant resistant varieties."),
+    }
+    assert "2 for a corrected answer" in (tmp_path / "out" / "README.md").read_text()

@@ -1,0 +1,67 @@
+import json
+
+from playwright.sync_api import expect
+
+from reviewer.ui import export_page
+from tests.support import read_csv
+
+
+def opened(app):
+    screen = app()
+    screen.ready().go("Export")
+    return screen.page, screen.page.locator("#preview"), screen.page.get_by_role("button", name="Export", exact=True)
+
+
+def test_the_page_shows_what_an_export_will_hold_and_then_writes_that(job, app, tmp_path):
+    job.usual().source("council", "image,crop,disease\n<img src=x>.jpg,<b>maize,rust")
+    page, preview, go = opened(app)
+    expect(preview).to_contain_text("There is nothing to export")
+    expect(go).to_be_disabled()
+
+    job.decide("a.jpg", disease="leaf mold")
+    job.reject("b.jpg")
+    page.get_by_label("All, with corrections").check()
+    expect(preview.locator(".figures > div")).to_have_text(["train2", "test2", "left out1"])
+    expect(preview).to_contain_text("corrected the diagnosis on 1")
+    expect(preview).to_contain_text("Too thin to train on: 4 of 4 classes")
+    expect(preview.get_by_role("row", name="<b>maize")).to_contain_text("rust")
+    preview.get_by_text("Photos left out").click()
+    expect(preview.get_by_role("row", name="b.jpg")).to_contain_text("rejected: symptoms unclear")
+    assert job.project.exports().empty
+
+    page.get_by_text("New splits, links").click()
+    page.get_by_label("Train/validation/test").fill("0/0/10")
+    expect(preview).to_contain_text("not three shares")
+    page.get_by_label("Train/validation/test").fill("0/0/100")
+    expect(preview.locator(".figures > div")).to_have_text(["train1", "test3", "left out1"])
+    page.get_by_text("Licences for the dataset card").click()
+    page.get_by_label("Licence of photos").fill("CC-BY-4.0")
+    page.get_by_role("button", name="Save licences").click()
+    expect(page.locator("#records")).to_contain_text("2 not known")
+    page.get_by_label("LLaVA").check()
+    page.get_by_label("New folder").fill(str(tmp_path / "out"))
+    go.click()
+    expect(page.locator("#exported")).to_contain_text("4 photos: 1 train, 3 test")
+    assert json.loads((tmp_path / "out" / "manifest.json").read_text())["licences"][0]["licence"] == "CC-BY-4.0"
+
+    job.decide("c.jpg", disease="rust")
+    page.get_by_label("Changed since an export").check()
+    expect(preview).to_contain_text("Since export 1: 0 new, 1 changed, 0 removed")
+    go.click()
+    expect(page.locator("#exported")).to_contain_text("never overwrites")
+    page.get_by_label("New folder").fill(str(tmp_path / "again"))
+    page.get_by_text("Earlier exports", exact=False).last.click()
+    page.get_by_role("button", name="Make again").click()
+    expect(page.locator("#exported")).to_contain_text("byte for byte")
+    assert read_csv(tmp_path / "again" / "labels.csv") == read_csv(tmp_path / "out" / "labels.csv")
+
+
+def test_a_large_project_is_counted_when_asked_and_before_it_is_written(job, app, monkeypatch):
+    monkeypatch.setattr(export_page, "_AT_ONCE", 3)
+    job.usual().decide("a.jpg")
+    _, preview, go = opened(app)
+    expect(preview).to_contain_text("Counting takes a while")
+    expect(go).to_be_disabled()
+    preview.get_by_role("button", name="Count it now").click()
+    expect(preview).to_contain_text("Experts settled 1 of these 1 photo")
+    expect(go).to_be_enabled()
