@@ -28,7 +28,7 @@ def _blocks(manifest: Manifest, format: Format, licences: Sequence[Licence]) -> 
     if manifest.simulated:
         yield f"**{manifests.SIMULATED}**"
     yield (
-        f"This export holds {_HOLDS[manifest.options['include']]}, as of {manifest.as_of['at'][:10]}: "
+        f"This export holds {_HOLDS[manifest.options['include']]}, as of {manifest.as_of['at'][:10]}. It has "
         f"{_plain(manifest.in_brief())}. Experts settled {manifest.settled:,} of them, and corrected the machine's "
         f"diagnosis on {manifest.corrected:,}. The columns that end in `_source` say who or what gave each field."
     )

@@ -125,7 +125,7 @@ class Selector:
             if state == "unconfirmed" and not now.written_for.problem and contradicts(machine, said):
                 state = "stale"
             elif state == "unconfirmed" and self._is_a_models(question.source):
-                state = "a model's own"
+                state = "unchecked from a model"
             elif state not in ("stale", "dropped") and not now.general and self._speaks_against(now.answer, label):
                 state = "contradicting"
             if state in ("unconfirmed", "confirmed", "corrected"):

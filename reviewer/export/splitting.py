@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import add, itemgetter
 
 import numpy as np
 
@@ -87,23 +88,37 @@ def _ranks(layout: Layout) -> Array:
 
 
 def _by_lot(layout: Layout, unit: Array, ids: Array, shares: Sequence[float]) -> None:
-    """Each unit goes whole to the split that its classes lack most. The large go first, and the small make up."""
-    counted = np.flatnonzero(layout.drawn & (layout.kind > 0))
+    """Each unit goes whole to the split that its classes lack most. The large go first, and lone photos make up.
+
+    Those go class by class, and each class hands its rounding error on, or many small ones would all go to train.
+    """
+    counted = layout.drawn & (layout.kind > 0)
+    held = Counter(zip(layout.kind[counted].tolist(), layout.split[counted].tolist(), strict=True))
     lacking: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(DRAWN))
-    for (kind, place), count in Counter(
-        zip(*(its[counted].tolist() for its in (layout.kind, layout.split)), strict=True)
-    ).items():
+    for (kind, place), count in held.items():
         for at, share in enumerate(shares):
             lacking[kind][at] += count * (share / 100 - (place == at + 1))
-    lots = np.zeros_like(layout.lot)
-    np.maximum.at(lots, unit[ids], layout.lot[ids])
-    ids = ids[np.lexsort((unit[ids], lots[unit[ids]], -np.bincount(unit[ids], minlength=len(unit))[unit[ids]]))]
+    sizes = np.bincount(unit[ids], minlength=len(unit))[unit[ids]]
+    lots, turns = (_highest(layout.lot[ids], its[ids]) for its in (unit, layout.kind))
+    ids = ids[np.lexsort((unit[ids], lots, turns * (sizes == 1), -sizes))]
     open_to = [at for at in reversed(range(len(DRAWN))) if shares[at]]
-    chosen = []
-    for _, members in groupby(zip(unit[ids].tolist(), layout.kind[ids].tolist(), strict=True), lambda its: its[0]):
+    chosen, last = list[int](), None
+    for _, members in groupby(zip(unit[ids].tolist(), layout.kind[ids].tolist(), strict=True), itemgetter(0)):
         lacks = [lacking[kind] for _, kind in members]
-        best = max(open_to, key=lambda at: round(sum(its[at] for its in lacks), 6))
+        if len(lacks) == 1:
+            if last and last is not lacks[0] and max(map(abs, last)) < 1:
+                lacks[0][:] = map(add, lacks[0], last)
+            last = lacks[0]
+        totals = [round(sum(its), 6) for its in zip(*lacks, strict=True)]
+        best = max(open_to, key=totals.__getitem__)
         for its in lacks:
             its[best] -= 1
         chosen += [best + 1] * len(lacks)
     layout.split[ids] = chosen
+
+
+def _highest(values: Array, groups: Array) -> Array:
+    """For each value, the highest in its group."""
+    found = np.zeros(groups.max(initial=0) + 1, values.dtype)
+    np.maximum.at(found, groups, values)
+    return np.asarray(found[groups])

@@ -49,12 +49,12 @@ def inspect_all(
     the change is accepted.
     """
     files = {photo.id: roots.file(photo) for photo in batch}
-    found = {photo.id: hashed(photo, files[photo.id]) for photo in batch}
-    unread = {its.sha256: files[id] for id, its in found.items() if its.condition == "ok" and its.sha256}
-    with store.read() as conn:
-        taken = copies.decoded(conn, unread)
-    unread = {sha256: file for sha256, file in unread.items() if sha256 not in taken}
     with ThreadPoolExecutor(threads) as pool:
+        found = {its.photo: its for its in pool.map(hashed, batch, files.values())}
+        unread = {its.sha256: files[id] for id, its in found.items() if its.condition == "ok" and its.sha256}
+        with store.read() as conn:
+            taken = copies.decoded(conn, unread)
+        unread = {sha256: file for sha256, file in unread.items() if sha256 not in taken}
         read = dict(zip(unread, pool.map(_decoded, unread, unread.values()), strict=True))
     new = [its for its in read.values() if isinstance(its, Content)]
     taken |= {its.sha256: its.taken for its in new}

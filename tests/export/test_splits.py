@@ -51,6 +51,13 @@ def test_new_splits_are_stratified_and_kept_as_the_project_grows(job, tmp_path):
     }
 
 
+def test_many_small_classes_still_fill_every_split(job, tmp_path):
+    add(job, {f"rot {letter}": 2 for letter in "abcdefghijklmnopqrst"})
+    found = splits(job, tmp_path / "out")
+    assert Counter(found.values()) == {"train": 32, "validation": 4, "test": 4}
+    assert len({path[:-5] for path, split in found.items() if split == "train"}) == 20
+
+
 def test_the_seed_alone_decides_and_a_dry_run_draws_nothing(job, tmp_path):
     add(job, {"rust": 40})
     job.project.check()

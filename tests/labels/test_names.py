@@ -53,11 +53,13 @@ def test_a_near_match_is_suggested_and_counts_as_different_until_merged(beans, t
     assert (agreed(beans, "model"), agreed(beans, "council")) == ((2, 2), (2, 2))
     assert beans.project.report()["verdicts"]["revise"] == 0
     assert beans.project.name_suggestions().empty
-    beans.project.export(tmp_path / "out", format="csv")
-    assert {row["crop"] for row in read_csv(tmp_path / "out" / "labels.csv")} == {"faba bean"}
 
     beans.project.undo_name_change()
     assert beans.project.report() == before
+
+    beans.project.merge_names("Fava Bean", "faba bean")
+    beans.project.export(tmp_path / "out", format="csv")
+    assert {row["crop"] for row in read_csv(tmp_path / "out" / "labels.csv")} == {"faba bean"}
 
 
 def test_a_name_taken_from_a_source_stays_that_source_s_when_the_merge_is_undone(beans):

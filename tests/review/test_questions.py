@@ -31,7 +31,7 @@ def test_accepting_a_photo_confirms_no_answer_by_itself(job):
 def test_answers_are_confirmed_corrected_and_dropped_and_exported_so(job, tmp_path):
     job.asked().decide(A, about=checks(job, A, picture="A rice leaf with blast.", Which="dropped", control="confirmed"))
     assert job.project.decisions().verdict.tolist() == ["revise"]
-    assert "Left out: 1 dropped" in str(job.project.export(tmp_path / "out", format="csv"))
+    assert "Answers left out: 1 dropped" in str(job.project.export(tmp_path / "out", format="csv"))
     assert [(row["answer"], row["state"]) for row in read_csv(tmp_path / "out" / "questions.csv")] == [
         ("A rice leaf with blast.", "corrected"),
         (ASKED[2]["answer"], "confirmed"),

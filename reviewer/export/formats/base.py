@@ -12,6 +12,7 @@ from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
 from reviewer_db.records import Diagnosis
 
+WITH_DATASETS = 'datasets.load_dataset("./")'
 _TAKEN = ("all", "manifest", "dataset_info")  # `datasets` reserves the first, and the others are an export's files
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from reviewer.export.formats import shards
-from reviewer.export.formats.base import Format, class_folder
+from reviewer.export.formats.base import WITH_DATASETS, Format, class_folder
 from reviewer.export.items import Item
 from reviewer.export.output import Output
 from reviewer.export.texts.conversations import Conversations
@@ -42,7 +42,7 @@ def _rows(out: Output, items: Iterable[Item]) -> Iterator[tuple[str, dict[str, A
 FORMAT = Format(
     "CDDM on the Hub",
     "Parquet with a row per conversation and its photo inside. raw_metadata holds the label as JSON.",
-    shards.LOADING,
+    WITH_DATASETS,
     lambda out, items: shards.write(out, _COLUMNS, _rows(out, items)),
     shards.DATA_FILES,
     Conversations,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reviewer.export.formats import imagefolder
-from reviewer.export.formats.base import Format
+from reviewer.export.formats.base import WITH_DATASETS, Format
 from reviewer.export.items import Item
 from reviewer.export.output import Output
 from reviewer.export.texts.composer import Composer, Setting
@@ -134,7 +134,7 @@ FORMAT = Format(
     "Four-head classifier",
     "An image folder with crop_id, category_id, disease_id and pest_id, their vocabularies, and the mask of diseases "
     f"by crop. An index of {UNKNOWN} is unknown, and PyTorch's cross-entropy ignores it.",
-    imagefolder.FORMAT.loading,
+    WITH_DATASETS,
     _write,
     imagefolder.data_files,
     Indices,

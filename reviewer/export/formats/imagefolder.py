@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
-from reviewer.export.formats.base import Format, split_name
+from reviewer.export.formats.base import WITH_DATASETS, Format, split_name
 from reviewer.export.formats.labels_csv import add_questions
 from reviewer.export.items import Item
 from reviewer.export.output import Output
@@ -35,7 +35,7 @@ def _folder(split: str) -> str:
 FORMAT = Format(
     "Image folder",
     "A folder per split, with its photos and their labels in metadata.jsonl.",
-    'datasets.load_dataset("./")',
+    WITH_DATASETS,
     _write,
     data_files,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reviewer.export.formats.base import Format, in_class_folders, per_split, split_name
+from reviewer.export.formats.base import WITH_DATASETS, Format, in_class_folders, per_split, split_name
 from reviewer.export.formats.labels_csv import add_label
 from reviewer.export.items import Item
 from reviewer.export.output import Output
@@ -24,7 +24,7 @@ def _write(out: Output, items: Iterable[Item]) -> None:
 FORMAT = Format(
     "LeafBench",
     "Multiple-choice questions for LeafBench's nine tasks, built from settled labels, in a table per split.",
-    'pandas.read_csv("leafbench_test.csv")',
+    WITH_DATASETS,
     _write,
     per_split("leafbench_{}.csv"),
     Choices,

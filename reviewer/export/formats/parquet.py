@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from reviewer.export.formats import shards
-from reviewer.export.formats.base import Format
+from reviewer.export.formats.base import WITH_DATASETS, Format
 from reviewer.export.formats.labels_csv import add_questions
 from reviewer.export.items import FLAGS, KEYS, Item
 from reviewer.export.output import Output
@@ -24,7 +24,7 @@ def _write(out: Output, items: Iterable[Item]) -> None:
 FORMAT = Format(
     "Parquet",
     "A row per photo with the photo inside, in files by split as the Hugging Face Hub keeps them.",
-    shards.LOADING,
+    WITH_DATASETS,
     _write,
     shards.DATA_FILES,
 )

@@ -14,7 +14,6 @@ from reviewer.export.output import Output
 IMAGE = {"bytes": bytes, "path": str}
 MESSAGES = [{"role": str, "content": [{"type": str, "text": str}]}]
 DATA_FILES = per_split("data/{}-*.parquet")
-LOADING = 'datasets.load_dataset("./")'
 
 _HELD_BYTES, _HELD_ROWS = 24 * 2**20, 2000
 _SHARD_BYTES = 500 * 10**6

@@ -1,6 +1,7 @@
 """Wrong answers worth asking about: above all, those that experts really had to correct."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
@@ -18,7 +19,7 @@ def is_definite(name: str | None) -> bool:
 @lru_cache(maxsize=65536)
 def overlap(one: str, other: str) -> bool:
     """Whether one could pass for the other, as "rust" for "leaf rust". Such a pair makes no fair question."""
-    own, theirs = (set(name.lower().replace("-", " ").split()) for name in (one, other))
+    own, theirs = (set(re.split(r"[\s,;./()-]+", name.lower())) - {""} for name in (one, other))
     return own <= theirs or own >= theirs
 
 

@@ -1,36 +1,43 @@
-"""The kinds of lesion that a class's description speaks of. The list of words is model-written."""
+"""The kinds of lesion that a class's description speaks of. The table is model-written."""
 
 import re
 from functools import lru_cache
 
-# Each kind, the words that show it, and its family: kinds of one family pass for each other in a photo.
-_KINDS = (
-    ("Raised pustules", r"pustules?|blisters?|orange powder", "raised"),
-    ("Galls or swellings", r"galls?|swellings?", "raised"),
-    (
+# By a short name: the kind as an option, the words that show it, and the kinds that it can pass for in a photo.
+_KINDS = {
+    "pustule": ("Raised pustules", r"pustules?|blisters?|orange powder", "gall coat spot streak"),
+    "gall": ("Galls or swellings", r"galls?|swellings?", "pustule spot curl"),
+    "coat": (
         "A powdery or mouldy coating",
-        r"powdery (patches|coating|growth)|mou?ld|coating|velvety|fuzzy|(white|grey|gray) growth",
-        "coat",
+        r"powdery (patches|coating|growth)|mou?ld|coating|velvety?|fuzzy|(white|grey|gray) growth",
+        "web pustule spot blotch mottle",
     ),
-    ("Webbing", r"webs?|webbing", "coat"),
-    ("Spots", r"spots?|flecks?|specks?|dots|stippl\w+|speckl\w+", "patch"),
-    ("Large blotches", r"blotch(es)?|scorch\w*|(brown|dead|necrotic) (patches|areas)", "patch"),
-    ("Streaks or long lesions", r"streaks?|stripes?|(long|elongated) [\w -]{0,20}lesions|cigar-shaped", "patch"),
-    ("Mines or tunnels", r"mines?|tunnels?|trails?", "eaten"),
-    ("Holes or chewed edges", r"holes?|chewed", "eaten"),
-    ("Mottling or mosaic", r"mottl\w+|mosaic", "patch"),
-    ("Curling or distortion", r"curl\w*|distort\w+|twisted|cupped|pucker\w+", "shape"),
-    ("Wilting", r"wilt\w*|droop\w*", "shape"),
-)
+    "web": ("Webbing", r"webs?|webbing", "coat spot mottle"),
+    "spot": ("Spots", r"spots?|flecks?|specks?|dots|stippl\w+|speckl\w+", "pustule blotch hole"),
+    "blotch": (
+        "Large blotches",
+        r"blotch(es)?|scorch\w*|(brown|dead|necrotic) (patches|areas)",
+        "spot streak wilt mine",
+    ),
+    "streak": (
+        "Streaks or long lesions",
+        r"streaks?|stripes?|(long|elongated|narrow) [\w -]{0,24}lesions",
+        "spot blotch mottle mine",
+    ),
+    "mine": ("Mines or tunnels", r"mines?|tunnels?|trails?", "blotch streak hole spot"),
+    "hole": ("Holes or chewed edges", r"holes?|chewed", "mine spot"),
+    "mottle": ("Mottling or mosaic", r"mottl\w+|mosaic", "spot streak curl blotch"),
+    "curl": ("Curling or distortion", r"curl\w*|distort\w+|twisted|cupped|pucker\w+", "wilt mottle gall"),
+    "wilt": ("Wilting", r"wilt\w*|droop\w*", "curl blotch"),
+}
 _DENIED = re.compile(r"(?i)\b(no|not|without|free of)\b[^.;]*")
 
 
 @lru_cache(maxsize=4096)
 def of(description: str) -> tuple[str | None, tuple[str, ...]]:
-    """The kind that it names first, and those of the families that it never names."""
+    """The kind that it names first, and those that nothing it names can pass for."""
     text = _DENIED.sub("", description)
-    found = sorted(
-        (m.start(), kind, family) for kind, words, family in _KINDS if (m := re.search(rf"(?i)\b({words})\b", text))
-    )
-    families = {family for *_, family in found}
-    return found[0][1] if found else None, tuple(kind for kind, _, family in _KINDS if family not in families)
+    matches = ((re.search(rf"(?i)\b({words})\b", text), name) for name, (_, words, _) in _KINDS.items())
+    named = [name for _, name in sorted((match.start(), name) for match, name in matches if match)]
+    near = {its for name in named for its in (name, *_KINDS[name][2].split())}
+    return _KINDS[named[0]][0] if named else None, tuple(its[0] for name, its in _KINDS.items() if name not in near)
