@@ -66,7 +66,7 @@ class Planner:
         self._columns: dict[str, bool] = {}
         """Of metadata, with whether each is the group column."""
         self._confusions, self._counts = Confusions(), Counts()
-        self._labels: set[tuple[Any, ...]] = set()
+        self._labels: dict[tuple[Any, ...], int] = {}
         self._before, self._state = np.zeros(self._size, np.uint32), np.zeros(self._size, np.uint32)
 
     def plan(self, earlier: Sequence[Export], base: Export | None, parts: Spool[bytes], *, redraw: bool) -> Plan:
@@ -75,8 +75,8 @@ class Planner:
             then = np.frombuffer(zlib.decompress(exports.state(self._conn, base.id)), "<u4")
             self._before[: len(then)] = then
         with Spool[tuple[list[int], Part]](self._store) as selected:
-            selected.extend(self._selected())
             layout.drawn[list(photos.drawn(self._conn))] = True
+            selected.extend(self._selected())
             layout.usable[self._selector.unusable] = False
             had = layout.split.copy()
             wanted = (layout.kind > 0) & (had == 0) | layout.drawn & redraw
@@ -97,7 +97,8 @@ class Planner:
         text = card.write(manifest, self._format, licensed)
         digest.update(json.dumps([asdict(manifest), text]).encode())
         moved = np.flatnonzero(layout.split != had)
-        drawn = {layout.names[place]: moved[layout.split[moved] == place] for place in np.unique(layout.split[moved])}
+        given = np.array(layout.names, object)[layout.split[moved]]
+        drawn = {name: moved[given == name] for name in sorted(set(given), key=splits.held_out)}
         state = zlib.compress(self._state.astype("<u4").tobytes(), 1)
         remarks = [*self._of_draws(drawn), *self._of_changes(base)]
         manifest, empty = replace(manifest, id=digest.hexdigest()[:16]), not (manifest.photos or self._counts.removed)
@@ -108,17 +109,12 @@ class Planner:
         layout = self._layout
         for batch in photos.batches(self._conn, _BATCH):
             self._lay_out(batch.values())
-            found = list(self._selector.select(batch))
-            items = [its for its in found if isinstance(its, Item)]
-            kinds = (self._classes.setdefault(diagnosis(its.label), len(self._classes) + 1) for its in items)
-            layout.kind[[its.photo for its in items]] = list(kinds)
-            for item in items:
+            part = self._selector.select(batch)
+            layout.kind[[its.photo for its in part.items]] = [self._kind(its.label[:-1]) for its in part.items]
+            for item in part.items:
                 if item.was:
                     self._confusions.add(diagnosis(item.label), item.was)
-                self._labels.add(item.label[:-1])
-            unreachable = self._selector.unreachable
-            missing = [its.omitted(unreachable[its.photo]) for its in items if its.photo in unreachable]
-            yield list(batch), Part(items, [its for its in found if isinstance(its, Omitted)], missing, [])
+            yield list(batch), part
             self._progress("Reading labels", max(batch), self._size - 1)
         if self._options.group and not any(self._columns.values()):
             known = (
@@ -126,12 +122,19 @@ class Planner:
             )
             raise ReviewerError(f"No photo has a column called {self._options.group!r} to group by. {known}")
 
+    def _kind(self, fields: tuple[Any, ...]) -> int:
+        """The number of the class of a label less its caption."""
+        if fields not in self._labels:
+            self._labels[fields] = self._classes.setdefault(diagnosis(Label(*fields)), len(self._classes) + 1)
+        return self._labels[fields]
+
     def _lay_out(self, batch: Iterable[Photo]) -> None:
         layout, options = self._layout, self._options
         places = {name: place for place, name in enumerate(layout.names)}
         for photo in batch:
             layout.split[photo.id] = places.setdefault(photo.split or "", len(places))
-            layout.lot[photo.id] = splitting.lot(options.seed, photo.sha256 or photo.path)
+            if not photo.split or layout.drawn[photo.id]:
+                layout.lot[photo.id] = splitting.lot(options.seed, photo.sha256 or photo.path)
             for column, value in photo.metadata.items() if options.group else ():
                 if column not in self._columns:
                     self._columns[column] = names.key(names.words(column)) == names.key(
@@ -149,7 +152,8 @@ class Planner:
         for found, place, group, leak in zip(
             part.items, *(its[ids].tolist() for its in (layout.split, layout.copy_of, leaks)), strict=True
         ):
-            item = found._replace(split=layout.names[place], copy_group=group or None)
+            split = layout.names[place]
+            item = found._replace(split=split, copy_group=group or None) if group or split != found.split else found
             if reason := self._against(item, keepers.get(leak)):
                 left_out.append(item.omitted(reason))
                 continue

@@ -1,23 +1,24 @@
 """Which photos an export can hold, each with its label and the texts that fit it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from reviewer.export import provenance
 from reviewer.export.items import Asked, Item, Omitted
 from reviewer.export.options import Options
+from reviewer.export.parts import Part
+from reviewer.export.resolving import Resolved, resolve, title
 from reviewer.labels import lineup as lineups
-from reviewer.labels import reading, start
-from reviewer.labels.diagnosis import contradicts, diagnosis, is_named, is_stale
+from reviewer.labels.cells import LABEL_COLUMNS
+from reviewer.labels.diagnosis import contradicts, diagnosis, is_named
 from reviewer.photos import inspection
 from reviewer.photos.roots import Roots, prefix
 from reviewer.ranking.oddities import Oddities
 from reviewer.review import questions
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, findings, sources
-from reviewer_db.records import Act, Diagnosis, Final, Label, Photo, Proposal
+from reviewer_db.queries import decisions, findings, grounds
+from reviewer_db.records import Diagnosis, Label, Photo
 
 
 class Selector:
@@ -26,117 +27,83 @@ class Selector:
     def __init__(self, store: Store, conn: Connection, options: Options, *, needs_files: bool) -> None:
         self._store, self._conn, self._options, self._needs_files = store, conn, options, needs_files
         self.lineup, self.roots = lineups.load(conn), Roots(store, conn)
-        self._read = self.lineup.vocabulary.read
-        self._titles = {source.id: f"{source.name}@{source.version}" for source in self.lineup.sources}
-        self._basis = lru_cache(maxsize=1024)(self.lineup.basis)
-        self._oddities = Oddities(self.lineup.vocabulary, (diagnosis(self._read(its)) for its in findings.in_use(conn)))
+        self._sources = {source.id: source for source in self.lineup.sources}
+        vocabulary = self.lineup.vocabulary
+        self._oddities = Oddities(vocabulary, (diagnosis(vocabulary.read(its)) for its in findings.in_use(conn)))
+        self._resolved = lru_cache(maxsize=32768)(self._resolve)
         self.unusable: list[int] = []
         """Rejected and damaged photos, which keep no copy of theirs out."""
-        self.unreachable: dict[int, str] = {}
-        """Of the latest batch: photos that keep their row though their file cannot be read, with the reason."""
         self.unfit: Counter[str] = Counter()
         """Answers that stay out, by why."""
 
-    def select(self, batch: Mapping[int, Photo]) -> Iterator[Item | Omitted]:
+    def select(self, batch: Mapping[int, Photo]) -> Part:
         """Each photo within reach of the options, or the reason that it stays out."""
-        conn, decided = self._conn, finals.get(self._conn, batch)
-        self.unusable += [id for id, its in decided.items() if its.status == "rejected"]
         self.unusable += [id for id, its in batch.items() if its.condition == "broken"]
-        if not self._options.unreviewed:
-            batch = {id: batch[id] for id, its in sorted(decided.items()) if its.status != "awaiting review"}
-        proposed = sources.proposals_for(conn, batch, self.lineup.ids, labels_only=True)
-        acts, faults = decisions.acts(conn, decided), self._faults(batch.values())
-        asked = self._conversations(batch)
-        self.unreachable = {}
-        for id, photo in batch.items():
-            its = reading.of_photo(self.lineup, proposed[id])
-            basis = self._basis(frozenset(its))
-            final, reference, fault = decided.get(id), its.get(basis.reference or 0), faults.get(id, "")
-            begun = start.from_reference(its, basis)
-            final = final or _unreviewed(id, begun)
-            if fault.startswith("missing") and not self._needs_files:
-                self.unreachable[id], fault = fault, ""
-            if reason := self._against(final, reference if final.status == "awaiting review" else None, fault):
-                yield Omitted(id, photo.path, self.roots.names[photo.root], reason)
+        found = {
+            id: (resolved, captions)
+            for id, (its, captions) in grounds.of(self._conn, batch, self._sources).items()
+            if (resolved := self._resolved(its)).status != "awaiting review" or self._options.unreviewed
+        }
+        faults, asked = self._faults([batch[id] for id in found]), self._conversations(found)
+        items, left_out, missing = list[Item](), list[Omitted](), list[Omitted]()
+        for id, (resolved, captions) in found.items():
+            photo, fault = batch[id], faults.get(id)
+            keeps_row = fault and fault.startswith("missing") and not self._needs_files
+            if reason := resolved.against or (not keeps_row and fault):
+                left_out.append(Omitted(id, photo.path, self.roots.names[photo.root], reason))
+                self.unusable += [id] * (resolved.status == "rejected")
             else:
-                yield self._item(photo, final, acts.get(id, ()), its, basis, diagnosis(begun.label), asked.get(id, ()))
+                items.append(self._item(photo, resolved, captions, asked.get(id, ())))
+                if fault:
+                    missing.append(items[-1].omitted(fault))
+        return Part(items, left_out, missing, [])
 
-    def _against(self, final: Final, unchecked: Proposal | None, fault: str) -> str:
-        if final.status == "rejected":
-            return f"rejected: {final.reason}"
-        if final.status == "disputed":
-            return "disputed: the experts differ"
-        if fault:
-            return fault
-        if unchecked and unchecked.fallback and not self._options.fallbacks:
-            return "vendor fallback: no expert has checked it"
-        if unchecked and start.lacks_consensus(unchecked):
-            return "no consensus: the council gives no diagnosis, and nor has an expert"
-        return "" if any(final.label) else "unlabelled: neither the reference nor an expert gives a label"
+    def _resolve(self, its: grounds.Grounds) -> Resolved:
+        return resolve(self.lineup, grounds.read(self._conn, its), fallbacks=self._options.fallbacks)
 
     def _item(
-        self,
-        photo: Photo,
-        final: Final,
-        stored: Sequence[Act],
-        proposals: Mapping[int, Proposal],
-        basis: lineups.Basis,
-        machine: Diagnosis,
-        asked: Sequence[Sequence[questions.Question]],
+        self, photo: Photo, its: Resolved, captions: Sequence[str | None], asked: Sequence[Sequence[questions.Question]]
     ) -> Item:
-        label, state = self._read(final.label), str(final.caption_state)
-        if label.caption and state != "stale" and self._speaks_against(label.caption, label):
-            state = "contradicts"
-        if state in ("stale", "contradicts"):
-            label = label._replace(caption=None)
-        acts = [Act(*its[:2], self._read(its.started), self._read(its.saved), *its[4:]) for its in stored]
-        order = (*(act.reference for act in acts), basis.reference, basis.captions, *proposals)
-        proposed = [(self._titles[id], proposals[id].label) for id in order if id and id in proposals]
-        fallback = final.status != "settled" and basis.reference is not None and proposals[basis.reference].fallback
-        return Item(
-            *(photo.id, photo.path, self.roots.names[photo.root], photo.sha256, photo.split or "", label),
-            *(final.status, " ".join(final.examined), state, final.probable, fallback),
-            sources=provenance.of_fields(label, acts, proposed),
-            copy_group=None,
-            was=provenance.corrected_diagnosis(label, acts) if acts else None,
-            was_caption=provenance.corrected_caption(label, acts) if acts else None,
-            conversations=self._fitting(asked, label, machine) if asked else (),
-        )
+        caption, state, sources = captions[int(its.label.caption or 0)], its.caption_state, its.sources
+        if caption and self._speaks_against(caption, its):
+            caption, state = None, "contradicts"
+            sources = tuple(
+                None if field == "caption" else who for field, who in zip(LABEL_COLUMNS, sources, strict=True)
+            )
+        about = (photo.id, photo.path, self.roots.names[photo.root], photo.sha256, photo.split or "")
+        label = (Label._make((*its.label[:-1], caption)), its.status, its.examined, state, its.probable, its.fallback)
+        was = (its.was, captions[int(its.was_caption or 0)])
+        return Item._make((*about, *label, sources, None, *was, self._fitting(asked, its) if asked else (), ()))
 
-    def _speaks_against(self, text: str, label: Label) -> bool:
+    def _speaks_against(self, text: str, its: Resolved) -> bool:
         """Whether its words name another crop or problem, whichever diagnosis it was written for."""
-        if not self._oddities.contradicts(text, diagnosis(label)):
+        if not self._oddities.contradicts(text, its.said):
             return False
-        others = filter(is_named, (label.pest, *label.further))
-        return all(self._oddities.contradicts(text, Diagnosis(label.crop, its)) for its in others)
+        others = filter(is_named, (its.label.pest, *its.label.further))
+        return all(self._oddities.contradicts(text, Diagnosis(its.label.crop, other)) for other in others)
 
     def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
         if not any("questions" in source.fields for source in self.lineup.sources):
             return {}
         return questions.in_conversations(self._conn, self.lineup, batch, decisions.standing_on(self._conn, batch))
 
-    def _fitting(
-        self, asked: Sequence[Sequence[questions.Question]], label: Label, machine: Diagnosis
-    ) -> list[list[Asked]]:
+    def _fitting(self, asked: Sequence[Sequence[questions.Question]], resolved: Resolved) -> list[list[Asked]]:
         """An answer that records no diagnosis was written for the one that the photo came with."""
-        said, kept = diagnosis(label), defaultdict(list)
+        said, kept = resolved.said, defaultdict(list)
         for place, question in ((place, its) for place, turns in enumerate(asked) for its in turns):
-            now, state = question.current(), str(question.state(said))
-            if state == "unconfirmed" and not now.written_for.problem and contradicts(machine, said):
+            now, state, source = question.current(), str(question.state(said)), self._sources[question.source]
+            if state == "unconfirmed" and not now.written_for.problem and contradicts(resolved.machine, said):
                 state = "stale"
-            elif state == "unconfirmed" and self._is_a_models(question.source):
+            elif state == "unconfirmed" and source.kind == "model":
                 state = "unchecked from a model"
-            elif state not in ("stale", "dropped") and not now.general and self._speaks_against(now.answer, label):
+            elif state not in ("stale", "dropped") and not now.general and self._speaks_against(now.answer, resolved):
                 state = "contradicting"
             if state in ("unconfirmed", "confirmed", "corrected"):
                 was = question.exchange.answer if now.answer != question.exchange.answer else None
-                kept[place].append(Asked(*now[:4], now.general, state, self._titles[question.source], was))
+                kept[place].append(Asked(*now[:4], now.general, state, title(source), was))
             else:
                 self.unfit[state] += 1
         return list(kept.values())
-
-    def _is_a_models(self, source: int) -> bool:
-        return any(its.id == source and its.kind == "model" for its in self.lineup.sources)
 
     def _faults(self, batch: Collection[Photo]) -> dict[int, str]:
         """A file is read only where its size or time is not what it was when it was hashed."""
@@ -157,10 +124,3 @@ class Selector:
             elif not file.stamp:
                 faults[photo.id] = "changed: the file is not the one that was labelled"
         return faults
-
-
-def _unreviewed(photo: int, begun: start.Start) -> Final:
-    if not begun.label.caption:
-        return Final(photo, "awaiting review", begun.label)
-    stale = is_stale(begun.label, begun.caption_for)
-    return Final(photo, "awaiting review", begun.label, (), "stale" if stale else "unconfirmed")

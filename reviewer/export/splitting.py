@@ -62,6 +62,11 @@ def draw(layout: Layout, wanted: Array, shares: Sequence[float]) -> None:
         most[its] = place
     split[rest] = most[unit[rest]]
     layout.drawn |= wanted
+    # Where the project says "valid", so do new splits.
+    spelled = {splits.usual(layout.names[its]): layout.names[its] for its in np.unique(split[~layout.drawn])}
+    layout.names[1 : len(DRAWN) + 1] = [
+        name if np.any(split == at) else spelled.get(name, name) for at, name in enumerate(DRAWN, 1)
+    ]
     _by_lot(layout, unit, np.flatnonzero(wanted & (split == 0)), shares)
 
 
@@ -97,7 +102,7 @@ def _by_lot(layout: Layout, unit: Array, ids: Array, shares: Sequence[float]) ->
     lacking: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(DRAWN))
     for (kind, place), count in held.items():
         for at, share in enumerate(shares):
-            lacking[kind][at] += count * (share / 100 - (place == at + 1))
+            lacking[kind][at] += count * (share / 100 - (splits.usual(layout.names[place]) == DRAWN[at]))
     sizes = np.bincount(unit[ids], minlength=len(unit))[unit[ids]]
     lots, turns = (_highest(layout.lot[ids], its[ids]) for its in (unit, layout.kind))
     ids = ids[np.lexsort((unit[ids], lots, turns * (sizes == 1), -sizes))]

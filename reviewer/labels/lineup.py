@@ -1,6 +1,6 @@
 """The sources of a project, and which of them is under review."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -10,7 +10,7 @@ from reviewer.labels import vocabulary as vocabularies
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import sources as source_queries
-from reviewer_db.records import Kind, Source
+from reviewer_db.records import Kind, Proposal, Source
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """In the order in which they become the reference."""
@@ -61,8 +61,8 @@ class Lineup:
         next_step = f"Choose from: {known}." if known else "Import a table of labels first."
         raise ReviewerError(f"There is no source called {title!r}. {next_step}")
 
-    def basis(self, proposals: Collection[int]) -> Basis:
-        """What to show for a photo that these sources cover: the references, then each source's newest version."""
+    def basis(self, proposals: Mapping[int, Proposal]) -> Basis:
+        """What to show for a photo: the references, then each source's newest version that covers it."""
         newest = {source.name: source.id for source in self.sources if source.id in proposals}
 
         def covering(source: Source | None) -> int | None:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from reviewer.photos import fingerprint
 from reviewer.progress import Progress
 
-ALIKE = 0.8
-"""The correlation from which two photos are copies."""
+ALIKE = 0.82
+"""The correlation from which two photos are copies. Different leaves of one shape on white paper reach 0.81."""
 
 _ORDERS, _NEIGHBOURS, _BITS_APART = 128, 6, 150
 _AT_ONCE = 2000

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from reviewer.labels import starter
 from reviewer.labels.diagnosis import is_named
@@ -16,6 +17,11 @@ _PLANT = {"leaf", "leaves", "plant", "plants", "tree", "fruit", "crop", "foliage
 _DENIAL = {"no", "not", "without", "free", "than", "unlike", "nor"}
 _SHADE = {"colored", "coloured", "color", "colour", "like", "brown", "red", "orange"}
 _LOOKS = {"is", "are", "appears", "appear", "looks", "look"}
+_SPACED = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+
+
+def _rough_words(text: str) -> list[bytes]:
+    return text.lower().encode("ascii", "replace").translate(_SPACED).split()
 
 
 class Oddities:
@@ -37,6 +43,7 @@ class Oddities:
             if (name == HEALTHY or name not in RESERVED) and len(name) > 2 and (words := _WORD.findall(name)):
                 self._phrases[words[0]].append((words, kind, name))
         self.contradicts = lru_cache(maxsize=4096)(self._contradicts)
+        self._foreign = lru_cache(maxsize=1024)(self._foreign_to)
 
     def pair(self, label: Label) -> float:
         """1 where the project's own table rules the pair out. Half where only the starter's short lists lack it."""
@@ -48,15 +55,31 @@ class Oddities:
 
     def _contradicts(self, caption: str, said: Diagnosis) -> bool:
         """Whether it names crops and not this one, or problems and not this one."""
-        named: dict[str, list[str]] = defaultdict(list)
+        words, foreign = _rough_words(caption), self._foreign(said)
+        text = b" ".join(words)
+        if not any(phrase in text for word in foreign.keys() & {b"", *words} for phrase in foreign[word]):
+            return False  # most captions, in a third of the time that reading them takes
+        fitting: dict[str, bool] = {}
         for kind, name in self._mentions(caption):
-            named[kind] += [name, self._vocabulary.name("crop" if kind == "crop" else "problem", name, said.crop)]
-        for kind, own in zip(Diagnosis._fields, said, strict=True):
-            if own and (own == HEALTHY or own not in RESERVED) and named[kind]:
-                words = set(own.split())  # "pepper" and "blight" do not contradict "bell pepper" and "early blight"
-                if not any(words <= set(name.split()) or words >= set(name.split()) for name in named[kind]):
-                    return True
-        return False
+            fitting[kind] = fitting.get(kind, False) or self._fits(kind, name, said)
+        return not all(fitting.values())
+
+    def _fits(self, kind: str, name: str, said: Diagnosis) -> bool:
+        """A shorter or longer form does: "blight" is no other problem than "early blight"."""
+        own = getattr(said, kind)
+        if not own or (own != HEALTHY and own in RESERVED):
+            return True
+        spellings = (name, self._vocabulary.name("crop" if kind == "crop" else "problem", name, said.crop))
+        return any(set(own.split()) <= set(its.split()) or set(own.split()) >= set(its.split()) for its in spellings)
+
+    def _foreign_to(self, said: Diagnosis) -> dict[bytes, list[bytes]]:
+        """The rough words of each name that would contradict it, by their last."""
+        found = defaultdict(list)
+        for _, kind, name in chain(*self._phrases.values()):
+            if not self._fits(kind, name, said):
+                words = _rough_words(name) or [b""]
+                found[words[-1]].append(b" ".join(words))
+        return found
 
     def _mentions(self, caption: str) -> Iterator[tuple[str, str]]:
         """Many names are everyday words too: an orange spot, a rust-coloured edge, the healthy tissue around it."""

@@ -58,6 +58,14 @@ def test_many_small_classes_still_fill_every_split(job, tmp_path):
     assert len({path[:-5] for path, split in found.items() if split == "train"}) == 20
 
 
+def test_new_splits_take_the_projects_spelling(job, tmp_path):
+    job.source("first", "image,split,disease\na.jpg,valid,rust")
+    add(job, {"rust": 10})
+    job.project.set_reference("council")
+    assert Counter(splits(job, tmp_path / "out").values()) == {"train": 8, "valid": 1, "test": 1}
+    assert job.project.labels()["split"].value_counts()["valid"] == 2
+
+
 def test_the_seed_alone_decides_and_a_dry_run_draws_nothing(job, tmp_path):
     add(job, {"rust": 40})
     job.project.check()

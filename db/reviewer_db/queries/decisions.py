@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, exists, func, inse
 from reviewer_db.bulk import LISTED, among, listing
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import findings, questions
-from reviewer_db.records import Act, Decision, Diagnosis, Label, Role, SheetRow, Verdict
+from reviewer_db.records import Decision, Diagnosis, Label, Role, SheetRow, Verdict
 from reviewer_db.schema import decisions, events, reviewers, skips, standing
 from reviewer_db.schema import findings as finding_table
 
@@ -23,13 +23,6 @@ _NOT_BLIND = standing.c.role != "blind"
 _ADD = insert(decisions)
 _LIVE = _ALL.where(decisions.c.photo_id.in_(LISTED), event_queries.not_undone()).order_by(decisions.c.seq)
 _STANDING_ON = _STANDING.where(standing.c.photo_id.in_(LISTED)).order_by(standing.c.seq)
-_ACTS = (
-    select(standing.c.photo_id, reviewers.c.name, standing.c.role, *decisions.c["examined", "reference_id"])
-    .add_columns(*decisions.c["started_id", "started_caption", "saved_id", "saved_caption"])
-    .select_from(standing.join(decisions).join(reviewers, reviewers.c.id == standing.c.reviewer_id))
-    .where(standing.c.photo_id.in_(LISTED), _NOT_BLIND, standing.c.verdict != "reject")
-    .order_by(standing.c.seq)
-)
 _UNSEAT = delete(standing).where(standing.c.photo_id.in_(LISTED))
 _SEAT = insert(standing).from_select(
     ["seq", "photo_id", "reviewer_id", "role", "verdict", "voted"],
@@ -75,15 +68,6 @@ def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decisio
 
 def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
     return _by_photo(_read(conn, _STANDING_ON, listing(photos)))
-
-
-def acts(conn: Connection, photos: Collection[int]) -> dict[int, list[Act]]:
-    """Those that saved a label, oldest first. Several times quicker to read than whole decisions."""
-    found = defaultdict(list)
-    for photo, name, role, examined, reference, *labels in conn.execute(_ACTS, listing(photos)).all():
-        started, saved = findings.label(conn, *labels[:2]), findings.label(conn, *labels[2:])
-        found[photo].append(Act(name, role, started, saved, examined, reference))
-    return found
 
 
 def own(standing: Iterable[Decision], reviewer: str) -> dict[Role, Decision]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, Text, bindparam, cast, func, insert, null, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
 
 from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing
 from reviewer_db.queries import events, findings
@@ -14,9 +14,6 @@ _ALL = select(sources).order_by(sources.c.id)
 _PINS = select(reference_changes).order_by(reference_changes.c.seq)
 _PROPOSALS = select(proposals).where(
     proposals.c.source_id.in_(bindparam("sources", expanding=True)), proposals.c.photo_id.in_(LISTED)
-)
-_LABELS = _PROPOSALS.with_only_columns(
-    *(null().label(its.name) if its.name in ("alternatives", "raw") else its for its in proposals.c)
 )
 
 Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
@@ -74,14 +71,9 @@ def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> se
     return set(conn.scalars(query).all())
 
 
-def proposals_for(
-    conn: Connection, photos: Collection[int], of: Collection[int], *, labels_only: bool = False
-) -> dict[int, dict[int, Proposal]]:
-    """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}.
-
-    With `labels_only` they lack their alternatives and raw text, which take most of the time to read.
-    """
-    rows = conn.execute(_LABELS if labels_only else _PROPOSALS, listing(photos, sources=list(of))).all()
+def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
+    """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
+    rows = conn.execute(_PROPOSALS, listing(photos, sources=list(of))).all()
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
     for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in rows:
         others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
