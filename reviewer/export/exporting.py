@@ -12,7 +12,7 @@ from reviewer.export import manifest as manifests
 from reviewer.export.destination import Destination
 from reviewer.export.items import Item, Omitted
 from reviewer.export.manifest import Manifest, listed, some
-from reviewer.export.options import Options, completed, numbered
+from reviewer.export.options import Options, completed, in_format, numbered
 from reviewer.export.output import Output
 from reviewer.export.parts import Part, Spool
 from reviewer.export.planning import Plan, Planner
@@ -60,11 +60,13 @@ def planned(store: Store, asked: Options, progress: Progress, *, redraw: bool = 
     with store.read() as conn:
         earlier = exports.list_all(conn)
     options, base = completed(asked, earlier)
+    alike = in_format(earlier, options.format)
+    facts = alike[-1].manifest["facts"] if alike else {}
     inspection.check(store, inspection.UNSOUND, progress)
     copies.search(store, progress)
     with Spool[bytes](store) as parts:
         with store.read() as conn:
-            plan = Planner(store, conn, options, format, progress).plan(earlier, base, parts, redraw=redraw)
+            plan = Planner(store, conn, options, format, base, progress).plan(facts, parts, redraw=redraw)
         yield plan
 
 

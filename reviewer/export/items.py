@@ -1,6 +1,5 @@
 """One photo of an export, with all that any format writes of it. Items are stored as JSON lists: add fields last."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -66,11 +65,6 @@ class Item(NamedTuple):
     def source_of(self, field: str) -> str | None:
         return self.sources[LABEL_COLUMNS.index(field)]
 
-    def digest(self) -> int:
-        """Differs when a model would learn something else from it. Never 0."""
-        texts = [its[:2] for conversation in self.conversations for its in conversation]
-        return zlib.crc32(ascii((self.sha256, self.split, self.label[:], texts)).encode()) | 1
-
     def omitted(self, reason: str) -> "Omitted":
         return Omitted(self.photo, self.image, self.root, reason)
 
@@ -85,5 +79,5 @@ class Omitted(NamedTuple):
 
 def restored(row: Sequence[Any]) -> Item:
     """From JSON, in which every tuple is a list."""
-    conversations = [[Asked(*its) for its in conversation] for conversation in row[15]]
-    return Item._make((*row[:5], Label(*row[5]), *row[6:15], conversations, *row[16:]))
+    conversations = [[Asked(*its) for its in conversation] for conversation in row[15]] if row[15] else ()
+    return Item._make((*row[:5], Label._make(row[5]), *row[6:15], conversations, *row[16:]))

@@ -8,7 +8,6 @@ from reviewer.errors import ReviewerError
 from reviewer_db.records import Export
 
 INCLUDES = ("settled", "all", "changed")
-SHARES = (80.0, 10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,10 @@ class Options:
     group: str | None = None
     unreviewed: bool = False
     """Set by `completed`: photos that no expert has settled are within reach."""
+
+    @property
+    def shares(self) -> Sequence[float]:
+        return self.split or (80.0, 10.0, 10.0)
 
 
 def shares(given: str | Sequence[float]) -> tuple[float, ...]:
@@ -50,7 +53,7 @@ def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Expor
         raise ReviewerError(f"{asked.include!r} is not something to include. Choose from: {', '.join(INCLUDES)}.")
     if asked.since is not None and asked.include != "changed":
         raise ReviewerError("--since goes with --include changed. Add that, or leave it out.")
-    last = Options(**earlier[-1].manifest["options"]) if earlier else Options(asked.format, split=SHARES, seed=0)
+    last = Options(**earlier[-1].manifest["options"]) if earlier else Options(asked.format, seed=0)
     now = replace(
         asked,
         split=asked.split or last.split,
@@ -58,14 +61,12 @@ def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Expor
         group=last.group if asked.group is None else asked.group.strip() or None,
         unreviewed=asked.include == "all",
     )
-    alike = [its for its in earlier if its.manifest["options"]["format"] == asked.format] or earlier
     if asked.include != "changed":
-        return now, next(
-            (its for its in reversed(earlier) if its.manifest["options"]["unreviewed"] == now.unreviewed), None
-        )
+        as_wide = [its for its in earlier if its.manifest["options"]["unreviewed"] == now.unreviewed]
+        return now, as_wide[-1] if as_wide else None
     if not earlier:
         raise ReviewerError("There is no earlier export to compare with. Export settled or all photos first.")
-    base = alike[-1] if asked.since is None else numbered(earlier, asked.since)
+    base = (in_format(earlier, asked.format) or earlier)[-1] if asked.since is None else numbered(earlier, asked.since)
     then = Options(**base.manifest["options"])
     return replace(
         now,
@@ -75,6 +76,10 @@ def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Expor
         settled_test=asked.settled_test or then.settled_test,
         captions_only=asked.captions_only or then.captions_only,
     ), base
+
+
+def in_format(earlier: Sequence[Export], format: str) -> list[Export]:
+    return [its for its in earlier if its.manifest["options"]["format"] == format]
 
 
 def numbered(earlier: Sequence[Export], which: int | str) -> Export:

@@ -50,7 +50,7 @@ def draw(layout: Layout, wanted: Array, shares: Sequence[float]) -> None:
     split = layout.split
     split[wanted] = 0
     copied = wanted & (layout.copy_of > 0)
-    split[copied] = split[keepers(layout, split > 0)[copied]]
+    split[copied] = split[keepers(layout, (split > 0) & layout.usable)[copied]]
     unit = np.arange(len(split))
     for first in (layout.copy_of, layout.group):
         join(unit, np.flatnonzero(first), first[first > 0])

@@ -101,7 +101,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             return (gr.skip(),) * len(typed)
         with project._store().read() as conn:
             last, _ = completed(Options("csv"), exports.list_all(conn))
-        return "/".join(f"{share:g}" for share in last.split or ()), str(last.seed), last.group or ""
+        return "/".join(f"{share:g}" for share in last.shares), str(last.seed), last.group or ""
 
     looking: dict[str, Any] = {
         "inputs": chosen,

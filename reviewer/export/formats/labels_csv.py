@@ -1,7 +1,7 @@
 """One table of labels, with a split column, and one of questions. Other formats write these beside their own files."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from reviewer.export.formats.base import Format
 from reviewer.export.items import COLUMNS, KEYS, Item
@@ -23,9 +23,12 @@ def add_label(out: Output, item: Item, path: str) -> None:
 
 
 def _write(out: Output, items: Iterable[Item]) -> None:
-    for item in items:
-        out.rows("labels.csv", COLUMNS, [item.cells()])
-        add_questions(out, item)
+    def rows() -> Iterator[Sequence[object]]:
+        for item in items:
+            add_questions(out, item)
+            yield item.cells()
+
+    out.rows("labels.csv", COLUMNS, rows())
 
 
 FORMAT = Format(
