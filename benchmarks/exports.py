@@ -21,10 +21,12 @@ from pathlib import Path
 from PIL import Image
 
 import reviewer
+from benchmarks.scale import conversation_file
 from reviewer.export.formats import FORMATS
 from reviewer.photos import copies
 from reviewer.progress import silent
 from reviewer_db.queries import copies as copy_queries
+from tests.photos.test_copies import CHANGES
 from tests.support import COMMAND, read_csv
 
 PHOTOS, DECISIONS, TILE = 256_000, 50_000, 64
@@ -102,6 +104,32 @@ def search(data, folder):
     }
 
 
+def changed_copies(data, work):
+    """Of 150 PlantDoc photos made oblong, how many are found again after each change."""
+    rows, found = random.Random(0).sample(read_csv(data / "plantdoc" / "published.csv"), 150), {}
+    originals = [Image.open(data / "plantdoc" / row["image"]).convert("RGB").resize((416, 312)) for row in rows]
+    for name, change in CHANGES.items():
+        (folder := work / name / "photos").mkdir(parents=True)
+        for number, original in enumerate(originals):
+            original.save(folder / f"{number}.jpg")
+            change(original).save(folder / f"{number} changed.jpg", quality=60)
+        with reviewer.open(work / name / "project") as project:
+            project.import_labels(folder)
+            project.check()
+            group = dict(project.copies()[["image", "group"]].to_numpy())
+        found[name] = sum(group.get(f"{n}.jpg", 0) == group.get(f"{n} changed.jpg") for n in range(len(originals)))
+    return found
+
+
+def conversations(data, work):
+    """Memory where photos come with many conversations: a tenth of CDDM's size."""
+    (folder := work / "cddm").mkdir()
+    file, counts = conversation_file(data, folder, 0.1)
+    with reviewer.open(work / "cddm project") as project:
+        project.import_labels(file)
+    return counts | {name: export(work / "cddm project", work / "out", name) for name in ("llava", "cddm", "trl-sft")}
+
+
 def camera(data, work):
     """Memory with large photos: each camera original 40 times."""
     for file in (data / "camera").glob("*/*"):
@@ -123,6 +151,8 @@ def main(data, work):
     figures |= {name: export(project, out, name) for name in FORMATS}
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         figures["camera originals"] = camera(data, Path(scratch))
+        figures["conversations"] = conversations(data, Path(scratch))
+        figures["changed copies"] = changed_copies(data, Path(scratch))
     print(json.dumps(figures, indent=2))
 
 

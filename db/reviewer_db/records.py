@@ -73,7 +73,7 @@ class Content(NamedTuple):
 
     sha256: str
     taken: str | None
-    fingerprint: bytes | None
+    fingerprint: bytes
 
 
 @dataclass(frozen=True, slots=True)

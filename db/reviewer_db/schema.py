@@ -132,7 +132,7 @@ contents = Table(
     Column("id", Integer, primary_key=True),
     _required("sha256", Text, unique=True),
     Column("taken", Text),
-    Column("fingerprint", LargeBinary),
+    _required("fingerprint", LargeBinary),
 )
 
 # A row for each photo that has a copy, the first of its group included.

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reviewer.export import manifest as manifests
 from reviewer.export.formats.base import Format
+from reviewer.export.items import FLAGS
 from reviewer.export.licences import Licence
 from reviewer.export.manifest import Manifest
 
@@ -22,7 +23,9 @@ def write(manifest: Manifest, format: Format, licences: Sequence[Licence]) -> st
 
 def _blocks(manifest: Manifest, format: Format, licences: Sequence[Licence]) -> Iterator[str]:
     files = [{"split": split, "path": path} for split, path in format.data_files(manifest.splits).items()]
-    configs = json.dumps([{"config_name": "default", "data_files": files}], ensure_ascii=False)
+    features = [{"name": name, "dtype": "bool" if name in FLAGS else "string"} for name in format.columns]
+    typed = {"features": features, "keep_default_na": False} if features else {}
+    configs = json.dumps([{"config_name": "default", "data_files": files, **typed}], ensure_ascii=False)
     yield f"---\nlicense: {_hub_name(licences)}\ntags: [agriculture, plant-disease]\nconfigs: {configs}\n---"
     yield "# Crop disease photos and their labels"
     if manifest.simulated:

@@ -45,4 +45,5 @@ class Changes:
         kinds = {"new": stays & ~was, "changed": stays & was & (self._before != self._now), "removed": was & ~stays}
         counts = {name: int(its.sum()) for name, its in kinds.items()}
         if self._base:
-            yield f"Since export {self._base.number}: {listed(counts) if any(counts.values()) else 'nothing has changed'}."
+            found = listed(counts) if any(counts.values()) else "no label has changed"
+            yield f"Since export {self._base.number}: {found}."

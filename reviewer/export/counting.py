@@ -6,8 +6,10 @@ from typing import Any
 
 from reviewer.export.manifest import THIN, listed, some
 from reviewer.export.parts import Part
+from reviewer.export.texts.confusions import is_definite
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.names import CANNOT_TELL
 from reviewer.plurals import counted
 from reviewer_db.records import Diagnosis
 
@@ -61,7 +63,8 @@ class Counts:
                 **said._asdict(),
                 "photos": found[said],
                 "thin": trains
-                and any(said)
+                and is_definite(said.problem)
+                and said.crop != CANNOT_TELL
                 and sum(n for its, n in found[said].items() if splits.usual(its) == "train") < THIN,
             }
             for said in sorted(found, key=lambda its: (its.crop or "", its.problem or ""))

@@ -4,11 +4,12 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.export import manifest
+from reviewer.export.output import CHECKSUMS
 
 
 class Destination:
@@ -51,13 +52,18 @@ class Destination:
             raise ReviewerError(f"{folder} holds {foreign}, which no export wrote. Move that, or name another folder.")
 
     def _foreign(self) -> str | None:
-        try:
-            said = json.loads((self.folder / manifest.FILE).read_bytes())
-            written = set(said["contents"]) if said["made_with"].startswith(manifest.MAKER) else set()
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            written = set()
-        names = os.listdir(self.folder) if self.folder.is_dir() else [self.folder.name]
-        return min(set(names) - written - {".DS_Store", "Thumbs.db"}, default=None)
+        """A file in it that its list of checksums lacks. Without our manifest, that is any."""
+        written = set[str]()
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            if json.loads((self.folder / manifest.FILE).read_bytes())["made_with"].startswith(manifest.MAKER):
+                with (self.folder / CHECKSUMS).open(encoding="utf-8") as listed:
+                    written = {CHECKSUMS, *(line.rstrip("\n").partition("  ")[2] for line in listed)}
+        for place, _, names in os.walk(self.folder):
+            within = Path(place).relative_to(self.folder)
+            for path in ((within / name).as_posix() for name in names if name not in (".DS_Store", "Thumbs.db")):
+                if path not in written:
+                    return path
+        return None if written else "something"
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

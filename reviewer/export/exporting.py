@@ -146,8 +146,7 @@ def _write(output: Output, card: str, parts: Iterable[bytes], progress: Progress
         output.text("README.md").write(card)
         if manifest.simulated:
             output.text("SIMULATED.txt").write(manifests.SIMULATED + "\n")
-        contents = sorted([*os.listdir(output.folder), manifests.FILE])
-        output.json(manifests.FILE, asdict(manifest) | {"contents": contents})
+        output.json(manifests.FILE, asdict(manifest))
         return output.seal()
 
 

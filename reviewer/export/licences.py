@@ -47,7 +47,7 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
         its += [above for place in its for above in place.parents if unpacked in above.parents]
     for change in lineup.vocabulary.changes:
         if change.action == "load" and change.name != starter.TITLE:
-            covers[change.name]["vocabulary"] = None
+            covers[re.sub("^of the ", "the ", change.name)]["vocabulary"] = None
     stated = project.licences(conn)
     return [
         Licence(name, " and ".join(its), *((stated[name],) if stated.get(name) else next(_found(places[name]), ())))

@@ -59,7 +59,7 @@ class Manifest:
             yield SIMULATED
 
     def in_brief(self) -> str:
-        return f"{counted(self.photos, 'photo')}: {listed(self.splits)}"
+        return counted(self.photos, "photo") + f": {listed(self.splits)}" * bool(self.photos)
 
 
 def listed(counts: Mapping[str, int]) -> str:

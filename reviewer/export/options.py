@@ -63,7 +63,7 @@ def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Expor
     )
     if asked.include != "changed":
         as_wide = [its for its in earlier if its.manifest["options"]["unreviewed"] == now.unreviewed]
-        return now, as_wide[-1] if as_wide else None
+        return now, (in_format(as_wide, asked.format) or as_wide)[-1] if as_wide else None
     if not earlier:
         raise ReviewerError("There is no earlier export to compare with. Export settled or all photos first.")
     base = (in_format(earlier, asked.format) or earlier)[-1] if asked.since is None else numbered(earlier, asked.since)

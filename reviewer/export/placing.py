@@ -31,7 +31,7 @@ class Placing:
         self._conn, self._options = conn, options
         self._layout = splitting.Layout.of(copies.groups(conn, size))
         self._layout.drawn[list(photos.drawn(conn))] = True
-        self._leaks = np.zeros(size, np.int32)
+        self._leaks, self._kept = np.zeros(size, np.int32), 0
         self._classes: dict[Diagnosis, int] = {}
         self._kind = cache(self._kind_of)
         self._columns: dict[str, None] = {}
@@ -60,7 +60,7 @@ class Placing:
             next_step = f"Choose from: {known}." if known else "Import a table with one."
             raise ReviewerError(f"No photo has a column called {group!r} to group by. {next_step}")
         layout.usable[unusable] = False
-        had = layout.split.copy()
+        had, self._kept = layout.split.copy(), 0 if afresh else int(layout.drawn[layout.kind > 0].sum())
         splitting.draw(layout, (layout.kind > 0) & (had == 0) | layout.drawn & afresh, self._options.shares)
         self._leaks, moved = splitting.leaks(layout), np.flatnonzero(layout.split != had)
         given = np.array(layout.names, object)[layout.split[moved]]
@@ -84,11 +84,13 @@ class Placing:
             by = f"by class, with the seed {options.seed}" + f", each {options.group} in one split" * bool(
                 options.group
             )
-            yield f"New splits, drawn {by}: {listed({name: len(ids) for name, ids in self.drawn.items()})}. They are kept."
+            yield f"New splits, drawn {by}: {listed({name: len(ids) for name, ids in self.drawn.items()})}."
             filled = {splits.usual(layout.names[its]) for its in np.unique(layout.split[layout.kind > 0])}
             wanted = (name for name, share in zip(splitting.DRAWN, options.shares, strict=True) if share)
             if empty := [name for name in wanted if name not in filled]:
                 yield f"The photos or groups are too few to give any to {' or '.join(empty)}."
+        if self._kept:
+            yield f"Splits drawn earlier are kept, for {counted(self._kept, 'photo')}. --redraw draws them afresh."
         grouped = (layout.group > 0) & (layout.kind > 0) & (self._leaks == 0)
         pairs = np.unique(np.stack((layout.group[grouped], layout.split[grouped])), axis=1)
         if across := sum(count > 1 for count in Counter(pairs[0].tolist()).values()):

@@ -18,7 +18,7 @@ from reviewer.review import questions
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, findings, grounds
-from reviewer_db.records import Diagnosis, Label, Photo
+from reviewer_db.records import Diagnosis, Exchange, Label, Photo
 
 
 class Selector:
@@ -82,6 +82,13 @@ class Selector:
         others = filter(is_named, (its.label.pest, *its.label.further))
         return all(self._oddities.contradicts(text, Diagnosis(its.label.crop, other)) for other in others)
 
+    def _answers_against(self, exchange: Exchange, its: Resolved) -> bool:
+        """A yes asserts what was asked. A no is wrong where the question ends in the photo's own problem."""
+        word, question = (exchange.answer.lower().split() or [""])[0].strip(".,!"), exchange.question
+        if word == "no" and its.said.problem and question.lower().rstrip("? ").endswith(f" {its.said.problem}"):
+            return not self._speaks_against(question, its)
+        return self._speaks_against(exchange.answer, its) or (word == "yes" and self._speaks_against(question, its))
+
     def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
         if not any("questions" in source.fields for source in self.lineup.sources):
             return {}
@@ -96,7 +103,7 @@ class Selector:
                 state = "stale"
             elif state == "unconfirmed" and source.kind == "model":
                 state = "unchecked from a model"
-            elif state not in ("stale", "dropped") and not now.general and self._speaks_against(now.answer, resolved):
+            elif state not in ("stale", "dropped") and not now.general and self._answers_against(now, resolved):
                 state = "contradicting"
             if state in ("unconfirmed", "confirmed", "corrected"):
                 was = question.exchange.answer if now.answer != question.exchange.answer else None

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
+from reviewer.labels import names
 from reviewer.labels.lineup import KINDS
 from reviewer.labels.splits import USUAL
 from reviewer_db.records import Kind, Source
@@ -55,6 +57,12 @@ def split_in(name: str) -> str | None:
     """The split that a name such as "test" or "train-00000-of-00002" is of, where it names just one."""
     found = _SPLIT_WORD.findall(name.lower())
     return found[0] if len(found) == 1 else None
+
+
+def split_of_shard(file: Path) -> str | None:
+    """On the Hub, whatever stands before the numbers in data/NAME-00000-of-00002.parquet is a split."""
+    named = re.fullmatch(r"(\w+)-\d{5}-of-\d{5}.*\.parquet", file.name)
+    return names.name(named[1]) if named and file.parent.name == "data" else None
 
 
 def without_split(name: str) -> str:

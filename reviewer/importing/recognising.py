@@ -13,7 +13,7 @@ from reviewer.importing import folder as folders
 from reviewer.importing.files.formats import TABLES
 from reviewer.importing.label_cells import LabelReader
 from reviewer.importing.layout import Layout
-from reviewer.importing.naming import hinted_kind, without_split
+from reviewer.importing.naming import hinted_kind, split_of_shard, without_split
 from reviewer.importing.parts import Context, Glossary, Part, Understanding
 from reviewer.importing.records import printable
 from reviewer.importing.rows import RowReader
@@ -91,7 +91,7 @@ def in_folder(folder: Path, name: str, kind: str | None, context: Context) -> Fo
 
 def _group(file: Path, folders_above: tuple[str, ...]) -> str:
     """The name that the files of one table share. A Hub dataset has a folder of shards per configuration."""
-    stem = without_split(re.sub(r"(^|[-_])\d{4,}(-of-\d+.*)?$", "", file.stem))
+    stem = "" if split_of_shard(file) else without_split(re.sub(r"(^|[-_])\d{4,}(-of-\d+.*)?$", "", file.stem))
     if file.suffix == ".parquet" and not stem:
         stem = " ".join(filter(None, map(without_split, folders_above)))
     return "" if stem.lower() in (*_UNNAMED, "default") else stem

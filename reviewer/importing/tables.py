@@ -13,7 +13,7 @@ from reviewer.importing.files import formats
 from reviewer.importing.files.text import encoding_of
 from reviewer.importing.label_cells import LabelReader
 from reviewer.importing.layout import LABEL_ROLES, Layout, Sample
-from reviewer.importing.naming import hinted_kind, split_in
+from reviewer.importing.naming import hinted_kind, split_in, split_of_shard
 from reviewer.importing.parts import Column, Context, Glossary, Part, Understanding, UnmappedError
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.rows import RowReader
@@ -59,7 +59,7 @@ class Table:
     def _records(self) -> Records:
         for file in self.files:
             split = (
-                split_in(file.stem) or split_in(file.parent.name)
+                split_of_shard(file) or split_in(file.stem) or split_in(file.parent.name)
                 if file.suffix == ".parquet" or not self.alone
                 else None
             )

@@ -4,6 +4,7 @@ Run as a program, it searches the project in a folder.
 """
 
 import sys
+from array import array
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,18 +45,20 @@ def search(store: Store, progress: Progress) -> None:
 def _found(conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
     content = _by_id(copies.contents_of_photos(conn), size)
     in_use = np.bincount(content) > 0
-    kept, signatures = list[int](), [np.zeros((0, 8), np.uint64)]
+    owners, turns, signatures = array("q"), array("b"), [np.zeros((0, 8), np.uint64)]
     for batch in copies.all_fingerprints(conn):
-        if used := {id: its for id, its in batch if id < len(in_use) and in_use[id]}:
-            kept += used
-            signatures.append(fingerprint.signatures(list(used.values())))
+        used = ((id, fingerprint.apart(its)) for id, its in batch if id < len(in_use) and in_use[id])
+        if found := [(id, turn, each) for id, its in used for turn, each in enumerate(its)]:
+            owners.extend(its[0] for its in found)
+            turns.extend(its[1] for its in found)
+            signatures.append(fingerprint.signatures([its[2] for its in found]))
 
     def prints(places: list[int]) -> list[bytes]:
-        stored = copies.fingerprints(conn, {kept[place] for place in places})
-        return [stored[kept[place]] for place in places]
+        stored = copies.fingerprints(conn, {owners[place] for place in places})
+        return [fingerprint.apart(stored[owners[place]])[turns[place]] for place in places]
 
-    picture = np.arange(len(in_use))
-    picture[kept] = np.array(kept, np.int64)[matching.groups(np.concatenate(signatures), prints, progress)]
+    picture, owner = np.arange(len(in_use)), np.asarray(owners)
+    matching.join(picture, owner, owner[matching.groups(np.concatenate(signatures), prints, progress)])
     _, first, group, members = np.unique(picture[content], return_index=True, return_inverse=True, return_counts=True)
     return np.where((content > 0) & (members[group] > 1), first[group], 0)
 

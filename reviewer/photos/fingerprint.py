@@ -11,9 +11,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
+
+from reviewer.photos.framing import unframed
 
 SIDE = 64
+_OBLONG = 1.05
 _RINGS, _ANGLES = 11, 128
 _LEAST_CONTRAST = 0.5  # grey levels; less is noise
 _SIGNATURE_BITS, _COARSE = 512, 12
@@ -21,14 +24,26 @@ _SIGNATURE_BITS, _COARSE = 512, 12
 # A ring carries as many waves as fit its length.
 _WAVES = [int(np.pi * (ring + 0.5)) + 1 for ring in range(_RINGS)]
 _KEPT = np.arange(_WAVES[-1]) < np.array(_WAVES)[:, None]
+_LENGTH = 2 * sum(_WAVES)
 
 
-def of(image: Image.Image) -> bytes | None:
-    """None for a picture with no detail, which would match any other such."""
-    grey = np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float32)
+def of(image: Image.Image) -> bytes:
+    """One fingerprint after another: of the whole and, since squeezing spoils a tilt, of an oblong photo's middle."""
+    grey, short = image.convert("L"), min(image.size)
+    middle = [ImageOps.fit(grey, (SIDE, SIDE), Image.Resampling.BILINEAR)] if max(image.size) > _OBLONG * short else []
+    return b"".join(map(_of_square, (unframed(grey).resize((SIDE, SIDE), Image.Resampling.BILINEAR), *middle)))
+
+
+def apart(stored: bytes) -> list[bytes]:
+    return [stored[at : at + _LENGTH] for at in range(0, len(stored), _LENGTH)]
+
+
+def _of_square(square: Image.Image) -> bytes:
+    """Empty for a picture with no detail, which would match any other such."""
+    grey = np.asarray(square, np.float32)
     edges = _blurred(grey, 1) - _blurred(grey, 2)
     if edges.ravel()[_samples()].std() < _LEAST_CONTRAST / 5:
-        return None
+        return b""
     # Evening out the contrast lets veins and lesions count. Without it, any two leaves on white paper are alike.
     edges /= np.sqrt(_blurred(edges**2, 2)) + _LEAST_CONTRAST
     rings = edges.ravel()[_samples()].mean(axis=1) * np.sqrt(np.arange(_RINGS) + 0.5)[:, None]

@@ -14,6 +14,7 @@ from reviewer.photos import pixels
 _SUFFIXES = {"jpeg": ".jpg", "png": ".png", "webp": ".webp"}
 _MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")  # those that have a length, and the end
 _END = 0xD9
+_PADDING = 8  # bytes after a JPEG's end that are too few to say anything
 _NEEDED_NOTES = (b"JFIF\0", b"ICC_PROFILE\0", b"Adobe")  # they say how to read the colours
 
 
@@ -34,27 +35,29 @@ def read(file: Path, sha256: str | None) -> Shared:
     with pixels.opened(io.BytesIO(original)) as image:
         format = "jpeg" if image.format == "MPO" else str(image.format).lower()
         readable = format in _SUFFIXES and pixels.is_plain(image)
-        if readable and image.format != "MPO" and not _is_located(image, original):
-            return Shared(original, _SUFFIXES[format], str(sha256))
-    if readable and format == "jpeg":
-        data = _bare(original)
-    else:
+        located = readable and _may_be_located(image, original)
+    data, appended = _bare(original) if readable and format == "jpeg" else (b"", 0)
+    if readable and not located and appended <= _PADDING:
+        return Shared(original, _SUFFIXES[format], str(sha256))
+    if not data:
         data, format = pixels.encoded(io.BytesIO(original))
     return Shared(data, _SUFFIXES[format], hashlib.sha256(data).hexdigest())
 
 
-def _is_located(image: Image.Image, data: bytes) -> bool:
-    """In EXIF, or as text in XMP, which a PNG can hold compressed."""
-    texts = (data, *(str(image.info.get(key, "")).encode() for key in ("xmp", "Raw profile type xmp")))
-    return ExifTags.Base.GPSInfo in image.getexif() or any(b"Latitude" in text for text in texts)
+def _may_be_located(image: Image.Image, data: bytes) -> bool:
+    """In EXIF, as text in XMP, or where it cannot be seen: in a second EXIF block, or one that ImageMagick encoded."""
+    if ExifTags.Base.GPSInfo in image.getexif() or data.count(b"Exif\0\0") > 1 or b"Raw profile type" in data:
+        return True
+    return b"Latitude" in data or "Latitude" in str(image.info.get("xmp"))  # a PNG can hold it compressed
 
 
-def _bare(jpeg: bytes) -> bytes:
-    """The same compressed pixels, without metadata and without the further pictures or video that phones append."""
+def _bare(jpeg: bytes) -> tuple[bytes, int]:
+    """The same compressed pixels without metadata, and how much follows them: phones append pictures and video."""
     kept, at = [], 0
     while (marker := _MARKER.search(jpeg, at)) and marker[1][0] != _END:
         end = marker.end() + int.from_bytes(jpeg[marker.end() : marker.end() + 2])
         is_note = marker[1][0] >= 0xE0 and not jpeg.startswith(_NEEDED_NOTES, marker.end() + 2)
         kept.append(jpeg[at : marker.start() if is_note else end])
         at = end
-    return b"".join((*kept, jpeg[at : marker.end() if marker else None]))
+    end = marker.end() if marker else len(jpeg)
+    return b"".join((*kept, jpeg[at:end])), len(jpeg[end:].strip(b"\0\xff"))

@@ -17,6 +17,9 @@ _PLANT = {"leaf", "leaves", "plant", "plants", "tree", "fruit", "crop", "foliage
 _DENIAL = {"no", "not", "without", "free", "than", "unlike", "nor"}
 _SHADE = {"colored", "coloured", "color", "colour", "like", "brown", "red", "orange"}
 _LOOKS = {"is", "are", "appears", "appear", "looks", "look"}
+_SICK = ("diseased", "infected", "infested")
+_NEW_CLAUSE = re.compile(r"[.;]|\b(?:but|it|this)\b")
+_LIKENESS = {"size", "shape", "like"}
 _SPACED = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -30,6 +33,7 @@ class Oddities:
         self._known: dict[str | None, set[str]] = defaultdict(set)
         self._tabled: set[str | None] = set()
         spellings = {(kind, name) for said in in_use for kind, name in zip(Diagnosis._fields, said, strict=True)}
+        spellings |= {("problem", word) for word in _SICK}
         for title, term in vocabulary.terms():
             kind, own = ("problem", term.problem) if term.problem else ("crop", term.crop)
             spellings |= {(kind, name) for name in (own, *term.synonyms)}
@@ -61,13 +65,14 @@ class Oddities:
             return False  # most captions, in a third of the time that reading them takes
         fitting: dict[str, bool] = {}
         for kind, name in self._mentions(caption):
-            fitting[kind] = fitting.get(kind, False) or self._fits(kind, name, said)
+            if name not in _SICK or said.problem == HEALTHY:
+                fitting[kind] = fitting.get(kind, False) or self._fits(kind, name, said)
         return not all(fitting.values())
 
     def _fits(self, kind: str, name: str, said: Diagnosis) -> bool:
         """A shorter or longer form does: "blight" is no other problem than "early blight"."""
         own = getattr(said, kind)
-        if not own or (own != HEALTHY and own in RESERVED):
+        if not own or (own != HEALTHY and (own in RESERVED or name in _SICK)):
             return True
         spellings = (name, self._vocabulary.name("crop" if kind == "crop" else "problem", name, said.crop))
         return any(set(own.split()) <= set(its.split()) or set(own.split()) >= set(its.split()) for its in spellings)
@@ -89,11 +94,17 @@ class Oddities:
                 end = at + len(phrase)
                 if words[at:end] != phrase:
                     continue
-                before, after = " ".join(words[max(0, at - 6) : at]).rpartition(".")[2].split(), words[end : end + 2]
+                before, after = (
+                    _NEW_CLAUSE.split(" ".join(words[max(0, at - 6) : at]))[-1].split(),
+                    words[end : end + 2],
+                )
                 if kind == "crop":
-                    meant = bool(_PLANT.intersection(after[:1]))
+                    alone = before[-1:] in (["a"], ["an"]) and after[:1] in ([], ["."], ["with"])
+                    meant = bool(_PLANT.intersection(after[:1])) or (alone and not _LIKENESS.intersection(before))
                 elif name == HEALTHY:
-                    meant = bool(_PLANT.intersection(after) or _LOOKS.intersection(before[-1:]))
+                    meant = bool(
+                        _PLANT.intersection(after) or (_LOOKS if after else _LOOKS | _PLANT).intersection(before[-1:])
+                    )
                 else:
                     meant = not _SHADE.intersection(after[:1])
                 if meant and not _DENIAL.intersection(before):

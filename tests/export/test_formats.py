@@ -60,6 +60,24 @@ def test_a_file_of_questions_alone_comes_back_with_its_diagnoses_and_questions(v
     assert len(asked) == (text.count("\n") - 1 if format == "leafbench" else len(json.loads(text)))
 
 
+def test_a_table_loads_though_a_column_is_empty_for_its_first_ten_thousand_rows(job, tmp_path, load):
+    job.project.import_labels(job.many(10_050))
+    job.sheet("image,pest\ncouncil/10049.jpg,aphids")
+    job.project.export(tmp_path / "out", format="csv", include="all")
+    last = load(tmp_path / "out")["labels"][-1]
+    assert (last["pest"], last["stage"], last["probable"]) == ("aphids", "", False)
+
+
+@pytest.mark.parametrize("format", ["parquet", "cddm", "trl-sft", "imagefolder", "llava"])
+def test_splits_with_other_names_come_back_in_one_source(job, tmp_path, format):
+    splits = ["train", "test", "holdout", "test-ood"]
+    job.source("council", "image,split,crop,disease\n" + "".join(f"{its}.jpg,{its},maize,rust\n" for its in splits))
+    job.project.export(tmp_path / "out", format=format, include="all")
+    with reviewer.open(tmp_path / "again") as again:
+        again.import_labels(tmp_path / "out")
+        assert sorted(again.labels(again.status()["reference"])["split"]) == sorted(splits)
+
+
 def exported(job, tmp_path, format):
     job.project.export(tmp_path / format, format=format)
     return json.loads((tmp_path / format / "train.json").read_text(encoding="ascii"))

@@ -8,7 +8,8 @@ VOCABULARY = """
     crop,disease,pathogen,scientific name,description
     teff,rust,fungus,Uromyces eragrostidis,Brown pustules on the blades.
     teff,streak,virus,Teff streak virus,Yellow streaks and no spots.
-    teff,smudge,,,
+    teff,smudge,"fungal, bacterial",,
+    teff,red dust,fungal,Uredo eragrostidis,
 """
 
 
@@ -58,8 +59,13 @@ def test_all_nine_tasks_have_one_right_answer_and_balanced_letters(teff, tmp_pat
     }
     assert (rights["HDC", "healthy"], rights["LI", "streak"]) == ({"Yes"}, {"Streaks or long lesions"})
     assert len(letters) == 9
+    rusty = [options for _, photo, options, _ in questions(tmp_path / "out") if photo["disease"] == "rust"]
+    assert {"Red dust", "Uredo eragrostidis", "Oomycete"}.isdisjoint(its for options in rusty for its in options)
     assert all(len(its) > 1 and max(its.values()) - min(its.values()) <= 1 for its in letters.values())
-    assert "Task PC needs a pathogen type in the vocabulary, and so omits 12 photos: teff, smudge." in str(made)
+    assert (
+        "Task PC needs a single problem with one pathogen type in the vocabulary, and so omits 12 photos: teff, smudge."
+        in str(made)
+    )
     assert [row["image"] for row in read_csv(tmp_path / "out" / "left_out.csv")] == ["48.jpg"]
 
 

@@ -64,6 +64,37 @@ def test_a_caption_that_names_another_problem_stays_out_though_it_was_accepted(j
     assert "because they name another crop or problem: 1." in str(made)
 
 
+@pytest.mark.parametrize(
+    ("disease", "question", "answer", "fits"),
+    [
+        ("early blight", "What is it?", "This is a potato.", False),
+        ("early blight", "How large?", "The size of a potato.", True),
+        ("early blight", "What is it?", "This is not healthy, it has late blight.", False),
+        ("early blight", "What is it?", "It shows no rust, scab or late blight.", True),
+        ("early blight", "What is it?", "A leaf diseased by late blight.", False),
+        ("early blight", "Does this leaf have late blight?", "Yes.", False),
+        ("early blight", "Does this leaf have late blight?", "No.", True),
+        ("early blight", "Does this leaf have early blight?", "No.", False),
+        ("early blight", "Is this a potato leaf with early blight?", "No, the crop is another.", True),
+        ("early blight", "Is this leaf healthy?", "Yes, it is.", False),
+        ("healthy", "Is this leaf healthy?", "Yes, it is not diseased.", True),
+        ("healthy", "What is it?", "A diseased tomato leaf.", False),
+    ],
+)
+def test_an_answer_whose_words_contradict_the_label_stays_out(job, tmp_path, disease, question, answer, fits):
+    job.source("council", f"image,crop,disease\na.jpg,tomato,{disease}")
+    job.project.import_labels(
+        job.table("asked.json", json.dumps([{"image": "a.jpg", "question": question, "answer": answer}]))
+    )
+    assert ([(question, answer)] in talks(job.project, tmp_path / "out", include="all")[0]["a.jpg"]) == fits
+
+
+def test_built_answers_name_every_problem_of_the_photo(job, tmp_path):
+    job.source("council", "image,crop,disease,pest,further\na.jpg,coffee,rust,leaf miner,cercospora")
+    answers = [answer for [(_, answer)] in talks(job.project, tmp_path / "out", include="all")[0]["a.jpg"]]
+    assert [answer.endswith("It also has leaf miner and cercospora.") for answer in answers] == [True] * 3
+
+
 def test_photos_without_a_usable_caption_are_counted_and_can_be_left_out(reviewed, tmp_path):
     assert "No caption is asked of 2 photos" in talks(reviewed.project, tmp_path / "all", include="all")[1]
     found, told = talks(reviewed.project, tmp_path / "captions", include="all", captions_only=True)

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from huggingface_hub import DatasetCard
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from reviewer import ReviewerError
 from reviewer.export.formats import FORMATS
@@ -163,6 +163,24 @@ def test_a_position_is_removed_and_no_pixel_changes(job, tmp_path, name, options
     assert b"SECRET" in (job.folder / name).read_bytes()
 
 
+def test_a_position_is_removed_from_where_no_reader_looks(job, tmp_path):
+    plain = job.photo("plain.jpg").read_bytes()
+    located(job.folder / "located.jpg")
+    exif = Image.open(job.folder / "located.jpg").info["exif"]
+    empty = Image.Exif()
+    empty[0x0112] = 1
+    blocks = b"".join(b"\xff\xe1" + (len(its) + 2).to_bytes(2) + its for its in (empty.tobytes(), exif))
+    (job.folder / "second block.jpg").write_bytes(plain[:2] + blocks + plain[2:])
+    (job.folder / "video.jpg").write_bytes(plain + b"\0\0\0\x18ftypmp42\xa9xyz+09.01+038.06/SECRET")
+    (job.folder / "appended.jpg").write_bytes(plain + (job.folder / "located.jpg").read_bytes())
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Raw profile type APP1", f"\nAPP1\n{len(exif)}\n{exif.hex()}")
+    Image.new("RGB", (8, 8)).save(job.folder / "magick.png", pnginfo=text)
+    job.source("council", "image,disease\nsecond block.jpg,rust\nvideo.jpg,rust\nappended.jpg,rust\nmagick.png,rust")
+    assert job.project.export(tmp_path / "out", format="imagefolder", include="all").photos == 4
+    assert not any(b"SECRET" in its or b"SECRET".hex().encode() in its for its in contents(tmp_path / "out").values())
+
+
 def test_embedded_photos_are_upright_and_carry_no_position(job, tmp_path):
     import pyarrow.parquet as pq
 
@@ -221,12 +239,12 @@ def test_overwriting_replaces_an_export_and_nothing_else(reviewed, tmp_path):
     project.export(out, format="imagefolder")
     project.export(out, format="llava", overwrite=True)
     assert not (out / "train").exists()
-    (out / "model.bin").write_text("weights")
+    (out / "images" / "model.bin").write_text("weights")
     before = contents(out)
     with pytest.raises(ReviewerError, match=r"model\.bin, which no export wrote"):
         project.export(out, format="csv", overwrite=True)
     assert contents(out) == before
-    (out / "model.bin").unlink()
+    (out / "images" / "model.bin").unlink()
     project.import_labels(out / "train.json")
     for folder in (out, reviewed.folder, project.folder, tmp_path):
         with pytest.raises(ReviewerError, match="holds this project or photos that it uses"):

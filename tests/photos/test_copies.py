@@ -16,6 +16,8 @@ CHANGES = {
     "stretched": lambda image: image.resize((300, 170)),
     "grey": ImageOps.grayscale,
     "tilted": lambda image: image.rotate(30, Image.Resampling.BILINEAR),
+    "turned on a larger canvas": lambda image: image.rotate(-25, Image.Resampling.BILINEAR, expand=True),
+    "padded": lambda image: ImageOps.pad(image, (300, 420), color="white"),
 }
 
 
@@ -33,6 +35,22 @@ def test_changed_copies_are_grouped_and_other_leaves_of_the_class_are_not(job, d
     job.project.import_labels(job.folder)
     assert len(leaves) > 3
     assert groups(job.project) == [{"0.jpg", *(f"{name}.jpg" for name in CHANGES)}]
+
+
+def test_an_oblong_photo_is_found_tilted_and_cropped_to_its_middle(job, data):
+    first, other = (
+        Image.open(its).resize((400, 260))
+        for its in sorted((data / "plantvillage" / "Potato___Late_blight").iterdir())[:2]
+    )
+    made = {
+        "a": first,
+        "tilted": first.rotate(15, Image.Resampling.BILINEAR),
+        "middle": ImageOps.fit(first, (224, 224)),
+    }
+    for name, image in {**made, "other": other}.items():
+        image.save(job.folder / f"{name}.jpg")
+    job.project.import_labels(job.folder)
+    assert groups(job.project) == [{f"{name}.jpg" for name in made}]
 
 
 def test_plain_pictures_are_copies_only_when_their_files_are_the_same(job):

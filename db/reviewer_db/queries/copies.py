@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from reviewer_db.bulk import LISTED, among, insert_rows, listing
 from reviewer_db.queries import project as project_queries
@@ -42,7 +42,7 @@ def contents_of_photos(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
 
 
 def all_fingerprints(conn: Connection) -> Iterator[Sequence[tuple[int, bytes]]]:
-    return conn.execute(_PRINTS.where(func.length(contents.c.fingerprint) > 0).order_by(contents.c.id)).partitions(2000)
+    return conn.execute(_PRINTS.order_by(contents.c.id)).partitions(2000)
 
 
 def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:

@@ -1,7 +1,7 @@
 """What a format is, and the names that formats give to splits and folders."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -29,6 +29,8 @@ class Format:
     composer: type[Composer] = Composer
     holds_photos: bool = True
     trains: bool = True
+    columns: Sequence[str] = ()
+    """Of a CSV file, for the card to declare: `datasets` takes a column that starts out empty for numbers."""
     needs: str = ""
     """What to say when no photo gives it a row."""
 

@@ -38,4 +38,5 @@ FORMAT = Format(
     _write,
     lambda names: {"labels": "labels.csv"},
     holds_photos=False,
+    columns=COLUMNS,
 )

@@ -29,5 +29,6 @@ FORMAT = Format(
     per_split("leafbench_{}.csv"),
     Choices,
     trains=False,
+    columns=_COLUMNS,
     needs="Its questions are built from photos that experts settled.",
 )

@@ -1,6 +1,7 @@
 """Multiple-choice questions for LeafBench's nine tasks, from a settled label and what the vocabulary knows of it."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -19,17 +20,27 @@ _NEEDS = {
     "HDC": "a diagnosis",
     "CSI": "a crop",
     "DI": "a named problem",
-    "PC": "a pathogen type in the vocabulary",
-    "SNC": "a scientific name in the vocabulary",
-    "SI": "a description in the vocabulary",
-    "LI": "a description that names a kind of lesion",
-    "LSD": "a description that names a kind of lesion",
+    "PC": "a single problem with one pathogen type in the vocabulary",
+    "SNC": "a single problem with a scientific name in the vocabulary",
+    "SI": "a single problem with a description in the vocabulary",
+    "LI": "a single problem whose description names a kind of lesion",
+    "LSD": "a single problem whose description names a kind of lesion",
     "DSC": "a severity, and another in use",
 }
 _FACTS = {
-    "PC": ("pathogen", "What type of organism causes the symptoms on this plant?"),
     "SNC": ("scientific_name", "What is the scientific name of the cause of these symptoms?"),
     "SI": ("description", "Which description fits the symptoms on this plant?"),
+}
+# Each type of pathogen by the stem of its spellings, and the types that vocabularies do not keep apart from it.
+_PATHOGENS = {
+    "fung": ("fungus", "oomyc"),
+    "oomyc": ("oomycete", "fung"),
+    "bacteri": ("bacterium", "phytoplasm"),
+    "phytoplasm": ("phytoplasma", "bacteri"),
+    "vir": ("virus", ""),
+    "insect": ("insect", "mite"),
+    "mite": ("mite", "insect"),
+    "nematod": ("nematode", ""),
 }
 _OF_HEALTHY = ("HDC", "CSI", "LSD")
 
@@ -106,6 +117,7 @@ class Choices(Composer):
                 yield Question("DI", "Which disease, pest or disorder does this plant show?", problem, others)
             # With several problems on it, no one pathogen or description is the right one.
             if not label.further and not (is_named(label.disease) and is_named(label.pest)):
+                yield from _of_pathogen((self._about(said).pathogen or "").lower(), chance)
                 for task, (fact, text) in _FACTS.items() if is_named(problem) else ():
                     if right := getattr(self._about(said), fact):
                         facts = (getattr(self._about(its), fact) for its in rivals(wrong_problem(label), 1))
@@ -129,6 +141,18 @@ class Choices(Composer):
     def _about(self, said: Diagnosis) -> Term:
         about = self.setting.vocabulary.about(said)
         return about[1] if about else Term()
+
+
+def _of_pathogen(said: str, chance: random.Random) -> Iterator[Question]:
+    """Only where the vocabulary gives one type."""
+    stems = [stem for stem in _PATHOGENS if re.search(rf"\b{stem}", said)]
+    if len(stems) == 1:
+        right, near = _PATHOGENS[stems[0]]
+        others = [name for stem, (name, _) in _PATHOGENS.items() if stem != near]
+        common = sorted(
+            chance.sample(others, len(others)), key=lambda name: name not in ("fungus", "bacterium", "virus")
+        )
+        yield Question("PC", "What type of organism causes the symptoms on this plant?", right, common)
 
 
 def _distractors(right: str, offered: Iterable[str | None], alike: Callable[[str, str], bool]) -> list[str]:

@@ -3,12 +3,12 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.labels.names import GROUPS, HEALTHY, RESERVED
-from reviewer_db.records import Diagnosis, Label
+from reviewer_db.records import Diagnosis, Label, Term
 
 
 def is_definite(name: str | None) -> bool:
@@ -39,8 +39,15 @@ class Confusions:
 class Rivals:
     """The classes that a photo is not, the most plausible first."""
 
-    def __init__(self, confusions: Confusions, labels: Iterable[Label], listed: Iterable[Diagnosis]) -> None:
+    def __init__(
+        self, confusions: Confusions, labels: Iterable[Label], listed: Mapping[Diagnosis, tuple[str, Term]]
+    ) -> None:
         self._confusions = confusions
+        self._species = {
+            said: term.scientific_name.lower().split()[1:2]
+            for said, (_, term) in listed.items()
+            if term.scientific_name
+        }
         self._in_use = {diagnosis(label) for label in labels}
         known = (its for its in self._in_use.union(listed) if its.problem)
         self._known = sorted(known, key=lambda its: (its.crop or "", its.problem))
@@ -52,14 +59,17 @@ class Rivals:
             yield was
         confused = self._confusions.of(said)
         yield from sorted(confused, key=lambda its: chance.expovariate(confused[its]))
-        for tier in self._tiers(said.crop):
+        for tier in self._tiers(said):
             left = list(tier)
             while left:
                 yield left.pop(chance.randrange(len(left)))
 
-    def _tiers_of(self, crop: str | None) -> list[list[Diagnosis]]:
+    def _tiers_of(self, said: Diagnosis) -> list[list[Diagnosis]]:
+        """A class of its crop with the same species, under whatever genus, is itself by another name."""
+        own = self._species.get(said)
+        others = [its for its in self._known if not (own and its.crop == said.crop and self._species.get(its) == own)]
         keys = ((True, True), (True, False), (False, True), (False, False))
-        return [[its for its in self._known if (its.crop == crop, its in self._in_use) == key] for key in keys]
+        return [[its for its in others if (its.crop == said.crop, its in self._in_use) == key] for key in keys]
 
 
 def wrong_problem(label: Label) -> Callable[[str | None], bool]:

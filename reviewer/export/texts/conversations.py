@@ -59,7 +59,7 @@ class Conversations(Composer):
         """An open question and, as a pair so that they balance, one answered yes and one answered no."""
         said = diagnosis(item.label)
         if question := phrases.ask(said, chance):
-            yield question, chance.choice(phrases.WORDINGS).says(said)
+            yield question, chance.choice(phrases.WORDINGS).says(item.label)
         is_wrong = {"problem": wrong_problem(item.label), "crop": wrong_crop(item.label)}
         rivals = self._rivals.in_turn(said, item.was, chance)
         found = (
@@ -68,7 +68,7 @@ class Conversations(Composer):
         if question and (denied := next(found, None)):
             part, wrong = denied
             for name, word in ((getattr(said, part), "Yes."), (wrong, "No.")):
-                yield phrases.whether(part, name, chance), f"{word} {chance.choice(phrases.WORDINGS).says(said)}"
+                yield phrases.whether(part, name, chance), f"{word} {chance.choice(phrases.WORDINGS).says(item.label)}"
 
 
 def _kept(turns: Sequence[Asked]) -> Conversation:

@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from reviewer.export.texts.confusions import is_definite
+from reviewer.labels.diagnosis import diagnosis, is_named
 from reviewer.labels.names import CANNOT_TELL, HEALTHY
-from reviewer_db.records import Diagnosis
+from reviewer_db.records import Diagnosis, Label
 
 _ASK = {
     "both": (
@@ -48,13 +49,15 @@ class Wording(NamedTuple):
     problem: str
     healthy: str
 
-    def says(self, said: Diagnosis) -> str:
+    def says(self, label: Label) -> str:
+        said = diagnosis(label)
+        others = [its for its in (label.pest, *label.further) if its and is_named(its) and its != said.problem]
         crop = self.crop.format(said.crop) if is_definite(said.crop) else None
         if said.problem == CANNOT_TELL:
             problem: str | None = "Its condition cannot be told from this photo."
         else:
             problem = said.problem and (self.healthy if said.problem == HEALTHY else self.problem.format(said.problem))
-        return " ".join(filter(None, (crop, problem)))
+        return " ".join(filter(None, (crop, problem, f"It also has {' and '.join(others)}." * bool(others))))
 
 
 WORDINGS = (

@@ -9,7 +9,7 @@ from reviewer.export.texts import phrases
 from reviewer.export.texts.composer import Composer, Setting
 from reviewer.export.texts.conversations import as_text
 from reviewer.labels.diagnosis import diagnosis
-from reviewer_db.records import Diagnosis
+from reviewer_db.records import Label
 
 
 class Preferences(Composer):
@@ -31,16 +31,23 @@ class Preferences(Composer):
         return [f"Pairs: {listed(self._counts)}."] if self._counts else []
 
     def _pairs(self, item: Item) -> Iterator[tuple[str, str, str, str]]:
-        chance, said = self.chance(item), diagnosis(item.label)
+        chance = self.chance(item)
         if item.label.caption and item.was_caption:
             yield "caption", chance.choice(phrases.DESCRIBE), item.label.caption, item.was_caption
         if self.setting.options.captions_only:
             return
         if item.was:
-            was = Diagnosis(*item.was)
-            said = said if was.crop else said._replace(crop=None)  # or the chosen answer would always be the longer
-            wording = chance.choice(phrases.WORDINGS)
-            yield "diagnosis", phrases.ask(said, chance) or "", wording.says(said), wording.says(was)
+            # Both name the crop or neither does, or the chosen answer would always be the longer.
+            label, wording = (
+                item.label._replace(crop=item.was.crop and item.label.crop),
+                chance.choice(phrases.WORDINGS),
+            )
+            yield (
+                "diagnosis",
+                phrases.ask(diagnosis(label), chance) or "",
+                wording.says(label),
+                wording.says(Label(*item.was)),
+            )
         for asked in (its for turns in item.conversations for its in turns):
             # A correction about the class stands on all its photos, and is one lesson.
             if asked.was and not (asked.general and asked[:2] in self._general):
