@@ -61,7 +61,7 @@ def _write_llama_factory(out: Output, items: Iterable[Item]) -> None:
 LLAVA = Format(
     "LLaVA",
     f"{_ABOUT} Qwen3-VL's trainer reads it too.",
-    "--data_path train.json --image_folder .",
+    "deepspeed path/to/llava/train/train_mem.py --data_path train.json --image_folder . YOUR_FLAGS",
     partial(_write, _llava),
     _FILES,
     Conversations,
@@ -69,7 +69,7 @@ LLAVA = Format(
 QWEN_VL = Format(
     "Qwen-VL",
     f"{_ABOUT} Its trainer looks for photos from the folder that it runs in.",
-    "python path/to/finetune.py --data_path train.json",
+    "python path/to/finetune.py --data_path train.json YOUR_FLAGS",
     partial(_write, _qwen_vl),
     _FILES,
     Conversations,
@@ -77,7 +77,7 @@ QWEN_VL = Format(
 LLAMA_FACTORY = Format(
     "LLaMA-Factory",
     f"{_ABOUT} dataset_info.json makes each split a dataset.",
-    "llamafactory-cli train --dataset_dir . --dataset train",
+    "llamafactory-cli train --dataset_dir . --dataset train YOUR_FLAGS",
     _write_llama_factory,
     _FILES,
     Conversations,

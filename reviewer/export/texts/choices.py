@@ -117,9 +117,10 @@ class Choices(Composer):
                 yield Question("DI", "Which disease, pest or disorder does this plant show?", problem, others)
             # With several problems on it, no one pathogen or description is the right one.
             if not label.further and not (is_named(label.disease) and is_named(label.pest)):
-                yield from _of_pathogen((self._about(said).pathogen or "").lower(), chance)
-                for task, (fact, text) in _FACTS.items() if is_named(problem) else ():
-                    if right := getattr(self._about(said), fact):
+                about = self._about(said) if is_named(problem) else Term()
+                yield from _of_pathogen((about.pathogen or "").lower(), chance)
+                for task, (fact, text) in _FACTS.items():
+                    if right := getattr(about, fact):
                         facts = (getattr(self._about(its), fact) for its in rivals(wrong_problem(label), 1))
                         yield Question(task, text, right, facts)
                 yield from self._of_lesions(item, said, chance)
