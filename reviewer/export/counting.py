@@ -4,16 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reviewer.export.manifest import THIN, listed, some
+from reviewer.export.manifest import NAMED, THIN, listed, some
 from reviewer.export.parts import Part
-from reviewer.export.texts.confusions import is_definite
 from reviewer.labels import splits
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis, is_definite
 from reviewer.labels.names import CANNOT_TELL
 from reviewer.plurals import counted
 from reviewer_db.records import Diagnosis
-
-_NAMED = 5
 
 
 class Counts:
@@ -34,7 +31,7 @@ class Counts:
         for its in (*part.left_out, *part.missing):
             if (cause := its.reason.partition(":")[0]) in ("missing", "changed"):
                 self._files[cause] += 1
-                self._named[cause] += [its.image] * (len(self._named[cause]) < _NAMED)
+                self._named[cause] += [its.image] * (len(self._named[cause]) < NAMED)
         self._files["kept"] += len(part.missing)
         for item in part.items:
             said = diagnosis(item.label)
@@ -43,7 +40,7 @@ class Counts:
             self.corrected += item.was is not None
             self._captions[item.caption_state] += 1
             if item.conversations:
-                self._answers.update({its[:2]: its.state for turns in item.conversations for its in turns}.values())
+                self._answers.update(its.state for its in item.questions())
             if item.copy_group and self._copies.setdefault(item.copy_group, said) != said:
                 self._conflicts.add(item.copy_group)
 
@@ -59,14 +56,7 @@ class Counts:
             found[said][split] = count
         trains &= "train" in map(splits.usual, self.by_split())
         return [
-            {
-                **said._asdict(),
-                "photos": found[said],
-                "thin": trains
-                and is_definite(said.problem)
-                and said.crop != CANNOT_TELL
-                and sum(n for its, n in found[said].items() if splits.usual(its) == "train") < THIN,
-            }
+            {**said._asdict(), "photos": found[said], "thin": trains and _is_thin(said, found[said])}
             for said in sorted(found, key=lambda its: (its.crop or "", its.problem or ""))
         ]
 
@@ -92,3 +82,9 @@ class Counts:
                 f"Groups of copies whose labels differ: {len(self._conflicts):,}. They are exported as labelled. "
                 "To review them, filter by the status “conflicting copies”."
             )
+
+
+def _is_thin(said: Diagnosis, by_split: Mapping[str, int]) -> bool:
+    """What is no class, such as "a fungus", never is."""
+    training = sum(count for split, count in by_split.items() if splits.usual(split) == "train")
+    return is_definite(said.problem) and said.crop != CANNOT_TELL and training < THIN

@@ -1,6 +1,6 @@
 """One photo of an export, with all that any format writes of it. Items are stored as JSON lists: add fields last."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
@@ -18,12 +18,12 @@ class Asked(NamedTuple):
 
     question: str
     answer: str
-    options: Sequence[str] = ()
-    task: str | None = None
-    general: bool = False
-    state: str = "built"
-    source: str = ""
-    was: str | None = None
+    options: Sequence[str]
+    task: str | None
+    general: bool
+    state: str
+    source: str
+    was: str | None
     """The machine's answer, where an expert corrected it."""
 
 
@@ -61,6 +61,10 @@ class Item(NamedTuple):
         """By `KEYS`. Empty text and not null: a column that is all null in one split stops a load."""
         cells = (cell if isinstance(cell, bool) else str(cell or "") for cell in self.cells())
         return dict(zip(KEYS, cells, strict=True))
+
+    def questions(self) -> Iterable[Asked]:
+        """Each once, whichever conversations it is in."""
+        return {its[:2]: its for turns in self.conversations for its in turns}.values()
 
     def source_of(self, field: str) -> str | None:
         return self.sources[LABEL_COLUMNS.index(field)]

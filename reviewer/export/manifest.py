@@ -13,7 +13,8 @@ MAKER = "Crop Reviewer"
 THIN = 20
 """A class with fewer training photos than this is too thin to train on."""
 SIMULATED = "These photos were drawn by a program and their sources are simulated. Do not train a real model on them."
-_NAMED = 5
+NAMED = 5
+"""How many of a list a message names."""
 
 
 @dataclass(frozen=True)
@@ -67,5 +68,5 @@ def listed(counts: Mapping[str, int]) -> str:
 
 
 def some(names: Sequence[str], total: int | None = None) -> str:
-    more = (total or len(names)) - len(names[:_NAMED])
-    return "; ".join(names[:_NAMED]) + (f"; and {more:,} more" if more else "")
+    more = (total or len(names)) - len(names[:NAMED])
+    return "; ".join(names[:NAMED]) + (f"; and {more:,} more" if more else "")

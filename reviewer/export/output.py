@@ -1,6 +1,5 @@
 """The folder that an export is written to, with a checksum of everything in it."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,9 +12,10 @@ from reviewer.export.items import Item
 from reviewer.export.manifest import Manifest
 from reviewer.export.spreadsheet import csv_writer
 from reviewer.photos import sharing
+from reviewer.photos.inspection import content_hash
 
 CHECKSUMS = "checksums.txt"
-MEND = "Put the original back or, for a new export, take the file as it is with `reviewer check --accept-changed`."
+_MEND = "Put the original back or, for a new export, take the file as it is with `reviewer check --accept-changed`."
 
 
 class Output(ExitStack):
@@ -27,6 +27,7 @@ class Output(ExitStack):
         self._streams: dict[str, TextIO] = {}
         self._tables: dict[str, Callable[[Iterable[Sequence[object]]], None]] = {}
         self._files: list[str] = []
+        self._folders: set[Path] = set()
         self._checksums = self.enter_context((folder / CHECKSUMS).open("w", encoding="utf-8", newline=""))
 
     def file(self, name: str) -> Path:
@@ -54,19 +55,19 @@ class Output(ExitStack):
         try:
             return sharing.read(file, item.sha256)
         except ReviewerError as error:
-            raise ReviewerError(f"Nothing was exported, because of {file}: {error}. {MEND}") from error
+            raise ReviewerError(f"Nothing was exported, because of {file}: {error}. {_MEND}") from error
 
     def photo(self, item: Item, folder: str) -> str:
         """Write it under its number, since loaders read "train" or "test" in a name as a split. Returns the name."""
         shared = self.shared(item)
         name = f"{item.photo:07d}{shared.suffix}"
         file = self._made_room(f"{folder}/{name}")
+        self._checksums.write(f"{shared.sha256}  {folder}/{name}\n")
         if self._link and shared.sha256 == item.sha256:
             with suppress(OSError):  # a link cannot cross from one disk to another
                 os.link((self._roots[item.root] / item.image).resolve(), file)
-        if not file.exists():
-            file.write_bytes(shared.data)
-        self._checksums.write(f"{shared.sha256}  {folder}/{name}\n")
+                return name
+        file.write_bytes(shared.data)
         return name
 
     def seal(self) -> str:
@@ -74,15 +75,13 @@ class Output(ExitStack):
         for stream in self._streams.values():
             stream.close()
         for name in sorted(self._files):
-            self._checksums.write(f"{self._sha256(name)}  {name}\n")
+            self._checksums.write(f"{content_hash(self.folder / name)}  {name}\n")
         self._checksums.close()
-        return self._sha256(CHECKSUMS)
+        return content_hash(self.folder / CHECKSUMS)
 
     def _made_room(self, name: str) -> Path:
         file = self.folder / name
-        file.parent.mkdir(parents=True, exist_ok=True)
+        if file.parent not in self._folders:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(file.parent)
         return file
-
-    def _sha256(self, name: str) -> str:
-        with (self.folder / name).open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()

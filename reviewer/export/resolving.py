@@ -85,7 +85,7 @@ def _against(final: Final, unchecked: Proposal | None, *, fallbacks: bool) -> st
 def _corrected_diagnosis(label: Label, acts: Iterable[Act]) -> Diagnosis | None:
     now = diagnosis(label)
     began = (diagnosis(act.started) for act in acts if act.role != "caption")
-    return next((then for then in began if then != now and then.problem and contradicts(then, now)), None)
+    return next((then for then in began if then.problem and contradicts(then, now)), None)
 
 
 def _corrected_caption(label: Label, acts: Sequence[Act]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE
+from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE, RESERVED
 from reviewer_db.records import Diagnosis, Label
 
 DIAGNOSIS_FIELDS = ("crop", "disease", "pest")
@@ -10,6 +10,11 @@ DIAGNOSIS_FIELDS = ("crop", "disease", "pest")
 
 def is_named(value: str | None) -> bool:
     return value not in (None, NONE, HEALTHY, CANNOT_TELL)
+
+
+def is_definite(name: str | None) -> bool:
+    """A name, or healthy: not a group such as "a virus", and not "cannot tell"."""
+    return name is not None and (name == HEALTHY or name not in RESERVED)
 
 
 def main_problem(label: Label) -> str | None:

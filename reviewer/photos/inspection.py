@@ -21,6 +21,11 @@ UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
 
+def content_hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def is_as_it_was(photo: Photo, file: Path | str) -> bool:
     """By its size and time, without its being read."""
     try:
@@ -32,10 +37,7 @@ def is_as_it_was(photo: Photo, file: Path | str) -> bool:
 def hashed(photo: Photo, file: Path) -> Inspection:
     """Not yet decoded, and so "ok" only in that the file is there."""
     try:
-        with open(file, "rb") as stream:
-            return Inspection(
-                photo.id, "ok", None, hashlib.file_digest(stream, "sha256").hexdigest(), None, _stamp(file)
-            )
+        return Inspection(photo.id, "ok", None, content_hash(file), None, _stamp(file))
     except OSError as error:
         return _unusable(photo, pixels.missing(error))
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import chain
 
 from reviewer.labels import starter
-from reviewer.labels.diagnosis import is_named
-from reviewer.labels.names import HEALTHY, RESERVED
+from reviewer.labels.diagnosis import is_definite, is_named
+from reviewer.labels.names import HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label
 
@@ -44,7 +44,7 @@ class Oddities:
         self._anywhere = set().union(*self._known.values())
         self._phrases: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
         for kind, name in sorted(((kind, name) for kind, name in spellings if name), key=lambda its: -len(its[1])):
-            if (name == HEALTHY or name not in RESERVED) and len(name) > 2 and (words := _WORD.findall(name)):
+            if is_definite(name) and len(name) > 2 and (words := _WORD.findall(name)):
                 self._phrases[words[0]].append((words, kind, name))
         self.contradicts = lru_cache(maxsize=4096)(self._contradicts)
         self._foreign = lru_cache(maxsize=1024)(self._foreign_to)
@@ -72,7 +72,7 @@ class Oddities:
     def _fits(self, kind: str, name: str, said: Diagnosis) -> bool:
         """A shorter or longer form does: "blight" is no other problem than "early blight"."""
         own = getattr(said, kind)
-        if not own or (own != HEALTHY and (own in RESERVED or name in _SICK)):
+        if not is_definite(own) or (own != HEALTHY and name in _SICK):
             return True
         spellings = (name, self._vocabulary.name("crop" if kind == "crop" else "problem", name, said.crop))
         return any(set(own.split()) <= set(its.split()) or set(own.split()) >= set(its.split()) for its in spellings)

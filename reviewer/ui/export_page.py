@@ -135,7 +135,8 @@ def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress,
         with exporting.planned(project._store(), _options(*form[:-1]), progress, redraw=form[-1]) as plan:
             if plan.empty:
                 return render("exportable", state="refused", why=exporting.why_empty(plan.manifest)), False
-            left_out = list(islice((its for part in plan.parts for its in Part.unpacked(part).left_out), _LISTED))
+            most = min(_LISTED, sum(plan.manifest.left_out.values()))
+            left_out = list(islice((its for part in plan.parts for its in Part.unpacked(part).left_out), most))
             return render("exportable", state="planned", plan=plan, left_out=left_out, thin=THIN), True
     except ReviewerError as error:
         return render("exportable", state="refused", why=str(error)), False

@@ -11,8 +11,8 @@ from reviewer.export.formats.base import WITH_DATASETS, Format
 from reviewer.export.items import Item
 from reviewer.export.output import Output
 from reviewer.export.texts.composer import Composer, Setting
-from reviewer.labels.diagnosis import diagnosis
-from reviewer.labels.names import HEALTHY, RESERVED
+from reviewer.labels.diagnosis import diagnosis, is_definite
+from reviewer.labels.names import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label, NameKind
 
@@ -35,7 +35,7 @@ class Head:
 
     def index(self, name: str | None, crop: str | None = None) -> int:
         """A name that it lacks goes on the end."""
-        if name is None or (name in RESERVED and name != HEALTHY):
+        if name is None or not is_definite(name):
             return UNKNOWN
         if self.find(name, crop) is None:
             self._names.append(name)
@@ -100,7 +100,7 @@ class Indices(Composer):
             disease, pest = None, disease
         if problem == HEALTHY:
             category, disease, pest = 0, HEALTHY, None
-        elif problem in (None, "cannot tell"):
+        elif problem in (None, CANNOT_TELL):
             category = UNKNOWN
         else:
             category = 2 if problem == pest else 1

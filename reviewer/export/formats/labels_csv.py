@@ -10,7 +10,7 @@ from reviewer.export.questions import COLUMNS as QUESTION_COLUMNS
 
 
 def add_questions(out: Output, item: Item) -> None:
-    for asked in {its[:2]: its for turns in item.conversations for its in turns}.values():
+    for asked in item.questions():
         options = json.dumps(asked.options, ensure_ascii=False) if asked.options else None
         row = (item.image, asked.question, asked.answer, options, asked.task, asked.general, asked.state, asked.source)
         out.rows("questions.csv", QUESTION_COLUMNS, [(*row, item.root)])

@@ -6,14 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
-from reviewer.labels.diagnosis import diagnosis
-from reviewer.labels.names import GROUPS, HEALTHY, RESERVED
+from reviewer.labels.diagnosis import diagnosis, is_definite
+from reviewer.labels.names import GROUPS, HEALTHY
 from reviewer_db.records import Diagnosis, Label, Term
-
-
-def is_definite(name: str | None) -> bool:
-    """A name, or healthy: not a group such as "a virus", and not "cannot tell"."""
-    return name is not None and (name == HEALTHY or name not in RESERVED)
 
 
 @lru_cache(maxsize=65536)

@@ -4,8 +4,7 @@ import random
 import re
 from typing import NamedTuple
 
-from reviewer.export.texts.confusions import is_definite
-from reviewer.labels.diagnosis import diagnosis, is_named
+from reviewer.labels.diagnosis import diagnosis, is_definite, is_named
 from reviewer.labels.names import CANNOT_TELL, HEALTHY
 from reviewer_db.records import Diagnosis, Label
 
