@@ -6,17 +6,21 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
 from reviewer.errors import ReviewerError
+from reviewer.evaluation import benchmarks, comparing
 from reviewer.export import exporting, licences, questions, queue, tables
 from reviewer.export.options import Options, shares
 from reviewer.importing import bringing, summary
 from reviewer.importing.options import Columns, Values, options
-from reviewer.labels import lineup
+from reviewer.labels import lineup, vocabulary
+from reviewer.modelling import extra, predicting, recipes, training
+from reviewer.modelling.predictors import Settings
 from reviewer.photos import copies, inspection, moving
 from reviewer.progress import Progress, silent
 from reviewer.ranking import filters
@@ -73,9 +77,7 @@ class Project:
         """Import a folder, zip, table, vocabulary or `hf:OWNER/NAME`. Its labels become the source `source`."""
         root, said = _path(images) if images else None, options(columns, values, sheet, encoding, quorum)
         request = bringing.Request(os.path.expanduser(path), source, kind, root, said, dry_run, progress)
-        made = Destination(
-            self.folder, lambda: self._store() if self._exists() else None, lambda: self._store(create=True)
-        )
+        made = Destination(self.folder, self._store_if_made, lambda: self._store(create=True))
         return bringing.import_labels(made, request)
 
     def import_decisions(
@@ -174,6 +176,85 @@ class Project:
     ) -> exporting.Exported:
         """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
         return exporting.remake(self._store(), export, exporting.Target(_path(out), overwrite, link), progress)
+
+    def predict(
+        self,
+        photos: StrPath | None = None,
+        *,
+        model: StrPath = extra.DEFAULT_MODEL,
+        adapter: StrPath | None = None,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        prompt: str | None = None,
+        captions: bool = True,
+        batch_size: int | None = None,
+        full_precision: bool = False,
+        progress: Progress = silent,
+    ) -> predicting.Predicted:
+        """Label the project's photos with `model`, a Hub id or a folder. A folder of `photos` is imported first."""
+        settings = Settings(prompt, captions, batch_size, full_precision)
+        with extra.required():
+            imported = self.import_labels(photos, progress=progress) if photos else None
+            job = predicting.job_for(self._store(), extra.find(model, adapter, progress), settings, progress)
+            return predicting.predict(job, source, _several(split), imported)
+
+    def train(
+        self,
+        export: StrPath,
+        out: StrPath,
+        *,
+        base: StrPath | None = None,
+        tune: str | None = None,
+        freeze_encoder: bool = False,
+        epochs: int | None = None,
+        max_steps: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        loss_weights: Sequence[float] | None = None,
+        smoothing: float | None = None,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> training.Trained:
+        """Train on the training split in the folder `export`, and save the model in the new folder `out`."""
+        schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
+        asked, store = recipes.Asked(tune, freeze_encoder or None, *schedule), self._store_if_made()
+        with extra.required():
+            return training.train(store, _path(export), _path(out), base, asked, progress)
+
+    def evaluate(
+        self,
+        source: str | None = None,
+        later: str | None = None,
+        *,
+        model: StrPath | None = None,
+        adapter: StrPath | None = None,
+        split: str | Sequence[str] = (),
+        audit: bool = False,
+        against: str | None = None,
+        progress: Progress = silent,
+    ) -> dict[str, Any]:
+        """Score a source or a model, or compare two: what `evaluate --json` prints."""
+        desk, titles = self._desk(), [its for its in (source, later) if its]
+        with extra.model_if_named(model, adapter, progress) as found:
+            job = predicting.job_for(desk.store, found, Settings(captions=False), progress) if found else None
+            return comparing.evaluate(desk, titles, job, _several(split), audit, against, progress)
+
+    def evaluate_answers(
+        self,
+        path: StrPath,
+        *,
+        model: StrPath | None = None,
+        adapter: StrPath | None = None,
+        images: StrPath | None = None,
+        save: StrPath | None = None,
+        progress: Progress = silent,
+    ) -> dict[str, Any]:
+        """Score the replies in a table of LeafBench's or CDDM's questions, or those that `model` gives to them."""
+        store, (root, file) = self._store_if_made(), (_path(its) if its else None for its in (images, save))
+        with store.read() if store else nullcontext() as conn:
+            names = vocabulary.load(conn) if conn else vocabulary.as_loaded(None)
+        with extra.model_if_named(model, adapter, progress) as found:
+            return benchmarks.evaluate(_path(path), found, root, file, names, progress)
 
     def exports(self) -> pd.DataFrame:
         """A row per export that was made."""
@@ -289,6 +370,9 @@ class Project:
     def _store(self, *, create: bool = False) -> Store:
         return self._desk(create=create).store
 
+    def _store_if_made(self) -> Store | None:
+        return self._store() if self._exists() else None
+
     def _desk(self, *, create: bool = False) -> Desk:
         with self._opening:
             if self._opened is None:
@@ -316,6 +400,10 @@ class Project:
 
 def _path(path: StrPath) -> Path:
     return Path(os.path.expanduser(path))
+
+
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _frame(table: tables.Table) -> pd.DataFrame:

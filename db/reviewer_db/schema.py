@@ -1,8 +1,8 @@
 """The tables.
 
 History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
-and `queue` are derived from it for speed, and `contents` and `copies` from the photos' files. `handouts` says who has
-been given which photo.
+and `queue` are derived from it for speed, and `contents`, `embeddings` and `copies` from the photos' files.
+`handouts` says who has been given which photo.
 """
 
 from typing import Any, get_args
@@ -55,7 +55,7 @@ project = Table(
     _required("edition", Integer),  # rises when photos, their splits, their metadata or their copies change
     _required("waiting", Integer),  # rows in `queue`
     _required("done", Integer),  # rows in `finals` that do not await review
-    _required("hashed", Integer, server_default="0"),  # rises when photos get a hash
+    _required("hashed", Integer, server_default="0"),  # rises when photos get a hash or an embedding
     _required("searched", Integer, server_default="0"),  # `hashed` as of the last search for copies
 )
 
@@ -133,6 +133,14 @@ contents = Table(
     _required("sha256", Text, unique=True),
     Column("taken", Text),
     _required("fingerprint", LargeBinary),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("content_id", ForeignKey("contents.id"), primary_key=True),
+    Column("encoder", Text, primary_key=True),  # the fingerprint of its weights
+    _required("vector", LargeBinary),  # float16
 )
 
 # A row for each photo that has a copy, the first of its group included.
@@ -226,6 +234,14 @@ proposals = Table(
     Column("votes", Text),  # a finding id for each member, with spaces between
     _required("fallback", Boolean),
     CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),
+)
+
+trained_photos = Table(
+    "trained_photos",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 # Each different question and answer once: a million conversations repeat a few thousand.

@@ -86,6 +86,7 @@ def _source(report: Report, standing: Standing) -> dict[str, Any]:
         "version": standing.source.version,
         "reference": standing.is_reference,
         "came_late": standing.came_late,
+        "trained_on": standing.training and asdict(standing.training),
         **_fields(report, standing),
         "beside_reference": standing.beside_reference and asdict(standing.beside_reference),
         "members": {member.title: _fields(report, member) for member in standing.members},

@@ -12,7 +12,7 @@ from reviewer.agreement import evidence as evidences
 from reviewer.agreement.audit import Audit, Counts
 from reviewer.agreement.estimating import ENOUGH, Estimate
 from reviewer.agreement.evidence import Evidence, Judge
-from reviewer.agreement.marks import RATED, Marked
+from reviewer.agreement.marks import AGREED, MISSED, RATED, Marked
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
 from reviewer.errors import ReviewerError
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
@@ -29,6 +29,29 @@ PRECISION = 0.03
 
 
 @dataclass(frozen=True)
+class Training:
+    """How far a source's diagnoses were scored on photos that it learned from, or may have."""
+
+    certain: bool
+    photos: int
+    """Of those that it labels."""
+    reviewed: int
+    """Of those in its diagnosis rate."""
+    others: int
+    others_agreed: int
+
+    def in_words(self) -> str:
+        """To follow the source's name."""
+        what = "was trained on" if self.certain else "came after experts had answered, and may have been trained on"
+        rest = f" On the other {self.others:,} it has the diagnosis right on {self.others_agreed:,}." * bool(
+            self.others
+        )
+        return (
+            f"{what} {self.reviewed:,} of its {self.reviewed + self.others:,} scored photos, which flatters it.{rest}"
+        )
+
+
+@dataclass(frozen=True)
 class Standing:
     """How one source or member fares."""
 
@@ -40,6 +63,7 @@ class Standing:
     """For the diagnosis, by the final labels in place of the blind answers."""
     came_late: bool
     """It was imported after experts had answered on some of its photos, and so may have learned from them."""
+    training: Training | None
     is_reference: bool = False
     captions_are_reviewed: bool = False
     beside_reference: Comparison | None = None
@@ -151,7 +175,17 @@ def _standing(evidence: Evidence, audit: Audit, judge: Judge) -> tuple[Standing,
     marked = {its: evidence.mark(judge, its, evidence.reviewed, outcomes) for its in fields}
     rates = {name: rate_of(its, has_classes=name != "caption") for name, its in marked.items()}
     came_late = evidence.snapshot.known(judge.source.id) is not None
-    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given), came_late), marked["diagnosis"]
+    learned = (came_late, _training(evidence, judge, marked["diagnosis"]))
+    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given), *learned), marked["diagnosis"]
+
+
+def _training(evidence: Evidence, judge: Judge, marked: Marked) -> Training | None:
+    trained, known = evidence.snapshot.trained(judge.source.id), evidence.snapshot.known(judge.source.id)
+    if (seen := known if trained is None else trained) is None:
+        return None
+    counted, inside = marked.marks <= MISSED, seen[evidence.reviewed]
+    counts = (seen & (judge.said > 0), counted & inside, counted & ~inside, (marked.marks == AGREED) & ~inside)
+    return Training(trained is not None, *(int(its.sum()) for its in counts))
 
 
 def _outcomes(evidence: Evidence, total: int) -> tuple[dict[Status, int], dict[str, int], dict[CaptionState, int]]:

@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TextIO
 
 import rich.console
 import rich.progress
@@ -22,8 +23,12 @@ _SHOWN, _ALIKE = 20, 3
 
 
 def say(message: object) -> None:
+    show(message, sys.stderr)
+
+
+def show(text: object, stream: TextIO | None = None) -> None:
     # Control characters in somebody's file name or label must not drive the terminal.
-    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(message)), file=sys.stderr, flush=True)
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(text)), file=stream, flush=True)
 
 
 def print_table(project: Project, table: Callable[[Connection], Table]) -> None:

@@ -110,5 +110,7 @@ def _print(found: Report) -> None:
                 print(
                     f"{'':<12}{whole.estimate:>7.1%}  of the whole dataset, {whole.low:.1%} to {whole.high:.1%}{needs}"
                 )
+        if source.training and source.training.reviewed:
+            print(f"  It {source.training.in_words()}")
         if not rated:
             print("  no reviewed photo counts yet")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reviewer.labels import inventory, reading
+from reviewer.labels import inventory, provenance, reading
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
@@ -31,12 +31,13 @@ def labels(store: Store, conn: Connection, source: str | None) -> Table:
 def _proposals(store: Store, conn: Connection, title: str) -> Table:
     """What one source says of each photo that it covers."""
     lineup, roots = lineups.load(conn), Roots(store, conn).names
-    source = lineup.find(title).id
+    found = lineup.find(title)
+    source, replies = found.id, [provenance.REPLY] * (found.origin.get(provenance.KIND) == "vision-language")
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
-            for id, found in sorted(sources.proposals_for(conn, batch, [source]).items()):
-                photo, said = batch[id], reading.proposal(lineup, found[source])
+            for id, stored in sorted(sources.proposals_for(conn, batch, [source]).items()):
+                photo, said = batch[id], reading.proposal(lineup, stored[source])
                 yield (
                     photo.path,
                     *label_cells(said.label),
@@ -44,9 +45,10 @@ def _proposals(store: Store, conn: Connection, title: str) -> Table:
                     _origin(said),
                     photo.split,
                     roots[photo.root],
+                    *map((said.raw or {}).get, replies),
                 )
 
-    return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root"), rows())
+    return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root", *replies), rows())
 
 
 def _origin(said: Proposal) -> str | None:

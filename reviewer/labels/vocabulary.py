@@ -94,6 +94,11 @@ class Vocabulary:
     def about(self, said: Diagnosis) -> tuple[str, Term] | None:
         return self.classes.get(said) or (self.classes.get(Diagnosis(None, said.problem)) if said.problem else None)
 
+    def is_pest(self, said: Diagnosis) -> bool:
+        """Whichever column it came in."""
+        about = self.about(said) if said.problem else None
+        return said.problem == "a pest" or bool(about and about[1].category == "pest")
+
     def _respelled(self, label: Label, wanted: Label, field: str, kind: Any, originals: Sequence[Label]) -> Label:
         value = getattr(label, field)
         spellings = [getattr(original, field) for original in originals]

@@ -1,4 +1,4 @@
-"""Which photos are copies of one another: the same file, or the same picture saved, resized, flipped or turned.
+"""Which photos are copies of one another: the same file, or the same picture saved, resized, turned or cut.
 
 Run as a program, it searches the project in a folder.
 """
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.photos import fingerprint, matching
+from reviewer.photos import crops, fingerprint, matching
 from reviewer.progress import Progress, silent
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -26,13 +26,20 @@ def groups(conn: Connection, size: int) -> NDArray[np.int32]:
     return _by_id(copies.groups(conn), size)
 
 
+def spread(groups: NDArray[np.int32], ids: Sequence[int]) -> NDArray[np.bool_]:
+    """By photo id, whether it is one of `ids` or a copy of one."""
+    found = np.zeros(len(groups), bool)
+    found[list(ids)] = True
+    return found | np.isin(groups, groups[found & (groups > 0)])
+
+
 def search(store: Store, progress: Progress) -> None:
-    """Group the photos afresh, if any has been hashed since the last search."""
+    """Group the photos afresh, if any has been hashed or embedded since the last search."""
     with store.read() as conn:
         if (hashed := copies.unsearched(conn)) is None:
             return
         size = photos.last_id(conn) + 1
-        before, now = groups(conn, size), _found(conn, size, progress)
+        before, now = groups(conn, size), _found(store, conn, size, progress)
     changed = np.flatnonzero(before != now)
     for start in range(0, len(changed), _PER_WRITE):
         part = changed[start : start + _PER_WRITE]
@@ -42,7 +49,7 @@ def search(store: Store, progress: Progress) -> None:
         copies.mark_searched(conn, hashed, changed=bool(len(changed)))
 
 
-def _found(conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
+def _found(store: Store, conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
     content = _by_id(copies.contents_of_photos(conn), size)
     in_use = np.bincount(content) > 0
     owners, turns, signatures = array("q"), array("b"), [np.zeros((0, 8), np.uint64)]
@@ -59,6 +66,7 @@ def _found(conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
 
     picture, owner = np.arange(len(in_use)), np.asarray(owners)
     matching.join(picture, owner, owner[matching.groups(np.concatenate(signatures), prints, progress)])
+    matching.join(picture, *np.array(list(crops.pairs(store, conn, content, progress)), int).reshape(-1, 2).T)
     _, first, group, members = np.unique(picture[content], return_index=True, return_inverse=True, return_counts=True)
     return np.where((content > 0) & (members[group] > 1), first[group], 0)
 

@@ -38,15 +38,23 @@ def apart(stored: bytes) -> list[bytes]:
     return [stored[at : at + _LENGTH] for at in range(0, len(stored), _LENGTH)]
 
 
+def edges(grey: NDArray[np.float32]) -> NDArray[np.float32]:
+    """With their contrast evened out, so that veins and lesions count. Else any two leaves on white paper are alike."""
+    found = _detail(grey)
+    found /= np.sqrt(_blurred(found**2, 2)) + _LEAST_CONTRAST
+    return found
+
+
+def _detail(grey: NDArray[np.float32]) -> NDArray[np.float32]:
+    return _blurred(grey, 1) - _blurred(grey, 2)
+
+
 def _of_square(square: Image.Image) -> bytes:
     """Empty for a picture with no detail, which would match any other such."""
     grey = np.asarray(square, np.float32)
-    edges = _blurred(grey, 1) - _blurred(grey, 2)
-    if edges.ravel()[_samples()].std() < _LEAST_CONTRAST / 5:
+    if _detail(grey).ravel()[_samples()].std() < _LEAST_CONTRAST / 5:
         return b""
-    # Evening out the contrast lets veins and lesions count. Without it, any two leaves on white paper are alike.
-    edges /= np.sqrt(_blurred(edges**2, 2)) + _LEAST_CONTRAST
-    rings = edges.ravel()[_samples()].mean(axis=1) * np.sqrt(np.arange(_RINGS) + 0.5)[:, None]
+    rings = edges(grey).ravel()[_samples()].mean(axis=1) * np.sqrt(np.arange(_RINGS) + 0.5)[:, None]
     waves = np.fft.rfft(rings)[:, : _WAVES[-1]][_KEPT].view(np.float64)
     return bytes(np.rint(waves * 127 / np.abs(waves).max()).astype(np.int8))
 
@@ -76,13 +84,13 @@ def _unpacked(prints: Sequence[bytes]) -> NDArray[np.complex64]:
     return waves
 
 
-def _blurred(square: NDArray[np.float32], sigma: int) -> NDArray[np.float32]:
-    return _gaussian(sigma) @ square @ _gaussian(sigma).T
+def _blurred(grey: NDArray[np.float32], sigma: int) -> NDArray[np.float32]:
+    return _gaussian(sigma, grey.shape[0]) @ grey @ _gaussian(sigma, grey.shape[1]).T
 
 
 @cache
-def _gaussian(sigma: int) -> NDArray[np.float32]:
-    apart = np.subtract.outer(np.arange(SIDE), np.arange(SIDE))
+def _gaussian(sigma: int, size: int) -> NDArray[np.float32]:
+    apart = np.subtract.outer(np.arange(size), np.arange(size))
     weights = np.exp(-(apart**2) / (2 * sigma**2)) * (abs(apart) <= 4 * sigma)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 

@@ -118,6 +118,16 @@ def encoded(file: Path | io.BytesIO, longest: int | None = None) -> tuple[bytes,
     return data.getvalue(), format
 
 
+def reduced(file: Path, least: int) -> Image.Image:
+    """Upright, and as small as is quick while no side is under `least`. A JPEG is never decoded in full for it."""
+    with opened(file) as image:
+        orientation = _orientation(image)
+        image.draft(None, (least, least))
+        pixels = as_rgb(image)
+        pixels = pixels.reduce(max(1, min(pixels.size) // least))
+    return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
+
+
 def _orientation(image: Image.Image) -> object:
     # Pillow turns a TIFF upright by itself.
     return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)

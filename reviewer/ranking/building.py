@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.labels import lineup as lineups
+from reviewer.labels import provenance
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import copies
 from reviewer.progress import Progress, silent
@@ -43,7 +44,10 @@ def build(store: Store, progress: Progress) -> Snapshot:
         newest: dict[str, Voice] = defaultdict(lambda: Voice.silent(size))
         for source in filter(lineups.gives_diagnoses, lineup.sources):
             newest[source.name] = heard[source.id].over(newest[source.name])
-        known, unaware = _hindsight(conn, lineup, heard, size)
+        groups = copies.groups(conn, size)
+        trained = {its.id: copies.spread(groups, sources.trained(conn, its.id)) for its in lineup.sources}
+        known, unaware = _hindsight(conn, lineup, heard, trained)
+        arrays |= {f"trained {id}": its for id, its in trained.items() if its.any()}
         arrays |= {f"known {id}": its for id, its in known.items()}
         for source in lineup.sources:
             arrays |= _of_source(source, heard[source.id], unaware, diagnoses)
@@ -62,7 +66,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
         found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
         arrays |= {
             "reference": reference.said,
-            "copy of": copies.groups(conn, size),
+            "copy of": groups,
             "rival": signals.rival(reference, others.values(), diagnoses),
             "caption": sum((its.caption * (author == id) for id, its in heard.items()), np.zeros(size, np.uint32)),
             "signals": np.stack([np.nan_to_num(values).astype(np.float32) for values in found.values()]),
@@ -92,7 +96,7 @@ def _photos(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, li
 
 
 def _hindsight(
-    conn: Connection, lineup: lineups.Lineup, heard: Mapping[int, Voice], size: int
+    conn: Connection, lineup: lineups.Lineup, heard: Mapping[int, Voice], trained: Mapping[int, Array]
 ) -> tuple[dict[int, Array], dict[str, Voice]]:
     """By source, the photos whose answers it may have been trained on; and by name, the voices with no such photo.
 
@@ -101,10 +105,11 @@ def _hindsight(
     known: dict[int, Array] = {}
     unaware: dict[str, Voice] = {}
     for source in lineup.sources:
+        size = len(trained[source.id])
         voice, earlier = heard[source.id], unaware.get(source.name) or Voice.silent(size)
         decided = np.zeros(size, bool)
         decided[list(sources.decided_before(conn, source.id))] = True
-        decided &= voice.said > 0
+        decided &= (voice.said > 0) & (trained[source.id] | (provenance.TRAINING not in source.origin))
         parts = ("said", "caption", "confidence")
         if all(np.array_equal(getattr(voice, its)[decided], getattr(earlier, its)[decided], True) for its in parts):
             unaware[source.name] = voice.over(earlier)

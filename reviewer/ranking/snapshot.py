@@ -23,7 +23,7 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT = 3
+_LAYOUT = 4
 
 
 class Said(NamedTuple):
@@ -103,6 +103,10 @@ class Snapshot:
     def known(self, source: int) -> Array | None:
         """By photo, whether experts had answered before the source came. None where it cannot have learned of any."""
         return self.arrays.get(f"known {source}")
+
+    def trained(self, source: int) -> Array | None:
+        """By photo, whether the source's model was trained on it or on a copy. None where none is known to be."""
+        return self.arrays.get(f"trained {source}")
 
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]

@@ -8,6 +8,7 @@ import numpy as np
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
 from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
+from reviewer.labels.provenance import REPLY
 from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import openings, questions
@@ -162,7 +163,8 @@ def _to_answer(
     unseen = {lineup.title(known[source]): p for source, p in proposed.items() if source not in basis.seen}
     titled, blind = [(its.title, p) for its, p in zip(columns, shown, strict=True)], own.get("blind")
     reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
-    about = (_context(photo), reason, photo.path, _details(lineup, photo, columns, unseen))
+    replies = {f"{title} replied": p.raw[REPLY] for title, p in (*titled, *unseen.items()) if p.raw and REPLY in p.raw}
+    about = (_context(photo), reason, photo.path, _details(lineup, photo, columns, unseen) | replies)
     opening = openings.after_blind(begun, blind) if blind else None
     return Card(photo.id, "answer", *about, basis, columns, begun, opening, own.get("answer"), blind)
 

@@ -21,6 +21,10 @@ def decoded(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
 def add_contents(conn: Connection, new: Sequence[Content]) -> None:
     """Called whenever a photo gets a hash, whether or not its content is new."""
     insert_rows(conn, contents, Content._fields, new, if_new=True)
+    ask_for_search(conn)
+
+
+def ask_for_search(conn: Connection) -> None:
     conn.execute(update(project).values(hashed=project.c.hashed + 1))
 
 

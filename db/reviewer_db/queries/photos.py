@@ -93,6 +93,10 @@ def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]
     return {photo: (split, stated) for photo, _, split, stated in conn.execute(query).all()}
 
 
+def splits_in_use(conn: Connection) -> Sequence[str]:
+    return conn.scalars(select(photos.c.split).where(photos.c.split.is_not(None)).distinct()).all()
+
+
 def last_assignment(conn: Connection) -> int:
     return conn.scalar(select(func.max(events.c.seq)).where(events.c.kind.in_(("split", "draw")))) or 0
 

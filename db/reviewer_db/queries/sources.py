@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, 
 from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing
 from reviewer_db.queries import events, findings
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
-from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources
+from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources, trained_photos
 
 _ALL = select(sources).order_by(sources.c.id)
 _PINS = select(reference_changes).order_by(reference_changes.c.seq)
@@ -98,6 +98,21 @@ def decided_before(conn: Connection, source: int) -> Sequence[int]:
     """Photos on which an expert had answered by the time that the source was imported."""
     imported = select(proposals.c.import_seq).where(proposals.c.source_id == source).limit(1).scalar_subquery()
     return conn.scalars(select(decisions.c.photo_id).where(decisions.c.seq < imported)).all()
+
+
+def add_trained(conn: Connection, source: int, photos: Collection[int]) -> None:
+    insert_rows(conn, trained_photos, trained_photos.c.keys(), [(source, id) for id in photos], if_new=True)
+
+
+def trained(conn: Connection, source: int) -> Sequence[int]:
+    """The photos that its model was trained on, as far as that is known."""
+    return conn.scalars(select(trained_photos.c.photo_id).where(trained_photos.c.source_id == source)).all()
+
+
+def findings_of(conn: Connection, source: int) -> list[Label]:
+    """All that it proposes, as alternatives and votes too."""
+    ids = conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)).all()
+    return [findings.label(conn, id) for id in ids]
 
 
 def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:

@@ -15,11 +15,8 @@ from reviewer.labels.diagnosis import diagnosis, is_definite
 from reviewer.labels.names import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label, NameKind
+from reviewer_models.records import CATEGORIES, HEADS, MASK, UNKNOWN
 
-UNKNOWN = -100
-"""What PyTorch's cross-entropy ignores."""
-_HEADS = ("crop", "category", "disease", "pest")
-_CATEGORIES = ("healthy", "disease", "pest/weed")
 _PUBLISHED = "of the four-head model"  # how the importer titles such a vocabulary
 
 
@@ -110,24 +107,19 @@ class Indices(Composer):
         return crop_id, category, disease_id, self._pests.index(None if pest == HEALTHY else pest, crop)
 
     def _is_pest(self, crop: str | None, problem: str | None) -> bool:
-        about = self._vocabulary.about(Diagnosis(crop, problem)) if problem else None
-        return (
-            problem == "a pest"
-            or bool(about and about[1].category == "pest")
-            or self._pests.find(problem, crop) is not None
-        )
+        return self._vocabulary.is_pest(Diagnosis(crop, problem)) or self._pests.find(problem, crop) is not None
 
 
 def _write(out: Output, items: Iterable[Item]) -> None:
     for item in items:
-        imagefolder.add(out, item, {f"{head}_id": index for head, index in zip(_HEADS, item.rows, strict=True)})
-    facts = {**out.manifest.facts, "category": _CATEGORIES}
-    for head in _HEADS:
+        imagefolder.add(out, item, {f"{head}_id": index for head, index in zip(HEADS, item.rows, strict=True)})
+    facts = {**out.manifest.facts, "category": CATEGORIES}
+    for head in HEADS:
         out.json(f"{head}_vocab.json", {name: index for index, name in enumerate(facts[head])})
     mask = np.zeros((len(facts["crop"]), len(facts["disease"])), bool)
     for crop, disease in facts["pairs"]:
         mask[crop, disease] = True
-    np.save(out.file("crop_disease_mask.npy"), mask)
+    np.save(out.file(MASK), mask)
 
 
 FORMAT = Format(

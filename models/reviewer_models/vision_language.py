@@ -1,0 +1,65 @@
+"""A transformers vision-language model, with or without a PEFT adapter."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from reviewer_models.checkpoints import Checkpoint, explained
+from reviewer_models.devices import Device
+
+
+class VisionLanguage:
+    side = 512
+    _LONGEST = 1024  # some models spend tokens on every pixel that they are given
+
+    def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
+        self.device, self.batch_size = device, 4 if device.is_cpu else 16
+        with explained(checkpoint):
+            self.processor = AutoProcessor.from_pretrained(checkpoint.folder)
+            self.model: Any = AutoModelForImageTextToText.from_pretrained(
+                checkpoint.folder, dtype=device.dtype, device_map={"": device.place}
+            )
+            if checkpoint.adapter:
+                from peft import PeftModel
+
+                self.model = PeftModel.from_pretrained(self.model, checkpoint.adapter.folder)
+        self.model.eval()
+        images = self.processor.image_processor
+        if getattr(images, "do_image_splitting", False) and hasattr(images, "max_image_size"):
+            # SmolVLM would enlarge each photo and cut it into 17 tiles, at 17 times the cost.
+            images.do_image_splitting, images.size = False, images.max_image_size
+
+    def text(self, turns: Sequence[str]) -> str:
+        """Questions and answers in turn, in the model's own format. After a question, it asks for the answer."""
+        if not self.processor.chat_template:
+            return f"{getattr(self.processor, 'image_token', '')}{' '.join(turns)}"
+        messages = [
+            {
+                "role": "assistant" if place % 2 else "user",
+                "content": [{"type": "image"}] * (place == 0) + [{"type": "text", "text": said}],
+            }
+            for place, said in enumerate(turns)
+        ]
+        return str(self.processor.apply_chat_template(messages, add_generation_prompt=bool(len(turns) % 2)))
+
+    def inputs(self, photos: Sequence[Image.Image], texts: Sequence[str]) -> Any:
+        """Padded on the left, so that every text ends at the last place."""
+        tokenizer, fitted = self.processor.tokenizer, [photo.copy() for photo in photos]
+        for photo in fitted:
+            photo.thumbnail((self._LONGEST, self._LONGEST))
+        tokenizer.padding_side = "left"
+        begun = bool(tokenizer.bos_token) and texts[0].startswith(tokenizer.bos_token)
+        options = {"padding": True, "add_special_tokens": not begun, "return_tensors": "pt"}
+        batch = self.processor(images=[[its] for its in fitted], text=list(texts), **options)
+        return batch.to(self.device.place, self.device.dtype)
+
+    @torch.no_grad()
+    def ask(self, photos: Sequence[Image.Image], questions: Sequence[str], most_tokens: int) -> list[str]:
+        """The likeliest reply to each question about its photo."""
+        inputs = self.inputs(photos, [self.text([its]) for its in questions])
+        tokens = self.model.generate(**inputs, max_new_tokens=most_tokens, do_sample=False)
+        new = tokens if self.model.config.is_encoder_decoder else tokens[:, inputs["input_ids"].shape[1] :]
+        return [its.strip() for its in self.processor.batch_decode(new, skip_special_tokens=True)]

@@ -1,0 +1,40 @@
+"""A CLIP-like model, such as SigLIP 2: how well each of some texts fits a photo."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoTokenizer
+
+from reviewer_models.backbones import Transformer
+from reviewer_models.checkpoints import Checkpoint, explained
+from reviewer_models.devices import Device
+
+
+class ZeroShot:
+    def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
+        with explained(checkpoint):
+            self._model = AutoModel.from_pretrained(checkpoint.folder, dtype=torch.float32).to(device.place).eval()
+            self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder)
+            self.backbone = Transformer(self._model, checkpoint.folder, device, checkpoint.fingerprint)
+            self._length = self._model.config.text_config.max_position_embeddings
+
+    @torch.no_grad()
+    def encode(self, wordings: Sequence[str]) -> NDArray[np.float32]:
+        """The direction that several wordings of one thing share."""
+        # SigLIP was trained on lower case, padded to full length with no mask, and fails on anything else.
+        texts = [its.lower() for its in wordings]
+        tokens = self._tokenizer(texts, padding="max_length", max_length=self._length, truncation=True)
+        given = {"input_ids": torch.tensor(tokens["input_ids"], device=self._model.device)}
+        each = normalize(self._model.get_text_features(**given).pooler_output)
+        return normalize(each.mean(0), dim=0).cpu().numpy()
+
+    @torch.no_grad()
+    def probabilities(self, embeddings: NDArray[np.float16], texts: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A row per photo, which adds up to 1 over the texts."""
+        photos = torch.tensor(embeddings, dtype=torch.float32, device=self._model.device)
+        photos = normalize(getattr(self._model, "visual_projection", torch.nn.Identity())(photos))
+        scores: torch.Tensor = photos @ torch.tensor(texts, device=photos.device).T * self._model.logit_scale.exp()
+        return scores.softmax(1).cpu().numpy()

@@ -1,0 +1,44 @@
+"""Scoring the replies to a table of questions, whether it holds them or a model gives them now."""
+
+from pathlib import Path
+from typing import Any
+
+from reviewer.errors import ReviewerError
+from reviewer.evaluation import answering, cddm, leafbench, questions
+from reviewer.importing.summary import describe
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer.modelling import history
+from reviewer.progress import Progress
+from reviewer_models.checkpoints import Checkpoint
+
+
+def evaluate(
+    file: Path,
+    model: Checkpoint | None,
+    images: Path | None,
+    save: Path | None,
+    vocabulary: Vocabulary,
+    progress: Progress,
+) -> dict[str, Any]:
+    """The published shape of `evaluate FILE --json`."""
+    (asked, unusable), trained = questions.read(file), 0
+    if model:
+        asked, unseen, trained = answering.answer(model, file, asked, images, save, progress)
+        unusable += unseen
+        if not asked:
+            why = "The model was trained on its photos" if trained else describe(unusable[0])
+            raise ReviewerError(f"No question in {file} can be scored. {why}.")
+    elif images or save:
+        raise ReviewerError("--images and --save go with --model. Add that, or leave them out.")
+    elif all(its.reply is None for its in asked):
+        headings = ", ".join(its.replace(" ", "_") for its in questions.REPLIES)
+        raise ReviewerError(f"{file} has no column of replies ({headings}). Add one, or name a model with --model.")
+    choices, spoken = [its for its in asked if its.options], [its for its in asked if not its.options]
+    return {
+        "questions": len(asked),
+        "trained_on": trained,
+        "training_known": model is not None and history.export_of(model) is not None,
+        "left_out": [its._asdict() for its in unusable],
+        "leafbench": leafbench.score(choices) if choices else None,
+        "cddm": cddm.score(spoken, vocabulary) if spoken else None,
+    }

@@ -1,0 +1,147 @@
+"""One version's scores, or two versions' side by side."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reviewer.agreement.estimating import wilson
+from reviewer.errors import ReviewerError
+from reviewer.evaluation import grounds, heads, paired
+from reviewer.evaluation.grounds import Ground
+from reviewer.labels import lineup as lineups
+from reviewer.labels import provenance
+from reviewer.labels.diagnosis import diagnosis, in_words
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer.modelling import history, predictors, shots
+from reviewer.modelling.predictors import Job
+from reviewer.photos import copies
+from reviewer.progress import Progress
+from reviewer.review.serving import Desk
+from reviewer_db import Connection
+from reviewer_db.queries import photos, project, sources
+from reviewer_db.records import Proposal
+
+
+@dataclass(frozen=True)
+class Entrant:
+    title: str
+    said: Mapping[int, Proposal]
+    trained: Collection[int]
+    """The photos that it was trained on, and their copies."""
+    export: str | None
+    """The export that it was trained on: empty for none, and None if that is not known."""
+
+
+def evaluate(
+    desk: Desk,
+    titles: Sequence[str],
+    job: Job | None,
+    wanted: Sequence[str],
+    audit: bool,
+    against: str | None,
+    progress: Progress,
+) -> dict[str, Any]:
+    """The sources in `titles`, and then the model of `job`. The published shape of `evaluate --json`."""
+    if not 1 <= len(titles) + bool(job) <= 2:
+        raise ReviewerError("Name one source or model to score, or an earlier and a later one to compare.")
+    snapshot = desk.ranker.snapshot(progress)
+    with desk.store.read() as conn:
+        lineup, ground = lineups.load(conn), grounds.choose(conn, snapshot, wanted, audit, against)
+        entrants = [_of_source(conn, lineup, title, ground, snapshot.arrays["copy of"]) for title in titles]
+    entrants += [_of_model(job, ground)] if job else []
+    covered = [id for id in sorted(ground.truth) if all(id in its.said for its in entrants)]
+    fair = [id for id in covered if not any(id in its.trained for its in entrants)]
+    if not fair:
+        why = "each was used in training" if covered else "none has a label to score. Run `reviewer predict` on them"
+        raise ReviewerError(f"No photo of {ground.title} can be scored: {why}.")
+    with desk.store.read() as conn:
+        vocabulary = lineups.load(conn).vocabulary
+        return {
+            "photos": len(fair),
+            "on": ground.title,
+            "against": ground.against,
+            "simulated": project.is_simulated(conn),
+            "left_out": {
+                "no_right_label": ground.unlabelled,
+                "not_predicted": len(ground.truth) - len(covered),
+                "trained_on": len(covered) - len(fair),
+            },
+            "models": [_scores(its, ground, fair, vocabulary) for its in entrants],
+            "comparison": _compared(conn, entrants, ground, fair, vocabulary) if len(entrants) == 2 else None,
+        }
+
+
+def _of_source(conn: Connection, lineup: lineups.Lineup, title: str, ground: Ground, groups: Any) -> Entrant:
+    source = lineup.find(title)
+    trained = [id for run in grounds.runs(lineup, source) for id in sources.trained(conn, run) if id < len(groups)]
+    said, seen = grounds.labels_of(conn, lineup, source, list(ground.truth)), copies.spread(groups, trained)
+    return Entrant(
+        lineup.title(source), said, set(np.flatnonzero(seen).tolist()), source.origin.get(provenance.TRAINING)
+    )
+
+
+def _of_model(job: Job, ground: Ground) -> Entrant:
+    """Its labels are scored, and not kept."""
+    if job.checkpoint.kind == "backbone":
+        raise ReviewerError(f"{job.checkpoint.title} gives no labels by itself. Train heads on it first.")
+    with job.store.read() as conn:
+        wanted = list(photos.get(conn, ground.truth).values())
+    said: dict[int, Proposal] = {}
+    for batch in predictors.load(job)(
+        shots.of_photos(job.store, (wanted[at:][:500] for at in range(0, len(wanted), 500)))
+    ):
+        said |= {shot.id: shot.value for shot in batch if not shot.fault}
+        job.progress("Predicting", len(said), len(wanted))
+    hashes = history.hashes(job.checkpoint)
+    copies.search(job.store, job.progress)
+    with job.store.read() as conn:
+        trained = [id for batch in photos.batches(conn) for id, its in batch.items() if its.sha256 in hashes]
+        seen = copies.spread(copies.groups(conn, photos.last_id(conn) + 1), trained)
+    return Entrant(job.checkpoint.title, said, set(np.flatnonzero(seen).tolist()), history.export_of(job.checkpoint))
+
+
+def _pairs(its: Entrant, ground: Ground, ids: Sequence[int], names: Vocabulary, merged: bool) -> list[dict[str, Any]]:
+    return [heads.pairs(ground.truth[id], its.said[id], names, merged=merged) for id in ids]
+
+
+def _scores(entrant: Entrant, ground: Ground, ids: Sequence[int], vocabulary: Vocabulary) -> dict[str, Any]:
+    merged, unmerged = (_pairs(entrant, ground, ids, vocabulary, its) for its in (True, False))
+    found = {}
+    for head in heads.SCORED:
+        own, as_spelled = ([its[head] for its in side if head in its] for side in (merged, unmerged))
+        scored = heads.score(own)
+        low, high = wilson(scored["accuracy"], len(own)) if own else (None, None)
+        found[head] = {"n": len(own), **scored, "low": low, "high": high, "unmerged": heads.score(as_spelled)}
+    known = entrant.export is not None
+    return {"name": entrant.title, "training_known": known, "export": entrant.export or None, "heads": found}
+
+
+def _compared(
+    conn: Connection, entrants: Sequence[Entrant], ground: Ground, ids: Sequence[int], vocabulary: Vocabulary
+) -> dict[str, Any]:
+    earlier, later = (_pairs(its, ground, ids, vocabulary, True) for its in entrants)
+    found: dict[str, Any] = {"heads": {}}
+    for head in heads.SCORED:
+        by_outcome: dict[tuple[bool, ...], list[int]] = {(a, b): [] for a in (True, False) for b in (True, False)}
+        for id, *both in zip(ids, earlier, later, strict=True):
+            if head in both[0]:
+                by_outcome[tuple(its[head][0] == its[head][1] for its in both)].append(id)
+        always, worse, better, never = by_outcome.values()
+        if n := sum(map(len, by_outcome.values())):
+            low, high = paired.interval(len(always), len(better), len(worse), len(never))
+            counts = {"n": n, "better": len(better), "worse": len(worse)}
+            found["heads"][head] = counts | {"gain": (len(better) - len(worse)) / n, "low": low, "high": high}
+        if head == "diagnosis":
+            for name, changed in (("better", better), ("worse", worse)):
+                found[name] = [
+                    _row(its.id, its.path, entrants, ground, vocabulary) for its in photos.get(conn, changed).values()
+                ]
+    return found
+
+
+def _row(id: int, path: str, entrants: Sequence[Entrant], ground: Ground, vocabulary: Vocabulary) -> dict[str, Any]:
+    labels = (ground.truth[id], *(its.said[id].label for its in entrants))
+    said = (in_words(diagnosis(vocabulary.read(its))) or "no diagnosis" for its in labels)
+    return {"photo": id, "image": path, **dict(zip(("right", "earlier", "later"), said, strict=True))}

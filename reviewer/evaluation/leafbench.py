@@ -1,0 +1,71 @@
+"""LeafBench: the share of multiple-choice questions answered rightly, for each task."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from reviewer.evaluation.questions import Question, share
+from reviewer.labels.names import words
+
+TASKS = {
+    "HDC": "healthy or diseased",
+    "CSI": "crop species",
+    "DI": "disease",
+    "PC": "pathogen type",
+    "SNC": "scientific name",
+    "SI": "symptoms",
+    "LI": "lesion type",
+    "LSD": "symptom detection",
+    "DSC": "severity",
+}
+LETTERS = "ABCDEFGH"
+_LETTER = re.compile(
+    r"^\W*([A-Ha-h])\s*(?:$|[.):\]*\n])|(?i:answer|option|choice)(?: is)?\W+([A-H])\b(?! [a-z])|^\W*([B-H]) "
+)
+
+
+def prompt(question: Question) -> str:
+    options = (f"{letter}. {option}" for letter, option in zip(LETTERS, question.options, strict=False))
+    return "\n".join((question.text, *options, "Answer with the letter only."))
+
+
+def descriptions(question: Question) -> list[str]:
+    """What a CLIP-like model weighs against the photo for each option. It cannot read "yes" or "no" by themselves."""
+    if {words(its) for its in question.options} != {"yes", "no"}:
+        return [f"a photo of a leaf: {option}" for option in question.options]
+    if re.search(r"(?i)\bhealthy\b", question.text):
+        yes, no = "a photo of a healthy leaf", "a photo of a diseased leaf"
+    else:
+        asked = re.sub(r"(?i)^.*?\b(?:show|have|exhibit|display|is|are)\b(?: th\w+ \w+)?", "", question.text).strip(
+            " ?"
+        )
+        yes, no = f"a photo of a leaf with {asked}", "a photo of a leaf"
+    return [yes if words(option) == "yes" else no for option in question.options]
+
+
+def chosen(question: Question) -> str | None:
+    """The option that its reply picks, by letter or in words. None if it picks none, or several."""
+    reply, options = question.reply or "", question.options
+    plain = words(reply).strip(" .*")
+    if same := [its for its in options if words(its).strip(" .") == plain]:
+        return same[0]
+    if letter := _LETTER.search(reply):
+        place = LETTERS.index(next(filter(None, letter.groups())).upper())
+        return options[place] if place < len(options) else None
+    named = [its for its in options if re.search(rf"(?<!\w){re.escape(words(its).strip(' .'))}(?!\w)", plain)]
+    fullest = [its for its in named if not any(its != other and words(its) in words(other) for other in named)]
+    return fullest[0] if len(fullest) == 1 else None
+
+
+def score(asked: Sequence[Question]) -> dict[str, Any]:
+    """A reply that picks no option is wrong. `mean` counts each task alike, and `all` each question."""
+    picks = [(its.task or "other", chosen(its), its.answer) for its in asked]
+    totals, right = Counter(task for task, _, _ in picks), Counter(task for task, said, own in picks if said == own)
+    tasks = {task: share(right[task], totals[task]) for task in dict.fromkeys((*TASKS, *totals)) if totals[task]}
+    return {
+        "tasks": tasks,
+        "all": share(right.total(), len(picks)),
+        "mean": sum(its["accuracy"] for its in tasks.values()) / len(tasks),
+        "unreadable": sum(said is None for _, said, _ in picks),
+    }

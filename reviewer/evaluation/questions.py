@@ -1,0 +1,83 @@
+"""A table of CDDM's or LeafBench's questions, with a model's replies if it has any."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reviewer.errors import ReviewerError
+from reviewer.importing.files import formats
+from reviewer.importing.headings import BESIDE_QUESTIONS, ROLES, by_name, plain
+from reviewer.importing.options import Options
+from reviewer.importing.records import Record, left_out, text
+from reviewer.importing.shapes import questions
+from reviewer.importing.summary import describe
+from reviewer_db.records import Diagnosis, LeftOut
+
+REPLIES = ("generation answer", "prediction", "pred", "model answer", "response", "reply")
+_COLUMNS = {
+    **{role: ROLES[role] for role in ("image", "question")},
+    **BESIDE_QUESTIONS,
+    "answer": ("ground truth", "answer"),
+    "reply": REPLIES,
+}
+
+
+class Question(NamedTuple):
+    row: int | None
+    image: str
+    text: str
+    answer: str
+    options: Sequence[str]
+    task: str | None
+    reply: str | None
+    """None where the table has no column for it."""
+
+    @property
+    def folder(self) -> tuple[str, str] | None:
+        """The crop and disease in the name of its photo's folder, as CDDM gives them."""
+        crop, _, disease = self.image.rpartition("/")[0].rpartition("/")[2].partition(",")
+        return (crop.strip(), disease.strip()) if crop.strip() and disease.strip() else None
+
+
+def is_table(name: str) -> bool:
+    return Path(name).suffix.lower() in formats.TABLES
+
+
+def read(file: Path) -> tuple[list[Question], list[LeftOut]]:
+    """With the rows that cannot be used."""
+    if not (is_table(file.name) and file.is_file()):
+        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
+    rows = list(_rows(file))
+    found, unusable = (
+        [its for its in rows if isinstance(its, Question)],
+        [its for its in rows if isinstance(its, LeftOut)],
+    )
+    if not found:
+        first = f" {describe(unusable[0])}." if unusable else ""
+        raise ReviewerError(f"{file} has no question of CDDM or LeafBench that can be scored.{first}")
+    return found, unusable
+
+
+def share(right: int, n: int) -> dict[str, Any]:
+    return {"right": right, "n": n, "accuracy": right / n if n else None}
+
+
+def _rows(file: Path) -> Iterator[Question | LeftOut]:
+    for record in formats.read(file, Options()):
+        try:
+            yield _question(record) if isinstance(record, Record) else record
+        except ValueError as error:
+            yield left_out(file, record.row, "", str(error))
+
+
+def _question(record: Record) -> Question:
+    plainly = {plain(heading): cell for heading, cell in record.cells.items()}
+    cells = {role: plainly[heading] for role, heading in by_name(plainly, _COLUMNS).items()}
+    if lacking := [role for role in ("image", "question", "answer") if role not in cells]:
+        raise ValueError(f"it has no {lacking[0]} column. To score a table of labels, import it and name its source")
+    [asked] = questions.read(cells, Diagnosis()).exchanges
+    image, reply = text(cells["image"]).strip().replace("\\", "/"), text(cells["reply"]) if "reply" in cells else None
+    found = Question(record.row, image, asked.question, asked.answer, asked.options, asked.task, reply)
+    if not (found.options or found.folder):
+        raise ValueError("it has no options, and its photo is in no folder named Crop,Disease")
+    return found

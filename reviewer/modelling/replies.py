@@ -1,0 +1,48 @@
+"""Asking a vision-language model for a diagnosis and a caption, and reading what it replies."""
+
+import json
+import re
+from contextlib import suppress
+
+from reviewer.labels import names
+from reviewer.labels.claims import Claims
+from reviewer_db.records import Diagnosis, Label
+
+AS_TRAINED = "What crop is this, and what is wrong with it, if anything?"
+"""One of the questions in an export, and so all that a model trained on one needs."""
+DIAGNOSE = f'{AS_TRAINED} Answer briefly, in two lines that start with "Crop:" and "Diagnosis:".'
+DESCRIBE = "Describe what you see on this plant, in two sentences."
+_FIELD = re.compile(r"(?im)(?:^|[.;,] )[\s*#-]*(crop|disease|diagnosis|pest)[\s*]*:[\s*]*([^\n.;,]+)")
+_EVASIVE = re.compile(r"\b(?:or|and|not?|none|unknown|unclear|name|possibly|likely|is|are)\b|[<>\[\]?]")
+_MOST_WORDS = 5
+
+
+def read(reply: str, claims: Claims) -> Label:
+    """From JSON, from lines such as "Crop: maize", or from sentences. Only the first two can bring a new name."""
+    fields = _fields(reply)
+    said = claims.only(reply) if not fields else Diagnosis()
+    crop = _named(fields.get("crop"), claims, 0) if fields else said.crop
+    disease = _named(fields.get("disease") or fields.get("diagnosis"), claims, 1, crop) if fields else said.problem
+    return Label(crop, disease, _named(fields.get("pest"), claims, 1, crop))
+
+
+def caption(reply: str) -> str | None:
+    """Without a last sentence that was cut off."""
+    return names.caption(re.sub(r"(?<=[.!?])\s+[^.!?]*$", "", reply))
+
+
+def _fields(reply: str) -> dict[str, str]:
+    with suppress(ValueError, AttributeError, RecursionError):
+        given = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+        return {key.lower(): value for key, value in given.items() if isinstance(value, str)}
+    return {field.lower(): value for field, value in reversed(_FIELD.findall(reply))}
+
+
+def _named(value: str | None, claims: Claims, part: int, crop: str | None = None) -> str | None:
+    name = names.name(re.sub(r"\(.*?\)|\*", "", value or ""))
+    if not name or name == names.NONE:
+        return name
+    is_plain = not _EVASIVE.search(name) and len(name.split()) <= _MOST_WORDS and len(name) <= names.MAX_NAME
+    known = claims.only(name, crop)[part]
+    # "Tomato plant" is tomato, but "zonate leaf spot" is not "leaf spot".
+    return name if is_plain and not (known and part == 0) else known
