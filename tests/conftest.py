@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import reviewer
+from tests import tiny
 from tests.support import Job, unavailable
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
@@ -40,3 +41,24 @@ def load_imagefolder(tmp_path):
     import datasets
 
     return lambda folder: datasets.load_dataset("imagefolder", data_dir=str(folder), cache_dir=str(tmp_path / "hf"))
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    return tiny.transformer(tmp_path_factory.mktemp("models") / "tiny-vit")
+
+
+@pytest.fixture(scope="session")
+def speaker(tmp_path_factory):
+    return tiny.vision_language(tmp_path_factory.mktemp("models") / "tiny-vlm")
+
+
+@pytest.fixture
+def export(job, tmp_path):
+    return tiny.coloured(job).project.export(tmp_path / "export", format="four-head", include="all").folder
+
+
+@pytest.fixture
+def classifier(project, export, backbone, tmp_path):
+    """Trained on the coloured photos of `job`."""
+    return project.train(export, tmp_path / "classifier", base=backbone).folder

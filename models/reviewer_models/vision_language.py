@@ -18,9 +18,9 @@ class VisionLanguage:
     def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
         self.device, self.batch_size = device, 4 if device.is_cpu else 16
         with explained(checkpoint):
-            self.processor = AutoProcessor.from_pretrained(checkpoint.folder)
+            self.processor = AutoProcessor.from_pretrained(checkpoint.folder, trust_remote_code=False)
             self.model: Any = AutoModelForImageTextToText.from_pretrained(
-                checkpoint.folder, dtype=device.dtype, device_map={"": device.place}
+                checkpoint.folder, trust_remote_code=False, dtype=device.dtype, device_map={"": device.place}
             )
             if checkpoint.adapter:
                 from peft import PeftModel

@@ -16,8 +16,12 @@ from reviewer_models.devices import Device
 class ZeroShot:
     def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
         with explained(checkpoint):
-            self._model = AutoModel.from_pretrained(checkpoint.folder, dtype=torch.float32).to(device.place).eval()
-            self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder)
+            self._model = (
+                AutoModel.from_pretrained(checkpoint.folder, trust_remote_code=False, dtype=torch.float32)
+                .to(device.place)
+                .eval()
+            )
+            self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
             self.backbone = Transformer(self._model, checkpoint.folder, device, checkpoint.fingerprint)
             self._length = self._model.config.text_config.max_position_embeddings
 

@@ -29,6 +29,7 @@ def build(workspace: Workspace, tabs: gr.Tabs) -> None:
         gr.HTML(render("welcome"), elem_classes="report", apply_default_css=False)
         with gr.Row():
             own = gr.Button("Import a folder", variant="primary")
+            unlabelled = gr.Button("Label with a model")
             sample = gr.Button("Try the sample")
         message = panel("sampled")
 
@@ -36,5 +37,6 @@ def build(workspace: Workspace, tabs: gr.Tabs) -> None:
         return outcome(lambda: making.make(workspace.sample.folder, shown_on(bar)))
 
     own.click(lambda: gr.Tabs(selected="data"), outputs=tabs, api_visibility="private")
+    unlabelled.click(lambda: gr.Tabs(selected="models"), outputs=tabs, api_visibility="private")
     made = sample.click(make_sample, outputs=message, api_visibility="private")
     made.then(None, js=PROJECT_CHANGED)

@@ -3,6 +3,7 @@
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
 from reviewer.review.serving import Desk
+from reviewer.ui.jobs import Job
 from reviewer_db.queries import photos, project
 
 
@@ -12,6 +13,8 @@ class Workspace:
     def __init__(self, own: Project) -> None:
         self.own = own
         self.sample = Project(own.folder.parent / f"{own.folder.name}-sample")
+        self.job: Job | None = None
+        """The latest. One runs at a time, since it takes the whole machine."""
         self._stores: dict[str, Project] = {}
 
     def current(self) -> Project | None:

@@ -1,0 +1,57 @@
+"""The part of the Models page that scores a source, or two side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gradio as gr
+
+from reviewer.errors import ReviewerError
+from reviewer.evaluation import wording
+from reviewer.labels import lineup as lineups
+from reviewer.labels import splits
+from reviewer.ui.rendering import QUICKLY, panel, render
+from reviewer.ui.workspace import Workspace
+from reviewer_db.queries import photos, project
+
+_PHOTOS = 60
+_ON_CHOICE = """element.addEventListener("change", () => {
+  const value = Object.fromEntries([...element.querySelectorAll("select")].map((its) => [its.name, its.value]));
+  trigger("select", { index: 0, value });
+});"""
+
+
+def build(workspace: Workspace) -> dict[str, Any]:
+    """Returns the arguments of an event that refreshes it."""
+    gr.Markdown("## Compare")
+    view = panel("comparison", _ON_CHOICE)
+
+    def choose(chosen: gr.SelectData) -> str:
+        return _html(workspace, chosen.value)
+
+    view.select(choose, None, view, **QUICKLY)
+    return {"fn": lambda: _html(workspace, {}), "outputs": view, **QUICKLY}
+
+
+def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
+    """At first the newest source, beside its earlier version or else the source under review."""
+    if (current := workspace.current()) is None:
+        return render("comparison", titles=[])
+    with current._store().read() as conn:
+        lineup, uid, in_use = lineups.load(conn), project.uid(conn), photos.splits_in_use(conn)
+    sources = list(filter(lineups.gives_diagnoses, lineup.sources))
+    titles = list(map(lineup.title, sources))
+    if not titles:
+        return render("comparison", titles=[])
+    rivals = sorted(sources[:-1], key=lambda its: (its.name == sources[-1].name, its.kind == "model"))
+    first = {"earlier": lineup.title(rivals[-1]) if rivals else "", "later": titles[-1], "on": "", "against": ""}
+    asked, result, refusal = {**first, **chosen}, None, None
+    try:
+        on = asked["on"]
+        how: dict[str, Any] = {"audit": on == "audit", "split": [on.removeprefix("split ")] * on.startswith("split ")}
+        result = current.evaluate(asked["earlier"], asked["later"], against=asked["against"] or None, **how)
+    except ReviewerError as error:
+        refusal = str(error).replace("with --against", "under “Against”").replace("--split and --against", "“Against”")
+    grounds = {"": "test split, or else random checks", "audit": "random checks"}
+    grounds |= {f"split {its}": f"{its} split" for its in sorted(in_use, key=splits.held_out)}
+    shown = {"result": result, "refusal": refusal, "wording": wording, "uid": uid, "most": _PHOTOS}
+    return render("comparison", titles=titles, asked=asked, grounds=grounds, **shown)

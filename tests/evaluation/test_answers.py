@@ -1,0 +1,130 @@
+import json
+import shutil
+
+import pytest
+
+import reviewer
+from reviewer.evaluation import leafbench
+from reviewer.evaluation.questions import Question
+from reviewer.modelling.extra import DEFAULT_MODEL
+from tests.support import read_csv, run
+from tests.tiny import Interrupting
+
+HEADINGS = "image_path,task,question,choice_a,choice_b,choice_c,choice_d,ground_truth"
+
+
+def test_cddms_own_rule_gives_the_published_counts_with_no_project(data, tmp_path):
+    result = run(tmp_path / "none", "evaluate", data / "cddm" / "model_answers.json", "--json")
+    scores = json.loads(result.stdout)["cddm"]
+    assert [(its["own_rule"]["right"], its["own_rule"]["n"]) for its in scores.values()] == [(2123, 3963), (709, 2813)]
+    assert [its["strict"]["n"] for its in scores.values()] == [3963, 2813]
+    assert all(0 < its["strict"]["right"] < its["own_rule"]["right"] for its in scores.values())
+    assert not (tmp_path / "none").exists()
+
+
+def test_the_gold_answers_get_a_full_strict_score(project, data, job):
+    rows = json.loads((data / "cddm" / "disease_diagnosis.json").read_text(encoding="utf-8"))
+    file = job.table("gold.json", json.dumps([{**row, "prediction": row["answer"]} for row in rows]))
+    assert [its["strict"]["accuracy"] for its in project.evaluate_answers(file)["cddm"].values()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("reply", "own", "strict"),
+    [
+        ("This corn leaf has Leaf Rust.", (1, 1), (1, 1)),
+        ("This is not a corn leaf, and it doesn't have leaf rust.", (1, 1), (0, 0)),
+        ("Neither corn nor wheat. Leaf rust is not present.", (1, 1), (0, 0)),
+        ("No, this is corn with leaf rust, not northern leaf blight.", (1, 1), (1, 1)),
+        ("Corn or wheat, with leaf rust or powdery mildew.", (1, 1), (0, 0)),
+        ("The corner of a leaf.", (1, 0), (0, 0)),
+        ("Maize with common rust.", (0, 0), (1, 1)),
+    ],
+)
+def test_the_strict_score_understands_negation_hedging_and_synonyms(job, reply, own, strict):
+    row = {
+        "image": "x/Corn,Leaf Rust/1.jpg",
+        "question": "What?",
+        "answer": "A corn leaf with Leaf Rust.",
+        "reply": reply,
+    }
+    scores = job.project.evaluate_answers(job.table("one.jsonl", json.dumps(row)))["cddm"].values()
+    assert [tuple(its[rule]["right"] for its in scores) for rule in ("own_rule", "strict")] == [own, strict]
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        *((its, "Leaf spot") for its in ("B", "b.", "(B) Leaf spot", "Answer: B", "The answer is **B**.", "leaf spot")),
+        ("A fungus", "A fungus"),
+        ("A leaf with grey leaf spot", "Grey leaf spot"),
+        *((its, None) for its in ("D", "", "A fungus or a leaf spot", "Cannot say")),
+    ],
+)
+def test_a_reply_picks_one_option_by_letter_or_in_words(reply, expected):
+    question = Question(1, "a.jpg", "Which?", "Leaf spot", ("Grey leaf spot", "Leaf spot", "A fungus"), "DI", reply)
+    assert leafbench.chosen(question) == expected
+
+
+def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):
+    rows = [f"a.jpg,{task},Which?,W,X,Y,Z,B,B" for task in leafbench.TASKS]
+    rows += ["a.jpg,DC,Which?,W,X,Y,Z,B,C", "a.jpg,HDC,Healthy?,Yes,No,,,A,", "a.jpg,PC,Which?,W,X,Y,Z,F,A"]
+    file = job.table("answers.csv", "\n".join([f"{HEADINGS},prediction", *rows]))
+    result = job.project.evaluate_answers(file)
+    bench = result["leafbench"]
+    assert {task: its["accuracy"] for task, its in bench["tasks"].items()} == dict.fromkeys(leafbench.TASKS, 1) | {
+        "DI": 0.5,
+        "HDC": 0.5,
+    }
+    assert (bench["all"]["accuracy"], bench["mean"], bench["unreadable"]) == (9 / 11, 8 / 9, 1)
+    assert [(its["row"], its["reason"]) for its in result["left_out"]] == [
+        (13, "its answer 'F' is none of its options")
+    ]
+    assert "lesion type" in run(job.project.folder, "evaluate", file).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{HEADINGS}\na.jpg,DI,Which?,W,X,Y,Z,B", "no column of replies"),
+        ("image,crop\na.jpg,teff", "import it and name"),
+    ],
+)
+def test_a_table_with_nothing_to_score_says_what_it_lacks(job, text, message):
+    with pytest.raises(reviewer.ReviewerError, match=message):
+        job.project.evaluate_answers(job.table("table.csv", text))
+
+
+def test_siglip_answers_the_products_own_leafbench_export(job, data, tmp_path):
+    rows = [row for row in read_csv(data / "plantdoc" / "published.csv") if row["crop"] in ("maize", "strawberry")][
+        ::70
+    ]
+    for number, row in enumerate(rows):
+        shutil.copy(data / "plantdoc" / row["image"], job.folder / f"{number}.jpg")
+    labels = "image,split,crop,disease\n" + "".join(
+        f"{n}.jpg,test,{r['crop']},{r['disease']}\n" for n, r in enumerate(rows)
+    )
+    job.source("dataset", labels)
+    job.sheet(labels)
+    job.project.export(tmp_path / "bench", format="leafbench")
+    tasks = job.project.evaluate_answers(tmp_path / "bench" / "leafbench_test.csv", model=DEFAULT_MODEL)["leafbench"][
+        "tasks"
+    ]
+    assert tasks["CSI"]["n"] == tasks["HDC"]["n"] == len(rows)
+    assert min(tasks["CSI"]["accuracy"], tasks["HDC"]["accuracy"]) >= 0.75
+
+
+def test_a_generative_models_replies_are_saved_resumed_and_scored_again_from_the_file(job, speaker, tmp_path):
+    rows = [f"/elsewhere/{job.photo(f'{n}.jpg').name},DI,Which?,W,X,Y,Z,B" for n in range(20)]
+    file, saved = (
+        job.table("bench.csv", "\n".join([HEADINGS, *rows, "gone.jpg,DI,Which?,W,X,Y,Z,B"])),
+        tmp_path / "r.jsonl",
+    )
+    with pytest.raises(KeyboardInterrupt):
+        job.project.evaluate_answers(file, model=speaker, save=saved, progress=Interrupting("Answering", 3))
+    assert len(saved.read_text().splitlines()) == 3
+    result = job.project.evaluate_answers(file, model=speaker, save=saved)
+    assert result["questions"] == len(saved.read_text().splitlines()) == 20
+    assert [its["value"] for its in result["left_out"]] == ["gone.jpg"]
+    assert job.project.evaluate_answers(saved)["leafbench"] == result["leafbench"]
+    with pytest.raises(reviewer.ReviewerError, match="something other than this model's replies"):
+        job.project.evaluate_answers(file, model=speaker, save=job.table("mine.jsonl", "my notes"))

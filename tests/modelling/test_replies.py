@@ -1,0 +1,44 @@
+import pytest
+
+from reviewer.export.texts import phrases
+from reviewer.labels import vocabulary
+from reviewer.labels.claims import Claims
+from reviewer.modelling import replies
+from reviewer_db.records import Diagnosis, Label
+
+CLAIMS = Claims(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Crop: Tomato\nDiagnosis: Early Blight", ("tomato", "early blight", None)),
+        ("**Crop:** Corn (Zea mays)\n**Diagnosis:** Tar spot", ("maize", "tar spot", None)),
+        ("Crop: tomato plant. Diagnosis: early blight or late blight", ("tomato", None, None)),
+        ("Crop: apple\nDiagnosis: The leaf is healthy", ("apple", "healthy", None)),
+        ('```json\n{"crop": "enset", "disease": "none", "pest": "mealybug"}\n```', ("enset", "none", "mealybug")),
+        ("No, this is not a grape leaf but an apple leaf with scab.", ("apple", "scab", None)),
+        ("Tomatoes with early blight rather than late blight, and orange spots.", ("tomato", "early blight", None)),
+        ("There is no rust on this apple leaf; it is healthy.", ("apple", "healthy", None)),
+        ("It isn't a healthy potato leaf. Late blight is absent.", ("potato", None, None)),
+        ("Septoria leaf spot, a leaf spot of tomato, beside healthy tissue.", ("tomato", "septoria leaf spot", None)),
+        ("It could be wheat or barley.", (None, None, None)),
+        ("Crop: NAME\nDiagnosis: not sure", (None, "cannot tell", None)),
+        ("Alamy stock photo.", (None, None, None)),
+        ('{"crop": ', (None, None, None)),
+    ],
+)
+def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
+    assert replies.read(reply, CLAIMS)[:3] == expected
+
+
+@pytest.mark.parametrize("wording", phrases.WORDINGS)
+@pytest.mark.parametrize(
+    "label", [Label("teff", "smudge"), Label("orange", "healthy"), Label("apple", "cedar apple rust")]
+)
+def test_every_answer_that_an_export_teaches_can_be_read_back(wording, label):
+    assert replies.read(wording.says(label), CLAIMS) == label
+
+
+def test_a_caption_loses_the_sentence_that_was_cut_off():
+    assert replies.caption("A green\nleaf. It has 2.5 mm spots. The edge is") == "A green leaf. It has 2.5 mm spots."

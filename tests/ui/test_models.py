@@ -1,0 +1,60 @@
+from playwright.sync_api import expect
+
+from tests import tiny
+from tests.support import free_port
+
+PATIENTLY = {"timeout": 120_000}
+
+
+def test_one_button_labels_a_folder_that_no_project_holds_yet(job, visit, classifier, tmp_path):
+    job.project.close()
+    job.project.folder = tmp_path / "new"
+    screen = visit(job.project.launch(port=free_port()))
+    page = screen.page
+    screen.button("Label with a model").click()
+    screen.button("Predict").click()
+    expect(page.locator("#job")).to_contain_text("Choose a folder of them")
+    for file in job.folder.glob("*.csv"):
+        file.unlink()
+    page.get_by_label("New photos").fill(str(job.folder))
+    page.get_by_label("Model", exact=False).and_(page.locator("input")).first.fill(str(classifier))
+    screen.button("Predict").click()
+    expect(screen.button("Predict")).to_be_disabled()
+    expect(page.locator("#job")).to_contain_text("has labels for 32 photos", **PATIENTLY)
+    screen.go("Review")
+    expect(screen.ready().root).to_contain_text("classifier")
+
+
+def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone, tmp_path):
+    tiny.coloured(job).source(
+        "old",
+        "image,crop,disease\n" + "".join(f"{c}-{n}.jpg,<b>maize,rust\n" for c in range(4) for n in (0, 1)),
+        kind="model",
+    )
+    job.project.export(tmp_path / "export", format="four-head", include="all")
+    screen = app().ready()
+    screen.go("Models")
+    page, status, view = screen.page, screen.page.locator("#job"), screen.page.locator("#comparison")
+    expect(view).to_contain_text("In the test split, 8 photos of 8 still await review")
+    page.get_by_text("Train a model").click()
+    expect(page.get_by_label("The folder of a four-head")).to_have_value(str(tmp_path / "export"))
+    page.get_by_label("Start from").fill(str(backbone))
+    page.get_by_label("Folder for the model").fill(str(tmp_path / "new"))
+    train = page.get_by_role("button", name="Train", exact=True)
+    train.click()
+    expect(status).to_contain_text("Finding the model")
+    screen.button("Stop").click()
+    expect(status).to_contain_text("Stopped", **PATIENTLY)
+    train.click()
+    page.reload()
+    screen.ready().go("Models")
+    expect(status).to_contain_text("Press Predict to bring it back", **PATIENTLY)
+    expect(page.get_by_label("A folder, or an id")).to_have_value(str(tmp_path / "new"))
+    screen.button("Predict").click()
+    expect(status).to_contain_text("new, version 1, has labels for 32 photos", **PATIENTLY)
+    expect(view.get_by_label("Later")).to_have_value("new")
+    view.get_by_label("Against").select_option("dataset")
+    expect(view.locator("[data-verdict]")).to_contain_text("new is better than old: +100.0 points")
+    view.get_by_text("Got better").click()
+    expect(view.locator("[data-changed=better] a").first).to_contain_text("was <b>maize, rust")
+    expect(view.locator("img").first).to_have_js_property("naturalWidth", 64)
