@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports
+.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -24,6 +24,9 @@ bench-scale: .venv/dev
 
 bench-exports: .venv/dev
 	$(BIN)/python -m benchmarks.exports "$(REVIEWER_TEST_DATA)"
+
+bench-models: .venv/dev
+	for name in loop vision_language prediction; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

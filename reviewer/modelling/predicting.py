@@ -63,7 +63,9 @@ def predict(job: Job, name: str | None, wanted: Sequence[str], imported: Importe
         chosen = splits.chosen(wanted, photos.splits_in_use(conn))
     total, done, faults = sum(map(len, _pending(store, chosen, run.covering))), 0, list[LeftOut]()
     if total:
-        for batch in predictors.load(run.job)(shots.of_photos(store, _pending(store, chosen, run.covering))):
+        predictor = predictors.load(run.job)
+        job.progress("Predicting", 0, total)
+        for batch in predictor(shots.of_photos(store, _pending(store, chosen, run.covering))):
             run.write([shot for shot in batch if not shot.fault and shot.value])
             faults += (left_out(shot.file, None, shot.file.name, shot.fault) for shot in batch if shot.fault)
             done += len(batch)

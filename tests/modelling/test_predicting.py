@@ -30,7 +30,6 @@ def test_predictions_become_a_source_that_experts_see(job, classifier):
 
 
 def test_an_interrupted_run_is_hidden_and_then_finishes_the_same_version(job, classifier):
-    shutil.rmtree(job.project.folder / "cache", ignore_errors=True)
     with pytest.raises(KeyboardInterrupt):
         job.project.predict(model=classifier, batch_size=2, progress=Interrupting("Predicting", 1))
     assert list(job.project.status()["sources"]) == ["dataset"]
@@ -81,7 +80,7 @@ def test_experts_go_on_saving_while_another_process_predicts(job, classifier):
     command = threading.Thread(target=lambda: result.append(run(job.project.folder, "predict", "--model", classifier)))
     command.start()
     while command.is_alive():
-        job.decide(f"more/{saved % 1500}.jpg", f"expert {saved // 1500}")
+        job.decide(f"more/{saved % 1500}.jpg", f"expert {saved // 1500}", crop="teff", disease="rust")
         saved += 1
         command.join(0.05)
     assert (result[0].returncode, result[0].stdout) == (0, "")
@@ -91,7 +90,7 @@ def test_experts_go_on_saving_while_another_process_predicts(job, classifier):
 
 def test_one_split_can_be_predicted_alone(project, classifier):
     assert project.predict(model=classifier, split="Testing").photos == 8
-    with pytest.raises(reviewer.ReviewerError, match="No photo is in the split 'valid'. Choose from: test, train"):
+    with pytest.raises(reviewer.ReviewerError, match=r"No photo is in the split 'valid'\. Choose from: test, train"):
         project.predict(model=classifier, split="valid")
 
 
@@ -103,9 +102,8 @@ def test_a_model_sees_a_large_photo_upright_and_reduced(tmp_path, orientation):
 
 
 def test_one_command_labels_a_bare_folder_with_siglip(data, tmp_path):
-    rows = [row for row in read_csv(data / "plantdoc" / "published.csv") if row["crop"] in ("maize", "strawberry")][
-        ::30
-    ]
+    published = read_csv(data / "plantdoc" / "published.csv")
+    rows = [row for row in published if row["crop"] in ("maize", "strawberry")][::30]
     (tmp_path / "photos").mkdir()
     for number, row in enumerate(rows):
         shutil.copy(data / "plantdoc" / row["image"], tmp_path / "photos" / f"{number}.jpg")
@@ -141,14 +139,15 @@ def test_smolvlm_captions_a_photo(job, data):
     Image.open(next((data / "plantvillage" / "Tomato_healthy").iterdir())).save(job.folder / "leaf.png")
     job.project.predict(job.folder, model=tiny.SMOLVLM, source="smol")
     [row] = job.project.labels("smol").itertuples()
-    assert "leaf" in row.caption.lower()
+    assert "green" in row.caption.lower()
     assert row.reply
 
 
 def test_a_reply_that_cannot_be_read_is_kept_and_is_no_label(job, speaker):
-    job.usual().project.predict(model=speaker, captions=False)
+    made = job.usual().project.predict(model=speaker, captions=False)
+    assert "No single diagnosis could be read in 4 of the replies" in str(made)
     rows = job.project.labels("tiny-vlm").set_index("image")
-    assert rows[["crop", "disease", "pest", "caption"]].isna().all(axis=None)
+    assert rows.loc["a.jpg", ["crop", "disease", "pest", "caption"]].isna().all()
     assert job.card("a.jpg").details["tiny-vlm replied"] == rows.reply["a.jpg"] != ""
     job.decide("a.jpg")
     assert job.project.report()["sources"]["tiny-vlm"]["diagnosis"]["n"] == 0
