@@ -51,7 +51,7 @@ def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
         result = current.evaluate(asked["earlier"], asked["later"], against=asked["against"] or None, **how)
     except ReviewerError as error:
         refusal = str(error).replace("with --against", "under “Against”").replace("--split and --against", "“Against”")
-    grounds = {"": "test split, or else random checks", "audit": "random checks"}
+    grounds = {"": "test split or checks", "audit": "random checks"}
     grounds |= {f"split {its}": f"{its} split" for its in sorted(in_use, key=splits.held_out)}
     shown = {"result": result, "refusal": refusal, "wording": wording, "uid": uid, "most": _PHOTOS}
     return render("comparison", titles=titles, asked=asked, grounds=grounds, **shown)
