@@ -40,12 +40,9 @@ class Checkpoint:
     def fingerprint(self) -> str:
         """Changes with its weights and settings, and not with where they are."""
         found = hashlib.sha256((self.adapter.fingerprint if self.adapter else "").encode())
-        if self.name != str(self.folder):
-            found.update(self.folder.name.encode())  # the Hub's commit
-        else:
-            for file in sorted(its for pattern in (*_FILES, *_OLDER_WEIGHTS) for its in self.folder.glob(pattern)):
-                with file.open("rb") as stream:
-                    found.update(hashlib.file_digest(stream, "sha256").digest())
+        for file in sorted(its for pattern in (*_FILES, *_OLDER_WEIGHTS) for its in self.folder.glob(pattern)):
+            with file.open("rb") as stream:
+                found.update(hashlib.file_digest(stream, "sha256").digest())
         return found.hexdigest()[:32]
 
     @cached_property
