@@ -21,8 +21,11 @@ TASKS = {
 }
 LETTERS = "ABCDEFGH"
 _LETTER = re.compile(
-    r"^\W*([A-Ha-h])\s*(?:$|[.):\]*\n])|(?i:answer|option|choice)(?: is)?\W+([A-H])\b(?! [a-z])|^\W*([B-H]) "
+    r"^\W*([A-Ha-h])\s*(?:$|[.,):\]*\n])|^\W*([B-H]) |\bis\W+([A-H])\W*$"
+    # "A" may be the article.
+    r"|(?i:answer|option|choice)(?: is)?\W+([B-Hb-h]\b|[Aa]\b(?! (?!is\b|because\b)[a-z]))"
 )
+_TWO_LETTERS = re.compile(r"\b[A-H]\W*(?:or|and|/)\W*[B-H]\b(?!\. [a-z])")
 
 
 def prompt(question: Question) -> str:
@@ -50,9 +53,14 @@ def chosen(question: Question) -> str | None:
     plain = words(reply).strip(" .*")
     if same := [its for its in options if words(its).strip(" .") == plain]:
         return same[0]
+    if _TWO_LETTERS.search(reply):
+        return None
+    if opening := [its for its in options if plain.startswith(f"{words(its)},") and words(its) in ("yes", "no")]:
+        return opening[0]
     if letter := _LETTER.search(reply):
         place = LETTERS.index(next(filter(None, letter.groups())).upper())
         return options[place] if place < len(options) else None
+    plain = re.sub(r"(?:\bnot|n't) [^,.;]*?(?=\bbut\b|[,.;]|$)", "", plain)
     named = [its for its in options if re.search(rf"(?<!\w){re.escape(words(its).strip(' .'))}(?!\w)", plain)]
     fullest = [its for its in named if not any(its != other and words(its) in words(other) for other in named)]
     return fullest[0] if len(fullest) == 1 else None

@@ -14,14 +14,14 @@ _ILL = ("a photo of a {crop} leaf with {problem}", "a close-up photo of {problem
 
 
 def of_project(conn: Connection) -> list[Label]:
-    """Those of its sources and vocabularies, or else the starter's; and those that experts have settled on."""
+    """Those of its imported sources and vocabularies, or else the starter's; and those that experts settled on."""
     lineup = lineups.load(conn)
     vocabulary = lineup.vocabulary
     terms = [(title, Label(term.crop, term.problem)) for title, term in vocabulary.terms()]
     given = [
         its
         for source in lineup.sources
-        if provenance.CLASSES not in source.origin
+        if not {provenance.CLASSES, provenance.KIND} & source.origin.keys()  # a prediction must not steer the next
         for its in sources.findings_of(conn, source.id)
     ]
     own = [*given, *(label for title, label in terms if title != starter.TITLE)]

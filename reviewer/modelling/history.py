@@ -22,8 +22,13 @@ def hashes(checkpoint: Checkpoint) -> set[str]:
     return {its for file in files if file.exists() for its in file.read_text(encoding="utf-8").split()}
 
 
+def is_from_export(checkpoint: Checkpoint) -> bool:
+    return bool((checkpoint.adapter or checkpoint).settings(RECORD).get("export"))
+
+
 def export_of(checkpoint: Checkpoint) -> str | None:
     """The id of the export that it was trained on. Empty for a model that has seen none, and None if nobody knows."""
-    if export := (checkpoint.adapter or checkpoint).settings(RECORD).get("export"):
-        return str(export["id"])
+    trained = checkpoint.adapter or checkpoint
+    if is_from_export(checkpoint) and (trained.folder / PHOTOS).exists():
+        return str(trained.settings(RECORD)["export"]["id"])
     return "" if checkpoint.name == DEFAULT_MODEL else None

@@ -101,7 +101,11 @@ class _Run:
         asked = (job.settings.prompt, job.settings.captions) if checkpoint.kind == "vision-language" else ()
         model = f"{checkpoint.fingerprint}/{hash_id(asked):x}"
         own = [its for its in known if its.name == name]
-        begun = next((its for its in own if not its.ready and its.fingerprint.startswith(model)), None)
+        if own and own[-1].kind != "model":
+            raise ReviewerError(
+                f"{name} holds imported labels, which a model's would replace. Give another name with --source."
+            )
+        begun = next((its for its in _latest(own, model) if not its.ready), None)
         if begun and provenance.CLASSES in begun.origin:
             listed = [Label(*its) for its in json.loads(begun.origin[provenance.CLASSES])]
             job = Job(job.store, checkpoint, job.settings, listed, job.progress)
@@ -110,7 +114,7 @@ class _Run:
             job,
             name,
             fingerprint,
-            [its.id for its in own if its.fingerprint == fingerprint],
+            [its.id for its in _latest(own, fingerprint)],
             begun.id if begun else None,
         )
 
@@ -146,8 +150,8 @@ class _Run:
         return f"{self.fingerprint}:{self.source}"
 
     def _begin(self, conn: Connection) -> int:
-        for its in sources.list_all(conn):
-            if (its.name, its.fingerprint, its.ready) == (self.name, self.fingerprint, False):
+        for its in _latest([its for its in sources.list_all(conn) if its.name == self.name], self.fingerprint):
+            if not its.ready:
                 return its.id
         checkpoint = self.job.checkpoint
         origin = {
@@ -161,6 +165,12 @@ class _Run:
         }
         stated = {key: value for key, value in origin.items() if value is not None}
         return sources.add(conn, self.name, "model", self.fingerprint, stated, (), 0)
+
+
+def _latest(versions: Sequence[Source], fingerprint: str) -> list[Source]:
+    """Those whose fingerprint starts so, and that no finished version of another model has superseded."""
+    other = max((its.version for its in versions if its.ready and not its.fingerprint.startswith(fingerprint)), default=0)
+    return [its for its in versions if its.version > other and its.fingerprint.startswith(fingerprint)]
 
 
 def _pending(store: Store, chosen: Sequence[str], covering: Sequence[int]) -> Iterator[list[Photo]]:

@@ -109,7 +109,7 @@ def _vision_language(job: Job) -> Predictor:
     from reviewer_models.vision_language import VisionLanguage
 
     model, settings = VisionLanguage(job.checkpoint, job.device), job.settings
-    prompt = settings.prompt or (replies.AS_TRAINED if history.export_of(job.checkpoint) else replies.DIAGNOSE)
+    prompt = settings.prompt or (replies.AS_TRAINED if history.is_from_export(job.checkpoint) else replies.DIAGNOSE)
     with job.store.read() as conn:
         claims = Claims(vocabularies.load(conn), map(diagnosis, job.classes))
 

@@ -6,23 +6,26 @@ from contextlib import suppress
 
 from reviewer.labels import names
 from reviewer.labels.claims import Claims
-from reviewer_db.records import Diagnosis, Label
+from reviewer_db.records import Label
 
 AS_TRAINED = "What crop is this, and what is wrong with it, if anything?"
 """One of the questions in an export, and so all that a model trained on one needs."""
 DIAGNOSE = f'{AS_TRAINED} Answer briefly, in two lines that start with "Crop:" and "Diagnosis:".'
 DESCRIBE = "Describe what you see on this plant, in two sentences."
-_FIELD = re.compile(r"(?im)(?:^|[.;,] )[\s*#-]*(crop|disease|diagnosis|pest)[\s*]*:[\s*]*([^\n.;,]+)")
-_EVASIVE = re.compile(r"\b(?:or|and|not?|none|unknown|unclear|name|possibly|likely|is|are)\b|[<>\[\]?]")
+_HEADING = re.compile(r"(?i)\b(crop|disease|diagnosis|pest)[\s*]*:")
+_EVASIVE = re.compile(
+    r"\b(?:or|and|not?|none|yes|unknown|unclear|name|possibly|likely|i|it|is|are|has|looks?|healthy)\b"
+    r"|^(?:the|this)\b|^.$|[<>\[\]?,]"
+)
 _MOST_WORDS = 5
 
 
 def read(reply: str, claims: Claims) -> Label:
     """From JSON, from lines such as "Crop: maize", or from sentences. Only the first two can bring a new name."""
     fields = _fields(reply)
-    said = claims.only(reply) if not fields else Diagnosis()
+    said, stated = claims.only(reply), fields.get("disease") or fields.get("diagnosis")
     crop = _named(fields.get("crop"), claims, 0) if fields else said.crop
-    disease = _named(fields.get("disease") or fields.get("diagnosis"), claims, 1, crop) if fields else said.problem
+    disease = _named(stated, claims, 1, crop) if fields.keys() - {"crop"} else said.problem
     return Label(crop, disease, _named(fields.get("pest"), claims, 1, crop))
 
 
@@ -35,7 +38,9 @@ def _fields(reply: str) -> dict[str, str]:
     with suppress(ValueError, AttributeError, RecursionError):
         given = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
         return {key.lower(): value for key, value in given.items() if isinstance(value, str)}
-    return {field.lower(): value for field, value in reversed(_FIELD.findall(reply))}
+    _, *parts = _HEADING.split(reply)
+    values = [re.split(r"[\n.;]", its.lstrip("\r\n\t *"))[0].strip("\r ,*#-") for its in parts[1::2]]
+    return {field.lower(): value for field, value in reversed(list(zip(parts[::2], values, strict=True)))}
 
 
 def _named(value: str | None, claims: Claims, part: int, crop: str | None = None) -> str | None:

@@ -55,6 +55,10 @@ def test_the_strict_score_understands_negation_hedging_and_synonyms(job, reply, 
     ("reply", "expected"),
     [
         *((its, "Leaf spot") for its in ("B", "b.", "(B) Leaf spot", "Answer: B", "The answer is **B**.", "leaf spot")),
+        *((its, "Leaf spot") for its in ("The answer is B because", "Option B is right", "B, as", "Answer: b", "It is B.")),
+        *((its, None) for its in ("B or C", "It is not a fungus.")),
+        ("The answer is a fungus", "A fungus"),
+        ("Not a leaf spot but a fungus", "A fungus"),
         ("A fungus", "A fungus"),
         ("A leaf with grey leaf spot", "Grey leaf spot"),
         *((its, None) for its in ("D", "", "A fungus or a leaf spot", "Cannot say")),
@@ -63,6 +67,11 @@ def test_the_strict_score_understands_negation_hedging_and_synonyms(job, reply, 
 def test_a_reply_picks_one_option_by_letter_or_in_words(reply, expected):
     question = Question(1, "a.jpg", "Which?", "Leaf spot", ("Grey leaf spot", "Leaf spot", "A fungus"), "DI", reply)
     assert leafbench.chosen(question) == expected
+
+
+def test_a_reply_that_opens_with_yes_is_a_yes():
+    question = Question(1, "a.jpg", "Healthy?", "Yes", ("Yes", "No"), "HDC", "Yes, there is no sign of disease.")
+    assert leafbench.chosen(question) == "Yes"
 
 
 def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.modelling import shots
+from reviewer.modelling import history, shots
+from reviewer_models import checkpoints
 from tests import tiny
 from tests.support import UPRIGHT, corners, read_csv, run, save_turned
 from tests.tiny import Interrupting
@@ -49,6 +50,22 @@ def test_a_repeat_changes_nothing_and_another_model_labels_every_photo_again(job
     made = job.project.predict(model=other, source="model")
     assert (made.source, made.photos) == ("model@2", 32)
     assert len(job.project.labels("model@1")) == 32
+    back = job.project.predict(model=classifier, source="model")
+    assert (back.source, back.photos) == ("model@3", 32)
+
+
+def test_a_model_does_not_replace_imported_labels(job, classifier):
+    before = job.dump()
+    with pytest.raises(reviewer.ReviewerError, match="dataset holds imported labels"):
+        job.project.predict(model=classifier, source="Dataset")
+    assert job.dump() == before
+
+
+def test_training_is_unknown_without_its_list_of_photos(classifier, tmp_path):
+    copy = shutil.copytree(classifier, tmp_path / "copy")
+    assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None))
+    (copy / history.PHOTOS).unlink()
+    assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None)) is None
 
 
 def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job, classifier, tmp_path):

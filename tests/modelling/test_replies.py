@@ -24,6 +24,14 @@ CLAIMS = Claims(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
         ("Septoria leaf spot, a leaf spot of tomato, beside healthy tissue.", ("tomato", "septoria leaf spot", None)),
         ("It could be wheat or barley.", (None, None, None)),
         ("Crop: NAME\nDiagnosis: not sure", (None, "cannot tell", None)),
+        *(
+            (f"Crop: Tomato\nDiagnosis: {its}", ("tomato", None, None))
+            for its in ("I cannot tell", "The leaves look yellow", "Yes", "A. solani", "early blight, late blight")
+        ),
+        ("Crop: Tomato\nDiagnosis: Healthy plant", ("tomato", "healthy", None)),
+        ("Crop:\nDiagnosis: rust", (None, "rust", None)),
+        ("Crop: Tomato Diagnosis: Early blight", ("tomato", "early blight", None)),
+        ("Crop: Tomato\nThe leaf has early blight.", ("tomato", "early blight", None)),
         ("Alamy stock photo.", (None, None, None)),
         ('{"crop": ', (None, None, None)),
     ],
