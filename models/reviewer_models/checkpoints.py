@@ -23,6 +23,7 @@ Kind = Literal["four-head", "zero-shot", "vision-language", "backbone"]
 
 _FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.npy")
 _OLDER_WEIGHTS = ("pytorch_model*.bin", "adapter_model.bin")
+_DECIDING = ("*config.json", "*vocab.*", "tokenizer.*", "chat_template.*", "*.safetensors", "*.npy", *_OLDER_WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with its weights and settings, and not with where they are."""
+        """Changes with its weights and settings, and not with where they are, or with notes kept beside them."""
         found = hashlib.sha256((self.adapter.fingerprint if self.adapter else "").encode())
-        for file in sorted(its for pattern in (*_FILES, *_OLDER_WEIGHTS) for its in self.folder.glob(pattern)):
+        for file in sorted(its for pattern in _DECIDING for its in self.folder.glob(pattern)):
             with file.open("rb") as stream:
                 found.update(hashlib.file_digest(stream, "sha256").digest())
         return found.hexdigest()[:32]

@@ -115,10 +115,10 @@ def evaluate(
     """Score a source or a model, compare two, or score the replies to a benchmark's questions."""
     project: Project = context.obj
     is_table = what is not None and questions.is_table(what)
-    if (later or split or audit or against) if is_table else (images or save):
-        raise ReviewerError(
-            "--images and --save go with a table of questions. A second source, --split, --audit and --against do not."
-        )
+    if is_table and later:
+        raise ReviewerError("Score one table of replies at a time.")
+    if (split or audit or against) if is_table else (images or save):
+        raise ReviewerError("--images and --save go with a table of questions. --split, --audit and --against do not.")
     with progress_bar() as progress:
         if what and is_table:
             found = project.evaluate_answers(

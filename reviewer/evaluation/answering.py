@@ -1,6 +1,7 @@
 """Putting a table's questions to a model. With a file to save the replies in, it resumes."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cache, partial
@@ -112,8 +113,10 @@ def _saved(file: Path | None, checkpoint: Checkpoint) -> dict[str, str]:
         raise ReviewerError(f"Replies are saved as JSON Lines, so name the file {file.stem}.jsonl.")
     try:
         file.touch()
-        rows = [json.loads(line) for line in file.read_bytes().splitlines()]
-        if all(row["model"] == checkpoint.fingerprint for row in rows):
+        whole, end, cut = file.read_bytes().rpartition(b"\n")
+        rows = [json.loads(line) for line in whole.splitlines()]
+        if all(row["model"] == checkpoint.fingerprint for row in rows) and (rows or not cut):
+            os.truncate(file, len(whole + end))  # a crash can leave half a line
             return {_key(row): row["generation_answer"] for row in rows}
     except OSError as error:
         raise ReviewerError(f"{file} cannot be written: {error.strerror}. Name another file.") from error

@@ -36,6 +36,7 @@ def evaluate(
     choices, spoken = [its for its in asked if its.options], [its for its in asked if not its.options]
     return {
         "questions": len(asked),
+        "empty_replies": sum(not (its.reply or "").strip() for its in asked),
         "trained_on": trained,
         "training_known": model is not None and history.export_of(model) is not None,
         "left_out": [its._asdict() for its in unusable],

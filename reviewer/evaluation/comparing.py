@@ -1,7 +1,8 @@
 """One version's scores, or two versions' side by side."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,11 @@ def evaluate(
     snapshot = desk.ranker.snapshot(progress)
     with desk.store.read() as conn:
         lineup, ground = lineups.load(conn), grounds.choose(conn, snapshot, wanted, audit, against)
+        _refuse_twice(lineup, [*titles, *([against] if against else [])])
         entrants = [_of_source(conn, lineup, title, ground, snapshot.arrays["copy of"]) for title in titles]
-    entrants += [_of_model(job, ground)] if job else []
+    if job:
+        own = _of_model(job, ground)
+        entrants.append(replace(own, title=f"{own.title} (run now)") if own.title in titles else own)
     covered = [id for id in sorted(ground.truth) if all(id in its.said for its in entrants)]
     fair = [id for id in covered if not any(id in its.trained for its in entrants)]
     if not fair:
@@ -73,13 +77,18 @@ def evaluate(
         }
 
 
+def _refuse_twice(lineup: lineups.Lineup, titles: Sequence[str]) -> None:
+    for one, other in combinations(titles, 2):
+        if lineup.find(other).id in grounds.runs(lineup, lineup.find(one)):
+            raise ReviewerError(f"{one} and {other} are the same model's labels, so they always agree. Name another.")
+
+
 def _of_source(conn: Connection, lineup: lineups.Lineup, title: str, ground: Ground, groups: Any) -> Entrant:
     source = lineup.find(title)
     trained = [id for run in grounds.runs(lineup, source) for id in sources.trained(conn, run) if id < len(groups)]
     said, seen = grounds.labels_of(conn, lineup, source, list(ground.truth)), copies.spread(groups, trained)
-    return Entrant(
-        lineup.title(source), said, set(np.flatnonzero(seen).tolist()), source.origin.get(provenance.TRAINING)
-    )
+    export = source.origin.get(provenance.TRAINING) if source.kind == "model" else ""
+    return Entrant(lineup.title(source), said, set(np.flatnonzero(seen).tolist()), export)
 
 
 def _of_model(job: Job, ground: Ground) -> Entrant:
@@ -94,6 +103,8 @@ def _of_model(job: Job, ground: Ground) -> Entrant:
     ):
         said |= {shot.id: shot.value for shot in batch if not shot.fault}
         job.progress("Predicting", len(said), len(wanted))
+    if wanted and not said:
+        raise ReviewerError(f"No photo of {ground.title} could be read. `reviewer check` says why.")
     hashes = history.hashes(job.checkpoint)
     copies.search(job.store, job.progress)
     with job.store.read() as conn:

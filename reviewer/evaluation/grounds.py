@@ -45,7 +45,9 @@ def choose(conn: Connection, snapshot: Snapshot, wanted: Sequence[str], audit: b
         return Ground(title, "the experts", truth, len(ids) - len(truth))
     if not wanted and (found := _audit(conn, snapshot)).truth:
         return found
-    lacking = f"In {title}, {counted(len(ids) - len(decided), 'photo')} of {len(ids):,} still await review. "
+    lacking = (
+        f"In {title}, review is still to be done for {counted(len(ids) - len(decided), 'photo')} of {len(ids):,}. "
+    )
     raise ReviewerError(
         f"{lacking * bool(ids and not audit)}{'No random check has been answered. ' * (not wanted)}"
         "The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter the "

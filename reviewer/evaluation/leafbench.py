@@ -37,8 +37,8 @@ def descriptions(question: Question) -> list[str]:
     """What a CLIP-like model weighs against the photo for each option. It cannot read "yes" or "no" by themselves."""
     if {words(its) for its in question.options} != {"yes", "no"}:
         return [f"a photo of a leaf: {option}" for option in question.options]
-    if re.search(r"(?i)\bhealthy\b", question.text):
-        yes, no = "a photo of a healthy leaf", "a photo of a diseased leaf"
+    if state := re.search(r"(?i)\b(?:(healthy)|unhealthy|diseased)\b", question.text):
+        yes, no = ("a photo of a healthy leaf", "a photo of a diseased leaf")[:: 1 if state[1] else -1]
     else:
         asked = re.sub(r"(?i)^.*?\b(?:show|have|exhibit|display|is|are)\b(?: th\w+ \w+)?", "", question.text).strip(
             " ?"
@@ -57,7 +57,8 @@ def chosen(question: Question) -> str | None:
         return None
     if opening := [its for its in options if plain.startswith(f"{words(its)},") and words(its) in ("yes", "no")]:
         return opening[0]
-    if letter := _LETTER.search(reply):
+    abbreviated = re.match(r"[A-H]\. [a-z]{3}", reply) and not any(words(its) in plain for its in options)  # A. solani
+    if not abbreviated and (letter := _LETTER.search(reply)):
         place = LETTERS.index(next(filter(None, letter.groups())).upper())
         return options[place] if place < len(options) else None
     plain = re.sub(r"(?:\bnot|n't) [^,.;]*?(?=\bbut\b|[,.;]|$)", "", plain)

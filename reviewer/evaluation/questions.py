@@ -1,6 +1,7 @@
 """A table of CDDM's or LeafBench's questions, with a model's replies if it has any."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,6 +76,10 @@ def _question(record: Record) -> Question:
     cells = {role: plainly[heading] for role, heading in by_name(plainly, _COLUMNS).items()}
     if lacking := [role for role in ("image", "question", "answer") if role not in cells]:
         raise ValueError(f"it has no {lacking[0]} column. To score a table of labels, import it and name its source")
+    if isinstance(cells["image"], dict):  # a Parquet file with the photo inside
+        cells["image"] = cells["image"].get("path")
+    if "reply" in cells and any(not one and other for one, other in pairwise(text(cells.get(its)) for its in "abcde")):
+        raise ValueError("an option between others is empty, so a reply's letter is ambiguous")
     [asked] = questions.read(cells, Diagnosis()).exchanges
     image, reply = text(cells["image"]).strip().replace("\\", "/"), text(cells["reply"]) if "reply" in cells else None
     found = Question(record.row, image, asked.question, asked.answer, asked.options, asked.task, reply)

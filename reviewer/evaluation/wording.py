@@ -10,7 +10,7 @@ from reviewer.plurals import counted
 Result = Mapping[str, Any]
 _LEFT_OUT = {
     "trained_on": "used in training, or copies of such",
-    "not_predicted": "not predicted",
+    "not_predicted": "with no label to score",
     "no_right_label": "with no right label",
 }
 _UNKNOWN = "It is not known what {} was trained on. If it was these photos, its score is too high."
@@ -78,6 +78,8 @@ def of_questions(result: Result) -> Iterator[str]:
     yield f"Scored {counted(result['questions'], 'question')}."
     if result["trained_on"]:
         yield f"Left out: {result['trained_on']:,} on photos that the model was trained on."
+    if result["empty_replies"]:
+        yield f"Empty replies, which count as wrong: {result['empty_replies']:,}."
     if not result["training_known"]:
         yield _UNKNOWN.format("the model")
     if bench := result["leafbench"]:

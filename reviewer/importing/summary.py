@@ -111,7 +111,8 @@ def _some(items: Sequence[str], most: int) -> str:
 
 def describe(problem: LeftOut) -> str:
     row = f", row {problem.row}" if problem.row else ""
-    return f"{Path(problem.file).name}{row}: {problem.value!r}: {problem.reason}"
+    name = Path(problem.file).name
+    return f"{name}{row}{f': {problem.value!r}' * (problem.value != name)}: {problem.reason}"
 
 
 def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:

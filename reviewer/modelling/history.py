@@ -9,6 +9,7 @@ from reviewer.modelling.extra import DEFAULT_MODEL
 from reviewer_models.checkpoints import Checkpoint
 
 RECORD, PHOTOS = "training.json", "trained_on.txt"
+UNKNOWN = "training_unknown"
 
 
 def write(folder: Path, record: Mapping[str, Any], hashes: Iterable[str]) -> None:
@@ -30,5 +31,11 @@ def export_of(checkpoint: Checkpoint) -> str | None:
     """The id of the export that it was trained on. Empty for a model that has seen none, and None if nobody knows."""
     trained = checkpoint.adapter or checkpoint
     if is_from_export(checkpoint) and (trained.folder / PHOTOS).exists():
-        return str(trained.settings(RECORD)["export"]["id"])
+        record = trained.settings(RECORD)
+        return None if record.get("base", {}).get(UNKNOWN) else str(record["export"]["id"])
     return "" if checkpoint.name == DEFAULT_MODEL else None
+
+
+def is_unknown(base: Checkpoint) -> bool:
+    """Whether it learnt to diagnose from photos that nobody listed. General pre-training is not counted."""
+    return base.kind == "four-head" and export_of(base) is None

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from reviewer.errors import ReviewerError
 from reviewer.importing.naming import source_identity
 from reviewer.importing.records import left_out, printable
-from reviewer.importing.summary import Imported
+from reviewer.importing.summary import Imported, describe
 from reviewer.labels import lineup as lineups
 from reviewer.labels import provenance, splits
 from reviewer.labels.diagnosis import main_problem
@@ -28,6 +28,7 @@ from reviewer_db.records import Label, LeftOut, Photo, Source
 from reviewer_models.checkpoints import Checkpoint
 
 _PAGE = 500
+_MOVED = "If their folder has moved, run `reviewer relocate`."
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,15 @@ def predict(job: Job, name: str | None, wanted: Sequence[str], imported: Importe
             faults += (left_out(shot.file, None, shot.file.name, shot.fault) for shot in batch if shot.fault)
             done += len(batch)
             job.progress("Predicting", done, max(done, total))
+    if done and len(faults) == done and not run.covering:
+        raise ReviewerError(f"No photo could be read. {describe(faults[0])}. {_MOVED}")
     made = run.finish()
     copies.search(store, job.progress)
     sound = done - len(faults)
     with store.read() as conn:
         lines = _told(conn, run, made, sound, time.monotonic() - started)
     if faults:
-        lines.append(f"{counted(len(faults), 'photo')} could not be read. Run it again once they are mended.")
+        lines.append(f"{counted(len(faults), 'photo')} could not be read. Run it again once that is mended. {_MOVED}")
     if imported:
         lines, faults = [f"Imported {counted(imported.photos, 'new photo')}.", *lines], [*imported.left_out, *faults]
     return Predicted(f"{made.name}@{made.version}" if made else None, sound, tuple(faults), "\n".join(lines))
@@ -169,7 +172,9 @@ class _Run:
 
 def _latest(versions: Sequence[Source], fingerprint: str) -> list[Source]:
     """Those whose fingerprint starts so, and that no finished version of another model has superseded."""
-    other = max((its.version for its in versions if its.ready and not its.fingerprint.startswith(fingerprint)), default=0)
+    other = max(
+        (its.version for its in versions if its.ready and not its.fingerprint.startswith(fingerprint)), default=0
+    )
     return [its for its in versions if its.version > other and its.fingerprint.startswith(fingerprint)]
 
 

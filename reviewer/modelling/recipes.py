@@ -37,7 +37,7 @@ def recipe(asked: Asked, format: str) -> Recipe:
         raise ReviewerError(f"{tune!r} is not a way to tune on a {format} export. Choose from: {', '.join(defaults)}.")
     for other, own in _ONLY.items():
         for name in given.keys() & own if other != format else ():
-            raise ReviewerError(f"{_flag(name)} is for training on a {other} export. Leave it out.")
+            raise ReviewerError(f"{flag(name)} is for training on a {other} export. Leave it out.")
     found = replace(defaults[tune], **given)
     weights = found.loss_weights
     rules = {
@@ -54,9 +54,9 @@ def recipe(asked: Asked, format: str) -> Recipe:
     }
     for name, (holds, rule) in rules.items():
         if not holds:
-            raise ReviewerError(f"{_flag(name)} must be {rule}, and is {getattr(found, name)}.")
+            raise ReviewerError(f"{flag(name)} must be {rule}, and is {getattr(found, name)}.")
     return replace(found, loss_weights=list(weights))
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,7 +62,7 @@ def train(
     team, out = Team(), out.resolve()
     plan = {
         "export": {name: data.manifest[name] for name in ("id", "project", "options", "simulated")},
-        "base": {"name": start.name, "fingerprint": start.fingerprint},
+        "base": {"name": start.name, "fingerprint": start.fingerprint, history.UNKNOWN: history.is_unknown(start)},
         "recipe": asdict(recipe),
     }
     work = _claimed(out, plan) if team.rank == 0 else out / _UNFINISHED
@@ -101,11 +101,8 @@ def _claimed(out: Path, plan: Mapping[str, Any]) -> Path:
     """The folder for work in progress. `out` is new, or holds an interrupted run of the same plan."""
     work = out / _UNFINISHED
     try:
-        if any(work.glob("*.pt")) and (earlier := json.loads((work / _PLAN).read_bytes())) != plan:
-            differs = ", ".join(name for name in plan if earlier.get(name) != plan[name])
-            raise ReviewerError(
-                f"{out} holds an unfinished run with another {differs}. Repeat that command, or name a new folder."
-            )
+        if any(work.glob("*.pt")) and (was := ", ".join(_differences(json.loads((work / _PLAN).read_bytes()), plan))):
+            raise ReviewerError(f"{out} holds an unfinished run with {was}. Repeat that command, or name a new folder.")
         if out.exists() and any(out.iterdir()) and not work.exists():
             raise ReviewerError(f"{out} is not empty, and a model is never overwritten. Name a new folder.")
         work.mkdir(parents=True, exist_ok=True)
@@ -113,6 +110,14 @@ def _claimed(out: Path, plan: Mapping[str, Any]) -> Path:
     except OSError as error:
         raise ReviewerError(f"No model can be kept in {out}: {error.strerror}. Name another folder.") from error
     return work
+
+
+def _differences(earlier: Mapping[str, Any], plan: Mapping[str, Any]) -> Iterator[str]:
+    if earlier["export"]["id"] != plan["export"]["id"]:
+        yield f"export {earlier['export']['id']}"
+    if earlier["base"]["fingerprint"] != plan["base"]["fingerprint"]:
+        yield f"--base {earlier['base']['name']}"
+    yield from (f"{recipes.flag(name)} {its}" for name, its in earlier["recipe"].items() if its != plan["recipe"][name])
 
 
 def _fitted(

@@ -55,8 +55,11 @@ def test_the_strict_score_understands_negation_hedging_and_synonyms(job, reply, 
     ("reply", "expected"),
     [
         *((its, "Leaf spot") for its in ("B", "b.", "(B) Leaf spot", "Answer: B", "The answer is **B**.", "leaf spot")),
-        *((its, "Leaf spot") for its in ("The answer is B because", "Option B is right", "B, as", "Answer: b", "It is B.")),
-        *((its, None) for its in ("B or C", "It is not a fungus.")),
+        *(
+            (its, "Leaf spot")
+            for its in ("The answer is B because", "Option B is right", "B, as", "Answer: b", "It is B.")
+        ),
+        *((its, None) for its in ("B or C", "A. solani", "It is not a fungus.")),
         ("The answer is a fungus", "A fungus"),
         ("Not a leaf spot but a fungus", "A fungus"),
         ("A fungus", "A fungus"),
@@ -69,6 +72,12 @@ def test_a_reply_picks_one_option_by_letter_or_in_words(reply, expected):
     assert leafbench.chosen(question) == expected
 
 
+@pytest.mark.parametrize(("asked", "yes"), [("Is this leaf healthy?", "healthy"), ("Is it diseased?", "diseased")])
+def test_a_clip_like_model_is_given_what_yes_means(asked, yes):
+    question = Question(1, "a.jpg", asked, "Yes", ("No", "Yes"), "HDC", None)
+    assert leafbench.descriptions(question)[1] == f"a photo of a {yes} leaf"
+
+
 def test_a_reply_that_opens_with_yes_is_a_yes():
     question = Question(1, "a.jpg", "Healthy?", "Yes", ("Yes", "No"), "HDC", "Yes, there is no sign of disease.")
     assert leafbench.chosen(question) == "Yes"
@@ -77,6 +86,7 @@ def test_a_reply_that_opens_with_yes_is_a_yes():
 def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):
     rows = [f"a.jpg,{task},Which?,W,X,Y,Z,B,B" for task in leafbench.TASKS]
     rows += ["a.jpg,DC,Which?,W,X,Y,Z,B,C", "a.jpg,HDC,Healthy?,Yes,No,,,A,", "a.jpg,PC,Which?,W,X,Y,Z,F,A"]
+    rows += ["a.jpg,PC,Which?,W,,Y,Z,C,C"]
     file = job.table("answers.csv", "\n".join([f"{HEADINGS},prediction", *rows]))
     result = job.project.evaluate_answers(file)
     bench = result["leafbench"]
@@ -86,8 +96,10 @@ def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):
     }
     assert (bench["all"]["accuracy"], bench["mean"], bench["unreadable"]) == (9 / 11, 8 / 9, 1)
     assert [(its["row"], its["reason"]) for its in result["left_out"]] == [
-        (13, "its answer 'F' is none of its options")
+        (13, "its answer 'F' is none of its options"),
+        (14, "an option between others is empty, so a reply's letter is ambiguous"),
     ]
+    assert result["empty_replies"] == 1
     assert "lesion type" in run(job.project.folder, "evaluate", file).stdout
 
 
@@ -131,6 +143,7 @@ def test_a_generative_models_replies_are_saved_resumed_and_scored_again_from_the
     with pytest.raises(KeyboardInterrupt):
         job.project.evaluate_answers(file, model=speaker, save=saved, progress=Interrupting("Answering", 3))
     assert len(saved.read_text().splitlines()) == 3
+    saved.write_bytes(saved.read_bytes()[:-20])
     result = job.project.evaluate_answers(file, model=speaker, save=saved)
     assert result["questions"] == len(saved.read_text().splitlines()) == 20
     assert [its["value"] for its in result["left_out"]] == ["gone.jpg"]

@@ -54,7 +54,7 @@ def test_the_queues_picks_are_refused_until_the_test_split_is_fully_reviewed(job
     job.usual().decide("a.jpg")
     job.decide("c.jpg", disease="rust")
     job.project.configure(audit_share=0)
-    with pytest.raises(reviewer.ReviewerError, match="In the test split, 1 photo of 2 still await"):
+    with pytest.raises(reviewer.ReviewerError, match="In the test split, review is still to be done for 1 photo of 2"):
         job.project.evaluate("council", split="test")
     job.decide("d.jpg")
     result = job.project.evaluate("council", "model")

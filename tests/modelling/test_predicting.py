@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.modelling import history, shots
+from reviewer.modelling import classes, history, shots
 from reviewer_models import checkpoints
 from tests import tiny
 from tests.support import UPRIGHT, corners, read_csv, run, save_turned
@@ -43,8 +43,9 @@ def test_an_interrupted_run_is_hidden_and_then_finishes_the_same_version(job, cl
 
 def test_a_repeat_changes_nothing_and_another_model_labels_every_photo_again(job, classifier, export, backbone):
     job.project.predict(model=classifier, source="model")
-    before = job.dump()
-    assert "Nothing new" in str(job.project.predict(model=classifier, source="Model"))
+    before, annotated = job.dump(), shutil.copytree(classifier, job.folder.with_name("annotated"))
+    (annotated / "scores.json").write_text("{}")
+    assert "Nothing new" in str(job.project.predict(model=annotated, source="Model"))
     assert job.dump() == before
     other = job.project.train(export, classifier.with_name("other"), base=backbone, epochs=3).folder
     made = job.project.predict(model=other, source="model")
@@ -61,11 +62,19 @@ def test_a_model_does_not_replace_imported_labels(job, classifier):
     assert job.dump() == before
 
 
-def test_training_is_unknown_without_its_list_of_photos(classifier, tmp_path):
+def test_training_is_unknown_without_its_list_of_photos(project, classifier, export, tmp_path):
     copy = shutil.copytree(classifier, tmp_path / "copy")
     assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None))
     (copy / history.PHOTOS).unlink()
     assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None)) is None
+    tuned = project.train(export, tmp_path / "tuned", base=copy, tune="lora", max_steps=1).folder
+    assert history.export_of(checkpoints.find(str(tuned), None, lambda *_: None)) is None
+
+
+def test_a_moved_folder_is_an_error_that_says_what_to_do(job, classifier):
+    job.folder.rename(job.folder.with_name("moved"))
+    with pytest.raises(reviewer.ReviewerError, match=r"No photo could be read\. .*reviewer relocate"):
+        job.project.predict(model=classifier)
 
 
 def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job, classifier, tmp_path):
@@ -83,6 +92,8 @@ def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job
         (job.folder / name).write_bytes(content)
     assert job.project.predict(model=classifier).photos == 2
     assert job.project.evaluate("classifier", against="dataset")["photos"] == 8
+    with pytest.raises(reviewer.ReviewerError, match="the same model's labels"):
+        job.project.evaluate("classifier@1", "classifier@2", against="dataset")
 
 
 def test_a_changed_file_is_not_given_its_old_embedding(job, classifier):
@@ -209,3 +220,13 @@ def test_without_the_extra_a_command_says_how_to_install_it(job, command):
     assert "lacks torch. Install it with:" in result.stderr
     assert result.stderr.splitlines()[-1].startswith(f'"{sys.executable}" -m pip install ')
     assert "[models]" in result.stderr
+
+
+def test_a_prediction_does_not_add_to_the_diagnoses_that_the_next_chooses_among(job, classifier, tmp_path):
+    with reviewer.open(tmp_path / "other") as project:
+        project.import_labels(job.many(3, "bare"))
+        with project._store().read() as conn:
+            before = classes.of_project(conn)
+        project.predict(model=classifier)
+        with project._store().read() as conn:
+            assert classes.of_project(conn) == before

@@ -94,7 +94,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(project, export, backbone
     whole = project.train(export, tmp_path / "whole", **asked).folder
     with pytest.raises(KeyboardInterrupt):
         project.train(export, tmp_path / "out", **asked, progress=Interrupting("Training", 7))
-    with pytest.raises(reviewer.ReviewerError, match="unfinished run with another recipe"):
+    with pytest.raises(reviewer.ReviewerError, match="unfinished run with --"):
         project.train(export, tmp_path / "out", **asked, seed=1)
     with pytest.raises(reviewer.ReviewerError, match="If it is being trained, let that finish"):
         project.predict(model=tmp_path / "out")

@@ -35,7 +35,7 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     screen = app().ready()
     screen.go("Models")
     page, status, view = screen.page, screen.page.locator("#job"), screen.page.locator("#comparison")
-    expect(view).to_contain_text("In the test split, 8 photos of 8 still await review")
+    expect(view).to_contain_text("In the test split, review is still to be done for 8 photos of 8")
     page.get_by_text("Train a model").click()
     expect(page.get_by_label("The folder of a four-head")).to_have_value(str(tmp_path / "export"))
     page.get_by_label("Start from").fill(str(backbone))
