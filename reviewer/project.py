@@ -12,11 +12,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
+from reviewer.asking import captions, council, judging
+from reviewer.asking import members as member_list
+from reviewer.asking import questions as new_questions
+from reviewer.asking.running import Asked, Terms
+from reviewer.asking.scope import Scope
 from reviewer.errors import ReviewerError
-from reviewer.evaluation import benchmarks, comparing
+from reviewer.evaluation import benchmarks, comparing, remote
 from reviewer.export import exporting, licences, questions, queue, tables
 from reviewer.export.options import Options, shares
-from reviewer.importing import bringing, summary
+from reviewer.importing import bringing, descriptions, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.labels import lineup, vocabulary
 from reviewer.modelling import extra, predicting, recipes, training
@@ -256,6 +261,105 @@ class Project:
         with extra.model_if_named(model, adapter, progress) as found:
             return benchmarks.evaluate(_path(path), found, root, file, names, progress)
 
+    def council(
+        self,
+        *,
+        members: str | Sequence[str] = (),
+        quorum: int | None = None,
+        fallback: str | None = None,
+        examples: int = 0,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> Asked:
+        """Send the photos to the members of `reviewer.toml`, who each diagnose them, and store their votes."""
+        terms = self._terms(members or (), budget, afresh, dry_run, progress)
+        return council.convene(terms, Scope(_several(split), limit), source, council.Rules(quorum, fallback, examples))
+
+    def caption(
+        self,
+        *,
+        member: str | None = None,
+        stale: bool = False,
+        examples: int = 0,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> Asked:
+        """Send the photos to a member, by default the first, for captions that fit their labels."""
+        terms = self._terms(member or None, budget, afresh, dry_run, progress)
+        return captions.write(terms, Scope(_several(split), limit), source, examples, stale=stale)
+
+    def write_questions(
+        self,
+        *,
+        member: str | None = None,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> Asked:
+        """Send labels, captions and descriptions to a member, by default the first, for questions and answers."""
+        terms = self._terms(member or None, budget, afresh, dry_run, progress)
+        return new_questions.write(terms, Scope(_several(split), limit), source)
+
+    def judge(
+        self,
+        what: str | Sequence[str] = (),
+        *,
+        members: str | Sequence[str] = (),
+        reviewed: bool = False,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> Asked:
+        """Have the members score captions, answers and descriptions, or those that `what` names."""
+        terms = self._terms(members or (), budget, afresh, dry_run, progress)
+        return judging.judge(terms, Scope(_several(split), limit), source, _several(what), reviewed=reviewed)
+
+    def evaluate_member(
+        self,
+        path: StrPath,
+        *,
+        member: str | None = None,
+        images: StrPath | None = None,
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> Asked:
+        """Send a table of LeafBench's or CDDM's questions, with their photos, to a member, and score its replies."""
+        terms = self._terms(member or None, budget, afresh, dry_run, progress)
+        return remote.evaluate(terms, _path(path), _path(images) if images else None, limit)
+
+    def replies(self) -> pd.DataFrame:
+        """A row per reply that a member gave, with its prompt and its tokens."""
+        return self._read(tables.replies)
+
+    def descriptions(self) -> pd.DataFrame:
+        """A row per class, with its reference text."""
+        return self._read(tables.descriptions)
+
+    def import_descriptions(self, path: StrPath) -> str:
+        """Take reference text from a table with the columns of `descriptions()`."""
+        return descriptions.import_table(self._store(), _path(path))
+
     def exports(self) -> pd.DataFrame:
         """A row per export that was made."""
         return self._read(exporting.table)
@@ -380,6 +484,13 @@ class Project:
                     raise ReviewerError(f"There is no project in {self.folder}. Import photos, or name another (-p).")
                 self._opened = Desk(Store(self.folder))
             return self._opened
+
+    def _terms(
+        self, named: str | Sequence[str] | None, budget: float | None, afresh: bool, dry_run: bool, progress: Progress
+    ) -> Terms:
+        """None stands for the first member, and an empty list for all."""
+        chosen = member_list.chosen(self._store(), _several(named or ()))
+        return Terms(self._store(), chosen[:1] if named is None else chosen, budget, afresh, dry_run, progress)
 
     def _report(self, fallbacks: bool, precision: float, progress: Progress | None = silent) -> Report:
         return report.read(self._desk(), fallbacks, precision, progress)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from reviewer.errors import ReviewerError
 from reviewer_db import Connection, Database, StorageError
@@ -18,6 +19,12 @@ _NEW_SETTINGS = """\
 
 # The name that decisions made in the app are saved under. By default, your login name.
 # reviewer = "Your name"
+
+# The models that `council`, `caption`, `questions` and `judge` ask, at any server that speaks OpenAI's protocol.
+# [members.gpt]
+# base_url = "https://api.openai.com/v1"
+# model = "gpt-4o"
+# api_key_env = "OPENAI_API_KEY"  # the name of a variable in the environment, and never the key
 """
 
 
@@ -62,12 +69,14 @@ class Store:
 
     def reviewer(self) -> str:
         """The name that this machine's decisions are saved under."""
+        return " ".join(str(self.settings().get("reviewer") or getpass.getuser()).split())
+
+    def settings(self) -> dict[str, Any]:
         file = self.folder / SETTINGS
         try:
-            name = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("reviewer") or getpass.getuser()
+            return tomllib.loads(file.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
             raise ReviewerError(f"{file} cannot be read: {error}. Correct it, or delete it.") from error
-        return " ".join(str(name).split())
 
     @contextmanager
     def _transaction(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:

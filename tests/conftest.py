@@ -5,6 +5,7 @@ import pytest
 
 import reviewer
 from tests import tiny
+from tests.scripted import Scripted
 from tests.support import Job, unavailable
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
@@ -27,6 +28,12 @@ def project(tmp_path):
 @pytest.fixture
 def job(project, tmp_path):
     return Job(project, tmp_path / "photos")
+
+
+@pytest.fixture
+def provider():
+    with Scripted() as server:
+        yield server
 
 
 @pytest.fixture

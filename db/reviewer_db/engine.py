@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError, IntegrityError, OperationalError
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Named here so that opening a current project does not have to load Alembic."""
 
 MIGRATIONS = Path(__file__).parent / "migrations"

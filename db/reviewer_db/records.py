@@ -16,6 +16,9 @@ CaptionState = Literal["confirmed", "revised", "dropped", "stale", "unconfirmed"
 NameKind = Literal["crop", "problem", "stage", "severity"]
 NameAction = Literal["load", "merge", "rename", "separate"]
 CheckAction = Literal["confirmed", "corrected", "dropped"]
+Part = Literal["early", "late", "knowledge"]
+"""Of a class's reference text: how it looks at either stage, and what else is known of it."""
+Subject = Literal["captions", "answers", "descriptions"]
 
 
 class Label(NamedTuple):
@@ -108,6 +111,8 @@ class Proposal(NamedTuple):
     """One for each of the source's members, empty where a member gave none."""
     fallback: bool = False
     """The label is a vendor's output, taken because the council did not agree."""
+    written_for: Diagnosis = Diagnosis()
+    """Set on reading, where a source of captions alone was given the diagnosis."""
 
 
 class Term(NamedTuple):
@@ -162,6 +167,40 @@ class Check(NamedTuple):
     answer: str | None = None
     written_for: Diagnosis = Diagnosis()
     general: bool = False
+
+
+class Reply(NamedTuple):
+    """What a member was paid for."""
+
+    key: int
+    """The same for the same question to the same model."""
+    task: str
+    member: str
+    model: str
+    photo: int | None
+    prompt: int
+    text: str
+    abstention: str | None
+    input_tokens: int
+    output_tokens: int
+    max_tokens: int
+
+
+class Score(NamedTuple):
+    """One judge's marks for one text, from 1 to 10."""
+
+    subject: Subject
+    target: int
+    """A caption's photo, an answer's exchange, or the hash of a description's class and part."""
+    digest: int
+    member: str
+    photo: int | None
+    """The one that a low score raises in the queue."""
+    score: int
+    clarity: int | None
+    relevance: int | None
+    reason: str
+    text: str
 
 
 class SheetRow(NamedTuple):

@@ -26,7 +26,19 @@ from sqlalchemy import (
     column,
 )
 
-from reviewer_db.records import CaptionState, CheckAction, Condition, Kind, NameAction, Role, Served, Status, Verdict
+from reviewer_db.records import (
+    CaptionState,
+    CheckAction,
+    Condition,
+    Kind,
+    NameAction,
+    Part,
+    Role,
+    Served,
+    Status,
+    Subject,
+    Verdict,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -268,6 +280,60 @@ conversations = Table(
     _required("exchanges", JSON),  # their ids, in order
     Column("row", Integer),  # in the file that it came from
     sqlite_with_rowid=False,
+)
+
+descriptions = Table(
+    "descriptions",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    Column("crop", Text),
+    _required("problem", Text),
+    _required("part", Text),
+    _required("text", Text),  # empty where it was withdrawn
+    _one_of("part", Part),
+)
+
+prompts = Table(
+    "prompts",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("text", Text),
+)
+
+replies = Table(
+    "replies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("at", DateTime),
+    _required("key", BigInteger, index=True),
+    _required("task", Text),
+    _required("member", Text),
+    _required("model", Text),
+    Column("photo_id", ForeignKey("photos.id")),
+    _required("prompt_id", ForeignKey("prompts.id")),
+    _required("text", Text),
+    Column("abstention", Text),
+    _required("input_tokens", Integer),
+    _required("output_tokens", Integer),
+    _required("max_tokens", Integer),
+)
+
+scores = Table(
+    "scores",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("target", BigInteger, primary_key=True),
+    Column("digest", BigInteger, primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("photo_id", ForeignKey("photos.id")),
+    _required("score", Integer),
+    Column("clarity", Integer),
+    Column("relevance", Integer),
+    _required("reason", Text),
+    _required("text", Text),
+    _one_of("subject", Subject),
+    CheckConstraint("score BETWEEN 1 AND 10", name="score"),
 )
 
 source_findings = Table(

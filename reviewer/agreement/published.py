@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from reviewer.agreement import breakdowns, pace, team
+from reviewer.agreement import breakdowns, judges, pace, team
 from reviewer.agreement.estimating import Estimate
 from reviewer.agreement.rates import Rate
 from reviewer.agreement.report import Report, Standing
@@ -70,6 +70,7 @@ def _tables(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Row]]]:
         "groups": (breakdowns.Group._fields, (its._asdict() for its in report.groups)),
         "calibration": (breakdowns.Bin._fields, (its._asdict() for its in report.calibration)),
         "confusion": (breakdowns.Cell._fields, (its._asdict() for its in report.confusion)),
+        "judges": (judges.Foresight._fields, (its._asdict() for its in report.judges or ())),
         "over_time": (("period", *_WORK), ({"period": when} | asdict(its) for when, its in report.over_time.items())),
         "people": (_PERSON, people(report)),
         "pairs": ([field.name for field in fields(team.Pair)], map(asdict, report.team.pairs)),

@@ -9,9 +9,11 @@ import numpy as np
 
 from reviewer.agreement import breakdowns, pace, team
 from reviewer.agreement import evidence as evidences
+from reviewer.agreement import judges as foresight
 from reviewer.agreement.audit import Audit, Counts
 from reviewer.agreement.estimating import ENOUGH, Estimate
 from reviewer.agreement.evidence import Evidence, Judge
+from reviewer.agreement.judges import Foresight
 from reviewer.agreement.marks import AGREED, MISSED, RATED, Marked
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
 from reviewer.errors import ReviewerError
@@ -92,6 +94,7 @@ class Report:
     calibration: list[breakdowns.Bin]
     confusion: list[breakdowns.Cell]
     has_fallbacks: bool
+    judges: list[Foresight] | None
 
     def more_audits(self, estimate: Estimate | None) -> int | None:
         return estimate.more_audits(self.precision, self.photos) if estimate else None
@@ -142,6 +145,7 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],
         has_fallbacks=any(said.fallback for said in snapshot.saids),
+        judges=foresight.read(conn, evidence.lineup),
     )
 
 

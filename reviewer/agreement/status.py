@@ -24,6 +24,7 @@ def status(conn: Connection) -> dict[str, Any]:
         "caption_reference": lineup.captions and lineup.title(lineup.captions),
         "sources": {
             lineup.title(s): {"kind": s.kind, "version": s.version, "photos": s.photos, "fields": list(s.fields)}
+            | {"origin": dict(s.origin)}
             | ({"members": list(s.members), "quorum": s.quorum} if s.members else {})
             for s in lineup.sources
         },

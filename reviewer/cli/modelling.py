@@ -1,11 +1,13 @@
 """A trainer's commands: run a model, train one, and score it."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from reviewer.cli.asking import Afresh, Budget, DryRun, Limit, Splits, Yes, with_consent
 from reviewer.cli.console import list_problems, progress_bar, say, show
 from reviewer.cli.giving_out import AsJson
 from reviewer.errors import ReviewerError
@@ -18,7 +20,6 @@ app = typer.Typer()
 
 _MODEL = "ID_OR_FOLDER"
 Adapter = Annotated[str | None, typer.Option(metavar=_MODEL, help="A PEFT adapter for a vision-language model.")]
-Splits = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this split. Repeat it for several.")]
 BatchSize = Annotated[int | None, typer.Option(metavar="N", help="Photos at a time.")]
 
 
@@ -110,6 +111,12 @@ def evaluate(
     against: Annotated[str | None, typer.Option(metavar="SOURCE", help="Take its labels as right.")] = None,
     images: Annotated[Path | None, typer.Option(metavar="DIR", help="Where a table's paths start.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replies, and resume from them.")] = None,
+    member: Annotated[str | None, typer.Option(metavar="NAME", help="Put a table's questions to this member.")] = None,
+    limit: Limit = None,
+    budget: Budget = None,
+    afresh: Afresh = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a source or a model, compare two, or score the replies to a benchmark's questions."""
@@ -119,6 +126,16 @@ def evaluate(
         raise ReviewerError("Score one table of replies at a time.")
     if (split or audit or against) if is_table else (images or save):
         raise ReviewerError("--images and --save go with a table of questions. --split, --audit and --against do not.")
+    if member and what and is_table and not (model or adapter or save):
+        work = partial(project.evaluate_member, what, member=member, images=images, limit=limit, budget=budget)
+        if scores := with_consent(partial(work, afresh=afresh), dry_run=dry_run, yes=yes).scores:
+            show(json.dumps(scores, indent=2) if as_json else "\n".join(wording.of_questions(scores)))
+        return
+    if member or afresh or dry_run or limit is not None or budget is not None:
+        raise ReviewerError(
+            "--member goes with a table of questions, and not with --model or --save. --limit, --budget, --afresh and "
+            "--dry-run go with --member."
+        )
     with progress_bar() as progress:
         if what and is_table:
             found = project.evaluate_answers(

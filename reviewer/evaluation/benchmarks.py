@@ -1,14 +1,17 @@
 """Scoring the replies to a table of questions, whether it holds them or a model gives them now."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import answering, cddm, leafbench, questions
+from reviewer.evaluation.questions import Question
 from reviewer.importing.summary import describe
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.modelling import history
 from reviewer.progress import Progress
+from reviewer_db.records import LeftOut
 from reviewer_models.checkpoints import Checkpoint
 
 
@@ -33,12 +36,17 @@ def evaluate(
     elif all(its.reply is None for its in asked):
         headings = ", ".join(its.replace(" ", "_") for its in questions.REPLIES)
         raise ReviewerError(f"{file} has no column of replies ({headings}). Add one, or name a model with --model.")
+    known = model is not None and history.export_of(model) is not None
+    return scored(asked, unusable, vocabulary) | {"trained_on": trained, "training_known": known}
+
+
+def scored(asked: Sequence[Question], unusable: Sequence[LeftOut], vocabulary: Vocabulary) -> dict[str, Any]:
     choices, spoken = [its for its in asked if its.options], [its for its in asked if not its.options]
     return {
         "questions": len(asked),
         "empty_replies": sum(not (its.reply or "").strip() for its in asked),
-        "trained_on": trained,
-        "training_known": model is not None and history.export_of(model) is not None,
+        "trained_on": 0,
+        "training_known": False,
         "left_out": [its._asdict() for its in unusable],
         "leafbench": leafbench.score(choices) if choices else None,
         "cddm": cddm.score(spoken, vocabulary) if spoken else None,

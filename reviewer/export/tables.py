@@ -1,19 +1,22 @@
 """A project's labels, decisions and names as plain rows, for DataFrames and standard output."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from reviewer.labels import inventory, provenance, reading
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
+from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
 from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
 from reviewer.review import renaming
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos, sources
+from reviewer_db.queries import decisions, finals, photos, scores, sources
+from reviewer_db.queries import replies as reply_queries
 from reviewer_db.records import Label, Proposal
 
 
@@ -32,6 +35,8 @@ def _proposals(store: Store, conn: Connection, title: str) -> Table:
     """What one source says of each photo that it covers."""
     lineup, roots = lineups.load(conn), Roots(store, conn).names
     found = lineup.find(title)
+    if "scores" in found.fields:
+        return _scores(conn, found.id)
     source, replies = found.id, [provenance.REPLY] * (found.origin.get(provenance.KIND) == "vision-language")
 
     def rows() -> Iterator[Sequence[object]]:
@@ -49,6 +54,28 @@ def _proposals(store: Store, conn: Connection, title: str) -> Table:
                 )
 
     return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root", *replies), rows())
+
+
+def _scores(conn: Connection, source: int) -> Table:
+    def rows() -> Iterator[Sequence[object]]:
+        found = scores.of_source(conn, source)
+        while page := list(islice(found, 2000)):
+            paths = {id: its.path for id, its in photos.get(conn, {its.photo or 0 for its in page}).items()}
+            for its in page:
+                image = paths[its.target] if its.subject == "captions" else None
+                yield its.subject, image, its.text, its.member, its.score, its.clarity, its.relevance, its.reason
+
+    return Table(("subject", "image", "text", "judge", "score", "clarity", "relevance", "reason"), rows())
+
+
+def replies(conn: Connection) -> Table:
+    return Table(reply_queries.LISTING, reply_queries.list_all(conn))
+
+
+def descriptions(conn: Connection) -> Table:
+    known, parts = Descriptions(conn), (*PARTS, GENERAL)
+    rows = ((*said, *map(words(known.of(said)).get, parts)) for said in known.classes(conn))
+    return Table(("crop", "problem", *parts), rows)
 
 
 def _origin(said: Proposal) -> str | None:

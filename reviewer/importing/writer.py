@@ -12,8 +12,8 @@ from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
 from reviewer.importing.survey import Survey, digest
 from reviewer.labels import vocabulary as vocabularies
-from reviewer.labels.consensus import consensus
-from reviewer.labels.diagnosis import diagnosis, main_problem
+from reviewer.labels import voting
+from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -130,7 +130,7 @@ class Writer:
         covered = sources.photos_covered(conn, source, labelled)
         vocabulary = vocabularies.load(conn) if self.members else None
         new = [
-            self._voted(Proposal(source, id, row.label), row, vocabulary)
+            voting.proposal(source, id, row.votes, row.label, self.quorum, vocabulary)
             if vocabulary
             else Proposal(source, id, row.label, row.confidence, row.alternatives, row.raw, (), row.fallback)
             for id, row in labelled.items()
@@ -139,21 +139,8 @@ class Writer:
         if new:
             sources.add_proposals(conn, source, self._import(conn), new)
             self.new_labels += len(new)
+            self.undecided += sum(map(lacks_consensus, new))
             self.fallbacks += sum(proposal.fallback for proposal in new)
-
-    def _voted(self, proposal: Proposal, row: Row, vocabulary: vocabularies.Vocabulary) -> Proposal:
-        """Stored with the label of a member who gave the consensus, for its caption. Votes are counted on reading."""
-        votes = tuple(vote._replace(caption=None) for _, vote in row.votes)
-        agreed = diagnosis(consensus(tuple(map(vocabulary.read, votes)), self.quorum))
-        captions = {f"caption by {member}": vote.caption for member, vote in row.votes if vote.caption}
-        proposal = proposal._replace(votes=votes, raw=captions)
-        if not agreed.problem:
-            self.undecided += not main_problem(row.label)
-            return proposal._replace(fallback=bool(main_problem(row.label)))
-        agreeing = [vote for _, vote in row.votes if diagnosis(vocabulary.read(vote)) == agreed]
-        label = next((vote for vote in agreeing if vote.caption), agreeing[0])
-        own_caption = None if main_problem(row.label) else row.label.caption
-        return proposal._replace(label=label._replace(caption=own_caption or label.caption))
 
     def _source(self, conn: Connection) -> int:
         fingerprint = f"{self.survey.fingerprint}/{self.quorum}" if self.members else self.survey.fingerprint

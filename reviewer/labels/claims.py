@@ -56,10 +56,11 @@ class Claims:
             if phrase[0]:
                 self._phrases[phrase[0][0]].append(phrase)
 
-    def read(self, reply: str) -> Claim:
+    def read(self, reply: str, *, denied: bool = False) -> Claim:
+        """What it asserts, or else what it denies."""
         found = Claim([], [])
         for clause in _CLAUSE.split(_ANSWER_WORD.sub("", "\n".join(map(words, reply.splitlines())))):
-            for kind, name in self._asserted(clause):
+            for kind, name in self._mentioned(clause, not denied):
                 (found.crops if kind == "crop" else found.problems).append(name)
         return found
 
@@ -72,20 +73,21 @@ class Claims:
         own = _sole({self.vocabulary.name("crop", name) for name in claim.crops})
         return Diagnosis(own, _sole({self.vocabulary.name("problem", name, crop or own) for name in claim.problems}))
 
-    def _asserted(self, clause: str) -> Iterator[tuple[str, str]]:
+    def _mentioned(self, clause: str, asserted: bool) -> Iterator[tuple[str, str]]:
         plain, stems, resume = _WORD.findall(clause), _stems(clause), 0
         for at, stem in enumerate(stems):
             for phrase, kind, name in self._phrases.get(stem, ()) if at >= resume else ():
                 if stems[at : at + len(phrase)] == phrase:
                     resume = at + len(phrase)
-                    if _is_meant(kind, name, " ".join(plain[:at]), " ".join(plain[resume:])):
+                    if _is_asserted(kind, name, " ".join(plain[:at]), " ".join(plain[resume:])) is asserted:
                         yield kind, name
                     break
 
 
-def _is_meant(kind: str, name: str, before: str, after: str) -> bool:
+def _is_asserted(kind: str, name: str, before: str, after: str) -> bool | None:
+    """None where the word is not meant as a name."""
     if name in _EVERYDAY and _EVERYDAY[name].search(f"{before} @ {after}"):
-        return False
+        return None
     if kind == "crop" and before.rpartition(" ")[2] in ("this", "these", "the", HEALTHY):
         return True  # "no rust on this apple leaf" and "not a healthy apple leaf" take the crop as given
     return not (_DENIAL.search(before) or _DENIED_AFTER.match(after))

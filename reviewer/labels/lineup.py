@@ -1,11 +1,13 @@
 """The sources of a project, and which of them is under review."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, takewhile
 from typing import get_args
 
 from reviewer.errors import ReviewerError
+from reviewer.labels import provenance
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -34,6 +36,8 @@ class Lineup:
     captions: Source | None
     pinned: bool
     vocabulary: vocabularies.Vocabulary
+    earlier_captions: tuple[Source, ...] = ()
+    """Where `caption` has written only some photos' captions, the others keep those of these, the latest first."""
 
     @property
     def ids(self) -> list[int]:
@@ -43,6 +47,10 @@ class Lineup:
     def captioner(self) -> Source | None:
         """Whose captions reviews start from. `captions` is set only where they have a reference of their own."""
         return self.captions or self.reference
+
+    @cached_property
+    def of_captions_alone(self) -> Collection[int]:
+        return {source.id for source in self.sources if source.fields == ("caption",)}
 
     @cached_property
     def quorums(self) -> Mapping[int, int]:
@@ -71,7 +79,8 @@ class Lineup:
                 return None
             return source.id if source.id in proposals else newest.get(source.name)
 
-        reference, captions = covering(self.reference), covering(self.captions)
+        reference = covering(self.reference)
+        captions = next(filter(None, map(covering, (self.captions, *self.earlier_captions))), None)
         seen = dict.fromkeys(id for id in (reference, captions, *newest.values()) if id is not None)
         return Basis(self._fitting(list(seen), {reference, captions}), reference, captions)
 
@@ -90,15 +99,26 @@ def gives_diagnoses(source: Source) -> bool:
     return "disease" in source.fields or "pest" in source.fields
 
 
+def gives_labels(source: Source) -> bool:
+    """More than questions or scores. A model none of whose replies could be read counts too."""
+    return not {"questions", "scores"}.intersection(source.fields[:1])
+
+
+def is_written(source: Source) -> bool:
+    """Whether its captions were written here, for the label that each photo had."""
+    return source.origin.get(provenance.TASK) == "caption"
+
+
 def load(conn: Connection) -> Lineup:
     sources = tuple(source for source in source_queries.list_all(conn) if source.ready)
-    by_id: dict[int | None, Source] = {source.id: source for source in sources}
-    reference_id, captions_id = source_queries.pinned(conn)
-    reference = by_id.get(reference_id) or _first_choice(filter(gives_diagnoses, sources))
-    captions = by_id.get(captions_id)
+    by_id = {source.id: source for source in sources}
+    references, captioners = ([by_id[id] for id in ids] for ids in source_queries.pinned(conn))
+    reference = references[0] if references else _first_choice(filter(gives_diagnoses, sources))
+    captions = captioners[0] if captioners else None
+    earlier = tuple(before for _, before in takewhile(lambda its: is_written(its[0]), pairwise(captioners)))
     if captions is None and not (reference and "caption" in reference.fields):
         captions = _first_choice(s for s in sources if "caption" in s.fields and not gives_diagnoses(s))
-    return Lineup(sources, reference, captions, reference_id is not None, vocabularies.load(conn))
+    return Lineup(sources, reference, captions, bool(references), vocabularies.load(conn), earlier)
 
 
 def pin_if_unpinned(conn: Connection, lineup: Lineup) -> None:

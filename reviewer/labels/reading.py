@@ -34,6 +34,8 @@ def proposal(lineup: Lineup, stored: Proposal) -> Proposal:
     read = lineup.vocabulary.read
     others = tuple(Alternative(read(label), share) for label, share in stored.alternatives)
     found = stored._replace(label=read(stored.label), alternatives=others, votes=tuple(map(read, stored.votes)))
+    if found.source in lineup.of_captions_alone:
+        return found._replace(label=Label(caption=found.label.caption), written_for=diagnosis(found.label))
     if not found.votes:
         return found
     agreed = consensus(found.votes, lineup.quorums[found.source])

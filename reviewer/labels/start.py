@@ -25,8 +25,8 @@ def from_reference(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
     """The reference's own label, with the caption of the captions' reference where there is one."""
     agreed = basis.reference and not lacks_consensus(proposals[basis.reference])
     label = proposals[basis.reference].label if basis.reference and agreed else Label()
-    if basis.captions and (captioned := proposals[basis.captions].label).caption:
-        return Start(label._replace(caption=captioned.caption), written_for(captioned, label), {})
+    if basis.captions and (captioned := proposals[basis.captions]).label.caption:
+        return Start(label._replace(caption=captioned.label.caption), written_for(captioned, label), {})
     return Start(label, diagnosis(label), {})
 
 
@@ -47,15 +47,14 @@ def for_form(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
     return Start(label, start.caption_for, borrowed)
 
 
-def written_for(proposed: Label, reference: Label) -> Diagnosis:
-    """The diagnosis behind a source's caption: its own, or the reference's where it gives captions alone."""
-    own = diagnosis(proposed)
-    return own if own.problem else diagnosis(reference)
+def written_for(proposed: Proposal, reference: Label) -> Diagnosis:
+    """The diagnosis behind a source's caption: its own, the one that it was given, or else the reference's."""
+    return next((its for its in (diagnosis(proposed.label), proposed.written_for) if its.problem), diagnosis(reference))
 
 
 def caption_for(saved: Label, begun: Start, proposals: Mapping[int, Proposal]) -> Diagnosis:
     """A source's caption was written for that source's diagnosis, and any other for the one saved with it."""
     if saved.caption == begun.label.caption:
         return begun.caption_for
-    authors = [p.label for p in proposals.values() if p.label.caption == saved.caption]
+    authors = [p for p in proposals.values() if p.label.caption == saved.caption]
     return written_for(authors[0], begun.label) if authors else diagnosis(saved)

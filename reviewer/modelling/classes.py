@@ -21,7 +21,7 @@ def of_project(conn: Connection) -> list[Label]:
     given = [
         its
         for source in lineup.sources
-        if not {provenance.CLASSES, provenance.KIND} & source.origin.keys()  # a prediction must not steer the next
+        if not {provenance.TASK, provenance.KIND} & source.origin.keys()  # a prediction must not steer the next
         for its in sources.findings_of(conn, source.id)
     ]
     own = [*given, *(label for title, label in terms if title != starter.TITLE)]

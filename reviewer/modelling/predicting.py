@@ -163,7 +163,7 @@ class _Run:
             provenance.TRAINING: history.export_of(checkpoint),
             provenance.CLASSES: json.dumps([its[:3] for its in self.job.classes]) if self.job.classes else None,
             provenance.KIND: checkpoint.kind,
-            "prompt": self.job.settings.prompt,
+            provenance.PROMPT: self.job.settings.prompt,
             "on": f"{datetime.now(UTC):%Y-%m-%d}",
         }
         stated = {key: value for key, value in origin.items() if value is not None}

@@ -14,7 +14,7 @@ from reviewer.labels import provenance
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import copies
 from reviewer.progress import Progress, silent
-from reviewer.ranking import signals, snapshot, voices
+from reviewer.ranking import judged, signals, snapshot, voices
 from reviewer.ranking.oddities import Oddities
 from reviewer.ranking.snapshot import Array, Diagnoses, Said, Snapshot
 from reviewer.ranking.voices import Voice
@@ -49,7 +49,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
         known, unaware = _hindsight(conn, lineup, heard, trained)
         arrays |= {f"trained {id}": its for id, its in trained.items() if its.any()}
         arrays |= {f"known {id}": its for id, its in known.items()}
-        for source in lineup.sources:
+        for source in filter(lineups.gives_labels, lineup.sources):
             arrays |= _of_source(source, heard[source.id], unaware, diagnoses)
 
         versions = _versions(lineup, lineup.reference)
@@ -58,9 +58,11 @@ def build(store: Store, progress: Progress) -> Snapshot:
         author = _caption_authors(lineup, heard, size)
         author[(diagnoses.problem[reference.said] == 0) & reference.voted & np.isin(author, versions)] = 0
         oddities = Oddities(lineup.vocabulary, diagnoses.listed[1:])
+        # Captions that were written for the experts' corrections would tell the ranking of those.
+        unguided = np.where(np.isin(author, [its.id for its in lineup.sources if lineups.is_written(its)]), 0, author)
         found = signals.of_reference(reference, others, diagnoses) | {
             "odd pair": np.array([oddities.pair(said.label) for said in saids])[reference.said],
-            "odd caption": _odd_captions(conn, oddities, author, saids, reference.said),
+            "odd caption": _odd_captions(conn, oddities, unguided, saids, reference.said),
             "fallback": np.array([said.fallback for said in saids])[reference.said],
         }
         found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
@@ -71,6 +73,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
             "caption": sum((its.caption * (author == id) for id, its in heard.items()), np.zeros(size, np.uint32)),
             "signals": np.stack([np.nan_to_num(values).astype(np.float32) for values in found.values()]),
         }
+        arrays |= judged.poor(conn, lineup, arrays["caption"])
         made = Snapshot(stamp(conn, lineup), saids, facets, list(found), arrays)
     snapshot.save(store.cache, made)
     return made
@@ -143,7 +146,7 @@ def _versions(lineup: lineups.Lineup, source: Source | None) -> list[int]:
 def _caption_authors(lineup: lineups.Lineup, heard: Mapping[int, Voice], size: int) -> Array:
     """The source of the caption that each review starts from."""
     found = np.zeros(size, np.int32)
-    for source in (lineup.reference, lineup.captions):
+    for source in (lineup.reference, *reversed(lineup.earlier_captions), lineup.captions):
         author, captioned = np.zeros(size, np.int32), np.zeros(size, bool)
         for id in _versions(lineup, source):
             covered = heard[id].said > 0

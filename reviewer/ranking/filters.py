@@ -9,7 +9,7 @@ import numpy as np
 from reviewer.errors import ReviewerError
 from reviewer.labels import names
 from reviewer.labels.diagnosis import diagnosis
-from reviewer.labels.lineup import Lineup, gives_diagnoses
+from reviewer.labels.lineup import Lineup, gives_diagnoses, gives_labels
 from reviewer.ranking import conflicts
 from reviewer.ranking.decided import Decided
 from reviewer.ranking.snapshot import Array, Snapshot, fits
@@ -127,7 +127,7 @@ def options(snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Mapping[str
     }
     return {
         "statuses": {status: int(flags.sum()) for status, flags in having.items()},
-        "sources": [lineup.title(source) for source in lineup.sources if "questions" not in source.fields[:1]],
+        "sources": [lineup.title(source) for source in lineup.sources if gives_labels(source)],
         "diagnoses": sorted(said - {Diagnosis()}, key=lambda its: (its.crop or "", its.problem or "")),
         "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items()},
     }

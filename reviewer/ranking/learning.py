@@ -12,6 +12,7 @@ import numpy as np
 from reviewer.labels.diagnosis import diagnosis, examined_diagnosis
 from reviewer.labels.names import GROUPS
 from reviewer.labels.reasons import LABEL_WRONG
+from reviewer.ranking import judged
 from reviewer.ranking.decided import Decided
 from reviewer.ranking.signals import PRIOR
 from reviewer.ranking.snapshot import Array, Diagnoses, Snapshot
@@ -61,7 +62,7 @@ def rank(snapshot: Snapshot, photos: Array, wrong: Array) -> Ranking:
     odds = np.einsum("s,sp->p", weights.astype(np.float32), signals) + learned
     # Equal doubts come from the far end of the random order, or the audit would find its photos seen already.
     shuffled = snapshot.shuffled[::-1]
-    return Ranking(shuffled[np.argsort(-odds[shuffled], kind="stable")], odds, learned)
+    return Ranking(shuffled[np.argsort(-(odds + judged.lift(snapshot))[shuffled], kind="stable")], odds, learned)
 
 
 def _fit(signals: Array, wrong: Array, prior: Array, groups: list[tuple[Array, int]]) -> tuple[Array, list[Array]]:

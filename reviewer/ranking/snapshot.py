@@ -23,7 +23,7 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT = 4
+_LAYOUT = 5
 
 
 class Said(NamedTuple):
@@ -122,7 +122,7 @@ def fits(said: Diagnosis, crop: str | None, problem: str | None) -> bool:
 
 def stamp_of(uid: str, edition: int, lineup: Lineup) -> str:
     """Differs whenever a snapshot would."""
-    references = [its and its.id for its in (lineup.reference, lineup.captions)]
+    references = [its and its.id for its in (lineup.reference, lineup.captions, *lineup.earlier_captions)]
     sources = [(source.id, source.fingerprint, source.photos) for source in lineup.sources]
     return f"{hash_id((_LAYOUT, uid, edition, sources, references, lineup.vocabulary.changes)):x}"
 

@@ -154,7 +154,7 @@ def _to_answer(
             confidence=p.confidence,
             alternatives=p.alternatives[:_ALTERNATIVES],
             caption=caption,
-            caption_for=start.written_for(p.label, begun.label),
+            caption_for=start.written_for(p, begun.label),
             votes=dict(zip(known[p.source].members, p.votes, strict=False)),
             fallback=p.fallback,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels.descriptions import GENERAL, Descriptions
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import neighbours
 from reviewer_db import Connection
@@ -23,12 +23,15 @@ class Examples:
 
 def of(conn: Connection, candidates: Sequence[Diagnosis], besides: int) -> list[Examples]:
     """With the photos that look most like `besides`, which is the one on screen."""
-    vocabulary = vocabularies.load(conn)
+    described = Descriptions(conn)
+    vocabulary = described.vocabulary
     stored = {label: diagnosis(vocabulary.read(label)) for label in findings.decided(conn)}
     found = []
     for said in dict.fromkeys(map(vocabulary.diagnosis, candidates)):
         confirmed = finals.examples(conn, [label for label, its in stored.items() if its == said], _CANDIDATES)
-        author, term = vocabulary.about(said) or (None, None)
+        looks = described.looks(said)
+        words = " ".join(f"{part.capitalize()}: " * (part != GENERAL) + its.words for part, its in looks.items())
+        authors = " and ".join(dict.fromkeys(its.author for its in looks.values()))
         photos = neighbours.nearest_first(conn, besides, [id for id in confirmed if id != besides])[:_PHOTOS]
-        found.append(Examples(said, term.description if term else None, author, photos))
+        found.append(Examples(said, words or None, authors or None, photos))
     return found

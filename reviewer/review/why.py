@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reviewer.labels.diagnosis import diagnosis, main_problem
 from reviewer.labels.names import CANNOT_TELL
 from reviewer.labels.start import lacks_consensus
+from reviewer.ranking import judged
 from reviewer.ranking.ranker import Ranked
 from reviewer_db.records import Proposal
 
@@ -56,5 +57,6 @@ def _of_ranking(photo: int, reference: Proposal, ranked: Ranked) -> Iterator[str
             yield f"{reference.label.disease} is not known on {reference.label.crop}"
         if signals.get("odd caption"):
             yield "the caption names another crop or problem"
+        yield from judged.in_words(ranked.snapshot, photo)
         if ranked.ranking.learned[photo] > _OFTEN:
             yield "experts have often corrected this label"

@@ -8,7 +8,16 @@ import gradio as gr
 from reviewer.agreement import page as report_page
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
-from reviewer.ui import agreement_page, data_page, export_page, models_page, names_page, review_page, routes
+from reviewer.ui import (
+    agreement_page,
+    council_page,
+    data_page,
+    export_page,
+    models_page,
+    names_page,
+    review_page,
+    routes,
+)
 from reviewer.ui.checker import Checker
 from reviewer.ui.rendering import compile_templates
 from reviewer.ui.routes.files import STATIC
@@ -27,8 +36,8 @@ class Running:
     def stop(self) -> None:
         self.blocks.close(verbose=False)
         self.checker.stop()
-        if self.workspace.job:
-            self.workspace.job.stop()
+        for job in filter(None, (self.workspace.job, self.workspace.asking)):
+            job.stop()
         self.workspace.sample.close()
 
 
@@ -49,6 +58,8 @@ def build(workspace: Workspace) -> gr.Blocks:
             export_page.build(workspace, tab)
         with gr.Tab("Models", id="models", elem_classes="page") as tab:
             models_page.build(workspace, tab)
+        with gr.Tab("Council", id="council", elem_classes="page") as tab:
+            council_page.build(workspace, tab)
     return blocks
 
 

@@ -1,4 +1,4 @@
-"""A model's long work, in a process of its own: its time and memory are not the reviewers', nor tied to a page."""
+"""Long work, in a process of its own: its time and memory are not the reviewers', nor tied to a page."""
 
 import json
 import subprocess
@@ -15,7 +15,8 @@ _PATIENCE_S = 30
 class Job:
     def __init__(self, folder: Path, method: str, arguments: Mapping[str, object]) -> None:
         self.method, self.step, self.done, self.total = method, "Starting", 0, None
-        self.ending: Mapping[str, str] | None = None
+        self.folder, self.arguments = folder, arguments
+        self.ending: Mapping[str, Any] | None = None
         """`done` or `failed`, with its message."""
         self._since = (time.monotonic(), 0)
         command = [sys.executable, "-P", "-m", "reviewer.ui.worker"]

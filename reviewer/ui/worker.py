@@ -30,7 +30,8 @@ def main() -> None:
         with Project(folder) as project, redirect_stdout(sys.stderr):
             result = getattr(project, method)(**arguments, progress=lambda *step: tell(progress=step))
         problems = (f"  {describe(its)}" for its in getattr(result, "left_out", ())[:_LISTED])
-        tell(done="\n".join((str(result), *problems)), folder=str(getattr(result, "folder", "")))
+        about = {"folder": str(getattr(result, "folder", "")), "requests": getattr(result, "requests", 0)}
+        tell(done="\n".join((str(result), *problems)), **about)
     except ReviewerError as error:
         tell(failed=str(error))
     except KeyboardInterrupt:

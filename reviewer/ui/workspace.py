@@ -15,6 +15,8 @@ class Workspace:
         self.sample = Project(own.folder.parent / f"{own.folder.name}-sample")
         self.job: Job | None = None
         """The latest. One runs at a time, since it takes the whole machine."""
+        self.asking: Job | None = None
+        """The latest of the members' jobs, which mostly wait, and so can run beside the other."""
         self._stores: dict[str, Project] = {}
 
     def current(self) -> Project | None:

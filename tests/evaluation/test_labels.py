@@ -67,7 +67,7 @@ def test_the_queues_picks_are_refused_until_the_test_split_is_fully_reviewed(job
     assert [better[key] for key in ("image", "earlier", "later")] == ["c.jpg", "apple, scab", "apple, rust"]
     printed = run(job.project.folder, "evaluate", "council", "model").stdout
     assert "model is not clearly different from council: +50.0 points" in printed
-    assert "It is not known what council or model was trained on" in printed
+    assert "It is not known what model was trained on" in printed
     assert json.loads(run(job.project.folder, "evaluate", "council", "model", "--json").stdout) == result
 
 

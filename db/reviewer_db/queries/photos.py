@@ -124,6 +124,10 @@ def described(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | 
     return conn.execute(select(*photos.c["id", "draw", "import_seq", "split", "metadata"])).partitions(5000)
 
 
+def in_draw_order(conn: Connection) -> Sequence[int]:
+    return conn.scalars(select(photos.c.id).order_by(photos.c.draw)).all()
+
+
 def broken(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(photos.c.id).where(photos.c.condition == "broken")).all()
 

@@ -45,7 +45,7 @@ def add(
 
 
 def finish(conn: Connection, source: int, given: Collection[str]) -> None:
-    fields = [field for field in (*Label._fields, "questions") if field in given]
+    fields = [field for field in (*Label._fields, "questions", "scores") if field in given]
     conn.execute(update(sources).where(sources.c.id == source).values(fields=fields, ready=True))
 
 
@@ -60,7 +60,7 @@ def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[
             *(source, photo, import_seq, findings.id_of(label), label.caption, confidence, _as_json(others)),
             *(as_json(raw), " ".join(str(findings.id_of(vote)) for vote in votes) if votes else None, fallback),
         )
-        for _, photo, label, confidence, others, raw, votes, fallback in new
+        for _, photo, label, confidence, others, raw, votes, fallback, _ in new
     ]
     insert_rows(conn, proposals, proposals.c.keys(), rows)
     conn.execute(update(sources).where(sources.c.id == source).values(photos=sources.c.photos + len(new)))
@@ -119,11 +119,11 @@ def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
     return tuple(findings.label(conn, int(id)) for id in votes.split()) if votes else ()
 
 
-def pinned(conn: Connection) -> tuple[int | None, int | None]:
-    """The ids of the reference and of the captions' reference, where one has been set."""
-    rows = conn.execute(_PINS)
-    latest = {row.for_captions: row.source_id for row in rows}
-    return latest.get(False), latest.get(True)
+def pinned(conn: Connection) -> tuple[list[int], list[int]]:
+    """The ids of the sources that have been the reference, and the captions' reference, the latest first."""
+    rows = conn.execute(_PINS).all()[::-1]
+    labels, captions = ([row.source_id for row in rows if row.for_captions == its] for its in (False, True))
+    return labels, captions
 
 
 def pin(conn: Connection, source: int, *, for_captions: bool) -> None:

@@ -1,0 +1,102 @@
+"""LeafNet's captions: one for each photo, guided by its class's reference description."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from reviewer.asking import asks, ledger, publishing, running
+from reviewer.asking.asks import MALFORMED, TEXT, Ask, Form, Picture, UnusableError, Work
+from reviewer.asking.exemplars import Exemplars
+from reviewer.asking.ledger import Answered
+from reviewer.asking.publishing import Draft, Edition
+from reviewer.asking.running import Asked, Stored, Terms
+from reviewer.asking.scope import Known, Scope
+from reviewer.labels import descriptions, provenance
+from reviewer.labels import lineup as lineups
+from reviewer.labels.descriptions import Descriptions, is_class
+from reviewer.labels.diagnosis import in_words, is_named
+from reviewer.plurals import counted
+from reviewer.ranking.oddities import Oddities
+from reviewer_db import Connection
+from reviewer_db.bulk import hash_id
+from reviewer_db.queries import sources
+from reviewer_db.records import Diagnosis, Label, Proposal
+
+_FORM = Form(asks.fields(caption=TEXT), 70)
+_PROMPT = f"""\
+Write a caption of one or two sentences for the last photo, for a dataset of plant diseases. Its diagnosis is given. \
+Name the crop and the problem, and describe what is visible: the colour, shape and spread of any lesions. Let the \
+reference description guide your terms, and leave out whatever this photo does not show. If both an early and a late \
+stage are described, follow the one that fits. Reply with one JSON object and nothing else, whose "caption" is your \
+text. {asks.DATA}"""
+_LISTED = 5
+
+
+def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale: bool) -> Asked:
+    store = terms.store
+    name = publishing.name_for(store, "caption", "llm", name, "captions")
+    with store.read() as conn:
+        described = Descriptions(conn)
+        oddities = Oddities(described.vocabulary, described.classes(conn))
+    exemplars = Exemplars(store, examples, terms.progress, captioned=True)
+    reader = cache(lambda said: partial(_caption, oddities, said))
+
+    @cache
+    def prompt(said: Diagnosis, stage: str | None) -> str:
+        looks = descriptions.words(described.looks(said, stage))
+        return f"{_PROMPT}\n{asks.data(**said._asdict(), stage=stage, reference_description=looks)}"
+
+    def fits(known: Known) -> bool:
+        is_checked = known.final and known.final.caption_state in ("confirmed", "revised")
+        return is_class(known.said) and (known.caption_is_stale if stale else not is_checked)
+
+    made, in_run = [], set()
+    for known, wanted, picture in scope.pictures(store, terms.progress, fits):
+        if is_class(said := known.said):
+            parts: list[str | Picture] = [prompt(said, known.label.stage)]
+            for its in exemplars.of(said, known.photo.id, picture):
+                parts += [f"An expert approved this for the next photo: {asks.data(caption=its.caption)}", its.picture]
+            parts += ["The photo to caption:"] * (len(parts) > 1)
+            identity = hash_id(("caption", picture.sha256, said, known.label.stage, examples))
+            made.append(Ask(identity, (*parts, picture), _FORM, reader(said), known.photo.id, wanted))
+            in_run |= {said} if wanted else set()
+    work = Work("caption", made, _notes(described, in_run, stale=stale), scope.unread)
+    edition = Edition(name, "llm", ["caption"], {provenance.PROMPT: _PROMPT, "examples": str(examples)})
+    return running.run(terms, work, lambda: _published(terms, work, edition))
+
+
+def _caption(oddities: Oddities, said: Diagnosis, reply: str) -> Label:
+    """With the diagnosis that it was written for."""
+    if not (caption := asks.text(asks.parsed(reply).get("caption"))):
+        raise UnusableError(MALFORMED)
+    if oddities.contradicts(caption, said):
+        raise UnusableError("against the label")
+    return Label(*said, caption=caption)
+
+
+def _notes(described: Descriptions, in_run: set[Diagnosis], *, stale: bool) -> list[str]:
+    if not in_run:
+        return ["No caption is stale." if stale else "No photo has both a diagnosis and a caption that is unchecked."]
+    bare = sorted(in_words(said) for said in in_run if is_named(said.problem) and not described.looks(said))
+    listed = "; ".join(bare[:_LISTED]) + f"; and {len(bare) - _LISTED:,} more" * (len(bare) > _LISTED)
+    return [f"These have no reference description to guide their captions: {listed}."] * bool(bare)
+
+
+def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
+    source, is_new = publishing.publish(terms, work, edition, _write, _put_under_review)
+    if source is None:
+        return Stored(None, [publishing.NOTHING, *work.notes])
+    lines = [publishing.headline(source, is_new, f"captions for {counted(source.photos, 'photo')}")]
+    back = "Reviews now start from them. Those on settled photos wait under the filter “new captions”."
+    return Stored(publishing.title(source), lines + [back] * is_new)
+
+
+def _write(draft: Draft, page: Sequence[Answered]) -> None:
+    labels = ((ask.photo, ledger.read(ask, reply)[0]) for ask, (reply,) in page)
+    draft.propose([Proposal(0, photo, label) for photo, label in labels if photo and label])
+
+
+def _put_under_review(conn: Connection, source: int) -> None:
+    """The captions' reference so far is pinned first, so that photos with no new caption keep its."""
+    if (before := lineups.load(conn).captions) and before.id not in sources.pinned(conn)[1]:
+        sources.pin(conn, before.id, for_captions=True)
+    sources.pin(conn, source, for_captions=True)

@@ -1,0 +1,53 @@
+"""What has been paid for already."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reviewer.asking.asks import Ask, UnusableError
+from reviewer.asking.members import Member
+from reviewer.store import Store
+from reviewer_db.bulk import hash_id
+from reviewer_db.queries import replies
+from reviewer_db.records import Reply
+from reviewer_models.endpoints import Completion
+
+_PAGE = 500
+
+Answered = tuple[Ask, Sequence[Reply | None]]
+"""With each member's latest reply."""
+
+
+def pages(store: Store, members: Sequence[Member], asks: Sequence[Ask]) -> Iterator[list[Answered]]:
+    for first in range(0, len(asks), _PAGE):
+        keys = [(ask, [_key(its, ask) for its in members]) for ask in asks[first : first + _PAGE]]
+        with store.read() as conn:
+            found = replies.latest(conn, {key for _, own in keys for key in own})
+        yield [(ask, list(map(found.get, own))) for ask, own in keys]
+
+
+def keep(store: Store, task: str, member: Member, ask: Ask, given: Completion) -> Reply:
+    """On disk when it returns. Tokens that the server did not count are guessed."""
+    tokens = (
+        (ask.tokens, len(given.text) // 4)
+        if given.input_tokens is None
+        else (given.input_tokens, given.output_tokens or 0)
+    )
+    about = (_key(member, ask), task, member.name, member.endpoint.model, ask.photo, hash_id(ask.prompt))
+    reply = Reply(*about, given.text, given.abstention, *tokens, member.endpoint.max_tokens)
+    with store.write() as conn:
+        replies.add(conn, reply, ask.prompt)
+    return reply
+
+
+def read(ask: Ask, reply: Reply | None) -> tuple[Any, str | None]:
+    """The answer in it, or None and why there is none."""
+    if reply is None or reply.abstention:
+        return None, reply.abstention if reply else "not asked"
+    try:
+        return ask.read(reply.text), None
+    except UnusableError as error:
+        return None, str(error)
+
+
+def _key(member: Member, ask: Ask) -> int:
+    return hash_id((member.name.casefold(), member.endpoint.model, ask.identity))

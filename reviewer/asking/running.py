@@ -1,0 +1,137 @@
+"""One run, from its plan to its summary."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from reviewer.asking import planning
+from reviewer.asking.asks import Work
+from reviewer.asking.members import Member
+from reviewer.asking.planning import Plan, Share, money, priced
+from reviewer.errors import ReviewerError
+from reviewer.plurals import counted
+from reviewer.progress import Progress
+from reviewer.store import Store
+from reviewer_db.records import LeftOut
+
+if TYPE_CHECKING:
+    from reviewer.asking.sending import Lane
+
+_CAUSES = 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The result of work by members. `str()` of it is the summary that the app and the command line show."""
+
+    source: str | None
+    """As NAME@VERSION. None after a dry run, and where nothing was usable."""
+    requests: int
+    """Those that were answered or, in a dry run, would be sent."""
+    cost: float | None
+    """Of those, in the currency of the prices. None where a member has none."""
+    failed: int
+    """Requests that got no reply. Another run sends them again."""
+    left_out: tuple[LeftOut, ...]
+    summary: str
+    scores: Mapping[str, Any] | None = None
+    """From `evaluate_member`: what `evaluate --json` prints."""
+
+    def __str__(self) -> str:
+        return self.summary
+
+    __repr__ = __str__
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every kind of run can be told."""
+
+    store: Store
+    members: Sequence[Member]
+    budget: float | None
+    afresh: bool
+    dry_run: bool
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        if self.budget is not None and not 0 <= self.budget < math.inf:
+            raise ReviewerError(f"A budget is an amount of 0 or more, not {self.budget}.")
+        for its in self.members if self.budget else ():
+            if its.cost(0, 0) is None:
+                raise ReviewerError(
+                    f"A budget needs prices. Give input_price and output_price in [members.{its.name}]."
+                )
+
+
+class Stored(NamedTuple):
+    source: str | None
+    lines: Sequence[str]
+
+
+def run(terms: Terms, work: Work, store_results: Callable[[], Stored]) -> Asked:
+    with nullcontext() if terms.dry_run else _alone(terms.store):
+        plan = planning.plan(terms.store, terms.members, work, terms.progress, afresh=terms.afresh)
+        unread = [f"{counted(len(work.left_out), 'photo')} cannot be read."] * bool(work.left_out)
+        if terms.budget == 0:
+            plan = Plan([Share(its.member, paid=its.paid) for its in plan.shares], [])
+        if terms.dry_run:
+            capped = [f"It stops at the budget of {money(terms.budget)}."] if terms.budget else []
+            lines = [*planning.in_words(plan), *capped, *work.notes, *unread]
+            requests, cost = sum(its.requests for its in plan.shares), _total([its.cost for its in plan.shares])
+            return Asked(None, requests, cost, 0, tuple(work.left_out), "\n".join(lines))
+        from reviewer.asking.sending import Sender  # the SDK takes most of a second to import
+
+        sender = Sender(terms.store, work.task, plan, terms.budget)
+        sender.run(terms.progress)
+        stored, lanes = store_results(), sender.lanes
+    replies, failed = sum(lane.replies for lane in lanes), sum(lane.failures.total() for lane in lanes)
+    lines = [*stored.lines, *(line for lane in lanes for line in _told(lane)), *unread]
+    if failed:
+        lines.append("Run it again to send what failed. Nothing is paid for twice.")
+    if sender.unsent:
+        lines.append(
+            f"The budget left {counted(sender.unsent, 'request')} unsent. One is sent only if a reply of max_tokens "
+            "would fit in it. Run it again to go on."
+        )
+    if (failed and not replies) or (
+        replies and not stored.source and sum(its.unusable.total() for its in lanes) == replies
+    ):
+        raise ReviewerError("\n".join(lines))
+    cost = _total([lane.cost for lane in lanes if lane.replies])
+    return Asked(stored.source, replies, cost, failed, (*work.left_out, *sender.unread.values()), "\n".join(lines))
+
+
+@contextmanager
+def _alone(store: Store) -> Iterator[None]:
+    """Two runs at once would pay for the same requests. The lock ends with its process."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(store.folder / "asking.lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise ReviewerError("Members are at work on this project already. Wait for that run, or stop it.") from error
+
+
+def _total(costs: Sequence[float | None]) -> float | None:
+    return None if None in costs else sum(filter(None, costs))
+
+
+def _told(lane: "Lane") -> Iterator[str]:
+    name, endpoint = lane.member
+    if lane.replies:
+        tokens = f"{lane.input_tokens:,} tokens in and {lane.output_tokens:,} out"
+        yield f"{name} at {endpoint.host} answered {counted(lane.replies, 'request')}: {tokens}, {priced(lane.cost)}."
+    elif lane.failures:
+        yield f"{name} at {endpoint.host} answered no request."
+    if lane.unusable:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in lane.unusable.most_common())
+        yield f"  Not used: {causes}. `reviewer replies` lists them." + " Raise its max_tokens." * (
+            "cut off" in lane.unusable
+        )
+    yield from (f"  {count:,} failed: {cause}." for cause, count in lane.failures.most_common(_CAUSES))
+    yield from ["  It was left out of the rest of the run."] * lane.dropped
+    yield from ["  Its server takes no JSON schema, so it was asked in words alone."] * (not lane.chat.has_schemas)

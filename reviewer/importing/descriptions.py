@@ -1,0 +1,46 @@
+"""A table of classes' reference descriptions, with the columns that `reviewer descriptions` prints."""
+
+from pathlib import Path
+
+from reviewer.errors import ReviewerError
+from reviewer.importing.files import formats
+from reviewer.importing.headings import ROLES, by_name, plain
+from reviewer.importing.options import Options
+from reviewer.importing.records import Record, text
+from reviewer.importing.summary import describe
+from reviewer.labels import descriptions, names
+from reviewer.plurals import counted
+from reviewer.store import Store
+from reviewer_db.records import Diagnosis, Part
+
+_COLUMNS = {
+    "crop": ROLES["crop"],
+    "problem": ("problem", *ROLES["disease"], *ROLES["pest"]),
+    "early": ("early", "early stage"),
+    "late": ("late", "late stage"),
+    "knowledge": ("knowledge",),
+}
+
+
+def import_table(store: Store, file: Path) -> str:
+    """All of it or none. An empty cell leaves its text as it is."""
+    if not (file.suffix.lower() in formats.TABLES and file.is_file()):
+        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
+    edits: dict[Diagnosis, dict[Part, str]] = {}
+    for record in formats.read(file, Options()):
+        if not isinstance(record, Record):
+            raise ReviewerError(f"{describe(record)}. Nothing was imported.")
+        plainly = {plain(heading): text(cell) for heading, cell in record.cells.items()}
+        cells = {role: plainly[heading] for role, heading in by_name(plainly, _COLUMNS).items()}
+        said = Diagnosis(names.name(cells.get("crop")), names.name(cells.get("problem")))
+        for part in descriptions.PARTS:
+            if not (words := names.caption(cells.get(part))):
+                continue
+            if not descriptions.is_class(said):
+                raise ReviewerError(f"{file}, row {record.row} names no problem. Add one. Nothing was imported.")
+            if edits.setdefault(said, {}).setdefault(part, words) != words:
+                raise ReviewerError(f"{file}, row {record.row} gives a class a second {part} text. Keep one.")
+    if not edits:
+        raise ReviewerError(f"{file} has no descriptions. It needs crop, problem, and early, late or knowledge.")
+    with store.write() as conn:
+        return f"Changed {counted(descriptions.edit(conn, None, edits.items()), 'description')}."

@@ -1,0 +1,182 @@
+import time
+
+import pytest
+
+import reviewer
+from tests.scripted import Http, Scripted, completion, error, in_turn, vote
+from tests.support import Job, free_port, run
+
+KEY = "sk-Secret-0123456789"
+KEYED = 'api_key_env = "TEST_KEY"'
+
+
+@pytest.fixture
+def project(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEST_KEY", KEY)
+    return Job(project, tmp_path / "photos").rusty(6, "dataset").project
+
+
+def votes(job):
+    return {name: its.disease for name, its in job.card("0.jpg").columns[0].votes.items()}
+
+
+def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(project, provider):
+    provider.seat(project, one=in_turn(error(429, retry_after=1.5), vote()))
+    made = project.council()
+    assert (made.requests, made.failed) == (6, 0)
+    assert provider.seen[1].at - provider.seen[0].at >= 1.5
+
+
+@pytest.mark.parametrize("status", [500, 502, 503])
+def test_a_server_error_is_tried_again(project, provider, status):
+    provider.seat(project, one=in_turn(error(status), vote()))
+    assert (project.council().requests, len(provider.seen)) == (6, 7)
+
+
+def slow(_):
+    time.sleep(1.5)
+    return vote(disease="too late")
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"),
+    [
+        (error(500, "Out of memory"), "error 500: Out of memory"),
+        (error(429, "Slow down", retry_after=3600), "error 429: Slow down"),
+        (error(429, "insufficient_quota"), "insufficient_quota"),
+        (error(402, "No credit"), "error 402"),
+        (error(404, "No such model"), "error 404: No such model"),
+        (error(400, "This model takes no images"), "takes no images"),
+        (Http(200, {"error": {"message": "The provider is down"}}), "The provider is down"),
+        (Http(200, b"<html>Sign in</html>"), "no chat completion"),
+        (Http(200, {"choices": []}), "no chat completion"),
+        (slow, "no reply in 1 s"),
+    ],
+)
+def test_a_member_that_fails_casts_no_vote_and_the_others_go_on(job, provider, failure, message):
+    provider.seat(job.project, "retries = 0\ntimeout = 1", good=vote(), bad=failure)
+    made = job.project.council()
+    assert (made.requests, votes(job)) == (6, {"good": "early blight", "bad": None})
+    assert message in str(made)
+    provider.script["bad"] = vote()
+    assert (job.project.council().requests, len(provider.asked("good"))) == (6, 6)
+    assert votes(job) == {"good": "early blight", "bad": "early blight"}
+
+
+def test_a_server_that_is_not_there_is_an_error_and_makes_no_source(project, provider):
+    provider.url = f"http://127.0.0.1:{free_port()}/v1"
+    provider.seat(project, "retries = 0", one=vote())
+    result = run(project.folder, "council", "--yes")
+    assert result.returncode == 1
+    assert f"2 failed: {provider.url} cannot be reached" in result.stderr
+    assert list(project.status()["sources"]) == ["dataset"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(None, refusal="I cannot help with that."), "refused"),
+        (completion('{"crop": "maize", "category": "disease", "disease": "rust"}', "length"), "cut off"),
+        (completion(None, "content_filter"), "filtered"),
+        (error(403, "Your input was flagged"), "filtered"),
+        (completion("I am sorry, but maize rust is beyond me."), "malformed"),
+        (completion('{"crop": "maize", "disease": "ru'), "malformed"),
+        (completion("\ud800\0", tokens=None), "malformed"),
+    ],
+)
+def test_an_abstention_is_no_vote_and_is_not_paid_for_again(job, provider, reply, cause):
+    provider.seat(job.project, good=vote(), bad=reply)
+    assert f"Not used: 6 {cause}" in str(job.project.council())
+    assert votes(job) == {"good": "early blight", "bad": None}
+    provider.script["bad"] = vote()
+    assert job.project.council().requests == 0
+    assert job.project.council(afresh=True).requests == 6
+
+
+def test_a_reply_that_was_cut_off_is_asked_for_again_once_it_has_more_room(project, provider):
+    provider.seat(project, "max_tokens = 10", one=completion("{", "length"))
+    with pytest.raises(reviewer.ReviewerError, match="Raise its max_tokens"):
+        project.council()
+    provider.seat(project, "max_tokens = 500", one=vote())
+    assert project.council().requests == 6
+
+
+def test_a_server_without_structured_output_is_asked_in_words_from_then_on(project, provider):
+    provider.seat(project, one=lambda seen: error(400, "Unknown field") if "response_format" in seen.body else vote())
+    made = project.council()
+    assert (made.requests, len(provider.seen)) == (6, 7)
+    assert "takes no JSON schema" in str(made)
+
+
+def test_a_model_that_wants_max_completion_tokens_gets_it_and_keeps_its_schema(project, provider):
+    refusal = error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    provider.seat(project, one=lambda seen: refusal if "max_tokens" in seen.body else vote())
+    assert (project.council().requests, len(provider.seen)) == (6, 7)
+    assert set(provider.seen[-1].body) == {"model", "messages", "response_format", "max_completion_tokens"}
+
+
+@pytest.mark.parametrize(
+    "refusal", [error(401, f"Incorrect API key: {KEY[:12]}"), error(400, f"API key not valid: {KEY}"), error(403)]
+)
+def test_a_wrong_key_stops_everything_at_once_and_is_never_shown(project, provider, refusal):
+    provider.seat(project, KEYED, bad=refusal, good=lambda _: time.sleep(0.5) or vote())
+    result = run(project.folder, "council", "--yes")
+    assert result.returncode == 1
+    assert "refused the key of bad" in result.stderr
+    assert "Check the key in TEST_KEY" in result.stderr
+    assert "Secret" not in result.stderr
+    assert len(provider.asked("bad")) == 1
+    assert len(project.replies()) == len(provider.asked("good")) <= 1
+
+
+def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "for-openai-alone")
+    provider.seat(job.project, KEYED, keyed=vote(caption=f"It echoes {KEY}."))
+    job.project.council(limit=1)
+    provider.seat(job.project, open=vote())
+    job.project.council(limit=1)
+    assert [its.headers["authorization"] for its in provider.seen] == [f"Bearer {KEY}", "Bearer none"]
+    assert "for-openai-alone" not in str([its.headers for its in provider.seen])
+    assert KEY not in "".join(job.dump())
+
+
+def test_a_missing_key_is_named_before_anything_is_sent(project, provider, monkeypatch):
+    monkeypatch.delenv("TEST_KEY")
+    provider.seat(project, KEYED, one=vote())
+    with pytest.raises(reviewer.ReviewerError, match="TEST_KEY is not set"):
+        project.council()
+    assert not provider.seen
+
+
+def test_photos_follow_no_redirect_and_take_no_proxy_to_this_machine(project, provider, monkeypatch):
+    with Scripted() as elsewhere:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", elsewhere.url.removesuffix("/v1"))
+        provider.seat(project, one=Http(307, {}, {"Location": f"{elsewhere.url}/chat/completions"}))
+        with pytest.raises(reviewer.ReviewerError, match="error 307"):
+            project.council()
+        assert (len(provider.seen), elsewhere.seen) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("", r"No member is named in .*\n\[members.gpt\]"),
+        ('members = ["gpt"]', "each member is a table"),
+        ('[members.a]\nmodel = "m"', "base_url is missing"),
+        ('[members.a]\nmodel = "m"\nbase_url = "localhost:1"', "an address such as"),
+        (f'[members.a]\nmodel = "m"\nbase_url = "http://me:{KEY}@localhost"', "no password or key"),
+        (f'[members.a]\nURL\napi_key = "{KEY}"', "Put the key in a variable"),
+        (f'[members.a]\nURL\napi_key_env = "{KEY}"', "and not the key"),
+        ("[members.a]\nURL\nconcurency = 2", "concurency is no setting"),
+        ("[members.a]\nURL\nconcurrency = 0", "concurrency: .*greater than or equal to 1"),
+        ("[members.a]\nURL\ninput_price = 1", "needs both"),
+    ],
+)
+def test_wrong_settings_are_explained_without_their_values(project, provider, settings, message):
+    (project.folder / "reviewer.toml").write_text(settings.replace("URL", f'base_url = "{provider.url}"\nmodel = "m"'))
+    with pytest.raises(reviewer.ReviewerError, match=message) as caught:
+        project.council()
+    assert KEY not in str(caught.value)
