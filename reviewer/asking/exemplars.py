@@ -53,7 +53,7 @@ def _confirmed(store: Store, most: int, captioned: bool) -> dict[Diagnosis, list
         vocabulary, stored = vocabularies.load(conn), defaultdict(list)
         for label in findings.decided(conn):
             stored[diagnosis(vocabulary.read(label))].append(label)
-    found = {}
+    found: dict[Diagnosis, list[Exemplar]] = {}
     for said in sorted(filter(is_class, stored), key=in_words):
         with store.read() as conn:
             settled = finals.get(conn, finals.examples(conn, stored[said], _CANDIDATES))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import count
 
@@ -41,7 +41,7 @@ class Draft:
     store: Store
     edition: Edition
     fingerprint: str
-    id: int | None = field(default=None)
+    id: int | None = None
 
     def source(self, conn: Connection) -> int:
         its = self.edition
@@ -85,7 +85,7 @@ def publish(
 ) -> tuple[Source | None, bool]:
     """The version, and whether it is new. `write` must be safe to repeat, and `then` runs as it is shown."""
     store, origin = terms.store, {provenance.TASK: work.task, provenance.MODEL: _models(terms), **edition.origin}
-    edition = Edition(**vars(edition) | {"origin": origin})
+    edition = replace(edition, origin=origin)
     draft = Draft(store, edition, _fingerprint(terms, work, edition))
     with store.read() as conn:
         own = [its for its in sources.list_all(conn) if its.name == edition.name]

@@ -42,7 +42,7 @@ class Descriptions:
     def looks(self, said: Diagnosis, stage: str | None = None) -> dict[str, Text]:
         """That of the stage, if it is known and described; else those of either stage; else the vocabulary's."""
         found, begins = self.of(said), (stage or "").split()[:1]
-        staged = {part: its for part, its in found.items() if part in STAGES}
+        staged: dict[str, Text] = {part: its for part, its in found.items() if part in STAGES}
         own = {part: its for part, its in staged.items() if part in begins}
         return own or staged or {part: its for part, its in found.items() if part == GENERAL}
 

@@ -37,7 +37,7 @@ def test_stale_captions_alone_are_rewritten_for_the_correction_and_go_back_for_r
         job.project.configure(audit_share=0)
     else:
         job.rusty(4)
-    job.decide("0.jpg", disease="grey leaf spot")
+    job.decide("0.jpg", disease="gray leaf spot")
     job.decide("1.jpg", disease="healthy", caption=None)
     job.decide("2.jpg")
     provider.seat(job.project, one=naming)
@@ -47,7 +47,7 @@ def test_stale_captions_alone_are_rewritten_for_the_correction_and_go_back_for_r
     assert job.final("0.jpg").caption_state == "stale"
     job.decide("0.jpg", about={"role": "caption"})
     assert (job.final("0.jpg").caption, job.final("0.jpg").caption_state) == (
-        "A maize leaf: grey leaf spot.",
+        "A maize leaf: gray leaf spot.",
         "confirmed",
     )
     assert waiting(job, "new captions") == ["1.jpg"]

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 import reviewer
 from reviewer.agreement import judges
-from reviewer_db.records import Check
+from reviewer.review.deciding import Checked
 
 
 def marking(score):
@@ -81,7 +81,7 @@ def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(j
     provider.seat(job.project, one=marking(lambda text: 3))
     assert job.project.judge("answers").requests == 1
     [card] = [its for its in job.deal(limit=2).cards if "one of its answers 3 out of 10" in its.why]
-    check = Check(int(card.questions[-1].id), "corrected", answer="Drain the field.")
+    check = Checked(card.questions[-1].id, "corrected", "How do I control Rice Blast?", "Drain the field.")
     job.decide(card.path, about={"checks": (check,)})
     [row] = job.project.report()["tables"]["judges"]
     assert (row["subject"], row["n"], row["low_changed"], row["auc"]) == ("answers", 1, 1, None)

@@ -87,6 +87,7 @@ def test_a_stopped_run_pays_again_only_for_what_had_not_come_back(job, provider,
     provider.latency = 0.2
     with started(job, provider, 12) as process:
         process.send_signal(stop)
+        process.communicate()
     kept = len(job.project.replies())
     assert len(provider.seen) - lost <= kept < 30
     assert list(job.project.status()["sources"]) == ["dataset"]
@@ -118,4 +119,5 @@ def test_a_second_run_is_refused_while_one_is_under_way_and_experts_go_on(job, p
             job.decide("a.jpg")
         finally:
             release.set()
+        process.communicate()
     assert (process.returncode, len(provider.seen)) == (0, 4)

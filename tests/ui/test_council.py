@@ -1,0 +1,84 @@
+import threading
+
+from playwright.sync_api import expect
+
+from tests.scripted import vote
+
+PATIENTLY = {"timeout": 60_000}
+
+
+def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider):
+    job.usual()
+    screen = app().ready()
+    screen.go("Council")
+    page, status, release = screen.page, screen.page.locator("#asking"), threading.Event()
+    expect(page.locator("#members")).to_contain_text("[members.gpt]")
+    provider.seat(
+        job.project, one=vote(disease="<b>zebra"), two=lambda _: release.wait(60) and vote(disease="<b>zebra")
+    )
+    screen.go("Data")
+    screen.go("Council")
+    page.get_by_label("Budget").fill("ten")
+    screen.button("Estimate").click()
+    expect(status).to_contain_text("'ten' is not a number")
+    page.get_by_label("Budget").fill("")
+    screen.button("Estimate").click()
+    expect(status).to_contain_text("Photos and text go to: this machine.", **PATIENTLY)
+    page.get_by_label("Photos", exact=True).fill("3")
+    expect(screen.button("Send 8 requests")).to_be_hidden()
+    screen.button("Estimate").click()
+    expect(screen.button("Send 6 requests")).to_be_visible(**PATIENTLY)
+    assert not provider.seen
+    screen.button("Send 6 requests").click()
+    expect(status).to_contain_text("Asking: 3 of 6", **PATIENTLY)
+    screen.button("Stop").click()
+    threading.Timer(2, release.set).start()
+    expect(status).to_contain_text("Stopped.", **PATIENTLY)
+    screen.button("Estimate").click()
+    screen.button("Send 2 requests").click()
+    expect(status).to_contain_text("kept as given: <b>zebra", **PATIENTLY)
+    assert len(provider.seen) == 6
+
+
+def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(job, app, provider):
+    job.source("dataset", "image,crop,disease\na.jpg,teff,blotch\nb.jpg,teff,smudge")
+    job.project.configure(audit_share=0)
+    provider.seat(job.project, one={"caption": "Grey ears."})
+    screen = app().ready()
+    screen.go("Council")
+    page = screen.page
+    expect(page.get_by_label("Class", exact=True)).to_have_value("teff, blotch")
+    page.get_by_label("Early stage").fill("<i>Pale</i> flecks.")
+    page.get_by_label("Class", exact=True).click()
+    page.get_by_role("option", name="teff, smudge").click()
+    expect(page.locator("#description-saved")).to_contain_text("Saved the description of teff, blotch.")
+    expect(page.get_by_label("Early stage")).to_have_value("")
+    page.get_by_label("Late stage").fill("<i>Sooty</i> ears.")
+    screen.button("Save description").click()
+    expect(page.locator("#description-saved")).to_contain_text("teff, smudge")
+    rows = job.project.descriptions().fillna("")[["early", "late"]].values.tolist()
+    assert rows == [["<i>Pale</i> flecks.", ""], ["", "<i>Sooty</i> ears."]]
+    page.get_by_role("radio", name="Captions").check()
+    expect(page.get_by_label("Only captions that")).to_be_visible()
+    screen.button("Estimate").click()
+    screen.button("Send 2 requests").click()
+    expect(page.locator("#asking")).to_contain_text("has captions for 2 photos", **PATIENTLY)
+    assert all("<i>" in its.text for its in provider.seen)
+    screen.go("Review")
+    expect(screen.ready().field("caption")).to_have_value("Grey ears.")
+    screen.part("comparing").click()
+    expect(screen.part("compare")).to_contain_text("</i>")
+
+
+def test_the_agreement_page_sets_each_judge_against_the_experts(job, app, provider):
+    rows = "".join(f"{n}.jpg,teff,smudge,Text {n % 2}\n" for n in range(12))
+    job.source("council", f"image,crop,disease,caption\n{rows}")
+    job.project.configure(audit_share=0)
+    provider.seat(job.project, sharp=lambda seen: {"clarity": 9, "relevance": 9 - 7 * int(seen.given["caption"][-1])})
+    job.project.judge("captions")
+    for n in range(11):
+        job.decide(f"{n}.jpg", **{"caption": "Better."} if n % 2 else {})
+    screen = app().ready()
+    screen.go("Agreement")
+    screen.page.get_by_text("The judges against the experts").click()
+    expect(screen.page.locator('[data-judge="sharp"]')).to_contain_text("1.00")
