@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models
+.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -27,6 +27,9 @@ bench-exports: .venv/dev
 
 bench-models: .venv/dev
 	for name in loop vision_language prediction; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done
+
+bench-council: .venv/dev
+	$(BIN)/python -m benchmarks.council "$(REVIEWER_TEST_DATA)"
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -49,7 +49,9 @@ class Checker:
         if hashed in (None, self._tried):
             return
         self._tried = hashed
-        with subprocess.Popen([sys.executable, "-P", "-m", "reviewer.photos.copies", str(store.folder)]) as search:
+        # runpy warns that the package has imported the module already.
+        command = [sys.executable, "-P", "-W", "ignore:::runpy", "-m", "reviewer.photos.copies", str(store.folder)]
+        with subprocess.Popen(command) as search:
             while search.poll() is None:
                 if self._stopping.wait(0.2):
                     search.kill()

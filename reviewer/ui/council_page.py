@@ -50,7 +50,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         ending = dict(job.ending or {}) if job else {}
         words = _ADVICE.sub(lambda found: _ON_THE_PAGE[found[0]], ending.get("done") or ending.get("failed", ""))
         running = bool(job and not ending)
-        html = render("asking", job=job, refusal=refusal, words=words, ticket=id(job))
+        html = render("asking", job=job, refusal=refusal, words=words)
         return html, gr.Timer(active=running), gr.Button(interactive=not running)
 
     def start(*values: Any) -> tuple[object, ...]:
@@ -67,7 +67,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         job = workspace.asking
         if job and chosen.value["action"] == "stop":
             job.stop()
-        elif job and job.ending and job.arguments["dry_run"] and chosen.value.get("ticket") == str(id(job)):
+        elif job and job.ending and job.arguments["dry_run"] and chosen.value.get("ticket") == job.ticket:
             workspace.asking = Job(job.folder, job.method, {**job.arguments, "dry_run": False})
         return show()
 
@@ -76,9 +76,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             workspace.asking = None
         return show()
 
-    def ended(before: int | None) -> int | None:
+    def ended(before: str | None) -> str | None:
         job = workspace.asking
-        return id(job) if job and job.ending and not job.arguments["dry_run"] else before
+        return job.ticket if job and job.ending and not job.arguments["dry_run"] else before
 
     def fit(task: str) -> list[object]:
         own = [gr.update(visible=name in _OWN.get(task, ())) for name in optional]
@@ -98,7 +98,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     fields["task"].input(
         fit, fields["task"], [fields[name] for name in ("task", "members", "member", *optional)], **QUICKLY
     )
-    gr.on([its.input for its in fields.values()], forget_estimate, None, shown, **QUICKLY)
+    gr.on([its.change for its in fields.values()], forget_estimate, None, shown, **QUICKLY)
     estimate.click(start, list(fields.values()), shown, **QUICKLY)
     for event in (
         opened,
@@ -119,7 +119,7 @@ def _fields() -> dict[str, Any]:
         "reviewed": gr.Checkbox(label="Only photos that experts have settled, to test the judges", visible=False),
     }
     with gr.Row():
-        found["limit"], found["budget"] = _box("Photos", "all"), _box("Budget", "none")
+        found["limit"], found["budget"] = _box("How many photos", "all"), _box("Budget", "none")
     with gr.Accordion("More settings", open=False):
         with gr.Row():
             found["source"], found["split"] = _box("Name of the source"), _box("Only this split")

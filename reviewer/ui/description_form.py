@@ -8,6 +8,7 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import descriptions
 from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions
 from reviewer.labels.diagnosis import in_words
+from reviewer.labels.names import HEALTHY
 from reviewer.ui.rendering import QUICKLY, panel, render
 from reviewer.ui.workspace import Workspace
 from reviewer_db.bulk import digest
@@ -58,7 +59,11 @@ def _loaded(workspace: Workspace, chosen: str | None, message: str) -> tuple[obj
     with project._store().read() as conn:
         known = Descriptions(conn)
         listed = {json.dumps(said): said for said in known.classes(conn)}
-        if not (chosen := chosen if chosen in listed else next(iter(listed), None)):
+        if not (
+            chosen := chosen
+            if chosen in listed
+            else min(listed, key=lambda its: listed[its].problem == HEALTHY, default=None)
+        ):
             return (gr.skip(),) * (4 + len(PARTS))
         texts = known.of(listed[chosen])
         marks = {

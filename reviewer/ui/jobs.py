@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ _PATIENCE_S = 30
 class Job:
     def __init__(self, folder: Path, method: str, arguments: Mapping[str, object]) -> None:
         self.method, self.step, self.done, self.total = method, "Starting", 0, None
-        self.folder, self.arguments = folder, arguments
+        self.folder, self.arguments, self.ticket = folder, arguments, uuid.uuid4().hex
         self.ending: Mapping[str, Any] | None = None
         """`done` or `failed`, with its message."""
         self._since = (time.monotonic(), 0)

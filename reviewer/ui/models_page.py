@@ -73,8 +73,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             workspace.job.stop()
         return show()
 
-    def ended(before: int | None) -> int | None:
-        return id(workspace.job) if workspace.job and workspace.job.ending else before
+    def ended(before: str | None) -> str | None:
+        return workspace.job.ticket if workspace.job and workspace.job.ending else before
 
     def follow_up() -> tuple[object, ...]:
         """A model that was just trained is the one to predict with, and photos that were imported are in."""
