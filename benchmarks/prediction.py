@@ -96,7 +96,7 @@ class Bench:
         with patch.object(classes, "_HEALTHY", classes._HEALTHY[:1]), patch.object(classes, "_ILL", classes._ILL[:1]):
             return self.beside(
                 lambda file: texts[pipe(file, candidate_labels=list(texts), hypothesis_template="{}")[0]["label"]][:2],
-                self.photos(self.held_out, 60 * MORE),
+                self.photos(self.held_out, 200 * min(MORE, 3)),
                 lambda row: (row.crop, row.disease),
             )
 
