@@ -76,8 +76,9 @@ def vote(reply: str) -> Label:
     """The category says which of its disease and its pest is the main problem."""
     given = asks.parsed(reply)
     crop, category, disease, pest = (_name(given.get(its)) for its in ("crop", "category", "disease", "pest"))
-    if not crop or category not in _CATEGORIES:
+    if not crop or crop == HEALTHY or category not in _CATEGORIES:
         raise UnusableError(MALFORMED)
+    crop, pest = CANNOT_TELL if crop == NONE else crop, NONE if pest == HEALTHY else pest
     further: tuple[str, ...] = ()
     if category == HEALTHY and (is_named(disease) or is_named(pest)):
         raise UnusableError("contradicting itself")

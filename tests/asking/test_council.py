@@ -88,12 +88,18 @@ def test_the_category_decides_the_main_problem(given, expected):
     assert council.vote(reply) == Label("tomato", *expected, caption="Dark rings.")
 
 
+def test_words_that_belong_in_another_field_name_no_crop_or_pest():
+    given = council.vote(json.dumps(vote(crop="none", pest="healthy")))
+    assert given[:3] == ("cannot tell", "early blight", "none")
+
+
 @pytest.mark.parametrize(
     "given",
     [
         vote(category="healthy"),
         vote(category="fungus"),
         vote(crop=""),
+        vote(crop="healthy"),
         vote(disease=["a", "b"]),
         vote("x" * 201),
         [],
