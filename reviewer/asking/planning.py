@@ -66,7 +66,7 @@ def plan(store: Store, members: Sequence[Member], work: Work, progress: Progress
 
 def in_words(made: Plan) -> Iterator[str]:
     total, paid = sum(its.requests for its in made.shares), sum(its.paid for its in made.shares)
-    yield f"{counted(total, 'request')} to send." + f" {paid:,} more were answered before." * bool(paid)
+    yield f"{counted(total, 'request')} to send." + f" Answered before: {paid:,}." * bool(paid)
     for its in filter(lambda share: share.requests, made.shares):
         tokens = f"about {its.input_tokens:,} tokens in and {its.output_tokens:,} out"
         name, endpoint = its.member
@@ -80,7 +80,7 @@ def in_words(made: Plan) -> Iterator[str]:
         hosts["Photos and text go" if its.sees_photos else "Only text goes"].append(where)
     yield from (f"{what} to: {', '.join(dict.fromkeys(where))}." for what, where in hosts.items())
     if made.outdated:
-        yield f"Of the replies so far, {made.outdated:,} were unusable or had an earlier prompt. --afresh asks again."
+        yield f"Replies so far that were unusable or had an earlier prompt: {made.outdated:,}. --afresh asks again."
 
 
 def priced(cost: float | None) -> str:

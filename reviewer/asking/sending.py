@@ -79,6 +79,7 @@ class Sender:
         self._results: queue.SimpleQueue[tuple[Lane, Ask, Reply | _Unread | Exception]] = queue.SimpleQueue()
         self._jpeg = lru_cache(maxsize=256)(_jpeg)
         self._decoding = threading.Semaphore(4)  # a large photo takes hundreds of MB
+        self._keeping = threading.Lock()  # a hundred threads that poll for the database's lock starve its holder
         self._stopped = False
 
     @property
@@ -158,7 +159,9 @@ class Sender:
                 return _Unread(str(part[0]), str(error))
         if self._stopped:
             raise ChatError("the run was stopped", "request")
-        return ledger.keep(self._store, self._task, lane.member, ask, lane.chat.ask(Request(parts, ask.form.schema)))
+        given = lane.chat.ask(Request(parts, ask.form.schema))
+        with self._keeping:
+            return ledger.keep(self._store, self._task, lane.member, ask, given)
 
     def _settle(self, lane: Lane, ask: Ask, result: Reply | _Unread | Exception) -> None:
         lane.flying.remove(ask)

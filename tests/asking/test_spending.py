@@ -74,7 +74,7 @@ def test_nothing_is_paid_for_again_after_reviews_new_names_or_a_copy(job, provid
     job.decide("a.jpg", disease="zebra stripe")
     shutil.copy(job.folder / "c.jpg", job.folder / "copy.jpg")
     job.project.import_labels(job.folder)
-    assert "2 were unusable or had an earlier prompt" in str(job.project.council(dry_run=True))
+    assert "unusable or had an earlier prompt: 2." in str(job.project.council(dry_run=True))
     assert (job.project.council().requests, len(job.project.labels("council 2"))) == (2, 5)
     before = job.dump()
     assert "Nothing new" in str(job.project.council(limit=1))
