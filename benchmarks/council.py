@@ -29,7 +29,10 @@ def measure(start, folder, members, concurrency, latency, photos):
         whole, sending = time.monotonic() - began, server.seen[-1].at + latency - server.seen[0].at
         allowed, replies = members * concurrency / latency, len(project.replies())
         return {
-            **{"members": members, "concurrency": concurrency, "latency": latency, "replies": replies},
+            "members": members,
+            "concurrency": concurrency,
+            "latency": latency,
+            "replies": replies,
             "allowed a second": allowed,
             "share while sending": round(replies / sending / allowed, 3),
             "share over the whole command": round(replies / whole / allowed, 3),

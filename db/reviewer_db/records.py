@@ -184,6 +184,8 @@ class Reply(NamedTuple):
     input_tokens: int
     output_tokens: int
     max_tokens: int
+    flaw: str | None = None
+    """Why it was of no use when it came. It is read anew by each run, since names can be merged."""
 
 
 class Score(NamedTuple):

@@ -316,6 +316,7 @@ replies = Table(
     _required("input_tokens", Integer),
     _required("output_tokens", Integer),
     _required("max_tokens", Integer),
+    Column("flaw", Text),
 )
 
 scores = Table(

@@ -12,8 +12,10 @@ from reviewer.asking.running import Asked, Stored, Terms
 from reviewer.asking.scope import Known, Scope
 from reviewer.labels import descriptions, provenance
 from reviewer.labels import lineup as lineups
+from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
 from reviewer.labels.diagnosis import in_words, is_named
+from reviewer.labels.names import HEALTHY
 from reviewer.plurals import counted
 from reviewer.ranking.oddities import Oddities
 from reviewer_db import Connection
@@ -29,6 +31,8 @@ reference description guide your terms, and leave out whatever this photo does n
 stage are described, follow the one that fits. Reply with one JSON object and nothing else, whose "caption" is your \
 text. {asks.DATA}"""
 _LISTED = 5
+_SYMPTOMS = {"lesion", "pustule", "infection", "infestation", "fungal", "necrosis", "necrotic", "chlorosis"}
+"""What no caption of a healthy plant asserts."""
 
 
 def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale: bool) -> Asked:
@@ -37,15 +41,20 @@ def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale:
     with store.read() as conn:
         described = Descriptions(conn)
         oddities = Oddities(described.vocabulary, described.classes(conn))
+    symptoms = Claims(described.vocabulary, [Diagnosis(None, its) for its in _SYMPTOMS])
     exemplars = Exemplars(store, examples, terms.progress, captioned=True)
-    reader = cache(lambda said: partial(_caption, oddities, said))
+    reader = cache(lambda said: partial(_caption, oddities, symptoms, said))
 
     @cache
     def prompt(said: Diagnosis, stage: str | None) -> str:
         looks = descriptions.words(described.looks(said, stage))
         return f"{_PROMPT}\n{asks.data(**said._asdict(), stage=stage, reference_description=looks)}"
 
+    undiagnosed: set[int] = set()
+
     def fits(known: Known) -> bool:
+        if not (stale or is_class(known.said)):
+            undiagnosed.add(known.photo.id)
         is_checked = known.final and known.final.caption_state in ("confirmed", "revised")
         return is_class(known.said) and (known.caption_is_stale if stale else not is_checked)
 
@@ -59,16 +68,20 @@ def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale:
             identity = hash_id(("caption", picture.sha256, said, known.label.stage, examples))
             made.append(Ask(identity, (*parts, picture), _FORM, reader(said), known.photo.id, wanted))
             in_run |= {said} if wanted else set()
-    work = Work("caption", made, _notes(described, in_run, stale=stale), scope.unread)
+    skipped = [f"Left out for lack of a diagnosis: {counted(len(undiagnosed), 'photo')}."] * bool(undiagnosed)
+    work = Work("caption", made, [*_notes(described, in_run, stale=stale), *skipped], scope.unread)
     edition = Edition(name, "llm", ["caption"], {provenance.PROMPT: _PROMPT, "examples": str(examples)})
     return running.run(terms, work, lambda: _published(terms, work, edition))
 
 
-def _caption(oddities: Oddities, said: Diagnosis, reply: str) -> Label:
+def _caption(oddities: Oddities, symptoms: Claims, said: Diagnosis, reply: str) -> Label:
     """With the diagnosis that it was written for."""
     if not (caption := asks.text(asks.parsed(reply).get("caption"))):
         raise UnusableError(MALFORMED)
-    if oddities.contradicts(caption, said):
+    if asks.declines(caption):
+        raise UnusableError("refused")
+    is_sick_in_words = said.problem == HEALTHY and _SYMPTOMS.intersection(symptoms.read(caption).problems)
+    if is_sick_in_words or oddities.contradicts(caption, said):
         raise UnusableError("against the label")
     return Label(*said, caption=caption)
 

@@ -2,22 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from reviewer.asking import asks, ledger, publishing, running
-from reviewer.asking.asks import MALFORMED, TEXT, Ask, Form, Picture, UnusableError, Work
+from reviewer.asking import asks, ballots, ledger, publishing, running
+from reviewer.asking.asks import Ask, Picture, Work
+from reviewer.asking.ballots import CATEGORIES
 from reviewer.asking.exemplars import Exemplars
 from reviewer.asking.ledger import Answered
 from reviewer.asking.publishing import Draft, Edition
 from reviewer.asking.running import Asked, Stored, Terms
 from reviewer.asking.scope import Known, Scope
 from reviewer.errors import ReviewerError
-from reviewer.importing.records import bare_name
 from reviewer.labels import lineup as lineups
-from reviewer.labels import names, provenance, reading, voting
+from reviewer.labels import provenance, reading, voting
 from reviewer.labels.consensus import default_quorum
-from reviewer.labels.diagnosis import diagnosis, in_words, is_named
-from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE, RESERVED
+from reviewer.labels.diagnosis import diagnosis, in_words
+from reviewer.labels.names import RESERVED
 from reviewer.labels.start import lacks_consensus
 from reviewer.labels.vocabulary import NAME_KINDS
 from reviewer.modelling import classes
@@ -26,14 +27,10 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.queries import sources
 from reviewer_db.records import Diagnosis, Label, Source
 
-_CATEGORIES = (HEALTHY, "disease", "pest", "disorder", CANNOT_TELL)
-_FORM = Form(
-    asks.fields(crop=TEXT, category={**TEXT, "enum": list(_CATEGORIES)}, disease=TEXT, pest=TEXT, caption=TEXT), 90
-)
 _PROMPT = f"""\
 You are a plant pathologist. Diagnose the plant in the last photo. Reply with one JSON object and nothing else:
 - "crop": the crop's common name, or "cannot tell".
-- "category": one of {", ".join(f'"{its}"' for its in _CATEGORIES)}. Nutrients, drought and sprays cause disorders.
+- "category": one of {", ".join(f'"{its}"' for its in CATEGORIES)}. Nutrients, drought and sprays cause disorders.
 - "disease": the common name of the disease or disorder, or "none", or "cannot tell".
 - "pest": the common name of the pest, or "none", or "cannot tell".
 - "caption": one or two sentences on the symptoms that are visible.
@@ -58,46 +55,30 @@ def convene(terms: Terms, scope: Scope, name: str | None, rules: Rules) -> Asked
     fallback = _fallback(lineup, rules.fallback, name)
     prompt, exemplars = _prompt(listed), Exemplars(store, rules.examples, terms.progress, captioned=False)
     others = {its.id for its in lineup.sources if provenance.TASK not in its.origin}
-    made = []
+    made, vote = [], partial(ballots.vote, lineup.vocabulary)
     for known, wanted, picture in scope.pictures(store, terms.progress, lambda _: True):
         parts = (prompt, *_examples(known, picture, exemplars, others), picture)
-        made.append(
-            Ask(hash_id(("council", picture.sha256, rules.examples)), parts, _FORM, vote, known.photo.id, wanted)
-        )
-    work = Work("council", made, (), scope.unread)
+        identity = hash_id(("council", picture.sha256, rules.examples))
+        made.append(Ask(identity, parts, ballots.FORM, vote, known.photo.id, wanted))
     origin = {provenance.PROMPT: prompt, "examples": str(rules.examples)}
     origin |= {"fallback": f"{fallback.name}@{fallback.version}"} if fallback else {}
     origin |= {} if rules.examples else {provenance.TRAINING: ""}  # it has seen none of the experts' answers
     edition = Edition(name, "council", ("crop", "disease", "pest", "caption"), origin, voters, quorum)
+    work = Work("council", made, list(_changes(lineup, edition)), scope.unread)
     return running.run(terms, work, lambda: _Count(terms, edition, fallback, listed).published(work))
 
 
-def vote(reply: str) -> Label:
-    """The category says which of its disease and its pest is the main problem."""
-    given = asks.parsed(reply)
-    crop, category, disease, pest = (_name(given.get(its)) for its in ("crop", "category", "disease", "pest"))
-    if not crop or crop == HEALTHY or category not in _CATEGORIES:
-        raise UnusableError(MALFORMED)
-    crop, pest = CANNOT_TELL if crop == NONE else crop, NONE if pest == HEALTHY else pest
-    further: tuple[str, ...] = ()
-    if category == HEALTHY and (is_named(disease) or is_named(pest)):
-        raise UnusableError("contradicting itself")
-    if category == HEALTHY:
-        disease, pest = HEALTHY, NONE
-    elif category == "pest" and is_named(pest):
-        disease, further = NONE, (disease,) if disease and is_named(disease) and disease != pest else ()
-    elif not (is_named(disease) or is_named(pest)):
-        disease, pest = (NONE, "a pest") if category == "pest" else (CANNOT_TELL, pest and NONE)
-    elif disease == HEALTHY:
-        disease = NONE
-    return Label(crop, disease, pest, further, caption=asks.text(given.get("caption")))
-
-
-def _name(value: object) -> str | None:
-    found = names.name(bare_name(asks.text(value) or ""))
-    if len(found or "") > names.MAX_NAME:
-        raise UnusableError(MALFORMED)
-    return found
+def _changes(lineup: lineups.Lineup, edition: Edition) -> Iterator[str]:
+    """A flag that is forgotten makes another council under the same name, and may cost nothing."""
+    for last in [its for its in lineup.sources if its.name == edition.name][-1:]:
+        before, now = (
+            {"members": ", ".join(voters), "quorum": its.quorum, "fallback": its.origin.get("fallback", "none")}
+            for voters, its in ((last.members, last), (edition.voters, edition))
+        )
+        if changed := "; ".join(f"{what} {now[what]}, not {its}" for what, its in before.items() if its != now[what]):
+            yield f"Unlike {publishing.title(last)}, this has {changed}."
+            if lineup.reference == last and not lineup.pinned:
+                yield "It takes that version's place under review. The Data page, or `reviewer reference`, can go back."
 
 
 def _prompt(listed: Sequence[Label]) -> str:
@@ -151,7 +132,7 @@ class _Count:
         if self._undecided or self._fallbacks:
             stood_in = f" {self._fallbacks:,} of them took the fallback's label, and are marked." * bool(self._fallback)
             lines.append(f"The members did not agree on {self._undecided + self._fallbacks:,}.{stood_in}")
-        lines += [short] * bool(self._short)
+        lines += [short] * bool(self._short) + list(work.notes)
         if self._new_names:
             common = ", ".join(f"{name[:60]} ({count:,})" for name, count in self._new_names.most_common(_LISTED))
             lines.append(f"{counted(len(self._new_names), 'name')} outside the vocabulary, kept as given: {common}.")

@@ -5,6 +5,7 @@ A judge is shown what the machine wrote, and nothing that an expert made of it.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import get_args
 
@@ -128,9 +129,10 @@ def _score(subject: Subject, target: int, photo: int | None, text: str, reply: s
 
 
 def _mark(given: object) -> int:
-    for mark in range(1, 11):
-        if str(given) in (str(mark), f"{mark}.0"):
-            return mark
+    """A half goes to the even mark, so that halves raise no mean."""
+    with suppress(ValueError):
+        if 1 <= (mark := float(str(given))) <= 10:
+            return round(mark)
     raise UnusableError(MALFORMED)
 
 

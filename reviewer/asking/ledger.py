@@ -34,6 +34,7 @@ def keep(store: Store, task: str, member: Member, ask: Ask, given: Completion) -
     )
     about = (_key(member, ask), task, member.name, member.endpoint.model, ask.photo, hash_id(ask.prompt))
     reply = Reply(*about, given.text, given.abstention, *tokens, member.endpoint.max_tokens)
+    reply = reply._replace(flaw=read(ask, reply)[1])
     with store.write() as conn:
         replies.add(conn, reply, ask.prompt)
     return reply

@@ -15,7 +15,7 @@ from reviewer.export.texts.confusions import Confusions, Rivals, wrong_crop, wro
 from reviewer.labels import descriptions, provenance
 from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
-from reviewer.labels.diagnosis import diagnosis, is_named
+from reviewer.labels.diagnosis import diagnosis, in_words, is_named
 from reviewer.labels.names import HEALTHY
 from reviewer.plurals import counted
 from reviewer_db.bulk import hash_id
@@ -45,7 +45,7 @@ def write(terms: Terms, scope: Scope, name: str | None) -> Asked:
     name = publishing.name_for(store, "questions", "llm", name, "questions")
     with store.read() as conn:
         described = Descriptions(conn)
-        writer = _Writer(described, described.classes(conn))
+        writer = _Writer(described, sorted(described.uses(conn), key=in_words))
     made = [
         ask._replace(photo=known.photo.id, wanted=wanted)
         for page in scope.photos(store, terms.progress, lambda known: is_class(known.said))
@@ -119,7 +119,8 @@ def _turns(reply: str) -> list[tuple[str, str]]:
     if not isinstance(given, list) or not all(isinstance(its, dict) for its in given):
         raise UnusableError(MALFORMED)
     pairs = ((asks.text(its.get("question")), asks.text(its.get("answer"))) for its in given[:_MOST_TURNS])
-    return list({question: answer for question, answer in pairs if question and answer}.items())
+    turns = {question: answer for question, answer in pairs if question and answer and not asks.declines(answer)}
+    return list(turns.items())
 
 
 def _published(terms: Terms, work: Work, edition: Edition) -> Stored:

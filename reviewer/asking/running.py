@@ -91,6 +91,11 @@ def run(terms: Terms, work: Work, store_results: Callable[[], Stored]) -> Asked:
     lines = [*stored.lines, *(line for lane in lanes for line in _told(lane)), *unread]
     if failed:
         lines.append("Run it again to send what failed. Nothing is paid for twice.")
+    if sender.unsent and not (replies or failed):
+        raise ReviewerError(
+            "Nothing was sent: the budget must cover the longest replies that max_tokens allows. Raise it to "
+            f"{math.ceil(sender.next_cost * 100) / 100:,.2f} or more, or lower max_tokens."
+        )
     if sender.unsent:
         lines.append(
             f"The budget left {counted(sender.unsent, 'request')} unsent. One is sent only if a reply of max_tokens "

@@ -25,6 +25,8 @@ from reviewer_models.endpoints import ChatError, Request
 _GRACE_S = 20
 _PATIENCE = {"member": 1, "server": 8, "request": 50}
 """Failures in a row after which a member is left out. One that has not answered yet has its server fail only twice."""
+_TRIAL = 20
+"""A member is left out too if its first so many replies are all unusable."""
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Sender:
         self.lanes = [Lane(its, Chat(its.endpoint, key)) for its, key in zip(members, keys, strict=True)]
         self.unread: dict[str, LeftOut] = {}
         self.total, self.done = sum(its.requests for its in plan.shares), 0
+        self.next_cost = 0.0
+        """At worst, of the last ask that was weighed against the budget."""
         self._store, self._task, self._budget, self._pending = store, task, budget, deque(plan.pending)
         self._results: queue.SimpleQueue[tuple[Lane, Ask, Reply | _Unread | Exception]] = queue.SimpleQueue()
         self._jpeg = lru_cache(maxsize=256)(_jpeg)
@@ -123,7 +127,8 @@ class Sender:
         lanes = [lane for place, lane in enumerate(self.lanes) if owing >> place & 1 and not lane.dropped]
         if self._budget is not None:
             owed = sum(lane.at_worst(lane.owed_tokens, len(lane.waiting) + len(lane.flying)) for lane in self.lanes)
-            if self._spent + owed + sum(lane.at_worst(ask.tokens, 1) for lane in lanes) > self._budget:
+            self.next_cost = sum(lane.at_worst(ask.tokens, 1) for lane in lanes)
+            if self._spent + owed + self.next_cost > self._budget:
                 return False
         self._pending.popleft()
         self.done += owing.bit_count() - len(lanes)
@@ -179,7 +184,9 @@ class Sender:
             lane.input_tokens += result.input_tokens
             lane.output_tokens += result.output_tokens
             lane.dearer = max(lane.dearer, result.input_tokens / max(1, ask.tokens))
-            lane.unusable.update(filter(None, ledger.read(ask, result)[1:]))
+            lane.unusable.update(filter(None, [result.flaw]))
+            if lane.unusable.total() == lane.replies >= _TRIAL:
+                self._drop(lane)
 
     def _failed(self, lane: Lane, error: ChatError) -> None:
         name, its = lane.member
@@ -195,10 +202,13 @@ class Sender:
         if lane.in_a_row[error.blame] >= (
             2 if error.blame == "server" and not lane.replies else _PATIENCE[error.blame]
         ):
-            lane.dropped = True
-            self.done += len(lane.waiting)
-            lane.owed_tokens -= sum(its.tokens for its in lane.waiting)
-            lane.waiting.clear()
+            self._drop(lane)
+
+    def _drop(self, lane: Lane) -> None:
+        lane.dropped = True
+        self.done += len(lane.waiting)
+        lane.owed_tokens -= sum(its.tokens for its in lane.waiting)
+        lane.waiting.clear()
 
 
 def _jpeg(picture: Picture) -> bytes:

@@ -1,5 +1,6 @@
 """Each class's reference text: how it looks early and late, and what is known of it. Experts edit it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, get_args
 
@@ -56,6 +57,13 @@ class Descriptions:
         """Those in use, and those that have been edited."""
         used = {diagnosis(self.vocabulary.read(label)) for label in findings.in_use(conn)}
         return sorted(filter(is_class, used | self._edited.keys()), key=in_words)
+
+    def uses(self, conn: Connection) -> Counter[Diagnosis]:
+        """How many proposals and final labels hold each class. An outvoted member's name is in none."""
+        found = Counter[Diagnosis]()
+        for label, count in findings.count_uses(conn):
+            found[diagnosis(self.vocabulary.read(label))] += count
+        return Counter({said: count for said, count in found.items() if is_class(said)})
 
 
 def is_class(said: Diagnosis) -> bool:

@@ -59,11 +59,10 @@ def _loaded(workspace: Workspace, chosen: str | None, message: str) -> tuple[obj
     with project._store().read() as conn:
         known = Descriptions(conn)
         listed = {json.dumps(said): said for said in known.classes(conn)}
-        if not (
-            chosen := chosen
-            if chosen in listed
-            else min(listed, key=lambda its: listed[its].problem == HEALTHY, default=None)
-        ):
+        if chosen not in listed:
+            uses = known.uses(conn)
+            chosen = max(listed, key=lambda its: (listed[its].problem != HEALTHY, uses[listed[its]]), default=None)
+        if not chosen:
             return (gr.skip(),) * (4 + len(PARTS))
         texts = known.of(listed[chosen])
         marks = {

@@ -64,7 +64,31 @@ def test_a_written_caption_goes_stale_with_its_diagnosis_and_is_not_exported(job
     assert rows == {"0.jpg": ("", ""), "1.jpg": (f"A maize leaf: {provider.seen[0].given['problem']}.", "captions@1")}
 
 
-@pytest.mark.parametrize("reply", [{"caption": "A tomato leaf with early blight."}, {"caption": ""}, "I cannot help."])
+@pytest.mark.parametrize(
+    ("caption", "stored"),
+    [
+        ("A leaf with brown lesions, typical of a fungal infection.", False),
+        ("A green leaf with no lesions, pustules or other signs of infection.", True),
+        ("The leaf is smooth, and free of lesions.", True),
+    ],
+)
+def test_a_healthy_plant_has_no_symptoms_in_its_caption(job, provider, caption, stored):
+    job.source("dataset", "image,crop,disease\na.jpg,teff,healthy\nb.jpg,teff,smudge\nc.jpg,teff,")
+    provider.seat(job.project, one={"caption": caption})
+    assert "Left out for lack of a diagnosis: 1 photo." in str(job.project.caption(dry_run=True))
+    job.project.caption()
+    assert sorted(job.project.labels("captions").image) == ["a.jpg"] * stored + ["b.jpg"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"caption": "A tomato leaf with early blight."},
+        {"caption": ""},
+        {"caption": "I'm sorry, but I can't identify this."},
+        "I cannot help.",
+    ],
+)
 def test_a_caption_against_the_label_or_a_refusal_in_words_is_not_stored(job, provider, reply):
     provider.seat(job.rusty(2).project, one=reply)
     with pytest.raises(reviewer.ReviewerError, match="Not used: 2"):

@@ -1,12 +1,7 @@
-import json
-
 import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.asking import council
-from reviewer.asking.asks import UnusableError
-from reviewer_db.records import Label
 from tests.scripted import completion, error, vote
 from tests.support import UPRIGHT, corners, run, save_turned
 
@@ -50,6 +45,29 @@ def test_a_tie_takes_the_fallback_and_is_marked(job, provider):
     assert said(job.project, "council 2")["c.jpg"] == ("rust", "vendor fallback")
 
 
+@pytest.mark.parametrize("reviewed", [False, True])
+def test_a_forgotten_flag_is_pointed_out(job, provider, reviewed):
+    job.source("dataset", "image,crop,disease\na.jpg,teff,smudge")
+    provider.seat(job.project, one=vote(), two=LATE)
+    job.project.council(fallback="dataset")
+    if reviewed:
+        job.decide("a.jpg")
+    assert "Unlike" not in str(job.project.council(fallback="dataset"))
+    for dry_run in (True, False):
+        told = str(job.project.council(members="one", dry_run=dry_run))
+        assert "Unlike council@1, this has members one, not one, two; fallback none, not dataset@1." in told
+        assert ("place under review" in told) is not reviewed
+
+
+def test_each_reply_that_was_not_used_is_listed_with_the_reason(job, provider):
+    job.source("dataset", "image,crop,disease\na.jpg,teff,smudge")
+    replies = {"good": vote(), "odd": vote(category="healthy"), "prose": "Rust.", "shy": completion("", refusal="No.")}
+    provider.seat(job.project, **replies)
+    job.project.council(quorum=1)
+    listed = job.project.replies().fillna("").set_index("member").not_used.to_dict()
+    assert listed == {"good": "", "odd": "contradicting itself", "prose": "malformed", "shy": "refused"}
+
+
 def test_too_few_votes_give_no_label_and_no_fallback(job, provider):
     provider.seat(job.usual().project, one=vote(), two=completion(None, refusal="No."), three=error(404))
     made = job.project.council(fallback="model")
@@ -70,45 +88,6 @@ def test_a_new_name_is_kept_and_shown_and_is_not_offered_to_the_next_run(job, pr
     assert "zebra stripe" in set(job.project.names().name)
     job.project.council()
     assert "zebra" not in provider.seen[-1].text
-
-
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        (vote(category="Healthy", disease="none"), ("healthy", "none", ())),
-        (vote(category="pest", disease="none", pest="Aphids."), ("none", "aphids", ())),
-        (vote(category="pest", pest="aphids"), ("none", "aphids", ("early blight",))),
-        (vote(category="pest", disease="none", pest="cannot tell"), ("none", "a pest", ())),
-        (vote(disease="none"), ("cannot tell", "none", ())),
-        (vote(disease=None, pest=None), ("cannot tell", None, ())),
-    ],
-)
-def test_the_category_decides_the_main_problem(given, expected):
-    reply = f"<think>Is it {{rust}}?</think>Here:\n```json\n{json.dumps(given)}\n```"
-    assert council.vote(reply) == Label("tomato", *expected, caption="Dark rings.")
-
-
-def test_words_that_belong_in_another_field_name_no_crop_or_pest():
-    given = council.vote(json.dumps(vote(crop="none", pest="healthy")))
-    assert given[:3] == ("cannot tell", "early blight", "none")
-
-
-@pytest.mark.parametrize(
-    "given",
-    [
-        vote(category="healthy"),
-        vote(category="fungus"),
-        vote(crop=""),
-        vote(crop="healthy"),
-        vote(disease=["a", "b"]),
-        vote("x" * 201),
-        [],
-        "{",
-    ],
-)
-def test_what_is_no_whole_answer_is_no_vote(given):
-    with pytest.raises(UnusableError):
-        council.vote(json.dumps(given))
 
 
 def test_a_photo_goes_upright_small_and_without_its_metadata_or_name(job, provider):

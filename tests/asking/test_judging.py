@@ -95,7 +95,14 @@ def test_a_description_is_scored_again_only_when_it_has_changed(job, provider):
     assert sorted(job.project.labels("judges").score) == [6, 8]
 
 
-@pytest.mark.parametrize("mark", [0, 11, 7.5, "high", None, True])
+@pytest.mark.parametrize(("mark", "score"), [(7.5, 8), (8.5, 8), ("3", 3), (9.0, 9)])
+def test_a_mark_is_rounded(job, provider, mark, score):
+    provider.seat(captioned(job, 1), one=marking(lambda _: mark))
+    job.project.judge()
+    assert job.project.labels("judges").score.tolist() == [score]
+
+
+@pytest.mark.parametrize("mark", [0, 11, "nan", "high", None, True])
 def test_a_mark_off_the_scale_is_no_score(job, provider, mark):
     provider.seat(captioned(job, 1), one=marking(lambda _: mark))
     with pytest.raises(reviewer.ReviewerError, match="1 malformed"):

@@ -19,7 +19,11 @@ def turns(*pairs):
 def writer(seen):
     its = seen.given
     if "reference" in its:
-        return turns((f"How is {its['problem']} controlled?", "By rotation."), ("And powdery mildew?", "By sulphur."))
+        return turns(
+            (f"How is {its['problem']} controlled?", "By rotation."),
+            (f"How does {its['problem']} spread?", "The reference does not say."),
+            ("And powdery mildew?", "By sulphur."),
+        )
     return turns(
         ("What is this?", f"This is {its['crop']}: {its['problem']}."),
         (f"Is it {its['wrong_problem']}?", f"No, it is {its['problem']}."),
@@ -87,3 +91,12 @@ def test_a_conversation_needs_the_diagnosis_and_a_negative_answer(job, provider,
     with pytest.raises(reviewer.ReviewerError, match="Not used: 1"):
         job.project.write_questions()
     assert job.project.questions().empty
+
+
+def test_an_outvoted_name_is_never_asked_about(job, provider):
+    cast = {"one": "tomato,early blight", "two": "tomato,early blight", "three": "tomato,zebra stripe"}
+    rows = "".join(f"{n}.jpg,{member},{said}\n" for n in range(5) for member, said in cast.items())
+    job.source("votes", f"image,member,crop,disease\n{rows}")
+    provider.seat(job.project, one=writer)
+    assert job.project.write_questions().requests == 6
+    assert not any("zebra" in its.text for its in provider.seen)

@@ -121,3 +121,16 @@ def test_a_second_run_is_refused_while_one_is_under_way_and_experts_go_on(job, p
             release.set()
         process.communicate()
     assert (process.returncode, len(provider.seen)) == (0, 4)
+
+
+def test_a_budget_too_small_for_one_photo_names_one_that_is_enough(job, provider):
+    provider.seat(job.rusty(3, "dataset").project, PRICED, one=vote(), two=vote())
+    with pytest.raises(reviewer.ReviewerError, match=r"Nothing was sent.*Raise it to 0\.04 or more"):
+        job.project.council(budget=0.03)
+    assert job.project.council(budget=0.04).requests == 2
+
+
+def test_a_member_that_gives_nothing_usable_is_not_paid_to_the_end(job, provider):
+    provider.seat(job.rusty(30, "dataset").project, "concurrency = 1", good=vote(), bad="It is a leaf.")
+    assert "left out of the rest of the run" in str(job.project.council())
+    assert (len(provider.asked("good")), len(provider.asked("bad"))) == (30, 20)

@@ -13,7 +13,7 @@ from reviewer_db.schema import photos, prompts, replies
 _COLUMNS = replies.c.keys()[2:]
 _ADD = insert(replies)
 _SOME = select(*replies.c[*_COLUMNS]).where(replies.c.key.in_(LISTED)).order_by(replies.c.id)
-LISTING = ("at", "task", "member", "model", "image", "prompt", "reply", "abstention", "input_tokens", "output_tokens")
+LISTING = ("at", "task", "member", "model", "image", "prompt", "reply", "not_used", "input_tokens", "output_tokens")
 
 
 def add(conn: Connection, reply: Reply, prompt: str) -> None:
@@ -28,5 +28,5 @@ def latest(conn: Connection, keys: Collection[int]) -> dict[int, Reply]:
 def list_all(conn: Connection) -> Iterator[tuple[Any, ...]]:
     """With a cell for each of `LISTING`."""
     own = replies.c
-    query = select(*own[*LISTING[:4]], photos.c.path, prompts.c.text, own.text, *own[*LISTING[7:]])
+    query = select(*own[*LISTING[:4]], photos.c.path, prompts.c.text, own.text, own.flaw, *own[*LISTING[8:]])
     return map(tuple, conn.execute(query.select_from(replies.join(prompts).outerjoin(photos)).order_by(own.id)))

@@ -40,6 +40,7 @@ def upgrade() -> None:
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
         sa.Column("max_tokens", sa.Integer(), nullable=False),
+        sa.Column("flaw", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_replies_photo_id")),
         sa.ForeignKeyConstraint(["prompt_id"], ["prompts.id"], name=op.f("fk_replies_prompt_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_replies")),

@@ -1,0 +1,74 @@
+"""A member's reply, read as its vote."""
+
+import re
+
+from reviewer.asking import asks
+from reviewer.asking.asks import MALFORMED, TEXT, Form, UnusableError
+from reviewer.importing.records import bare_name
+from reviewer.labels import names
+from reviewer.labels.diagnosis import is_named
+from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer_db.records import Label, NameKind
+
+CATEGORIES = (HEALTHY, "disease", "pest", "disorder", CANNOT_TELL)
+FORM = Form(
+    asks.fields(crop=TEXT, category={**TEXT, "enum": list(CATEGORIES)}, disease=TEXT, pest=TEXT, caption=TEXT), 90
+)
+_IN_OTHER_WORDS = {
+    NONE: re.compile(r"(?:none|no)\b(?!-)|not (?:applicable|present|visible|detected|observed)"),
+    CANNOT_TELL: re.compile(r"(?:cannot|can.t|unable to|not sure)\b|(?:un(?:clear|certain|determined|identified))$"),
+}
+_BRACKETED = re.compile(r"([^()]+?) ?\(([^()]+)\)")
+_ASIDE = re.compile(r"[A-Z][A-Za-z]?[A-Z]+|(?:caused by )?[A-Z](?:[a-z]+|\.) [a-z]{3,}.*")
+"""An abbreviation, or a scientific name."""
+
+
+def vote(vocabulary: Vocabulary, reply: str) -> Label:
+    """The category says which of its disease and its pest is the main problem."""
+    given = asks.parsed(reply)
+    crop, category = _name(vocabulary, "crop", given.get("crop")), names.name(_text(given.get("category")))
+    if not crop or crop == HEALTHY or category not in CATEGORIES:
+        raise UnusableError(MALFORMED)
+    disease, pest = (_name(vocabulary, "problem", given.get(its), crop) for its in ("disease", "pest"))
+    crop, pest = CANNOT_TELL if crop == NONE else crop, NONE if pest in (None, HEALTHY) else pest
+    further: tuple[str, ...] = ()
+    if category == HEALTHY and (is_named(disease) or is_named(pest)):
+        raise UnusableError("contradicting itself")
+    if category == HEALTHY:
+        disease, pest = HEALTHY, NONE
+    elif category == "pest" and is_named(pest):
+        disease, further = NONE, (disease,) if disease and is_named(disease) and disease != pest else ()
+    elif not (is_named(disease) or is_named(pest)):
+        disease, pest = (NONE, "a pest") if category == "pest" else (CANNOT_TELL, NONE)
+    elif disease in (None, HEALTHY):
+        disease = NONE
+    caption = asks.text(given.get("caption"))
+    return Label(crop, disease, pest, further, caption=None if asks.declines(caption) else caption)
+
+
+def _text(value: object) -> str:
+    if len(found := bare_name(asks.text(value) or "")) > names.MAX_NAME:
+        raise UnusableError(MALFORMED)
+    return found
+
+
+def _name(vocabulary: Vocabulary, kind: NameKind, value: object, crop: str | None = None) -> str | None:
+    """Brackets that only say the name again are dropped. Any others may narrow it, as in "rust (southern)"."""
+
+    def known(text: str) -> str | None:
+        return vocabulary.known(kind, names.words(text), crop)
+
+    whole = names.name(typed := _text(value))
+    if not whole or known(whole):
+        return whole
+    for meaning, wording in _IN_OTHER_WORDS.items():
+        if wording.match(whole):
+            return meaning
+    if not (parts := _BRACKETED.fullmatch(typed)):
+        return whole
+    name, aside = parts.groups()
+    if known(joined := f"{aside} {name}"):
+        return names.name(joined)
+    is_repeated = known(aside) == known(name) if known(aside) else _ASIDE.fullmatch(aside)
+    return names.name(name) if is_repeated else whole
