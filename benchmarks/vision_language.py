@@ -2,7 +2,7 @@
 
 python -m benchmarks.vision_language DATA [STEPS [WORK]]
 
-The default number of steps is what two cores do in a quarter of an hour, and far less than one epoch.
+The default number of steps is what two cores do in twenty minutes, and far less than one epoch.
 """
 
 import json
