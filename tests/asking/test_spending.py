@@ -17,7 +17,10 @@ EACH = (1000 * 10 + 50 * 100) / 1e6
 def started(job, provider, requests):
     """The command, once the server has had so many requests."""
     process = subprocess.Popen(
-        [*COMMAND, "-p", job.project.folder, "council", "--yes"], stderr=subprocess.PIPE, text=True
+        [*COMMAND, "-p", job.project.folder, "council", "--yes"],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
     )
     while len(provider.seen) < requests:
         assert process.poll() is None, process.stderr.read()

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+from unittest.mock import ANY
 
 import pytest
 
@@ -191,6 +192,7 @@ def test_an_interrupted_import_shows_nothing_and_finishes_when_run_again(job):
         "version": 1,
         "photos": survey.BATCH + 50,
         "fields": ["crop", "disease", "caption"],
+        "origin": {"imported from": str(table), "on": ANY},
     }
 
 
