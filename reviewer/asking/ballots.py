@@ -48,9 +48,7 @@ def vote(vocabulary: Vocabulary, reply: str) -> Label:
 
 
 def _text(value: object) -> str:
-    if len(found := bare_name(asks.text(value) or "")) > names.MAX_NAME:
-        raise UnusableError(MALFORMED)
-    return found
+    return bare_name(asks.text(value) or "")
 
 
 def _name(vocabulary: Vocabulary, kind: NameKind, value: object, crop: str | None = None) -> str | None:
@@ -60,6 +58,8 @@ def _name(vocabulary: Vocabulary, kind: NameKind, value: object, crop: str | Non
         return vocabulary.known(kind, names.words(text), crop)
 
     whole = names.name(typed := _text(value))
+    if len(whole or "") > names.MAX_NAME:
+        raise UnusableError(MALFORMED)
     if not whole or known(whole):
         return whole
     for meaning, wording in _IN_OTHER_WORDS.items():

@@ -1,7 +1,7 @@
 """CDDM's questions, written from text alone: a conversation on each photo's diagnosis, and knowledge of its class."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from reviewer.asking import asks, ledger, publishing, running
@@ -15,7 +15,7 @@ from reviewer.export.texts.confusions import Confusions, Rivals, wrong_crop, wro
 from reviewer.labels import descriptions, provenance
 from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
-from reviewer.labels.diagnosis import diagnosis, in_words, is_named
+from reviewer.labels.diagnosis import diagnosis, is_named
 from reviewer.labels.names import HEALTHY
 from reviewer.plurals import counted
 from reviewer_db.bulk import hash_id
@@ -45,7 +45,7 @@ def write(terms: Terms, scope: Scope, name: str | None) -> Asked:
     name = publishing.name_for(store, "questions", "llm", name, "questions")
     with store.read() as conn:
         described = Descriptions(conn)
-        writer = _Writer(described, sorted(described.uses(conn), key=in_words))
+        writer = _Writer(described, described.classes(conn), described.uses(conn))
     made = [
         ask._replace(photo=known.photo.id, wanted=wanted)
         for page in scope.photos(store, terms.progress, lambda known: is_class(known.said))
@@ -63,8 +63,9 @@ def write(terms: Terms, scope: Scope, name: str | None) -> Asked:
 
 
 class _Writer:
-    def __init__(self, described: Descriptions, in_use: Sequence[Diagnosis]) -> None:
-        self._described, self._checker = described, Checker(Claims(described.vocabulary, in_use))
+    def __init__(self, described: Descriptions, named: Iterable[Diagnosis], in_use: Iterable[Diagnosis]) -> None:
+        """Answers are checked for all that are `named`, by outvoted members too. Only those in use are asked about."""
+        self._described, self._checker = described, Checker(Claims(described.vocabulary, named))
         self._rivals = Rivals(Confusions(), [Label(*its) for its in in_use], described.vocabulary.classes)
         self._of_class, self._shared = cache(self._knowledge), cache(self._conversation)
         self._reader = cache(lambda said: partial(self._diagnosis_turns, said))

@@ -43,6 +43,7 @@ def test_words_that_belong_in_another_field_name_no_crop_or_pest():
         vote(crop="healthy"),
         vote(disease=["a", "b"]),
         vote("x" * 201),
+        vote("\ufb01" * 101),  # a ligature, which is stored as two letters
         [],
         "{",
     ],

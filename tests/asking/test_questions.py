@@ -93,10 +93,12 @@ def test_a_conversation_needs_the_diagnosis_and_a_negative_answer(job, provider,
     assert job.project.questions().empty
 
 
-def test_an_outvoted_name_is_never_asked_about(job, provider):
+def test_an_outvoted_name_is_neither_asked_about_nor_given_as_an_answer(job, provider):
     cast = {"one": "tomato,early blight", "two": "tomato,early blight", "three": "tomato,zebra stripe"}
     rows = "".join(f"{n}.jpg,{member},{said}\n" for n in range(5) for member, said in cast.items())
     job.source("votes", f"image,member,crop,disease\n{rows}")
-    provider.seat(job.project, one=writer)
+    stray = turns(("What else is wrong?", "It has zebra stripe."))["turns"]
+    provider.seat(job.project, one=lambda seen: {"turns": writer(seen)["turns"] + stray})
     assert job.project.write_questions().requests == 6
     assert not any("zebra" in its.text for its in provider.seen)
+    assert not job.project.questions().answer.str.contains("zebra").any()
