@@ -70,15 +70,18 @@ def convene(terms: Terms, scope: Scope, name: str | None, rules: Rules) -> Asked
 
 def _changes(lineup: lineups.Lineup, edition: Edition) -> Iterator[str]:
     """A flag that is forgotten makes another council under the same name, and may cost nothing."""
-    for last in [its for its in lineup.sources if its.name == edition.name][-1:]:
-        before, now = (
-            {"members": ", ".join(voters), "quorum": its.quorum, "fallback": its.origin.get("fallback", "none")}
-            for voters, its in ((last.members, last), (edition.voters, edition))
-        )
-        if changed := "; ".join(f"{what} {now[what]}, not {its}" for what, its in before.items() if its != now[what]):
-            yield f"Unlike {publishing.title(last)}, this has {changed}."
-            if lineup.reference == last and not lineup.pinned:
-                yield "It takes that version's place under review. The Data page, or `reviewer reference`, can go back."
+    last = next((its for its in reversed(lineup.sources) if its.name == edition.name), None)
+    if last is None:
+        return
+    settings = (
+        ("members", ", ".join(edition.voters), ", ".join(last.members)),
+        ("quorum", edition.quorum, last.quorum),
+        ("fallback", edition.origin.get("fallback", "none"), last.origin.get("fallback", "none")),
+    )
+    if changed := "; ".join(f"{what} {now}, not {before}" for what, now, before in settings if now != before):
+        yield f"Unlike {publishing.title(last)}, this has {changed}."
+        if lineup.reference == last and not lineup.pinned:
+            yield "It takes that version's place under review. The Data page, or `reviewer reference`, can go back."
 
 
 def _prompt(listed: Sequence[Label]) -> str:
