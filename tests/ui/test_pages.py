@@ -44,8 +44,9 @@ def test_the_data_page_browses_imports_lists_problems_and_changes_the_reference(
     expect(page.locator("#imported")).to_contain_text("Choose a folder or a table first")
     page.get_by_label("Experts' decisions").check()
     page.get_by_label("Folder or table").fill(str(job.folder.parent))
-    for name in ("Browse", "photos", "checked.csv"):
-        page.locator("#pages .page").get_by_role("button", name=name).first.click()
+    page.get_by_role("button", name="Browse").click()
+    for name in ("photos", "checked.csv"):  # in the listing, or "How photos are served" is found while it loads
+        page.locator(".listing").get_by_role("button", name=name).click()
     expect(page.get_by_label("Folder or table")).to_have_value(str(job.folder / "checked.csv"))
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#imported")).to_contain_text("Imported 1 decision by checked")
