@@ -32,7 +32,7 @@ from reviewer.ranking import filters
 from reviewer.review import renaming, settling
 from reviewer.review.serving import Desk
 from reviewer.simulation import making
-from reviewer.store import DATABASE, Destination, Store
+from reviewer.store import Destination, Store, exists
 from reviewer_db import Connection
 from reviewer_db.records import LeftOut
 
@@ -469,7 +469,7 @@ class Project:
         return f"Project({str(self.folder)!r})"
 
     def _exists(self) -> bool:
-        return (self.folder / DATABASE).exists()
+        return self._opened is not None or exists(self.folder)
 
     def _store(self, *, create: bool = False) -> Store:
         return self._desk(create=create).store

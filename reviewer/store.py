@@ -2,7 +2,6 @@
 
 import getpass
 import tempfile
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -10,30 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.errors import ReviewerError
+from reviewer.keeping import backups, settings_file
+from reviewer.keeping.disk import DATABASE, explained
+from reviewer.progress import silent
 from reviewer_db import Connection, Database, StorageError
-
-DATABASE = "review.db"
-SETTINGS = "reviewer.toml"
-_NEW_SETTINGS = """\
-# Settings of this Crop Reviewer project.
-
-# The name that decisions made in the app are saved under. By default, your login name.
-# reviewer = "Your name"
-
-# The models that `council`, `caption`, `questions` and `judge` ask, at any server that speaks OpenAI's protocol.
-# [members.gpt]
-# base_url = "https://api.openai.com/v1"
-# model = "gpt-4o"
-# api_key_env = "OPENAI_API_KEY"  # the name of a variable in the environment, and never the key
-"""
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except StorageError as error:
-        raise ReviewerError(str(error)) from error
 
 
 class Store:
@@ -43,45 +22,60 @@ class Store:
         """With a database file `elsewhere`, nothing is written to the folder."""
         self.folder = folder.resolve()
         self.cache = self.folder / "cache"
+        self.url = None if elsewhere else settings_file.database(self.folder)
         try:
-            if not elsewhere and not (self.folder / SETTINGS).exists():
+            if not elsewhere:
                 self.folder.mkdir(parents=True, exist_ok=True)
-                (self.folder / SETTINGS).write_text(_NEW_SETTINGS, encoding="utf-8")
+            with explained():
+                self.database = Database(self.url or elsewhere or self.folder / DATABASE)
+                self._open()
+            if not elsewhere:
+                settings_file.start(self.folder)
         except OSError as error:
             raise ReviewerError(
                 f"No project can be kept in {folder}: {error.strerror}. Name another folder."
             ) from error
-        with _explained():
-            self._database = Database(elsewhere or self.folder / DATABASE)
 
     def read(self) -> AbstractContextManager[Connection]:
-        return self._transaction(self._database.read())
+        return self._transaction(self.database.read())
 
     def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
-        return self._transaction(self._database.write(durable=durable))
-
-    def copy_database(self, file: Path) -> None:
-        with _explained():
-            self._database.copy(file)
+        return self._transaction(self.database.write(durable=durable))
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def reviewer(self) -> str:
         """The name that this machine's decisions are saved under."""
         return " ".join(str(self.settings().get("reviewer") or getpass.getuser()).split())
 
     def settings(self) -> dict[str, Any]:
-        file = self.folder / SETTINGS
+        return settings_file.read(self.folder)
+
+    def _open(self) -> None:
+        def back_up(revision: str) -> None:
+            backups.take(self.folder, self.database, backups.next_place(self.folder, f"-format-{revision}"), silent)
+
         try:
-            return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        except (OSError, ValueError) as error:
-            raise ReviewerError(f"{file} cannot be read: {error}. Correct it, or delete it.") from error
+            if self.url and (self.folder / DATABASE).exists() and not self.database.revision():
+                next_step = f"Take that line out of {settings_file.NAME}, and run `reviewer move`."
+                raise ReviewerError(f"{self.url} is empty, and the project is in {DATABASE}. {next_step}")
+            self.database.upgrade(back_up)
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def _transaction(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
-        with _explained(), transaction as conn:
-            yield conn
+        try:
+            with transaction as conn:
+                yield conn
+        except StorageError as error:
+            raise ReviewerError(str(error)) from error
+
+
+def exists(folder: Path) -> bool:
+    return (folder / DATABASE).exists() or bool(settings_file.database(folder))
 
 
 @dataclass(frozen=True)
@@ -106,6 +100,7 @@ class Destination:
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, DATABASE)
             if store := self.existing():
-                store.copy_database(file)
+                with explained():
+                    store.database.copy(file)
             with closing(Store(self.folder, file)) as copy:
                 yield Destination.of(copy)

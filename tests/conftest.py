@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import reviewer
+from tests import postgres as postgres_server
 from tests import tiny
 from tests.scripted import Scripted
 from tests.support import Job, unavailable
@@ -19,8 +20,25 @@ def data():
     return folder.resolve()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="Keep every test's project in PostgreSQL.")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server.running() as server:
+        yield server
+
+
 @pytest.fixture
-def project(tmp_path):
+def backend(request):
+    return "postgresql" if request.config.getoption("--postgresql") else "sqlite"
+
+
+@pytest.fixture
+def project(tmp_path, backend, request):
+    if backend == "postgresql":
+        request.getfixturevalue("postgres").name_in(tmp_path / "project")
     with reviewer.open(tmp_path / "project") as opened:
         yield opened
 

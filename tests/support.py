@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 
 from reviewer.ranking.filters import Filter
 from reviewer.review import cards, deciding, serving
+from reviewer_db import schema
 from reviewer_db.queries import photos
 
 COMMAND = [sys.executable, "-m", "reviewer"]
@@ -92,6 +93,12 @@ def save_turned(path, orientation, size=(120, 80)):
     exif = Image.Exif()
     exif[0x0112] = orientation
     image.save(path, exif=exif)
+
+
+def dump(project):
+    with project._store().read() as conn:
+        tables = schema.metadata.tables.items()
+        return {name: conn.execute(table.select().order_by(*table.primary_key)).all() for name, table in tables}
 
 
 class Job:
@@ -204,5 +211,4 @@ class Job:
 
     def dump(self):
         """Everything stored, to show that something changed nothing."""
-        with self.store.read() as conn:
-            return list(conn.connection.driver_connection.iterdump())
+        return dump(self.project)

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
-from reviewer_db.engine import Database, StorageError
+from reviewer_db.engine import Database
+from reviewer_db.errors import StorageError
 
 __all__ = ["Connection", "Database", "StorageError"]

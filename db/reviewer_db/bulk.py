@@ -1,33 +1,78 @@
 """Statements over thousands of values.
 
-SQLAlchemy's handling of each parameter costs more than SQLite's work on it, so these hand values straight to the
-driver. They are the only SQLite-specific SQL outside the engine.
+SQLAlchemy's handling of each parameter costs more than the database's work on it, so a list is one parameter, and
+rows go straight to the driver.
 """
 
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
+from sqlalchemy import BindParameter, ColumnElement, Connection, Dialect, Select, String, Table, bindparam, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.types import UserDefinedType
 
 _ROWS_PER_STATEMENT = 500
 
 
+class _List(UserDefinedType[Any]):
+    """JSON for SQLite, and an array for PostgreSQL."""
+
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Any:
+        return (lambda values: json.dumps(list(values))) if dialect.name == "sqlite" else list
+
+
+class _Numbers(FunctionElement[Any]):
+    inherit_cache = True
+    array = "bigint[]"
+
+
+class _Texts(_Numbers):
+    inherit_cache = True
+    array = "text[]"
+
+
+@compiles(_Numbers)
+def _as_rows(element: _Numbers, compiler: SQLCompiler, **options: Any) -> str:
+    listed = compiler.process(element.clauses, **options)
+    if compiler.dialect.name == "sqlite":
+        return f"json_each({listed})"
+    return f"(SELECT unnest(CAST({listed} AS {element.array})) AS value)"
+
+
+def _rows(listed: BindParameter[Any], kind: type[_Numbers] = _Numbers) -> Select[Any]:
+    return select(kind(listed).table_valued("value").c.value)
+
+
 def among(column: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElement[bool]:
     """`column IN values`, with one parameter however many they are."""
-    return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value").c.value))
+    kind = _Texts if isinstance(column.type, String) else _Numbers
+    return column.in_(_rows(bindparam(None, list(values), _List()), kind))
 
 
-LISTED = select(func.json_each(bindparam("listed")).table_valued("value").c.value)
-"""As `among`, for a statement that is built once: building one takes longer than running it."""
+def numbers(name: str) -> Select[Any]:
+    """As `among`, for a statement that is built once: building one takes longer than running it."""
+    return _rows(bindparam(name, type_=_List()))
 
 
-def listing(values: Iterable[int | str], **others: object) -> dict[str, object]:
+LISTED = numbers("listed")
+
+
+def listing(values: Iterable[int], **others: object) -> dict[str, object]:
     """The parameters of a statement that holds `LISTED`."""
-    return {"listed": json.dumps(list(values)), **others}
+    return {"listed": list(values), **others}
+
+
+def streamed(conn: Connection, query: Select[*tuple[Any, ...]], size: int = 5000) -> Iterator[Sequence[Any]]:
+    """Batches of rows. PostgreSQL's driver would otherwise hold them all."""
+    return conn.execute(query, execution_options={"yield_per": size}).partitions()
 
 
 def insert_rows(
@@ -35,8 +80,8 @@ def insert_rows(
 ) -> int:
     """Insert plain values, and count those inserted. JSON columns take text, from `as_json`."""
     added, unless = 0, " ON CONFLICT DO NOTHING" if if_new else ""
-    names = ", ".join(table.c[column].name for column in columns)
-    marks = f"({', '.join('?' * len(columns))})"
+    names = ", ".join(f'"{table.c[column].name}"' for column in columns)
+    marks = f"({', '.join(['?' if conn.dialect.name == 'sqlite' else '%s'] * len(columns))})"
     for first in range(0, len(rows), _ROWS_PER_STATEMENT):
         some = rows[first : first + _ROWS_PER_STATEMENT]
         statement = f"INSERT INTO {table.name} ({names}) VALUES {', '.join([marks] * len(some))}{unless}"

@@ -1,128 +1,170 @@
-"""Connections, transactions and bringing a file up to the current format."""
+"""A project's database: opening it, its transactions, and copying it."""
 
-import sqlite3
-import time
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Protocol
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError, OperationalError
+from sqlalchemy import Connection, Engine, column, exists, inspect, select, table, update
+from sqlalchemy.exc import DBAPIError
 
-REVISION = "0004"
+from reviewer_db import copying, schema
+from reviewer_db.errors import BUSY, PATIENCE_S, StorageError
+from reviewer_db.prepared import Prepared
+from reviewer_db.sqlite import SQLite, broken_links
+
+REVISION = "0005"
 """The newest migration. Named here so that opening a current project does not have to load Alembic."""
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-_PATIENCE_S = 30
+_MOVED = "moved"
+_VERSION = table("alembic_version", column("version_num"))
+_REVISION = Prepared(select(_VERSION))
+
+Counted = Callable[[int, int], None]
 
 
-class StorageError(Exception):
-    """The database cannot be opened, read or written."""
+class Backend(Protocol):
+    name: str
+    engine: Engine
 
-
-def _set_pragmas(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # Database._transaction issues BEGIN itself
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA temp_store = MEMORY")
-    connection.execute("PRAGMA journal_size_limit = 67108864")
-
-
-def _begin(conn: Connection) -> None:
-    conn.exec_driver_sql("BEGIN")
-
-
-def _begin_writing(conn: Connection, *, durable: bool = True) -> None:
-    """Ask for the lock every few milliseconds.
-
-    SQLite's own wait backs off to ten tries a second, and so misses the gaps between a long job's transactions.
-    """
-    deadline = time.monotonic() + _PATIENCE_S
-    driver = conn.connection.cursor()
-    driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-    driver.execute("PRAGMA busy_timeout = 2")
-    try:
-        while True:
-            try:
-                conn.exec_driver_sql("BEGIN IMMEDIATE")
-                return
-            except OperationalError as error:
-                if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                    raise
-    finally:
-        driver.execute(f"PRAGMA busy_timeout = {_PATIENCE_S * 1000}")
-
-
-def _begin_migrating(conn: Connection) -> None:
-    """SQLite alters a table by making it anew, which it refuses while other tables' keys point at it."""
-    conn.exec_driver_sql("PRAGMA foreign_keys = OFF")
-    _begin_writing(conn)
+    @property
+    def Error(self) -> type[Exception]: ...
+    def begin_reading(self, conn: Connection) -> None: ...
+    def begin_writing(self, conn: Connection, *, durable: bool = True) -> None: ...
+    def begin_migrating(self, conn: Connection) -> None: ...
+    def adopt(self, conn: Connection) -> None: ...
+    def faults(self, conn: Connection) -> Iterator[str]: ...
+    def explain(self, error: BaseException) -> str: ...
 
 
 class Database:
-    """One SQLite file, created or migrated on opening. Safe to share between threads and processes."""
+    """An SQLite file or a PostgreSQL URL. Safe to share between threads and processes."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
-        url = URL.create("sqlite", database=str(file))
-        self._engine = create_engine(url, connect_args={"timeout": _PATIENCE_S}, max_overflow=-1)
-        event.listen(self._engine, "connect", _set_pragmas)
+    def __init__(self, place: Path | str) -> None:
+        self._backend = SQLite(place) if isinstance(place, Path) else _postgresql(place)
+        self._writing = threading.Lock()  # threads that each polled for the database's lock would starve its holder
+
+    def revision(self) -> str | None:
+        """None where it has no tables yet."""
         with self.read() as conn:
-            current = _revision(conn) == REVISION
-        if not current:
-            with self._transaction(_begin_migrating) as conn:
-                self._migrate(conn)
-            self._engine.dispose()  # so that no connection lives on without its foreign keys
+            return _revision(conn)
+
+    def upgrade(self, back_up: Callable[[str], None] = lambda revision: None, to: str | None = None) -> None:
+        """Make or migrate the tables. `back_up` is called before any that are there change, while nobody can write."""
+        to = to or REVISION
+        if (now := self.revision()) != to:
+            self._require_known(now)
+        with self._transaction(self._backend.adopt):
+            if now == to:
+                return
+        from reviewer_db import migrating
+
+        with self._transaction(self._backend.begin_migrating) as conn:
+            if (now := _revision(conn)) != to:  # or another process has been quicker
+                if now:
+                    back_up(now)
+                migrating.upgrade(conn, now, to)
+                if conn.dialect.name == "sqlite" and broken_links(conn):
+                    raise StorageError(f"{self._backend.name} was left as it is: upgrading it would break its links.")
+        self.close()  # so that no connection lives on without its foreign keys
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view that blocks nobody."""
-        return self._transaction(_begin)
+        return self._transaction(self._backend.begin_reading)
 
-    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
         """The only writer until the block ends, when all of it is on disk or none is. Keep it short.
 
         What is not `durable` does not wait for the disk, and can be lost, whole, to a power cut.
         """
-        return self._transaction(partial(_begin_writing, durable=durable))
+        if not self._writing.acquire(timeout=PATIENCE_S):
+            raise StorageError(BUSY)
+        try:
+            with self._transaction(lambda conn: self._backend.begin_writing(conn, durable=durable)) as conn:
+                if (now := _REVISION.value(conn)) != REVISION:  # it was moved or upgraded while this was open
+                    raise self._unreadable(now)
+                yield conn
+        finally:
+            self._writing.release()
 
-    def copy(self, file: Path) -> None:
-        """Write the database as it stands to a new file, while others go on using it."""
-        with self._transaction(lambda conn: None) as conn:
-            conn.exec_driver_sql("VACUUM INTO ?", (str(file),))
+    def copy(self, file: Path, progress: Counted = lambda done, total: None) -> None:
+        """Write the database as it stands to a new SQLite file, while others go on using it."""
+        with closing(Database(file)) as copy:
+            if isinstance(self._backend, SQLite):
+                with self._transaction(lambda conn: None, copy._backend) as conn:
+                    conn.exec_driver_sql("VACUUM INTO ?", (str(file),))
+                return
+            with self.read() as source:
+                copy.upgrade(to=_revision(source))
+                with copy._transaction(copy._backend.begin_writing) as target:
+                    copying.copy_rows(source, target, progress)
+
+    def move(self, url: str, progress: Counted) -> None:
+        """Copy all into an empty PostgreSQL database, and shut this one to every process that has it open."""
+        with closing(Database(url)) as new, self.write() as source:
+            new.upgrade(lambda revision: _refuse_taken(url))
+            with new.write() as target:
+                if target.scalar(select(exists(schema.events.select()) | exists(schema.reviewers.select()))):
+                    _refuse_taken(url)
+                copying.copy_rows(source, target, progress)
+            source.execute(update(_VERSION).values(version_num=_MOVED))
+
+    def faults(self) -> list[str]:
+        """Damage to the stored rows themselves."""
+        with self.read() as conn:
+            return list(self._backend.faults(conn))
+
+    def require_known(self) -> None:
+        """That it is a project which this version can open. Nothing is written."""
+        if (now := self.revision()) is None:
+            raise StorageError(f"{self._backend.name} holds no project.")
+        self._require_known(now)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
+
+    def _require_known(self, revision: str | None) -> None:
+        if revision:
+            from reviewer_db import migrating
+
+            if not migrating.is_known(revision):
+                raise self._unreadable(revision)
+
+    def _unreadable(self, revision: str) -> StorageError:
+        if revision == _MOVED:
+            next_step = "See that reviewer.toml names that database, and start the app again."
+            return StorageError(f"{self._backend.name} has been moved to PostgreSQL. {next_step}")
+        return StorageError(f"{self._backend.name} was saved by a newer Crop Reviewer. Upgrade to open it.")
 
     @contextmanager
-    def _transaction(self, begin: Callable[[Connection], None]) -> Iterator[Connection]:
+    def _transaction(self, begin: Callable[[Connection], None], blamed: Backend | None = None) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as conn:
+            with self._backend.engine.begin() as conn:
                 begin(conn)
                 yield conn
-        except IntegrityError:
-            raise  # a broken rule is a bug here, not trouble with the file
-        except DatabaseError as error:
-            raise StorageError(f"{self._file} cannot be used: {error.orig}.") from error
+        except (DBAPIError, self._backend.Error) as error:
+            cause = getattr(error, "orig", error)
+            # A broken rule is a bug here. And while copying, trouble can be the other database's.
+            is_bug = isinstance(cause, self._backend.engine.dialect.loaded_dbapi.IntegrityError)
+            if is_bug or not isinstance(cause, self._backend.Error):
+                raise
+            raise StorageError((blamed or self._backend).explain(cause)) from error
 
-    def _migrate(self, conn: Connection) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.script import ScriptDirectory
 
-        config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        if _revision(conn) not in {None, *known}:
-            raise StorageError(f"{self._file} was saved by a newer Crop Reviewer. Upgrade to open it.")
-        command.upgrade(config, "head")
-        if conn.exec_driver_sql("PRAGMA foreign_key_check").first():
-            raise StorageError(f"{self._file} was left as it is, because upgrading it would break its links.")
+def _postgresql(url: str) -> Backend:
+    try:
+        from reviewer_db.postgresql import PostgreSQL
+    except ImportError as error:
+        raise StorageError('PostgreSQL needs its driver. Install it with: pip install "psycopg[binary]"') from error
+    return PostgreSQL(url)
+
+
+def _refuse_taken(url: str) -> None:
+    raise StorageError(f"{url} already holds a project, and nothing was moved. Name an empty database.")
 
 
 def _revision(conn: Connection) -> str | None:
-    if not inspect(conn).has_table("alembic_version"):
-        return None
-    revision: str | None = conn.scalar(text("SELECT version_num FROM alembic_version"))
+    revision: str | None = _REVISION.value(conn) if inspect(conn).has_table(_VERSION.name) else None
     return revision

@@ -19,6 +19,7 @@ CheckAction = Literal["confirmed", "corrected", "dropped"]
 Part = Literal["early", "late", "knowledge"]
 """Of a class's reference text: how it looks at either stage, and what else is known of it."""
 Subject = Literal["captions", "answers", "descriptions"]
+Access = Literal["reviewer", "lead"]
 
 
 class Label(NamedTuple):
@@ -291,3 +292,9 @@ class LeftOut(NamedTuple):
     row: int | None
     value: str
     reason: str
+
+
+class User(NamedTuple):
+    name: str
+    role: Access
+    disabled: bool

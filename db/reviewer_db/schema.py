@@ -21,12 +21,13 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
     UniqueConstraint,
     column,
+    types,
 )
 
 from reviewer_db.records import (
+    Access,
     CaptionState,
     CheckAction,
     Condition,
@@ -39,6 +40,9 @@ from reviewer_db.records import (
     Subject,
     Verdict,
 )
+
+# Text sorts by code point in both databases, whatever the server's language.
+Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")
 
 metadata = MetaData(
     naming_convention={
@@ -78,6 +82,32 @@ reviewers = Table(
     _required("name", Text),
     _required("folded", Text, unique=True),
     _required("turns", Integer),  # photos that they have taken from the queue, which paces their audits
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("reviewer_id", ForeignKey("reviewers.id"), primary_key=True),
+    _required("role", Text),
+    _required("password", Text),  # its Argon2 hash
+    _required("disabled", Boolean),
+    _one_of("role", Access),
+)
+
+logins = Table(
+    "logins",
+    metadata,
+    Column("token", Text, primary_key=True),  # a hash of the cookie
+    _required("reviewer_id", ForeignKey("users.reviewer_id")),
+    _required("until", Float),  # Unix time
+)
+
+failed_logins = Table(
+    "failed_logins",
+    metadata,
+    Column("name", Text, primary_key=True),  # a hash, since people type their password there by mistake
+    _required("tries", Integer),
+    _required("until", Float),
 )
 
 events = Table(
@@ -451,6 +481,7 @@ finals = Table(
     _one_of("caption_state", CaptionState),
 )
 
+_BEGUN = column("begun_by").is_not(None)
 queue = Table(
     "queue",
     metadata,
@@ -459,7 +490,7 @@ queue = Table(
     Column("lacking", Integer),
     # Set on photos that go first: the id of a reviewer who has answered, and so cannot take it, or else 0.
     Column("begun_by", Integer),
-    Index(None, "begun_by", sqlite_where=column("begun_by").is_not(None)),
+    Index(None, "begun_by", sqlite_where=_BEGUN, postgresql_where=_BEGUN),
 )
 
 exports = Table(
@@ -493,4 +524,10 @@ handouts = Table(
     _required("blind", Boolean),
     _required("until", Float),  # Unix time
     sqlite_with_rowid=False,
+)
+
+HISTORY = (
+    *(events, decisions, checks, skips, undos, reference_changes, split_assignments, name_changes, terms, proposals),
+    *(findings, exchanges, conversations, setting_changes, exports, export_parts, descriptions, prompts, replies),
+    scores,
 )

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from reviewer.errors import ReviewerError
 from reviewer.importing.naming import person_or_source
 from reviewer.importing.shapes.votes import MAX_MEMBERS
-from reviewer.store import SETTINGS, Store
+from reviewer.keeping import settings_file
+from reviewer.store import Store
 from reviewer_models.endpoints import Endpoint
 
 EXAMPLE = """\
@@ -42,7 +43,7 @@ class Member(NamedTuple):
 
 
 def configured(store: Store) -> list[Member]:
-    tables, file = store.settings().get("members", {}), store.folder / SETTINGS
+    tables, file = store.settings().get("members", {}), store.folder / settings_file.NAME
     if not isinstance(tables, dict) or not all(isinstance(its, dict) for its in tables.values()):
         raise ReviewerError(f"In {file}, each member is a table of its own:\n{EXAMPLE}")
     if len(tables) > MAX_MEMBERS or len({name.casefold() for name in tables}) < len(tables):
@@ -62,7 +63,7 @@ def configured(store: Store) -> list[Member]:
 def chosen(store: Store, wanted: Sequence[str]) -> list[Member]:
     """By default, all."""
     if not (known := configured(store)):
-        raise ReviewerError(f"No member is named in {store.folder / SETTINGS}. Add one like this:\n{EXAMPLE}")
+        raise ReviewerError(f"No member is named in {store.folder / settings_file.NAME}. Add one like this:\n{EXAMPLE}")
     folded = {name.casefold(): name for name in wanted}
     for name in folded.keys() - {its.name.casefold() for its in known}:
         names = ", ".join(its.name for its in known)

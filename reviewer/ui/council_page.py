@@ -8,8 +8,8 @@ import gradio as gr
 from reviewer.asking import members
 from reviewer.asking.exemplars import MOST
 from reviewer.errors import ReviewerError
+from reviewer.keeping import settings_file
 from reviewer.labels import lineup as lineups
-from reviewer.store import SETTINGS
 from reviewer.ui import description_form
 from reviewer.ui.jobs import Job
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, panel, render
@@ -146,7 +146,7 @@ def _offered(workspace: Workspace, several: list[str], one: str | None) -> tuple
             titles = [lineup.title(its) for its in lineup.sources if lineups.gives_diagnoses(its)]
     except ReviewerError as error:
         fault = str(error)
-    names, file = [its.name for its in listed], project and project.folder / SETTINGS
+    names, file = [its.name for its in listed], project and project.folder / settings_file.NAME
     return (
         render("members", members=listed, file=file, fault=fault, example=members.EXAMPLE),
         gr.Column(visible=bool(names)),

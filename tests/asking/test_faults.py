@@ -138,7 +138,7 @@ def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monke
     job.project.council(limit=1)
     assert [its.headers["authorization"] for its in provider.seen] == [f"Bearer {KEY}", "Bearer none"]
     assert "for-openai-alone" not in str([its.headers for its in provider.seen])
-    assert KEY not in "".join(job.dump())
+    assert KEY not in str(job.dump())
 
 
 def test_a_missing_key_is_named_before_anything_is_sent(project, provider, monkeypatch):

@@ -9,9 +9,12 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
+from sqlalchemy.exc import IntegrityError
 
 import reviewer
-from reviewer_db import engine, schema
+from reviewer_db import engine, migrating, schema
+
+SQLITE = pytest.mark.parametrize("backend", ["sqlite"])
 
 
 def test_the_migrations_build_the_schema(job):
@@ -20,9 +23,10 @@ def test_the_migrations_build_the_schema(job):
 
 
 def test_the_named_revision_is_the_newest_migration():
-    assert ScriptDirectory(str(engine.MIGRATIONS)).get_heads() == [engine.REVISION]
+    assert ScriptDirectory(str(migrating.MIGRATIONS)).get_heads() == [engine.REVISION]
 
 
+@SQLITE
 def test_commits_are_durable(job):
     with job.usual().store.read() as conn:
         pragmas = [conn.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
@@ -40,13 +44,14 @@ def test_commits_are_durable(job):
 )
 def test_history_cannot_be_rewritten(job, statement):
     job.usual().decide("a.jpg")
-    with closing(sqlite3.connect(job.project.folder / "review.db")) as db:  # noqa: SIM117
-        with pytest.raises(sqlite3.IntegrityError, match="never rewritten"):
-            db.execute(statement)
+    with pytest.raises(IntegrityError, match="never rewritten"), job.store.write() as conn:
+        conn.exec_driver_sql(statement)
 
 
+@SQLITE
 def test_a_newer_project_is_refused_untouched(job):
     job.usual().project.close()
+    (job.project.folder / "reviewer.toml").unlink()
     file = job.project.folder / "review.db"
     with closing(sqlite3.connect(file)) as db, db:
         db.execute("UPDATE alembic_version SET version_num = '9999'")
@@ -54,6 +59,26 @@ def test_a_newer_project_is_refused_untouched(job):
     with pytest.raises(reviewer.ReviewerError, match="newer Crop Reviewer"):
         job.project.status()
     assert file.read_bytes() == before
+    assert not {"reviewer.toml", "backups"} & {its.name for its in job.project.folder.iterdir()}
+
+
+def test_an_open_project_takes_no_more_once_a_newer_version_has_upgraded_it(job):
+    answer = job.usual().answer("a.jpg")
+    with job.store.write() as conn:
+        conn.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    before = job.dump()
+    with pytest.raises(reviewer.ReviewerError, match="newer Crop Reviewer"):
+        job.send(answer)
+    with pytest.raises(reviewer.ReviewerError, match="newer Crop Reviewer"):
+        reviewer.open(job.project.folder).status()
+    assert job.dump() == before
+
+
+@SQLITE
+def test_both_databases_guard_the_same_tables(job):
+    with job.usual().store.read() as conn:
+        guarded = set(conn.exec_driver_sql("SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'").scalars())
+    assert guarded == {table.name for table in schema.HISTORY}
 
 
 def test_a_file_that_is_no_database_is_named(tmp_path):
@@ -76,6 +101,7 @@ def test_a_project_survives_a_move_alone_or_with_its_photos(job, tmp_path, moved
         assert "Nothing changed" in str(project.import_labels(table))
 
 
+@SQLITE
 def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_photo(job, tmp_path):
     job.usual().decide("a.jpg", disease="leaf mold")
     job.project.check()
@@ -84,7 +110,7 @@ def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_p
     old = create_engine(f"sqlite:///{tmp_path / 'first.db'}")
     with old.begin() as conn:
         config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", str(engine.MIGRATIONS))
+        config.set_main_option("script_location", str(migrating.MIGRATIONS))
         command.upgrade(config, "0001")
     old.dispose()
     with closing(sqlite3.connect(tmp_path / "first.db")) as db, db:
@@ -100,18 +126,26 @@ def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_p
     assert "1 changed" in str(job.project.export(tmp_path / "out", format="csv", include="all"))
 
 
-def test_a_later_migration_can_remake_a_table_that_others_point_at(job, tmp_path, monkeypatch):
+def test_a_later_migration_is_preceded_by_a_backup_and_can_alter_any_table(job, backend, tmp_path, monkeypatch):
     job.usual().decide("a.jpg")
     before = job.project.report()
     job.project.close()
-    migrations = shutil.copytree(engine.MIGRATIONS, tmp_path / "migrations")
+    remade = "always" if backend == "sqlite" else "auto"  # SQLite alters a table by making it anew
+    migrations = shutil.copytree(migrating.MIGRATIONS, tmp_path / "migrations")
     (migrations / "versions" / "next.py").write_text(
         f"from alembic import op\nrevision, down_revision = 'next', {engine.REVISION!r}\n"
-        "def upgrade():\n    with op.batch_alter_table('photos', recreate='always'): pass\n"
+        f"def upgrade():\n    with op.batch_alter_table('photos', recreate={remade!r}) as it:\n"
+        "        it.create_index('by_fault', ['fault'])\n"
     )
-    monkeypatch.setattr(engine, "MIGRATIONS", migrations)
+    monkeypatch.setattr(migrating, "MIGRATIONS", migrations)
     monkeypatch.setattr(engine, "REVISION", "next")
     assert job.project.report() == before
     with job.store.read() as conn:
         assert conn.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == "next"
-        assert conn.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+        assert backend != "sqlite" or conn.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+    monkeypatch.undo()
+    [backup] = (job.project.folder / "backups").iterdir()
+    assert backup.name.endswith(f"-format-{engine.REVISION}")
+    with reviewer.open(tmp_path / "restored") as restored:
+        restored.restore(backup)
+        assert restored.report() == before

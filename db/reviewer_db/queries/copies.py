@@ -4,18 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, delete, select, update
 
-from reviewer_db.bulk import LISTED, among, insert_rows, listing
+from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
 from reviewer_db.queries import project as project_queries
 from reviewer_db.records import Content
 from reviewer_db.schema import contents, copies, photos, project
 
-_TAKEN = select(*contents.c["sha256", "taken"]).where(contents.c.sha256.in_(LISTED))
 _PRINTS = select(*contents.c["id", "fingerprint"])
 
 
 def decoded(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
     """Those of `hashes` that are known to be sound photos, with the day that each was taken."""
-    return dict(conn.execute(_TAKEN, listing(hashes)).all())
+    return dict(conn.execute(select(*contents.c["sha256", "taken"]).where(among(contents.c.sha256, hashes))).all())
 
 
 def add_contents(conn: Connection, new: Sequence[Content]) -> None:
@@ -42,11 +41,11 @@ def mark_searched(conn: Connection, hashed: int, *, changed: bool) -> None:
 def contents_of_photos(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     """Batches of each hashed photo's id and that of its content."""
     query = select(photos.c.id, contents.c.id).join_from(photos, contents, contents.c.sha256 == photos.c.sha256)
-    return conn.execute(query).partitions(5000)
+    return streamed(conn, query)
 
 
 def all_fingerprints(conn: Connection) -> Iterator[Sequence[tuple[int, bytes]]]:
-    return conn.execute(_PRINTS.order_by(contents.c.id)).partitions(2000)
+    return streamed(conn, _PRINTS.order_by(contents.c.id), 2000)
 
 
 def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:
@@ -55,7 +54,7 @@ def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:
 
 def groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     """Batches of each photo that has a copy, and the first photo of its group."""
-    return conn.execute(select(copies)).partitions(5000)
+    return streamed(conn, select(copies).order_by(copies.c.photo_id))
 
 
 def regroup(conn: Connection, firsts: Mapping[int, int]) -> None:

@@ -1,13 +1,14 @@
 """Decisions: all that were ever made, and the one that stands for each reviewer, photo and role."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, delete, exists, func, insert, literal, or_, select
+from sqlalchemy import Boolean, Connection, Text, bindparam, delete, exists, func, insert, literal, or_, select
 
 from reviewer_db.bulk import LISTED, among, listing
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import findings, questions
 from reviewer_db.records import Decision, Diagnosis, Label, Role, SheetRow, Verdict
@@ -20,16 +21,18 @@ _ALL = (
 _STANDING = _ALL.join(standing, standing.c.seq == decisions.c.seq)
 _PLAIN = ("verdict", "served", "reason", "caption_reason", "probable", "note", "seconds", "role", "asks_second")
 _NOT_BLIND = standing.c.role != "blind"
-_ADD = insert(decisions)
-_LIVE = _ALL.where(decisions.c.photo_id.in_(LISTED), event_queries.not_undone()).order_by(decisions.c.seq)
-_STANDING_ON = _STANDING.where(standing.c.photo_id.in_(LISTED)).order_by(standing.c.seq)
-_UNSEAT = delete(standing).where(standing.c.photo_id.in_(LISTED))
-_SEAT = insert(standing).from_select(
-    ["seq", "photo_id", "reviewer_id", "role", "verdict", "voted"],
-    select(*decisions.c["seq", "photo_id"], events.c.reviewer_id, decisions.c.role, bindparam("v"), bindparam("votes"))
+_KEYS = _ALL.selected_columns.keys()
+_ADD = Prepared(insert(decisions))
+_LIVE = Prepared(_ALL.where(decisions.c.photo_id.in_(LISTED), event_queries.not_undone()).order_by(decisions.c.seq))
+_STANDING_ON = Prepared(_STANDING.where(standing.c.photo_id.in_(LISTED)).order_by(standing.c.seq))
+_UNSEAT = Prepared(delete(standing).where(standing.c.photo_id.in_(LISTED)))
+_SEATED = (
+    select(*decisions.c["seq", "photo_id"], events.c.reviewer_id, decisions.c.role)
+    .add_columns(bindparam("v", type_=Text), bindparam("votes", type_=Boolean))
     .join(events)
-    .where(decisions.c.seq == bindparam("decision")),
+    .where(decisions.c.seq == bindparam("decision"))
 )
+_SEAT = Prepared(insert(standing).from_select(["seq", "photo_id", "reviewer_id", "role", "verdict", "voted"], _SEATED))
 
 
 def add(conn: Connection, new: Sequence[Decision]) -> None:
@@ -53,21 +56,21 @@ def add(conn: Connection, new: Sequence[Decision]) -> None:
         }
         for seq, d in zip(numbers, new, strict=True)
     ]
-    conn.execute(_ADD, rows)
+    _ADD.run_each(conn, rows)
     questions.add_checks(conn, {seq: d.checks for seq, d in zip(numbers, new, strict=True)})
 
 
 def get(conn: Connection, seq: int) -> Decision:
-    return _read(conn, _ALL.where(decisions.c.seq == seq))[0]
+    return _read(conn, conn.execute(_ALL.where(decisions.c.seq == seq)))[0]
 
 
 def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
     """Each photo's decisions that were not undone, amended ones included, oldest first."""
-    return _by_photo(_read(conn, _LIVE, listing(photos)))
+    return _by_photo(_read(conn, _LIVE.rows(conn, listing(photos))))
 
 
 def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
-    return _by_photo(_read(conn, _STANDING_ON, listing(photos)))
+    return _by_photo(_read(conn, _STANDING_ON.rows(conn, listing(photos))))
 
 
 def own(standing: Iterable[Decision], reviewer: str) -> dict[Role, Decision]:
@@ -82,7 +85,7 @@ def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: in
     if before:
         page = page.where(standing.c.seq < before)
     page = page.order_by(standing.c.seq.desc()).limit(limit)
-    return _read(conn, _ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc()))
+    return _read(conn, conn.execute(_ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc())))
 
 
 def last_act(conn: Connection, reviewer: str) -> tuple[str, int, Role] | None:
@@ -115,9 +118,14 @@ def last_in_grid(conn: Connection, reviewer: str) -> str | None:
 
 def set_standing(conn: Connection, photos: Collection[int], new: Sequence[tuple[int, Verdict, bool]]) -> None:
     """Each decision's number, its verdict as names read today, and whether it is a vote."""
-    conn.execute(_UNSEAT, listing(photos))
-    if new:
-        conn.execute(_SEAT, [{"decision": seq, "v": verdict, "votes": voted} for seq, verdict, voted in new])
+    _UNSEAT.run(conn, listing(photos))
+    _SEAT.run_each(conn, ({"decision": seq, "v": verdict, "votes": voted} for seq, verdict, voted in new))
+
+
+def seated(conn: Connection, photos: Collection[int]) -> set[tuple[int, int]]:
+    """Each photo with the number of each decision that stands on it."""
+    query = select(*standing.c["photo_id", "seq"]).where(among(standing.c.photo_id, photos))
+    return {(photo, seq) for photo, seq in conn.execute(query)}
 
 
 def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
@@ -153,10 +161,8 @@ def _by_photo(found: Iterable[Decision]) -> dict[int, list[Decision]]:
     return grouped
 
 
-def _read(
-    conn: Connection, query: Select[*tuple[Any, ...]], given: Mapping[str, object] | None = None
-) -> list[Decision]:
-    rows = conn.execute(query, given).mappings().all()
+def _read(conn: Connection, found: Iterable[Sequence[Any]]) -> list[Decision]:
+    rows = [dict(zip(_KEYS, row, strict=True)) for row in found]
     checked = questions.checks_of(conn, [row["seq"] for row in rows]) if rows else {}
     return [
         Decision(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, func, select
 
-from reviewer_db.bulk import among, insert_rows
+from reviewer_db.bulk import among, insert_rows, streamed
 from reviewer_db.schema import contents, embeddings, photos
 
 _OWN = embeddings.c
@@ -44,4 +44,4 @@ def encoders(conn: Connection) -> Sequence[str]:
 def all_of(conn: Connection, encoder: str) -> Iterator[Sequence[tuple[int, bytes]]]:
     """Batches of each content's id and vector."""
     query = select(_OWN.content_id, _OWN.vector).where(_OWN.encoder == encoder).order_by(_OWN.content_id)
-    return conn.execute(query).partitions(2000)
+    return streamed(conn, query, 2000)

@@ -5,13 +5,15 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, insert, select
 
+from reviewer_db.prepared import Prepared
 from reviewer_db.records import Event
 from reviewer_db.schema import events, reviewers, standing, undos
 
-_LAST = select(func.max(events.c.seq))
-_ADD = insert(events)
-_FIND = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers).where(events.c.key == bindparam("key"))
-_REVIEWER = select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded"))
+_LAST = Prepared(select(func.max(events.c.seq)))
+_ADD = Prepared(insert(events))
+_NAMED = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers)
+_FIND = Prepared(_NAMED.where(events.c.key == bindparam("key")))
+_REVIEWER = Prepared(select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded")))
 
 
 def id_of(reviewer: str) -> ScalarSelect[int]:
@@ -28,7 +30,11 @@ def not_undone() -> ColumnElement[bool]:
 
 
 def last(conn: Connection) -> int:
-    return conn.scalar(_LAST) or 0
+    return _LAST.value(conn) or 0
+
+
+def count(conn: Connection) -> int:
+    return conn.execute(select(func.count()).select_from(events)).scalar_one()
 
 
 def latest(conn: Connection, *, besides: str) -> tuple[int, datetime]:
@@ -48,7 +54,7 @@ def append_many(conn: Connection, kind: str, entries: Sequence[tuple[str | None,
         {"seq": seq, "kind": kind, "key": key, "at": at, "reviewer_id": ids[name] if name else None}
         for seq, (key, name) in enumerate(entries, first)
     ]
-    conn.execute(_ADD, rows)
+    _ADD.run_each(conn, rows)
     return range(first, first + len(rows))
 
 
@@ -57,14 +63,13 @@ def append(conn: Connection, kind: str, key: str | None = None, reviewer: str | 
 
 
 def find(conn: Connection, key: str) -> Event | None:
-    row = conn.execute(_FIND, {"key": key}).first()
-    return Event._make(row) if row else None
+    return next(map(Event._make, _FIND.rows(conn, {"key": key})), None)
 
 
 def batch(conn: Connection, key: str) -> list[Event]:
     """The events that were saved together, under keys that are `key`, a slash and more."""
-    query = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers)
-    return [Event._make(row) for row in conn.execute(query.where(events.c.key > f"{key}/", events.c.key < f"{key}0"))]
+    query = _NAMED.where(events.c.key > f"{key}/", events.c.key < f"{key}0").order_by(events.c.key)
+    return [Event._make(row) for row in conn.execute(query)]
 
 
 def is_undone(conn: Connection, seq: int) -> bool:
@@ -78,8 +83,8 @@ def undo(conn: Connection, undone: Event, key: str | None) -> None:
 
 def enrol(conn: Connection, name: str) -> tuple[int, int]:
     """A reviewer's id, and how many photos they have taken from the queue."""
-    if row := conn.execute(_REVIEWER, {"folded": name.casefold()}).first():
-        return row.id, row.turns
+    for id, turns in _REVIEWER.rows(conn, {"folded": name.casefold()}):
+        return id, turns
     add = insert(reviewers).returning(reviewers.c.id)
     return int(conn.execute(add, {"name": name, "folded": name.casefold(), "turns": 0}).scalar_one()), 0
 

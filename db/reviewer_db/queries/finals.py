@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, delete, func, insert, select
 
 from reviewer_db.bulk import LISTED, among, digest, listing
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import findings, project
 from reviewer_db.records import Final, Label, Status
 from reviewer_db.schema import finals
 
-_REMOVE = delete(finals).where(finals.c.photo_id.in_(LISTED)).returning(finals.c.status)
-_ADD = insert(finals)
+_REMOVE = Prepared(delete(finals).where(finals.c.photo_id.in_(LISTED)).returning(finals.c.status))
+_ADD = Prepared(insert(finals))
 _SOME = select(
     *finals.c["photo_id", "status", "finding_id", "caption", "examined", "caption_state", "reason", "probable"],
     finals.c.lacking,
@@ -18,7 +19,7 @@ _SOME = select(
 
 
 def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> None:
-    before = sum(status != "awaiting review" for status in conn.scalars(_REMOVE, listing(photos)))
+    before = sum(status != "awaiting review" for status in _REMOVE.values(conn, listing(photos)))
     project.count(conn, done=sum(final.status != "awaiting review" for final in new) - before)
     if not new:
         return
@@ -39,7 +40,7 @@ def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> 
         }
         for final in new
     ]
-    conn.execute(_ADD, rows)
+    _ADD.run_each(conn, rows)
 
 
 def get(conn: Connection, photos: Collection[int]) -> dict[int, Final]:

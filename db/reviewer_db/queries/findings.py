@@ -10,12 +10,13 @@ from typing import Any
 from sqlalchemy import Connection, exists, func, insert, or_, select
 
 from reviewer_db.bulk import LISTED, hash_id, listing
+from reviewer_db.prepared import Prepared
 from reviewer_db.records import Label
 from reviewer_db.schema import finals, findings, proposals, source_findings
 
 _FIELDS = Label._fields[:-1]
-_KNOWN = select(findings.c.id).where(findings.c.id.in_(LISTED))
-_NEWEST = (
+_KNOWN = Prepared(select(findings.c.id).where(findings.c.id.in_(LISTED)))
+_NEWEST = Prepared(
     select(*findings.c["met", "id"])
     .where(findings.c.met == select(func.max(findings.c.met)).scalar_subquery())
     .limit(1)
@@ -35,7 +36,7 @@ def id_of(label: Label) -> int:
 def store(conn: Connection, labels: Iterable[Label]) -> set[int]:
     """Add the findings that are new, and return the ids of all."""
     wanted = {_hash(values): values for values in {label[:-1] for label in labels}}
-    known = set(conn.scalars(_KNOWN, listing(wanted)))
+    known = set(_KNOWN.values(conn, listing(wanted)))
     if new := [{"id": id, **dict(zip(_FIELDS, wanted[id], strict=True))} for id in wanted.keys() - known]:
         conn.execute(insert(findings).values(met=newest(conn)[0] + 1), new)
     return set(wanted)
@@ -51,8 +52,7 @@ def label(conn: Connection, id: int, caption: str | None = None) -> Label:
 
 def newest(conn: Connection) -> tuple[int, int]:
     """The `met` and id of the last finding stored, which change whenever a name may have been added."""
-    row = conn.execute(_NEWEST).first()
-    return (row.met, row.id) if row else (0, 0)
+    return next(((met, id) for met, id in _NEWEST.rows(conn)), (0, 0))
 
 
 def met(conn: Connection) -> list[tuple[int, Label]]:

@@ -8,16 +8,16 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
-from reviewer_db.bulk import LISTED, listing
+from reviewer_db.bulk import LISTED, listing, numbers
 from reviewer_db.queries import findings, sources
 from reviewer_db.records import Act, Final, Label, Proposal
 from reviewer_db.schema import decisions, finals, proposals, reviewers, standing
 
 _PROPOSED = (
     select(*proposals.c["photo_id", "source_id", "finding_id", "votes", "fallback", "caption"])
-    .where(proposals.c.source_id.in_(bindparam("sources", expanding=True)), proposals.c.photo_id.in_(LISTED))
+    .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
     .order_by(proposals.c.source_id)
 )
 _FINAL = select(

@@ -6,13 +6,16 @@ from datetime import datetime
 
 from sqlalchemy import Connection, insert, select
 
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.records import NameChange, Term
 from reviewer_db.schema import events, name_changes, terms
 
 _STANDING = name_changes.join(events)
-_STAMP = select(events.c.seq, events.c.at).where(
-    events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone()
+_STAMP = Prepared(
+    select(events.c.seq, events.c.at)
+    .where(events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone())
+    .order_by(events.c.seq)
 )
 
 
@@ -26,7 +29,7 @@ def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> in
 
 def stamp(conn: Connection) -> tuple[tuple[int, datetime], ...]:
     """Differs whenever the changes that stand do."""
-    return tuple((seq, at) for seq, at in conn.execute(_STAMP))
+    return tuple((seq, at) for seq, at in _STAMP.rows(conn))
 
 
 def standing(conn: Connection) -> list[NameChange]:

@@ -4,19 +4,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
-from reviewer_db.bulk import LISTED, among, insert_rows, listing
+from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
 from reviewer_db.records import Condition, Inspection, Photo, Root
 from reviewer_db.schema import events, photos, roots, split_assignments
 
 _PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
-_SOME = _PHOTOS.where(photos.c.id.in_(LISTED))
+_SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
+_ROOTS = Prepared(select(roots).order_by(roots.c.id))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
 
 
 def list_roots(conn: Connection) -> list[Root]:
-    return [Root(*row) for row in conn.execute(select(roots).order_by(roots.c.id))]
+    return [Root(*row) for row in _ROOTS.rows(conn)]
 
 
 def add_root(conn: Connection, name: str, path: str, from_project: str | None) -> int:
@@ -56,7 +58,7 @@ def paths(conn: Connection, root: int) -> Iterator[str]:
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
-    return {row[0]: _photo(row) for row in conn.execute(_SOME, listing(ids))}
+    return {row[0]: _photo(row) for row in _SOME.rows(conn, listing(ids))}
 
 
 def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
@@ -121,7 +123,7 @@ def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]], *,
 
 def described(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | None, Mapping[str, str] | None]]]:
     """Batches of every photo's id, draw, import, split and metadata."""
-    return conn.execute(select(*photos.c["id", "draw", "import_seq", "split", "metadata"])).partitions(5000)
+    return streamed(conn, select(*photos.c["id", "draw", "import_seq", "split", "metadata"]).order_by(photos.c.id))
 
 
 def in_draw_order(conn: Connection) -> Sequence[int]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events
 from reviewer_db.schema import finals, project, queue, setting_changes
 
@@ -16,11 +17,11 @@ class Counts(NamedTuple):
     done: int
 
 
-_COUNTS = select(*project.c[Counts._fields])
-_COUNT = update(project).values({name: project.c[name] + bindparam(f"more_{name}") for name in Counts._fields})
+_COUNTS = Prepared(select(*project.c[Counts._fields]))
+_COUNT = Prepared(update(project).values({its: project.c[its] + bindparam(f"more_{its}") for its in Counts._fields}))
 _LICENCE = "licence of "
 _CHANGES = select(setting_changes).order_by(setting_changes.c.seq)
-_SETTINGS = _CHANGES.where(~setting_changes.c.name.startswith(_LICENCE))
+_SETTINGS = Prepared(_CHANGES.where(~setting_changes.c.name.startswith(_LICENCE)))
 
 
 def uid(conn: Connection) -> str:
@@ -36,12 +37,12 @@ def mark_simulated(conn: Connection) -> None:
 
 
 def counts(conn: Connection) -> Counts:
-    return Counts(*conn.execute(_COUNTS).one())
+    return Counts(*_COUNTS.rows(conn)[0])
 
 
 def count(conn: Connection, *, edition: int = 0, waiting: int = 0, done: int = 0) -> None:
     if edition or waiting or done:
-        conn.execute(_COUNT, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
+        _COUNT.run(conn, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
 
 
 def recount(conn: Connection) -> None:
@@ -51,7 +52,7 @@ def recount(conn: Connection) -> None:
 
 def settings(conn: Connection) -> list[tuple[int, str, float]]:
     """Each change of a setting after its number, oldest first."""
-    return [(seq, name, value) for seq, name, value in conn.execute(_SETTINGS)]
+    return [(seq, name, value) for seq, name, value in _SETTINGS.rows(conn)]
 
 
 def set_setting(conn: Connection, name: str, value: float | dict[str, str]) -> None:

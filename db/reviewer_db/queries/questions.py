@@ -6,16 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, exists, insert, select
+from sqlalchemy import Connection, exists, insert, select
 
 from reviewer_db.bulk import LISTED, among, as_json, hash_id, insert_rows, listing
+from reviewer_db.prepared import Prepared
 from reviewer_db.records import Check, Conversation, Diagnosis, Exchange
 from reviewer_db.schema import checks, conversations, exchanges, standing
 
 id_of = lru_cache(maxsize=16384)(hash_id)
 _STANDS = exists().where(standing.c.seq == checks.c.seq)
-_OF_DECISIONS = select(checks).where(checks.c.seq.in_(LISTED)).order_by(checks.c.exchange_id)
-_LAST_GENERAL = select(checks.c.seq).where(checks.c.general, _STANDS).order_by(checks.c.seq.desc()).limit(1)
+_OF_DECISIONS = Prepared(select(checks).where(checks.c.seq.in_(LISTED)).order_by(checks.c.exchange_id))
+_LAST_GENERAL = Prepared(select(checks.c.seq).where(checks.c.general, _STANDS).order_by(checks.c.seq.desc()).limit(1))
 
 
 def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conversation]]) -> int:
@@ -38,7 +39,9 @@ def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dic
     own = conversations.c
     query = select(own.photo_id, own.source_id, own.exchanges).where(own.source_id.in_(of), among(own.photo_id, photos))
     found: dict[int, dict[int, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
-    for photo, source, ids in conn.execute(query.order_by(own.source_id, own.photo_id, own.row, own.name)):
+    for photo, source, ids in conn.execute(
+        query.order_by(own.source_id, own.photo_id, own.row.nulls_first(), own.name)
+    ):
         found[photo][source].append(ids)
     return found
 
@@ -64,8 +67,8 @@ def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> 
 
 def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[Check, ...]]:
     found: dict[int, tuple[Check, ...]] = {}
-    for row in conn.execute(_OF_DECISIONS, listing(decisions)):
-        found[row.seq] = (*found.get(row.seq, ()), _check(row))
+    for row in _OF_DECISIONS.rows(conn, listing(decisions)):
+        found[row[0]] = (*found.get(row[0], ()), _check(row))
     return found
 
 
@@ -76,8 +79,10 @@ def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
 
 
 def last_general_check(conn: Connection) -> int | None:
-    return conn.scalars(_LAST_GENERAL).first()
+    seq: int | None = _LAST_GENERAL.value(conn)
+    return seq
 
 
-def _check(row: Row[*tuple[Any, ...]]) -> Check:
-    return Check(row.exchange_id, row.action, row.question, row.answer, Diagnosis(row.crop, row.problem), row.general)
+def _check(row: Sequence[Any]) -> Check:
+    _, exchange, action, question, answer, crop, problem, general = row
+    return Check(exchange, action, question, answer, Diagnosis(crop, problem), general)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, Select, bindparam, case, delete, exists, func, insert, or_, select, union_all
 
 from reviewer_db.bulk import LISTED, listing
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
 from reviewer_db.queries.events import ME
@@ -24,8 +25,10 @@ _BEGUN_BY = func.coalesce(
         (exists().where(skips.c.photo_id == photos.c.id, skips.c.odd, _SKIP_STANDS), 0),
     ),
 )
-_REMOVE = delete(queue).where(queue.c.photo_id.in_(LISTED))
-_REFILL = insert(queue).from_select(queue.c.keys(), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(LISTED)))
+_REMOVE = Prepared(delete(queue).where(queue.c.photo_id.in_(LISTED)))
+_REFILL = Prepared(
+    insert(queue).from_select(queue.c.keys(), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(LISTED)))
+)
 
 _SKIPPED = exists().where(skips.c.photo_id == queue.c.photo_id, _MY_SKIP)
 _ANSWERED = exists().where(standing.c.photo_id == queue.c.photo_id, standing.c.voted, standing.c.reviewer_id + 0 == ME)
@@ -33,19 +36,23 @@ _HOLDERS = select(func.count()).where(
     handouts.c.photo_id == queue.c.photo_id, handouts.c.reviewer_id != ME, handouts.c.until > bindparam("now")
 )
 _FREE = _HOLDERS.scalar_subquery() < func.coalesce(queue.c.lacking, bindparam("overlap"))
-_OPEN = select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(LISTED), ~_ANSWERED)
+_OPEN = Prepared(
+    select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(LISTED), ~_ANSWERED)
+)
 _FOR_ME = select(queue.c.photo_id).where(~_ANSWERED, ~_SKIPPED, _FREE, queue.c.photo_id.not_in(LISTED))
-_AUDITS = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most"))
-_LAST = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place.desc()).limit(bindparam("most"))
+_AUDITS = Prepared(_FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most")))
+_LAST = Prepared(_FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place.desc()).limit(bindparam("most")))
 # Two ranges of the index, so that a reviewer who is far ahead does not walk through all that they have begun.
-_BEGUN = union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
-_MY_SKIPS = (
+_BEGUN = Prepared(
+    union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
+)
+_MY_SKIPS = Prepared(
     select(skips.c.photo_id)
     .where(_MY_SKIP, exists().where(queue.c.photo_id == skips.c.photo_id, ~_ANSWERED))
     .group_by(skips.c.photo_id)
     .order_by(func.max(skips.c.seq))
 )
-_IS_ODD = select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS))
+_IS_ODD = Prepared(select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS)))
 
 
 class Taker:
@@ -56,33 +63,40 @@ class Taker:
 
     def open_among(self, ids: Collection[int]) -> dict[int, tuple[bool, bool, bool]]:
         """Those of `ids` that await this reviewer, with whether each is free, skipped by them, and singled out."""
-        rows = self._conn.execute(_OPEN, listing(ids, **self._given))
+        rows = _OPEN.rows(self._conn, listing(ids, **self._given))
         return {id: (bool(free), skipped, begun == 0) for id, free, skipped, begun in rows}
 
     def audits(self, most: int, besides: Collection[int]) -> Sequence[int]:
         """The first in the random order that nobody has begun and that this reviewer may take."""
-        return self._conn.scalars(_AUDITS, listing(besides, most=most, **self._given)).all()
+        return _AUDITS.values(self._conn, listing(besides, most=most, **self._given))
 
     def last(self, most: int, besides: Collection[int]) -> Sequence[int]:
         """As `audits`, from the far end."""
-        return self._conn.scalars(_LAST, listing(besides, most=most, **self._given)).all()
+        return _LAST.values(self._conn, listing(besides, most=most, **self._given))
 
     def begun(self, most: int, besides: Collection[int]) -> Sequence[int]:
         """Those that wait for a second answer, or were picked out in the grid."""
-        return self._conn.scalars(_BEGUN, listing(besides, most=most, **self._given)).all()
+        return _BEGUN.values(self._conn, listing(besides, most=most, **self._given))
 
 
 def refresh(conn: Connection, ids: Collection[int]) -> None:
     """Make the queue hold exactly those of `ids` that await review and are not broken."""
-    removed = conn.execute(_REMOVE, listing(ids)).rowcount
-    project.count(conn, waiting=conn.execute(_REFILL, listing(ids)).rowcount - removed)
+    removed = _REMOVE.run(conn, listing(ids))
+    project.count(conn, waiting=_REFILL.run(conn, listing(ids)) - removed)
 
 
 def add_new(conn: Connection, ids: range) -> None:
     """Queue those of `ids` that an import has added and not yet put in line."""
     queued = exists().where(queue.c.photo_id == photos.c.id)
     new = _WAITING.where(photos.c.id.between(ids.start, ids.stop - 1), ~queued)
-    project.count(conn, waiting=conn.execute(insert(queue).from_select(queue.c.keys()[:3], new)).rowcount)
+    added = insert(queue).from_select(queue.c.keys()[:3], new).execution_options(preserve_rowcount=True)
+    project.count(conn, waiting=conn.execute(added).rowcount)
+
+
+def out_of_step(conn: Connection) -> Sequence[int]:
+    """Photos that await review and are not in the queue, or the other way about."""
+    queued = exists().where(queue.c.photo_id == photos.c.id)
+    return conn.scalars(select(photos.c.id).outerjoin_from(photos, finals).where(queued != _WAITS)).all()
 
 
 def in_random_order(conn: Connection, limit: int | None) -> Sequence[int]:
@@ -95,7 +109,7 @@ def in_random_order(conn: Connection, limit: int | None) -> Sequence[int]:
 
 def skipped(conn: Connection, reviewer: str) -> Sequence[int]:
     """Photos that the reviewer skipped and that still await them, the longest skipped first."""
-    return conn.scalars(_MY_SKIPS, {"me": reviewer.casefold()}).all()
+    return _MY_SKIPS.values(conn, {"me": reviewer.casefold()})
 
 
 def skipped_by_any(conn: Connection) -> Sequence[int]:
@@ -109,7 +123,7 @@ def skip(conn: Connection, photo: int, reviewer: str, key: str, *, odd: bool = F
 
 
 def is_odd(conn: Connection, photo: int) -> bool:
-    return bool(conn.scalar(_IS_ODD, {"photo": photo}))
+    return bool(_IS_ODD.value(conn, {"photo": photo}))
 
 
 def skipped_photo(conn: Connection, seq: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, Subquery, and_, func, null, select
+from sqlalchemy import ColumnElement, Connection, Float, Select, Subquery, and_, cast, func, null, select
 
 from reviewer_db.bulk import insert_rows
 from reviewer_db.records import Score, Subject
@@ -39,9 +39,9 @@ def of_description(conn: Connection, target: int, digest: int) -> list[Score]:
 def means(conn: Connection, subject: Subject, of: Collection[int], below: float) -> Sequence[tuple[int, int, float]]:
     """The photo, digest and mean score of each text that has a photo to raise."""
     own = scores.c
-    query = select(own.photo_id, own.digest, func.avg(own.score)).group_by(own.target, own.digest, own.photo_id)
+    query = select(own.photo_id, own.digest, _mean(own.score)).group_by(own.target, own.digest, own.photo_id)
     query = query.where(own.subject == subject, own.source_id.in_(of), own.photo_id.is_not(None))
-    return [(photo, digest, mean) for photo, digest, mean in conn.execute(query.having(func.avg(own.score) < below))]
+    return [(photo, digest, mean) for photo, digest, mean in conn.execute(query.having(_mean(own.score) < below))]
 
 
 def beside_captions(conn: Connection) -> list[Tally]:
@@ -65,6 +65,10 @@ def beside_answers(conn: Connection) -> list[Tally]:
     )
 
 
+def _mean(score: ColumnElement[int]) -> ColumnElement[float]:
+    return func.avg(cast(score, Float))
+
+
 def _latest(*wanted: ColumnElement[bool]) -> Subquery:
     """A judge's last word on each text, over all finished sources."""
     own = scores.c
@@ -75,7 +79,7 @@ def _latest(*wanted: ColumnElement[bool]) -> Subquery:
 
 def _tallied(conn: Connection, rows: Select[*tuple[Any, ...]]) -> list[Tally]:
     own = rows.subquery().c
-    panel = select(func.avg(own.score).label("score"), own.kept).group_by(own.target, own.kept).subquery().c
+    panel = select(_mean(own.score).label("score"), own.kept).group_by(own.target, own.kept).subquery().c
     queries = (
         select(own.member, own.score, own.kept, func.count()).group_by(own.member, own.score, own.kept),
         select(null(), panel.score, panel.kept, func.count()).group_by(panel.score, panel.kept),

@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
+from sqlalchemy import Connection, Text, cast, func, insert, select, update
 
-from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing
+from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing, numbers, streamed
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events, findings
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
 from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources, trained_photos
 
-_ALL = select(sources).order_by(sources.c.id)
-_PINS = select(reference_changes).order_by(reference_changes.c.seq)
-_PROPOSALS = select(proposals).where(
-    proposals.c.source_id.in_(bindparam("sources", expanding=True)), proposals.c.photo_id.in_(LISTED)
+_ALL = Prepared(select(sources).order_by(sources.c.id))
+_PINS = Prepared(select(reference_changes).order_by(reference_changes.c.seq.desc()))
+_PROPOSALS = Prepared(
+    select(proposals)
+    .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
+    .order_by(proposals.c.source_id, proposals.c.photo_id)
 )
 
 Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
@@ -22,8 +25,10 @@ Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
 
 def list_all(conn: Connection) -> list[Source]:
     """Every version of every source, oldest first, those still being imported included."""
-    rows = conn.execute(_ALL).mappings()
-    return [Source(**{**row, "fields": tuple(row["fields"]), "members": tuple(row["members"])}) for row in rows]
+    return [
+        Source(id, name, version, kind, fingerprint, origin, tuple(fields), photos, ready, tuple(members), quorum)
+        for id, name, version, kind, fingerprint, origin, fields, photos, ready, members, quorum in _ALL.rows(conn)
+    ]
 
 
 def add(
@@ -73,7 +78,7 @@ def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> se
 
 def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
     """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
-    rows = conn.execute(_PROPOSALS, listing(photos, sources=list(of))).all()
+    rows = _PROPOSALS.rows(conn, listing(photos, sources=of))
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
     for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in rows:
         others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
@@ -86,7 +91,7 @@ def stored(conn: Connection, source: int) -> Iterator[Sequence[Stored]]:
     """Batches of all that a source proposed."""
     own = proposals.c
     query = select(*own["photo_id", "finding_id", "votes", "fallback", "confidence"], cast(own.alternatives, Text))
-    return conn.execute(query.add_columns(own.caption).where(own.source_id == source)).partitions(5000)
+    return streamed(conn, query.add_columns(own.caption).where(own.source_id == source).order_by(own.photo_id))
 
 
 def captions(conn: Connection, source: int) -> Iterator[tuple[int, str]]:
@@ -121,8 +126,8 @@ def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
 
 def pinned(conn: Connection) -> tuple[list[int], list[int]]:
     """The ids of the sources that have been the reference, and the captions' reference, the latest first."""
-    rows = conn.execute(_PINS).all()[::-1]
-    labels, captions = ([row.source_id for row in rows if row.for_captions == its] for its in (False, True))
+    rows = _PINS.rows(conn)
+    labels, captions = ([source for _, source, for_captions in rows if for_captions == its] for its in (False, True))
     return labels, captions
 
 

@@ -1,0 +1,73 @@
+"""Accounts, who is signed in, and failed tries to sign in."""
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from reviewer_db.prepared import Prepared
+from reviewer_db.queries import events
+from reviewer_db.records import Access, User
+from reviewer_db.schema import failed_logins, logins, reviewers, users
+
+_ALL = select(reviewers.c.name, *users.c["role", "disabled"]).join_from(users, reviewers)
+_ANY = Prepared(select(users.c.reviewer_id).limit(1))
+_SIGNED_IN = Prepared(
+    _ALL.join(logins).where(logins.c.token == bindparam("token"), logins.c.until > bindparam("now"), ~users.c.disabled)
+)
+
+
+def exist(conn: Connection) -> bool:
+    return bool(_ANY.rows(conn))
+
+
+def list_all(conn: Connection) -> list[User]:
+    return [User._make(row) for row in conn.execute(_ALL.order_by(reviewers.c.folded))]
+
+
+def find(conn: Connection, name: str) -> tuple[User, str] | None:
+    """With the hash of their password."""
+    row = conn.execute(_ALL.add_columns(users.c.password).where(reviewers.c.folded == name.casefold())).first()
+    return (User._make(row[:-1]), row.password) if row else None
+
+
+def add(conn: Connection, name: str, role: Access, password: str) -> None:
+    row = {"reviewer_id": events.enrol(conn, name)[0], "role": role, "password": password, "disabled": False}
+    conn.execute(insert(users), row)
+
+
+def change(conn: Connection, name: str, **values: str | bool) -> None:
+    conn.execute(update(users).where(users.c.reviewer_id == events.id_of(name)).values(values))
+
+
+def sign_in(conn: Connection, name: str, token: str, now: float, until: float) -> None:
+    conn.execute(delete(logins).where(logins.c.until < now))
+    conn.execute(insert(logins).values(token=token, reviewer_id=events.id_of(name), until=until))
+
+
+def signed_in(conn: Connection, token: str, now: float) -> User | None:
+    return next(map(User._make, _SIGNED_IN.rows(conn, {"token": token, "now": now})), None)
+
+
+def sign_out(conn: Connection, token: str) -> None:
+    conn.execute(delete(logins).where(logins.c.token == token))
+
+
+def sign_out_everywhere(conn: Connection, name: str) -> None:
+    conn.execute(delete(logins).where(logins.c.reviewer_id == events.id_of(name)))
+
+
+def sign_out_all(conn: Connection) -> None:
+    conn.execute(delete(logins))
+
+
+def failures(conn: Connection, name: str) -> tuple[int, float]:
+    """How many tries in a row have failed, and when the next may be made."""
+    row = conn.execute(select(*failed_logins.c["tries", "until"]).where(failed_logins.c.name == name)).first()
+    return (row.tries, row.until) if row else (0, 0)
+
+
+def forget_failures(conn: Connection, name: str, before: float = 0) -> None:
+    """Those of `name`, and everybody's that ended `before`."""
+    conn.execute(delete(failed_logins).where((failed_logins.c.name == name) | (failed_logins.c.until < before)))
+
+
+def add_failures(conn: Connection, name: str, tries: int, until: float) -> None:
+    conn.execute(insert(failed_logins), {"name": name, "tries": tries, "until": until})
