@@ -1,0 +1,78 @@
+"""Every version opens the projects that earlier ones stored. tests/db/formats/make.py adds today's."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import argon2
+import pytest
+
+import reviewer
+from reviewer.progress import silent
+from reviewer.review import settling
+from reviewer_db import engine
+from reviewer_db.queries import users
+from tests.db.formats import make
+from tests.support import Job
+
+FORMATS = sorted(path.stem for path in make.HERE.glob("*.sql"))
+
+
+@pytest.fixture(params=FORMATS)
+def format(request):
+    return make.HERE / request.param
+
+
+@pytest.fixture
+def expected(format):
+    return json.loads(format.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def stored(format, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "review.db")) as db:
+        db.executescript(format.with_suffix(".sql").read_text(encoding="utf-8"))
+    with reviewer.open(tmp_path) as opened:
+        yield opened
+
+
+def as_far_as(found, expected):
+    """`found` without the keys that were added after `expected` was recorded."""
+    if isinstance(found, dict) and isinstance(expected, dict):
+        return {key: as_far_as(its, expected[key]) for key, its in found.items() if key in expected}
+    if isinstance(found, list) and isinstance(expected, list) and len(found) == len(expected):
+        return list(map(as_far_as, found, expected))
+    return found
+
+
+def test_todays_format_is_among_those_stored():
+    assert engine.REVISION in FORMATS, "Run `python -m tests.db.formats.make`."
+
+
+def test_it_opens_whole(stored, expected):
+    assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
+
+
+def test_its_history_gives_the_same_final_labels_when_they_are_derived_afresh(stored, expected):
+    settling.rebuild(stored._store(), silent)
+    assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
+
+
+def test_its_export_is_made_again_byte_for_byte(stored, expected, tmp_path_factory):
+    out = tmp_path_factory.mktemp("remade") / "export"
+    assert "same as the first time" in str(stored.remake(1, out))
+    assert make.texts(out) == expected["export"]
+
+
+def test_its_account_keeps_its_role_and_password(stored):
+    with stored._store().read() as conn:
+        user, hashed = users.find(conn, make.LEAD)
+    assert (user.role, user.disabled) == ("lead", False)
+    assert argon2.PasswordHasher().verify(hashed, make.PASSWORD)
+
+
+def test_its_review_goes_on(stored):
+    job = Job(stored, stored.folder / "photos")
+    assert job.final("tied.jpg").status == "disputed"
+    job.decide("tied.jpg", make.BO, crop="teff", disease="rust")
+    assert job.final("tied.jpg")[["status", "crop", "disease"]].tolist() == ["settled", "tef", "rust"]
