@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from reviewer.accounts import team
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
 from reviewer.asking import captions, council, judging
@@ -23,6 +24,7 @@ from reviewer.export import exporting, licences, questions, queue, tables
 from reviewer.export.options import Options, shares
 from reviewer.importing import bringing, descriptions, summary
 from reviewer.importing.options import Columns, Values, options
+from reviewer.keeping import backups, disk
 from reviewer.labels import lineup, vocabulary
 from reviewer.modelling import extra, predicting, recipes, training
 from reviewer.modelling.predictors import Settings
@@ -33,6 +35,8 @@ from reviewer.review import renaming, settling
 from reviewer.review.serving import Desk
 from reviewer.simulation import making
 from reviewer.store import Destination, Store, exists
+from reviewer.upkeep import checking
+from reviewer.upkeep.moving import move
 from reviewer_db import Connection
 from reviewer_db.records import LeftOut
 
@@ -83,7 +87,8 @@ class Project:
         root, said = _path(images) if images else None, options(columns, values, sheet, encoding, quorum)
         request = bringing.Request(os.path.expanduser(path), source, kind, root, said, dry_run, progress)
         made = Destination(self.folder, self._store_if_made, lambda: self._store(create=True))
-        return bringing.import_labels(made, request)
+        with disk.explained():
+            return bringing.import_labels(made, request)
 
     def import_decisions(
         self,
@@ -101,7 +106,8 @@ class Project:
         """Import a table of experts' decisions. `reviewer` made the rows that name nobody."""
         root, said = _path(images) if images else None, options(columns, values, sheet, encoding)
         request = bringing.Request(os.path.expanduser(path), reviewer, None, root, said, dry_run, progress)
-        return bringing.import_decisions(Destination.of(self._store()), request)
+        with disk.explained():
+            return bringing.import_decisions(Destination.of(self._store()), request)
 
     def merge_names(self, name: str, into: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
@@ -134,16 +140,59 @@ class Project:
         inspection.check(self._store(), ["missing"], progress)
         return moved
 
-    def check(self, *, rebuild: bool = False, accept_changed: bool = False, progress: Progress = silent) -> None:
-        """Hash and decode each photo not yet found sound, and look for copies.
+    def check(
+        self,
+        *,
+        rebuild: bool = False,
+        accept_changed: bool = False,
+        thorough: bool = False,
+        progress: Progress = silent,
+    ) -> None:
+        """Verify the database, which raises if it is damaged, and the photos, for `problems()`. Look for copies.
 
-        With `accept_changed`, take every file as it is now. With `rebuild`, derive the final labels afresh too.
+        With `thorough`, read even files that look untouched. With `accept_changed`, take every file as it is now.
+        With `rebuild`, derive the final labels afresh too.
         """
+        store = self._store()
+        checking.require_whole(store, progress)
+        if not accept_changed:
+            inspection.verify(store, progress, thorough=thorough)
         conditions = ("ok", *inspection.UNSOUND) if accept_changed else inspection.UNSOUND
-        inspection.check(self._store(), conditions, progress, accept=accept_changed)
-        copies.search(self._store(), progress)
-        if rebuild:
-            settling.rebuild(self._store(), progress)
+        inspection.check(store, conditions, progress, accept=accept_changed)
+        copies.search(store, progress)
+        (settling.rebuild if rebuild else checking.require_true_to_history)(store, progress)
+
+    def backup(self, out: StrPath | None = None, *, progress: Progress = silent) -> Path:
+        """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""
+        place = _path(out) if out else backups.next_place(self.folder)
+        backups.take(self.folder, self._store().database, place, progress)
+        return place
+
+    def restore(self, backup: StrPath, *, progress: Progress = silent) -> None:
+        """Make this project, whose folder is new or empty, from a backup."""
+        backups.restore(_path(backup), self.folder, progress)
+
+    def move_database(self, url: str, *, progress: Progress = silent) -> str:
+        """Keep the project in the empty PostgreSQL database at `url` from now on."""
+        moved = move(self._store(), url, progress)
+        self.close()
+        return moved
+
+    def add_user(self, name: str, *, role: str | None = None, password: str | None = None) -> str:
+        """Make an account and return its password, invented unless given. From then on the app asks who is there."""
+        return team.add(self._store(create=True), name, role, password)
+
+    def change_user(self, name: str, *, role: str | None = None, disabled: bool | None = None) -> None:
+        """Make an account a reviewer's or a lead's, or end its access. Its work stays."""
+        team.change(self._store(), name, role, disabled)
+
+    def set_password(self, name: str, password: str | None = None) -> str:
+        """Sign an account out everywhere, and return its new password, invented unless given."""
+        return team.set_password(self._store(), name, password)
+
+    def users(self) -> pd.DataFrame:
+        """A row per account."""
+        return self._read(tables.users)
 
     def export(
         self,
@@ -168,7 +217,8 @@ class Project:
         drawing = (None if split is None else shares(split), seed, group)
         asked = Options(format, include, since, fallbacks, settled_test, captions_only, *drawing)
         target = exporting.Target(_path(out), overwrite, link)
-        return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
+        with disk.explained():
+            return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
 
     def remake(
         self,
@@ -441,14 +491,19 @@ class Project:
         """Rows and photos that cannot be used, each with the reason."""
         return _frame(tables.Table(LeftOut._fields, iter(self._problems())))
 
-    def launch(self, *, host: str = "127.0.0.1", port: int | None = None, inline: bool | None = None) -> str:
-        """Start the app, shown inline in a notebook, and return its address. It runs until `close`."""
+    def launch(
+        self, *, host: str = "127.0.0.1", port: int | None = None, inline: bool | None = None, share: bool = False
+    ) -> str:
+        """Start the app, shown inline in a notebook, and return its address. It runs until `close`.
+
+        A `host` beyond loopback needs accounts, as does `share`, which asks Gradio's relay for a public link.
+        """
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "IProgress not found")  # of Gradio's progress bars, which are not used
             from reviewer.ui.app import start
 
         self._stop()
-        self._running = start(self, host, port, inline)
+        self._running = start(self, host, port, inline, share)
         return self._running.url
 
     def close(self) -> None:

@@ -101,13 +101,14 @@ class Database:
                 with copy._transaction(copy._backend.begin_writing) as target:
                     copying.copy_rows(source, target, progress)
 
-    def move(self, url: str, progress: Counted) -> None:
+    def move(self, url: str, back_up: Callable[[], None], progress: Counted) -> None:
         """Copy all into an empty PostgreSQL database, and shut this one to every process that has it open."""
         with closing(Database(url)) as new, self.write() as source:
             new.upgrade(lambda revision: _refuse_taken(url))
             with new.write() as target:
                 if target.scalar(select(exists(schema.events.select()) | exists(schema.reviewers.select()))):
                     _refuse_taken(url)
+                back_up()
                 copying.copy_rows(source, target, progress)
             source.execute(update(_VERSION).values(version_num=_MOVED))
 

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli import asking, bringing_in, exporting, giving_out, leading, modelling, naming, serving
+from reviewer.cli import asking, bringing_in, exporting, giving_out, keeping, leading, modelling, naming, serving, users
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (serving, bringing_in, giving_out, exporting, modelling, asking, leading, naming):
+for commands in (serving, bringing_in, giving_out, exporting, modelling, asking, leading, naming, keeping, users):
     app.add_typer(commands.app)
 
 

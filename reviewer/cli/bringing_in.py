@@ -1,6 +1,5 @@
 """Commands that add to a project or look after it."""
 
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
@@ -9,10 +8,8 @@ import typer
 
 from reviewer.cli.console import list_problems, progress_bar, say
 from reviewer.errors import ReviewerError
-from reviewer.export.spreadsheet import write_csv
 from reviewer.labels.lineup import KINDS
 from reviewer.project import Project
-from reviewer_db.records import LeftOut
 
 app = typer.Typer()
 
@@ -148,20 +145,3 @@ def relocate(
     with progress_bar() as progress:
         moved = project.relocate(folder, progress=progress)
     say(moved)
-
-
-@app.command()
-def check(
-    context: typer.Context,
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Also derive final labels afresh from history.")] = False,
-    accept_changed: Annotated[
-        bool, typer.Option("--accept-changed", help="Read every photo, and take those that have changed as they are.")
-    ] = False,
-) -> None:
-    """Check new photos, look for copies, and print as CSV every row and photo that cannot be used."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        project.check(rebuild=rebuild, accept_changed=accept_changed, progress=progress)
-    problems = project._problems()
-    write_csv(sys.stdout, LeftOut._fields, problems)
-    say(f"{len(problems):,} rows or photos cannot be used." if problems else "Every row and photo can be used.")

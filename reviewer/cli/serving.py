@@ -18,14 +18,15 @@ app = typer.Typer()
 @app.command()
 def serve(
     context: typer.Context,
-    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="An address beyond loopback needs accounts.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default, the first free from 7860.")] = None,
     browser: Annotated[bool, typer.Option("--open", help="Open the app in the browser too.")] = False,
+    share: Annotated[bool, typer.Option("--share", help="Get a public link from Gradio. It needs accounts.")] = False,
 ) -> None:
     """Run the app until Ctrl+C."""
     project: Project = context.obj
     _return_freed_memory()
-    url = project.launch(host=host, port=port, inline=False)
+    url = project.launch(host=host, port=port, inline=False, share=share)
     say(f"Crop Reviewer is at {url} (Ctrl+C stops it)")
     with suppress(KeyboardInterrupt):
         if browser:

@@ -17,7 +17,8 @@ from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, finals, photos, scores, sources
 from reviewer_db.queries import replies as reply_queries
-from reviewer_db.records import Label, Proposal
+from reviewer_db.queries import users as user_queries
+from reviewer_db.records import Label, Proposal, User
 
 
 class Table(NamedTuple):
@@ -131,3 +132,7 @@ def name_changes(conn: Connection) -> Table:
     """Those that stand, oldest first."""
     standing = renaming.undoable(vocabularies.load(conn))
     return Table(("number", "action", "change"), ((its.seq, its.action, renaming.describe(its)) for its in standing))
+
+
+def users(conn: Connection) -> Table:
+    return Table(User._fields, iter(user_queries.list_all(conn)))

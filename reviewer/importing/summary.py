@@ -19,6 +19,8 @@ from reviewer_db.records import LeftOut
 
 _LISTED = 12
 
+_CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -133,11 +135,14 @@ def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut])
 
 
 def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:
-    """Photos found broken or missing since their import, then what imports left out: `limit` of each at most."""
+    """Photos found broken, missing or changed, then what imports left out: `limit` of each at most."""
     roots = Roots(store, conn)
     for condition in ("broken", "missing"):
         for photo in photos.after(conn, 0, limit, condition):
             yield LeftOut(str(roots.folders[photo.root]), None, photo.path, photo.fault or condition)
+    if limit is None:  # it reads every row, which a page cannot wait for
+        for photo in photos.changed(conn):
+            yield LeftOut(str(roots.folders[photo.root]), None, photo.path, _CHANGED)
     yield from imports.list_left_out(conn, limit)
 
 

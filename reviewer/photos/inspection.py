@@ -106,6 +106,22 @@ def check(store: Store, conditions: Sequence[Condition], progress: Progress, *, 
         progress("Checking photos", done, total)
 
 
+def verify(store: Store, progress: Progress, *, thorough: bool) -> None:
+    """See that the sound photos still are. Unless `thorough`, a file of the same size and time is not read."""
+    with store.read() as conn:
+        total, roots = photos.count_by_condition(conn).get("ok", 0), Roots(store, conn)
+    last, done = 0, 0
+    while True:
+        with store.read() as conn:
+            batch = photos.after(conn, last, 5 * BATCH, "ok")
+        if not batch:
+            return
+        if unsure := [its for its in batch if thorough or not is_as_it_was(its, roots.file(its))]:
+            inspect_all(store, roots, unsure, threads=_THREADS)
+        last, done = batch[-1].id, min(total, done + len(batch))
+        progress("Looking for changed photos", done, total)
+
+
 def _stamp(file: Path | str) -> str:
     found = os.stat(file)
     return f"{found.st_size}:{found.st_mtime_ns}"

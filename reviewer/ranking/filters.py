@@ -1,6 +1,6 @@
 """Which photos a reviewer asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -115,7 +115,7 @@ def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
     return np.asarray(settled & decided.where([f"{its.caption_state} captions" == status for its in decided.outcomes]))
 
 
-def options(snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Mapping[str, object]:
+def options(snapshot: Snapshot, lineup: Lineup, decided: Decided, besides: Sequence[str] = ()) -> Mapping[str, object]:
     """What the filters offer, and how many photos have each status."""
     used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
     settled = (its.label for its in decided.outcomes if its.status == "settled")
@@ -123,7 +123,7 @@ def options(snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Mapping[str
     having = {
         its: conflicts.find(snapshot, decided) if its == "conflicting copies" else _of_status(its, snapshot, decided)
         for its in STATUSES
-        if its not in IN_QUEUE
+        if its not in (*IN_QUEUE, *besides)
     }
     return {
         "statuses": {status: int(flags.sum()) for status, flags in having.items()},

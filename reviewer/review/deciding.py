@@ -1,5 +1,6 @@
 """Saving what an expert does on the screen. Each act carries a key, so sending it twice is harmless."""
 
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, only
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
 from reviewer.review import openings, questions
+from reviewer.review.serving import LEASE_S
 from reviewer.review.settling import settle
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -111,6 +113,7 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
             raise RefusedError("That decision was amended since, so it was not undone. Find it under My decisions.")
         events.undo(conn, event, key)
         settle(conn, [photo])
+        handouts.hold(conn, reviewer, [photo], time.time() + LEASE_S)  # it is back on their screen
 
 
 def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.Lineup) -> Decision:

@@ -93,7 +93,7 @@ class Desk:
                 dealer = _Dealer(conn, reviewer, request, line, now)
                 picked = dealer.pick()
         with self.store.read() as conn:
-            dealt = cards.for_photos(conn, reviewer, list(picked), _role(wanted), ranked)
+            dealt = cards.for_photos(conn, reviewer, list(picked), role_for(wanted.status), ranked)
         short = len(picked) < request.limit
         return Deal(dealt, dealer.lost, line.length if line else None, dealer.met_leases and short)
 
@@ -124,8 +124,8 @@ class Desk:
         return line
 
 
-def _role(wanted: Filter) -> Role:
-    return "answer" if wanted.status in IN_QUEUE else "caption" if wanted.status.endswith("captions") else "ruling"
+def role_for(status: str) -> Role:
+    return "answer" if status in IN_QUEUE else "caption" if status.endswith("captions") else "ruling"
 
 
 class _Dealer:

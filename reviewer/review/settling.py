@@ -16,22 +16,30 @@ from reviewer_db.records import Decision, Final, Verdict
 
 _BATCH = 500
 
+Seat = tuple[int, int, Verdict, bool]
+"""A standing decision's photo, number and verdict, and whether it is a vote."""
+
 
 def settle(conn: Connection, ids: Collection[int]) -> None:
-    """Work out again, from their history alone, what stands on these photos."""
+    standing, settled = derive(conn, ids)
+    decisions.set_standing(conn, ids, [its[1:] for its in standing])
+    finals.replace(conn, ids, settled)
+    queue.refresh(conn, ids)
+
+
+def derive(conn: Connection, ids: Collection[int]) -> tuple[list[Seat], list[Final]]:
+    """What stands on these photos, from their history alone."""
     vocabulary, rules = vocabularies.load(conn), settings.load(conn)
-    standing: list[tuple[int, Verdict, bool]] = []
+    standing: list[Seat] = []
     settled = []
     for live in decisions.live_on(conn, ids).values():
         stored = sorted({(its.reviewer, its.role): its for its in live}.values(), key=lambda its: its.seq)
         group = [reading.decision(vocabulary, decision) for decision in stored]
-        standing += [(its.seq, its.verdict, its.role == "answer" and is_vote(its)) for its in group]
+        standing += [(its.photo, its.seq, its.verdict, its.role == "answer" and is_vote(its)) for its in group]
         if any(its.role in ("answer", "ruling") for its in group):
             first = next(its.seq for its in live if its.role != "blind")
             settled.append(_respelled(vocabulary, final_label(group, rules.overlap_since(first)), stored))
-    decisions.set_standing(conn, ids, standing)
-    finals.replace(conn, ids, settled)
-    queue.refresh(conn, ids)
+    return standing, settled
 
 
 def _respelled(vocabulary: vocabularies.Vocabulary, final: Final, stored: Sequence[Decision]) -> Final:

@@ -1,9 +1,11 @@
 """Putting the pages together and serving them."""
 
-import ipaddress
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from reviewer.agreement import page as report_page
 from reviewer.errors import ReviewerError
@@ -12,18 +14,33 @@ from reviewer.ui import (
     agreement_page,
     council_page,
     data_page,
+    descriptions_page,
     export_page,
     models_page,
     names_page,
     review_page,
     routes,
+    team_page,
 )
 from reviewer.ui.checker import Checker
+from reviewer.ui.gate import Gate, is_loopback
 from reviewer.ui.rendering import compile_templates
 from reviewer.ui.routes.files import STATIC
+from reviewer.ui.rules import Handlers, Rule
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
+_WIDE, _NARROW = {"elem_classes": ["page"]}, {"elem_classes": ["page", "narrow"]}
+_PAGES: list[tuple[str, Callable[[Workspace, gr.Tab], None], Rule, dict[str, Any]]] = [
+    ("Descriptions", descriptions_page.build, "reviewer", _NARROW),
+    ("Agreement", agreement_page.build, "lead", {**_WIDE, "render_children": True}),
+    ("Data", data_page.build, "lead", _WIDE),
+    ("Names", names_page.build, "lead", _WIDE),
+    ("Export", export_page.build, "lead", _WIDE),
+    ("Models", models_page.build, "lead", _WIDE),
+    ("Council", council_page.build, "lead", _NARROW),
+    ("Team", team_page.build, "lead", _NARROW),
+]
 
 
 @dataclass(frozen=True)
@@ -41,45 +58,41 @@ class Running:
         self.workspace.sample.close()
 
 
-def build(workspace: Workspace) -> gr.Blocks:
+def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
     blocks = gr.Blocks(title="Crop Reviewer", analytics_enabled=False, fill_width=True)
+    handlers = Handlers(blocks)
     with blocks, gr.Tabs(elem_id="pages") as tabs:
-        with gr.Tab("Review", id="review"):
+        with gr.Tab("Review", id="review"), handlers.allowed("lead"):  # those of the welcome: the screen has routes
             review_page.build(workspace, tabs)
         with gr.Tab("Grid", id="grid", render_children=True):
             review_page.build_grid()
-        with gr.Tab("Agreement", id="agreement", elem_classes="page", render_children=True) as tab:
-            agreement_page.build(workspace, tab)
-        with gr.Tab("Data", id="data", elem_classes="page") as tab:
-            data_page.build(workspace, tab)
-        with gr.Tab("Names", id="names", elem_classes="page") as tab:
-            names_page.build(workspace, tab)
-        with gr.Tab("Export", id="export", elem_classes="page") as tab:
-            export_page.build(workspace, tab)
-        with gr.Tab("Models", id="models", elem_classes="page") as tab:
-            models_page.build(workspace, tab)
-        with gr.Tab("Council", id="council", elem_classes="page") as tab:
-            council_page.build(workspace, tab)
-    return blocks
+        for title, page, rule, options in _PAGES:
+            with gr.Tab(title, id=title.lower(), **options) as tab, handlers.allowed(rule):
+                page(workspace, tab)
+    return blocks, handlers
 
 
-def start(project: Project, host: str, port: int | None, inline: bool | None) -> Running:
-    if not _is_loopback(host):
-        raise ReviewerError(f"The app has no accounts, so it serves this machine only, not {host}. Use 127.0.0.1.")
+def start(project: Project, host: str, port: int | None, inline: bool | None, share: bool) -> Running:
     workspace = Workspace(project)
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
-    blocks = build(workspace)
+    if (share or not is_loopback(host)) and not workspace.has_accounts():
+        raise ReviewerError(
+            "With no accounts, the app serves this machine only. Make a lead's first, with `reviewer users add NAME`."
+        )
+    blocks, handlers = build(workspace)
+    framed = gr.utils.ipython_check() if inline is None else inline
+    gate = Middleware(Gate, workspace, handlers.rules, framed=framed, colab=gr.utils.colab_check())
     compile_templates()
     report_page.compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in (STATIC / "pages.css", report_page.STYLE))
     theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
     try:
-        _, url, _ = blocks.launch(
+        _, url, link = blocks.launch(
             server_name=f"[{host}]" if ":" in host else host,
             server_port=port,
             inline=inline,
             height=760,
-            share=False,
+            share=share,
             quiet=True,
             prevent_thread_lock=True,
             ssr_mode=False,
@@ -87,20 +100,17 @@ def start(project: Project, host: str, port: int | None, inline: bool | None) ->
             footer_links=[],
             theme=theme.set(button_primary_background_fill="*primary_700", body_text_color_subdued="*neutral_600"),
             # In the head, because Gradio rewrites the selectors of what it is given as `css`.
-            head=f"<style>{style}</style>",
+            head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
             blocked_paths=[str(project.folder), str(workspace.sample.folder)],
             app_kwargs={
-                "routes": routes.router(workspace).routes,
+                "routes": routes.router().routes,
+                "middleware": [gate],
                 "exception_handlers": {ReviewerError: routes.explain},
             },
         )
     except OSError as error:
         raise ReviewerError(f"The app cannot listen on port {port or 7860}. Choose another with --port.") from error
-    return Running(url, blocks, Checker(workspace), workspace)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    if share and not link:
+        blocks.close(verbose=False)
+        raise ReviewerError("Gradio's relay gave no link. Check the internet connection, or serve without sharing.")
+    return Running(link or url, blocks, Checker(workspace), workspace)

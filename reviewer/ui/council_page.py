@@ -10,7 +10,6 @@ from reviewer.asking.exemplars import MOST
 from reviewer.errors import ReviewerError
 from reviewer.keeping import settings_file
 from reviewer.labels import lineup as lineups
-from reviewer.ui import description_form
 from reviewer.ui.jobs import Job
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, panel, render
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
@@ -32,16 +31,12 @@ _ADVICE = re.compile("|".join(map(re.escape, _ON_THE_PAGE)))
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
-    with gr.Row(elem_classes="halves"):
-        with gr.Column(scale=1):
-            gr.Markdown("## Ask the members")
-            setup = panel("members")
-            with gr.Column(visible=False) as form:
-                fields = _fields()
-                estimate = gr.Button("Estimate", variant="primary")
-            status = panel("asking", ON_ACTION)
-        with gr.Column(scale=1):
-            description_form.build(workspace, tab)
+    gr.Markdown("## Ask the members")
+    setup = panel("members")
+    with gr.Column(visible=False) as form:
+        fields = _fields()
+        estimate = gr.Button("Estimate", variant="primary")
+    status = panel("asking", ON_ACTION)
     timer, seen = gr.Timer(0.5, active=False), gr.State(None)
     shown: list[Any] = [status, timer, estimate]
 

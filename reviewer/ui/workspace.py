@@ -4,7 +4,8 @@ from reviewer.errors import ReviewerError
 from reviewer.project import Project
 from reviewer.review.serving import Desk
 from reviewer.ui.jobs import Job
-from reviewer_db.queries import photos, project
+from reviewer_db import Connection
+from reviewer_db.queries import photos, project, users
 
 
 class Workspace:
@@ -18,6 +19,7 @@ class Workspace:
         self.asking: Job | None = None
         """The latest of the members' jobs, which mostly wait, and so can run beside the other."""
         self._stores: dict[str, Project] = {}
+        self._cookie = ""
 
     def current(self) -> Project | None:
         """The user's project once it has photos, else the sample once it has."""
@@ -39,3 +41,15 @@ class Workspace:
         if uid not in self._stores:
             self.current()
         return self._stores[uid]._desk() if uid in self._stores else None
+
+    def has_accounts(self) -> bool:
+        """Those of the user's own project guard the sample too."""
+        if not self.own._exists():
+            return False
+        with self.own._store().read() as conn:
+            return users.exist(conn)
+
+    def cookie(self, conn: Connection) -> str:
+        """Its name. Browsers share cookies between ports, and so between two projects on one machine."""
+        self._cookie = self._cookie or f"reviewer-{project.uid(conn)[:12]}"
+        return self._cookie

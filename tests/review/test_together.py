@@ -32,4 +32,4 @@ def test_one_answer_sent_many_times_at_once_is_one_decision(job):
     answer = job.usual().answer("a.jpg")
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: deciding.decide(job.store, "expert", answer), range(16))) == {"accept"}
-    assert sum(line.startswith('INSERT INTO "decisions"') for line in job.dump()) == 1
+    assert len(job.dump()["decisions"]) == 1

@@ -45,7 +45,7 @@ def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(j
     job.project.configure(audit_share=0)
     provider.seat(job.project, one={"caption": "Grey ears."})
     screen = app().ready()
-    screen.go("Council")
+    screen.go("Descriptions")
     page = screen.page
     expect(page.get_by_label("Class", exact=True)).to_have_value("teff, blotch")
     page.get_by_label("Early stage").fill("<i>Pale</i> flecks.")
@@ -58,6 +58,7 @@ def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(j
     expect(page.locator("#description-saved")).to_contain_text("teff, smudge")
     rows = job.project.descriptions().fillna("")[["early", "late"]].values.tolist()
     assert rows == [["<i>Pale</i> flecks.", ""], ["", "<i>Sooty</i> ears."]]
+    screen.go("Council")
     page.get_by_role("radio", name="Captions").check()
     expect(page.get_by_label("Only captions that")).to_be_visible()
     screen.button("Estimate").click()

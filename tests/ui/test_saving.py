@@ -44,7 +44,7 @@ def test_a_lost_reply_is_retried_without_doubling(job, app):
     screen.press("Enter")
     expect(screen.saved).to_contain_text("1 not saved yet")
     screen.settled()
-    assert sum(line.startswith('INSERT INTO "decisions"') for line in job.dump()) == 2  # with somebody's
+    assert len(job.dump()["decisions"]) == 2  # with somebody's
 
 
 def test_a_second_tab_is_told_and_keeps_its_input(app, visit, mine):

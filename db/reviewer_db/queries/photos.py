@@ -130,6 +130,12 @@ def in_draw_order(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(photos.c.id).order_by(photos.c.draw)).all()
 
 
+def changed(conn: Connection) -> list[Photo]:
+    """Those whose file was found to differ from the one that was labelled."""
+    query = _PHOTOS.where(photos.c.condition == "ok", photos.c.stamp.is_(None), photos.c.sha256.is_not(None))
+    return [_photo(row) for row in conn.execute(query.order_by(photos.c.id))]
+
+
 def broken(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(photos.c.id).where(photos.c.condition == "broken")).all()
 

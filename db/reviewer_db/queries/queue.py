@@ -93,6 +93,10 @@ def add_new(conn: Connection, ids: range) -> None:
     project.count(conn, waiting=conn.execute(added).rowcount)
 
 
+def length(conn: Connection) -> int:
+    return conn.execute(select(func.count()).select_from(queue)).scalar_one()
+
+
 def out_of_step(conn: Connection) -> Sequence[int]:
     """Photos that await review and are not in the queue, or the other way about."""
     queued = exists().where(queue.c.photo_id == photos.c.id)

@@ -50,12 +50,8 @@ def sign_out(conn: Connection, token: str) -> None:
     conn.execute(delete(logins).where(logins.c.token == token))
 
 
-def sign_out_everywhere(conn: Connection, name: str) -> None:
-    conn.execute(delete(logins).where(logins.c.reviewer_id == events.id_of(name)))
-
-
-def sign_out_all(conn: Connection) -> None:
-    conn.execute(delete(logins))
+def sign_out_everywhere(conn: Connection, name: str, besides: str = "") -> None:
+    conn.execute(delete(logins).where(logins.c.reviewer_id == events.id_of(name), logins.c.token != besides))
 
 
 def failures(conn: Connection, name: str) -> tuple[int, float]:

@@ -8,11 +8,12 @@ from urllib.parse import unquote
 from fastapi import Body, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
+from reviewer.accounts.team import LONGEST_NAME
+from reviewer.review.deciding import RefusedError
 from reviewer.review.serving import Desk
 from reviewer.store import Store
 from reviewer.ui.workspace import Workspace
-
-_LONGEST_NAME = 100
+from reviewer_db.records import User
 
 Key = Annotated[str, Body(min_length=1, max_length=100)]
 
@@ -34,11 +35,31 @@ async def _desk(request: Request, uid: str) -> Desk:
 Opened = Annotated[Desk, Depends(_desk)]
 
 
+def user_of(request: Request) -> User | None:
+    """None where the project has no accounts."""
+    user: User | None = request.state.user
+    return user
+
+
+def is_lead(request: Request) -> bool:
+    user = user_of(request)
+    return user is None or user.role == "lead"
+
+
+def require_lead(request: Request) -> None:
+    if not is_lead(request):
+        raise RefusedError("Only a lead may see or settle what other experts have decided. Clear the filter.")
+
+
 def reviewer_of(request: Request, store: Store) -> str:
-    """The name chosen in the browser, else this machine's."""
+    """The account's name, else the one chosen in the browser, else this machine's."""
     name = " ".join(unquote(request.headers.get("reviewer", "")).split())
-    if len(name) > _LONGEST_NAME:
-        raise HTTPException(409, f"A reviewer's name has at most {_LONGEST_NAME} characters.")
+    if user := user_of(request):
+        if name and name.casefold() != user.name.casefold():  # a tab from before must not save under the new name
+            raise HTTPException(401, f"This browser is now signed in as {user.name}.")
+        return user.name
+    if len(name) > LONGEST_NAME:
+        raise HTTPException(409, f"A reviewer's name has at most {LONGEST_NAME} characters.")
     return name or store.reviewer()
 
 

@@ -9,12 +9,23 @@ from reviewer.labels import choices, lineup, reading, vocabulary
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
 from reviewer.ranking import filters
 from reviewer.review import cards, deciding, examples, grid, serving
-from reviewer.ui.routes.common import Current, Key, Opened, Reviewer, as_json, reviewer_of
+from reviewer.ui.routes.common import (
+    Current,
+    Key,
+    Opened,
+    Reviewer,
+    as_json,
+    is_lead,
+    require_lead,
+    reviewer_of,
+    user_of,
+)
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, project, questions
 from reviewer_db.records import Diagnosis, Role, Verdict
 
 _HISTORY_PAGE, _MOST = 40, 50
+_FOR_LEADS = [its for its in filters.STATUSES if serving.role_for(its) == "ruling"]
 
 routes = APIRouter()
 
@@ -23,12 +34,13 @@ routes = APIRouter()
 def session(request: Request, workspace: Current) -> Response:
     if (current := workspace.current()) is None:
         return as_json(None)
-    reviewer = reviewer_of(request, current._store())
+    user = user_of(request)
+    reviewer = user.name if user else reviewer_of(request, current._store())
     with current._store().read() as conn:
         about = {"uid": project.uid(conn), "reviewer": reviewer, "simulated": project.is_simulated(conn)}
         reasons = {"reject_reasons": REJECT_REASONS, "caption_reasons": CAPTION_REASONS, "label_wrong": LABEL_WRONG}
         rest = {"choices": choices.load(conn), "people": events.people(conn), "pulse": _pulse(conn, reviewer)}
-    return as_json({**about, **reasons, **rest})
+    return as_json({**about, **reasons, **rest, "role": user and user.role})
 
 
 @routes.get("/{uid}/pulse")
@@ -38,23 +50,32 @@ def pulse(desk: Opened, reviewer: Reviewer) -> Response:
 
 
 @routes.post("/{uid}/next")
-def upcoming(desk: Opened, reviewer: Reviewer, request: serving.Request) -> Response:
-    if not 0 <= request.limit <= _MOST:
+def upcoming(request: Request, desk: Opened, reviewer: Reviewer, asked: serving.Request) -> Response:
+    if not 0 <= asked.limit <= _MOST:
         raise HTTPException(409, f"At most {_MOST} photos are dealt at once.")
-    return as_json(desk.deal(reviewer, request))
+    if asked.filter.status in _FOR_LEADS:
+        require_lead(request)
+    return as_json(desk.deal(reviewer, asked))
 
 
 @routes.get("/{uid}/filters")
-def filter_options(desk: Opened) -> Response:
+def filter_options(request: Request, desk: Opened) -> Response:
     ranked = desk.ranker.current()
     with desk.store.read() as conn:
-        return as_json(filters.options(ranked.snapshot, lineup.load(conn), ranked.decided))
+        hidden = () if is_lead(request) else _FOR_LEADS
+        return as_json(filters.options(ranked.snapshot, lineup.load(conn), ranked.decided, hidden))
 
 
 @routes.get("/{uid}/cards")
 def by_photo(
-    desk: Opened, reviewer: Reviewer, photo: Annotated[list[int], Query(max_length=_MOST)], role: Role = "answer"
+    request: Request,
+    desk: Opened,
+    reviewer: Reviewer,
+    photo: Annotated[list[int], Query(max_length=_MOST)],
+    role: Role = "answer",
 ) -> Response:
+    if role == "ruling":
+        require_lead(request)
     with desk.store.read() as conn:
         return as_json(cards.for_photos(conn, reviewer, photo, role, desk.ranker.latest(conn, lineup.load(conn))))
 
@@ -82,7 +103,9 @@ def last(desk: Opened, reviewer: Reviewer) -> Response:
 
 
 @routes.post("/{uid}/decide")
-def decide(desk: Opened, reviewer: Reviewer, answer: deciding.Answer) -> Response:
+def decide(request: Request, desk: Opened, reviewer: Reviewer, answer: deciding.Answer) -> Response:
+    if answer.role == "ruling":
+        require_lead(request)
     deciding.decide(desk.store, reviewer, answer)
     return pulse(desk, reviewer)
 

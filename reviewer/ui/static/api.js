@@ -13,6 +13,14 @@ export function url(path) {
   return `${window.gradio_config.root}/reviewer/${path}`;
 }
 
+let leaving = false;
+
+/** Work that is not saved yet stays in the browser, and is sent once its author has signed in again. */
+export function goToSignIn() {
+  if (!leaving) location.replace(`${window.gradio_config.root}/`);
+  leaving = true;
+}
+
 /**
  * @param {string} path
  * @param {RequestInit} options
@@ -25,9 +33,10 @@ async function request(path, options = {}) {
     },
   );
   if (response.ok) return response;
+  if (response.status === 401) goToSignIn();
   const { detail } = await response.json().catch(() => ({}));
   const message = typeof detail === "string" ? detail : `The server answered with error ${response.status}.`;
-  throw [409, 422].includes(response.status) ? new Refusal(message) : new Error(message);
+  throw [409, 413, 422].includes(response.status) ? new Refusal(message) : new Error(message);
 }
 
 /**

@@ -1,4 +1,4 @@
-/** Whose name decisions are saved under. There are no accounts: a name is taken on trust. */
+/** Whose name decisions are saved under where there are no accounts. It is taken on trust. */
 
 import { caller } from "./api.js";
 import { floating, openDialog } from "./dialogs.js";

@@ -1,6 +1,6 @@
 /** Starts the review screen, and keeps it on the project that the server has open. */
 
-import { get, url } from "./api.js";
+import { caller, get, url } from "./api.js";
 import { el, part, tell } from "./dom.js";
 import { Grid } from "./grid.js";
 import { recallName } from "./identity.js";
@@ -37,6 +37,7 @@ export async function mount(host) {
     const session = await get("session");
     document.body.dataset.project = session ? "open" : "none";
     if (!session) return;
+    if (session.role) caller.name = session.reviewer;
     if (screen?.work.session.uid === session.uid && screen.work.session.reviewer === session.reviewer) {
       Object.assign(screen.work.session, { choices: session.choices, people: session.people });
       screen.work.deck.closed = false;

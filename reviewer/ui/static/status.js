@@ -1,3 +1,4 @@
+import { showAccount } from "./account.js";
 import { button, el, number, part, tell } from "./dom.js";
 import { askName } from "./identity.js";
 
@@ -15,7 +16,8 @@ export class Status {
   constructor(root, work) {
     this.#banner = part(root, "banner");
     document.querySelector(".cr-status")?.remove();
-    const name = button(() => askName(work), { title: "Review under another name" }, work.session.reviewer);
+    const [open, title] = work.session.role ? [showAccount, "Your account"] : [askName, "Review under another name"];
+    const name = button(() => open(work), { title }, work.session.reviewer);
     const corner = el("div", { className: "cr-status" }, this.#sample, name, this.#counts, this.#saved);
     (root.closest("#pages") ?? root).append(corner);
   }

@@ -99,6 +99,8 @@ type Pulse = { tally: { done: number; left: number; skipped: number }; stamp: st
 interface Session {
   uid: string;
   reviewer: string;
+  /** Null where the project has no accounts. */
+  role: "reviewer" | "lead" | null;
   simulated: boolean;
   reject_reasons: string[];
   caption_reasons: string[];

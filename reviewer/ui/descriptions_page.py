@@ -1,4 +1,4 @@
-"""The part of the Council page in which experts edit a class's reference description."""
+"""The Descriptions page, on which experts edit a class's reference description."""
 
 import json
 
@@ -30,7 +30,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     # The class in the boxes, and their text as it was loaded. Only what differs from that is saved.
     loaded = gr.State(None)
 
-    def turn_to(chosen: str | None, was: tuple[str, list[str]] | None, *typed: str) -> tuple[object, ...]:
+    def turn_to(
+        request: gr.Request, chosen: str | None, was: tuple[str, list[str]] | None, *typed: str
+    ) -> tuple[object, ...]:
         """What was typed is saved first, and stays in the boxes if it cannot be."""
         edits = {
             part: new or ""
@@ -42,7 +44,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         try:
             said, store = Diagnosis(*json.loads(was[0])), workspace.required()._store()
             with store.write() as conn:
-                descriptions.edit(conn, store.reviewer(), [(said, edits)])
+                descriptions.edit(
+                    conn, user.name if (user := request.state.user) else store.reviewer(), [(said, edits)]
+                )
         except ReviewerError as error:
             return was[0], gr.skip(), gr.skip(), render("message", text=str(error), failed=True), *typed
         return _loaded(

@@ -1,0 +1,47 @@
+"""Who may ask for what. A route or a handler that has no rule is refused to everybody."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import gradio as gr
+from starlette.routing import compile_path
+
+Rule = Literal["anybody", "reviewer", "lead", "by handler", "nobody"]
+
+_PATHS: dict[Rule, str] = {
+    "reviewer": """
+        /reviewer/{uid}/photos/{id}/{size} /reviewer/{uid}/next /reviewer/{uid}/decide /reviewer/{uid}/pulse
+        /reviewer/{uid}/skip /reviewer/{uid}/undo /reviewer/{uid}/cards /reviewer/{uid}/filters /reviewer/{uid}/examples
+        /reviewer/{uid}/history /reviewer/{uid}/last /reviewer/{uid}/grid/next /reviewer/{uid}/grid/accept
+        /reviewer/{uid}/grid/undo /reviewer/session /reviewer/role.css /reviewer/password /reviewer/sign-out
+        / /config /gradio_api/info /gradio_api/queue/data /gradio_api/heartbeat/{session_hash} /gradio_api/app_id
+    """,
+    "lead": "/reviewer/{uid}/gallery /reviewer/{uid}/agreement.{form}",
+    "by handler": "/gradio_api/queue/join /gradio_api/run/{api_name}",
+    "anybody": """
+        /reviewer/sign-in /reviewer/static/{name} /assets/{path:path} /static/{path:path} /svelte/{path:path}
+        /theme.css /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
+    """,
+}
+ROUTES: dict[str, Rule] = {path: rule for rule, paths in _PATHS.items() for path in paths.split()}
+_PATTERNS = [(compile_path(path)[0], rule) for path, rule in ROUTES.items()]
+
+
+def of_path(path: str) -> Rule:
+    return next((rule for pattern, rule in _PATTERNS if pattern.fullmatch(path)), "nobody")
+
+
+class Handlers:
+    """The rule of each of Gradio's event handlers, by the number that the browser calls it by."""
+
+    def __init__(self, blocks: gr.Blocks) -> None:
+        self._blocks = blocks
+        self.rules: dict[int, Rule] = {}
+
+    @contextmanager
+    def allowed(self, rule: Rule) -> Iterator[None]:
+        """For those that are made inside the block."""
+        before = set(self._blocks.fns)
+        yield
+        self.rules |= dict.fromkeys(set(self._blocks.fns) - before, rule)

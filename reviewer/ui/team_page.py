@@ -1,0 +1,61 @@
+"""The Team page: a lead's view of the accounts."""
+
+import gradio as gr
+
+from reviewer.errors import ReviewerError
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render
+from reviewer.ui.workspace import Workspace
+from reviewer_db.queries import users
+
+
+def build(workspace: Workspace, tab: gr.Tab) -> None:
+    listing, message = panel("accounts", ON_ACTION), panel("account-changed")
+    gr.Markdown("## Add an account")
+    with gr.Row():
+        name = gr.Textbox(label="Account name", info="Work saved under this name becomes the account's.", max_lines=1)
+        password = gr.Textbox(
+            label="Password", info="At least 10 characters, or empty to have one made.", type="password"
+        )
+    is_lead = gr.Checkbox(label="A lead, who also settles, imports, exports, runs jobs and manages names and accounts")
+    add = gr.Button("Add account", variant="primary")
+
+    def read(request: gr.Request) -> str:
+        if not workspace.has_accounts():
+            return render("accounts", accounts=[], me=None)
+        with workspace.own._store().read() as conn:
+            return render("accounts", accounts=users.list_all(conn), me=request.state.user)
+
+    def make(request: gr.Request, name: str | None, password: str | None, is_lead: bool) -> tuple[object, ...]:
+        is_first = not workspace.has_accounts()
+        try:
+            if is_first and not password:
+                raise ReviewerError("The first account is yours. Type a password for it, since you sign in next.")
+            made = workspace.own.add_user(name or "", role="lead" if is_lead else None, password=password or None)
+        except ReviewerError as error:
+            return gr.skip(), render("message", text=str(error), failed=True), gr.skip(), gr.skip(), gr.skip()
+        text = f"Made an account for {name}." + ("" if password else _shown_once(made))
+        return read(request), render("message", text=text, failed=False), "", "", False
+
+    def change(request: gr.Request, chosen: gr.SelectData) -> tuple[str, str]:
+        action, name = chosen.value["action"], chosen.value["name"]
+
+        def work() -> str:
+            if action == "password":
+                return f"{name} is signed out." + _shown_once(workspace.own.set_password(name))
+            if action in ("disable", "enable"):
+                workspace.own.change_user(name, disabled=action == "disable")
+                return f"{name} can sign in again." if action == "enable" else f"{name} is shut out. Their work stays."
+            workspace.own.change_user(name, role=action)
+            return f"{name} is now a {action}."
+
+        said = outcome(work)
+        return read(request), said
+
+    tab.select(read, None, listing, **QUICKLY)
+    typed = [name, password, is_lead]
+    gr.on([add.click, name.submit, password.submit], make, typed, [listing, message, *typed], **QUICKLY)
+    listing.select(change, None, [listing, message], **QUICKLY)
+
+
+def _shown_once(password: str) -> str:
+    return f" Give them this password, which is shown only once:\n  {password}"

@@ -1,0 +1,101 @@
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from reviewer import ReviewerError
+from reviewer.accounts import logins
+from tests.support import COMMAND, run
+
+PASSWORD = "a long enough password"
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [time.time()]
+    monkeypatch.setattr(logins, "time", type("Clock", (), {"time": lambda: now[0]}))
+    return now
+
+
+def signed_in(job, token):
+    with job.store.read() as conn:
+        return (user := logins.user_of(conn, token)) and user.name
+
+
+def outcome(job, name, password):
+    try:
+        return signed_in(job, logins.sign_in(job.store, name, password))
+    except ReviewerError as error:
+        return type(error)
+
+
+def test_accounts_from_the_command_line(job):
+    folder = job.project.folder
+    invented = run(folder, "users", "add", "Lead").stdout.strip()
+    typed = [*COMMAND, "-p", folder, "users", "add", "expert", "--password-stdin"]
+    assert subprocess.run(typed, input=f"{PASSWORD}\r\n".encode(), capture_output=True).stdout == b""
+    assert [outcome(job, " lead ", invented), outcome(job, "expert", PASSWORD)] == ["Lead", "expert"]
+    assert run(folder, "users", "disable", "expert").returncode == 0
+    assert run(folder, "users").stdout.split() == ["name,role,disabled", "expert,reviewer,True", "Lead,lead,False"]
+
+
+def test_no_password_or_token_is_stored(job):
+    job.project.add_user("lead", password=PASSWORD)
+    token = logins.sign_in(job.store, "lead", PASSWORD)
+    assert outcome(job, PASSWORD, "typed in the wrong box") is logins.WrongError
+    stored = str(job.dump())
+    assert ("$argon2id$" in stored, PASSWORD in stored, token in stored) == (True, False, False)
+
+
+@pytest.mark.parametrize("name", ["lead", "nobody"])
+def test_wrong_passwords_are_slowed_whether_or_not_there_is_such_an_account(job, clock, name):
+    job.project.add_user("lead", password=PASSWORD)
+    with ThreadPoolExecutor(10) as pool:
+        together = list(pool.map(lambda _: outcome(job, name, "wrong"), range(10)))
+    assert (together.count(logins.WrongError), together.count(logins.WaitError)) == (4, 6)
+    for wait in (5, 10, 20, 40, 60, 60):
+        with pytest.raises(logins.WaitError, match=f"in {wait} seconds"):
+            logins.sign_in(job.store, name.upper(), PASSWORD)
+        clock[0] += wait
+        assert outcome(job, name, "wrong") is logins.WrongError
+    clock[0] += 60
+    assert outcome(job, "lead", PASSWORD) == "lead"
+
+
+def test_what_ends_a_sign_in(job, clock):
+    job.project.add_user("lead")
+    job.project.add_user("expert", password=PASSWORD)
+
+    def disable_for_a_moment():
+        for disabled in (True, False):
+            job.project.change_user("expert", disabled=disabled)
+
+    def wait():
+        clock[0] += logins.LASTS_S
+
+    for ending in (disable_for_a_moment, lambda: job.project.set_password("expert", PASSWORD), wait):
+        token = logins.sign_in(job.store, "expert", PASSWORD)
+        assert signed_in(job, token) == "expert"
+        ending()
+        assert signed_in(job, token) is None
+
+
+def test_what_is_refused_changes_nothing(job):
+    project = job.project
+    with pytest.raises(ReviewerError, match="no lead"):
+        project.add_user("expert", role="reviewer")
+    project.add_user("lead")
+    before = job.dump()
+    for attempt, message in [
+        (lambda: project.add_user("LEAD"), "has an account already"),
+        (lambda: project.add_user(" "), "Give the account a name"),
+        (lambda: project.add_user("expert", password="short"), "10 to 200 characters"),
+        (lambda: project.add_user("expert", role="admin"), "Choose reviewer or lead"),
+        (lambda: project.change_user("lead", disabled=True), "no lead"),
+        (lambda: project.change_user("lead", role="reviewer"), "no lead"),
+        (lambda: project.set_password("nobody"), "no account called"),
+    ]:
+        with pytest.raises(ReviewerError, match=message):
+            attempt()
+    assert job.dump() == before

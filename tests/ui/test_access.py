@@ -1,0 +1,181 @@
+"""Every route and handler of the running app, signed out, as a reviewer and as a lead."""
+
+import re
+
+import gradio as gr
+import httpx
+import pytest
+from fastapi.routing import iter_route_contexts
+
+import reviewer
+from reviewer.ui import app as application
+from reviewer.ui import gate, review_page, rules
+from tests.support import free_port
+
+PASSWORD = "a long enough password"
+OPEN = """
+    /reviewer/sign-in /reviewer/static/{name} /assets/{path:path} /static/{path:path} /svelte/{path:path} /theme.css
+    /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
+"""
+FOR_LEADS = {"/reviewer/{uid}/gallery", "/reviewer/{uid}/agreement.{form}"}
+# What Gradio offers and the app has no use for.
+UNUSED = re.compile(
+    r"/(openapi.json|login|logout|pwa_icon|monitoring|config/)|/gradio_api/(deep_link|user|login_check|token|dev|runs"
+    r"|openapi|custom_component|proxy|file|stream|reset|api/|call/|cancel|component_server|queue/status|upload"
+    r"|process_recording|(undo-)?vibe|(app_id|info|run/.*)/$)"
+)
+CALLS = ("/gradio_api/run/predict", "/gradio_api/queue/join")
+
+
+@pytest.fixture
+def served(job):
+    job.usual().project.configure(audit_share=0)
+    return job.project.launch(port=free_port())
+
+
+@pytest.fixture
+def client(job, served):
+    """Signed in as one of two accounts, or as nobody."""
+    for name in ("lead", "expert"):
+        job.project.add_user(name, password=PASSWORD)
+    made = []
+
+    def of(name=None):
+        made.append(httpx.Client(base_url=served, trust_env=False, timeout=60))
+        if name:
+            assert made[-1].post("/reviewer/sign-in", data={"name": name, "password": PASSWORD}).status_code == 303
+        return made[-1]
+
+    yield of
+    for its in made:
+        its.close()
+
+
+def base(job):
+    return f"/reviewer/{job.dump()['project'][0].uid}"
+
+
+def routes(job):
+    return [(its.path, its.methods) for its in iter_route_contexts(job.project._running.blocks.app.routes)]
+
+
+def status(client, method, path):
+    with client.stream(method, re.sub(r"{.*?}", "1", path)) as response:
+        return response.status_code
+
+
+def without_rule(job):
+    blocks = job.project._running.blocks
+    [handlers] = [its.args[1] for its in blocks.app.user_middleware if its.cls is gate.Gate]
+    paths = [path for path, _ in routes(job) if (path in rules.ROUTES) == bool(UNUSED.match(path))]
+    return paths + [its.name for number, its in blocks.fns.items() if number not in handlers]
+
+
+def test_every_route_and_handler_has_a_rule(job, served):
+    assert without_rule(job) == []
+    assert set(rules.ROUTES) <= {path for path, _ in routes(job)}
+
+
+def test_a_new_route_or_handler_is_noticed_and_refused(job, monkeypatch):
+    def forgotten():
+        return "a secret"
+
+    monkeypatch.setattr(review_page, "build_grid", lambda: gr.Button().click(forgotten, None, gr.Textbox()))
+    url = job.usual().project.launch(port=free_port())
+    blocks = job.project._running.blocks
+    blocks.app.get("/reviewer/forgotten")(forgotten)
+    assert without_rule(job) == ["/reviewer/forgotten", "forgotten"]
+    [number] = [number for number, its in blocks.fns.items() if its.fn is forgotten]
+    with httpx.Client(base_url=url, trust_env=False) as own:
+        assert own.get("/reviewer/forgotten").status_code == 403
+        assert own.post(CALLS[0], json={"fn_index": number, "data": []}).status_code == 403
+
+
+def test_every_route_answers_by_its_rule(job, client):
+    nobody, expert, lead = client(), client("expert"), client("lead")
+    for path, methods in routes(job):
+        for method in methods:
+            if UNUSED.match(path):
+                assert [status(its, method, path) for its in (nobody, expert, lead)] == [403] * 3, path
+            elif path in OPEN.split():
+                assert status(nobody, method, path) != 403, path
+            else:
+                assert status(nobody, method, path) == (303 if path == "/" else 401), path
+                if rules.ROUTES[path] != "by handler" and "heartbeat" not in path and "sign-out" not in path:
+                    assert (status(expert, method, path) == 403) == (path in FOR_LEADS), path
+                    assert status(lead, method, path) not in (401, 403), path
+
+
+def test_a_reviewer_reaches_no_handler_but_that_of_descriptions(job, client):
+    nobody, expert, reached = client(), client("expert"), set()
+    for number, handler in job.project._running.blocks.fns.items():
+        for call in CALLS:
+            body = {"fn_index": number, "data": [None] * len(handler.inputs), "session_hash": "tab"}
+            assert nobody.post(call, json=body).status_code == 401
+            if expert.post(call, json=body).status_code != 403:
+                reached.add(handler.fn.__module__)
+            for disguised in (str(number), float(number), None):
+                assert expert.post(call, json={**body, "fn_index": disguised}).status_code == 403
+    assert reached == {application.descriptions_page.__name__}
+
+
+def test_only_a_lead_sees_and_settles_a_dispute(job, client):
+    job.decide("a.jpg", "one")
+    job.decide("a.jpg", "two", disease="leaf mold")
+    card = job.card("a.jpg", "lead", "ruling")
+    ruling = {"key": "k", "photo": card.photo, "basis": vars(card.basis), "label": card.start.label, "role": "ruling"}
+    for name, expected, after in (("expert", 409, "disputed"), ("lead", 200, "settled")):
+        own = client(name)
+        assert ("disputed" in own.get(f"{base(job)}/filters").json()["statuses"]) == (name == "lead")
+        answers = [
+            own.post(f"{base(job)}/next", json={"limit": 1, "filter": {"status": "disputed"}}),
+            own.get(f"{base(job)}/cards", params={"photo": card.photo, "role": "ruling"}),
+            own.post(f"{base(job)}/decide", json=ruling),
+        ]
+        assert ([its.status_code for its in answers], job.final("a.jpg").status) == ([expected] * 3, after)
+
+
+def test_a_reviewer_cannot_act_as_another_and_is_shut_out_at_once(job, client):
+    theirs, expert = job.decide("a.jpg", "lead"), client("expert")
+    job.decide("b.jpg", "expert")
+    undo = {"key": "k", "undone": theirs}
+    assert expert.post(f"{base(job)}/undo", json=undo).status_code == 409
+    assert expert.post(f"{base(job)}/undo", json=undo, headers={"Reviewer": "lead"}).status_code == 401
+    assert expert.get(f"{base(job)}/photos/1/screen").status_code == 200
+    job.project.change_user("expert", disabled=True)
+    assert expert.get(f"{base(job)}/photos/1/screen").status_code == 401
+    assert expert.post("/reviewer/sign-in", data={"name": "expert", "password": PASSWORD}).status_code == 401
+    assert sorted(job.project.decisions().reviewer) == ["expert", "lead"]
+
+
+def test_not_even_a_lead_is_served_the_database_or_the_settings(job, client):
+    lead = client("lead")
+    for name in ("review.db", "reviewer.toml"):
+        file = str(job.project.folder / name)
+        climbing = "..%2F" * 12 + file[1:].replace("/", "%2F")
+        ways = [f"/{name}", f"/gradio_api/file={file}", f"/gradio_api/file/{file}", f"/static/{file}"]
+        for way in (*ways, *(f"/{its}/{climbing}" for its in ("static", "assets", "svelte", "reviewer/static"))):
+            assert lead.get(way).status_code in (403, 404), way
+
+
+@pytest.mark.filterwarnings("ignore:A page on")
+def test_the_cookie_and_the_limits_of_a_request(job, client):
+    form = {"name": "lead", "password": PASSWORD}
+    cookie = client().post("/reviewer/sign-in", data=form, headers={"X-Forwarded-Proto": "https"}).headers["set-cookie"]
+    assert {"HttpOnly", "Secure", "SameSite=lax"} <= set(cookie.split("; "))
+    assert client().post("/reviewer/sign-in", content=b"x" * (gate.LARGEST_BODY + 1)).status_code == 413
+    skip, lead = {"key": "k", "photo": 1}, client("lead")
+    assert lead.post(f"{base(job)}/skip", json=skip, headers={"Origin": "http://other.example"}).status_code == 403
+    assert lead.get("/").headers["content-security-policy"] == "frame-ancestors 'self'"
+
+
+@pytest.mark.parametrize("headers", [{"Host": "other.example"}, {"X-Forwarded-For": "192.0.2.1"}])
+def test_with_no_accounts_neither_a_proxy_nor_another_name_is_served(served, headers):
+    response = httpx.get(f"{served}reviewer/session", headers=headers, trust_env=False)
+    assert (response.status_code, "users add" in response.text) == (403, True)
+
+
+def test_a_share_link_needs_accounts(job, monkeypatch):
+    monkeypatch.setattr(gr.Blocks, "launch", lambda *args, **options: pytest.fail("it was launched"))
+    with pytest.raises(reviewer.ReviewerError, match="users add"):
+        job.usual().project.launch(share=True)

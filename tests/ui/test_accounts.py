@@ -1,0 +1,123 @@
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import free_port
+
+PASSWORD = "a long enough password"
+
+
+def sign_in(screen, name, password=PASSWORD):
+    expect(screen.page).to_have_url(re.compile("/sign-in$"))
+    screen.page.get_by_label("Name").fill(name)
+    screen.page.get_by_label("Password").fill(password)
+    screen.button("Sign in").click()
+    return screen
+
+
+@pytest.fixture
+def team(alike):
+    for name in ("lead", "expert"):
+        alike.project.add_user(name, password=PASSWORD)
+    return alike.project
+
+
+def test_a_lead_makes_accounts_in_the_app(alike, app):
+    screen = app().ready()
+    page = screen.page
+
+    def add(name, password=""):
+        page.get_by_label("Account name").fill(name)
+        page.get_by_label("Password").fill(password)
+        screen.button("Add account").click()
+
+    screen.go("Team")
+    add("lead")
+    expect(page.locator("#account-changed")).to_contain_text("Type a password")
+    add("lead", PASSWORD)
+    sign_in(screen, "lead").ready().go("Team")
+    add("<i>expert</i>")
+    expect(page.locator("#account-changed")).to_contain_text("Made an account for <i>expert</i>")
+    password = page.locator("#account-changed .within").inner_text()
+    screen.button("Make lead").click()
+    expect(page.locator("#account-changed")).to_contain_text("is now a lead")
+    page.get_by_title("Your account").click()
+    screen.button("Sign out").click()
+    sign_in(screen, "<i>expert</i>", password).ready().go("Team")
+    screen.button("Disable").click()
+    expect(page.locator("#account-changed")).to_contain_text("lead is shut out")
+    assert alike.project.users().values.tolist() == [["<i>expert</i>", "lead", False], ["lead", "lead", True]]
+
+
+def test_a_reviewer_has_their_own_pages_and_changes_their_password(team, app, mine):
+    screen = sign_in(app(), "expert", "not the password")
+    page = screen.page
+    expect(page.get_by_role("alert")).to_contain_text("do not match")
+    sign_in(screen, "Expert").act("Enter")
+    screen.settled()
+    expect(page.get_by_role("tab")).to_have_text(["Review", "Grid", "Descriptions"])
+    screen.go("Descriptions")
+    expect(page.get_by_label("Class", exact=True)).to_have_value("tomato, early blight")
+    page.get_by_label("Early stage").fill("Pale flecks.")
+    screen.button("Save description").click()
+    expect(page.locator("#description-saved")).to_contain_text("Saved")
+    page.get_by_title("Your account").click()
+    page.get_by_label("Current password").fill(PASSWORD)
+    page.get_by_label("New password").fill("another long password")
+    screen.button("Change password").click()
+    expect(screen.dialog).to_contain_text("Changed")
+    screen.button("Sign out").click()
+    sign_in(screen, "expert", "another long password").ready()
+    assert mine("reviewer", "verdict") == [["expert", "accept"]]
+
+
+def test_work_that_was_not_saved_waits_for_its_author(team, app, mine):
+    screen = sign_in(app(), "expert").ready()
+    screen.page.route("**/decide", lambda route: route.abort())
+    screen.act("Enter")
+    expect(screen.saved).to_contain_text("not saved yet")
+    team.change_user("expert", disabled=True)
+    sign_in(screen, "lead").page.unroute("**/decide")
+    screen.ready().settled()
+    assert mine("reviewer") == []
+    team.change_user("expert", disabled=False)
+    screen.page.get_by_title("Your account").click()
+    screen.button("Sign out").click()
+    sign_in(screen, "expert").ready().settled()
+    assert mine("reviewer") == [["expert"]]
+
+
+class Blank(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+
+
+TRIES = """async (base) => {
+  const image = Object.assign(new Image(), { src: `${base}/photos/1/screen` });
+  const shown = await image.decode().then(() => true, () => false);
+  const read = await fetch(image.src, { credentials: "include" }).then((its) => its.ok, () => false);
+  const post = { method: "POST", credentials: "include", body: JSON.stringify({ key: "key", photo: 1 }) };
+  for (const more of [{ mode: "no-cors" }, { headers: { "Content-Type": "application/json" } }]) {
+    await fetch(`${base}/skip`, { ...post, ...more }).catch(() => {});
+  }
+  return [shown, read];
+}"""
+
+
+@pytest.mark.parametrize("has_accounts", [False, True])
+def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, app, visit, has_accounts):
+    if has_accounts:
+        alike.project.add_user("lead", password=PASSWORD)
+    screen = (sign_in(app(), "lead") if has_accounts else app()).ready()
+    base = f"{screen.page.url}reviewer/{alike.dump()['project'][0].uid}"
+    with HTTPServer(("127.0.0.1", free_port()), Blank) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        other = visit(f"http://127.0.0.1:{site.server_port}/").page
+        site.shutdown()
+    assert (other.evaluate(TRIES, base), len(alike.dump()["skips"])) == ([False, False], 0)
+    assert (screen.page.evaluate(TRIES, base), len(alike.dump()["skips"])) == ([True, True], 1)
