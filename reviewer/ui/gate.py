@@ -79,7 +79,9 @@ class Gate:
         _require_own_site(request)
         request.state.workspace, request.state.user = self._workspace, None
         if rule != "anybody":
-            request.state.user = await run_in_threadpool(self._user, request)
+            # Reading SQLite never waits, and takes less time than handing the work to a thread.
+            is_remote = self._workspace.own._exists() and self._workspace.own._store().url
+            request.state.user = await run_in_threadpool(self._user, request) if is_remote else self._user(request)
         body = await _body(request) if request.method == "POST" else None
         if rule == "by handler":
             rule = self._handlers.get(_handler(body or b""), "nobody")

@@ -17,6 +17,7 @@ class Counts(NamedTuple):
     done: int
 
 
+_UID = Prepared(select(project.c.uid))
 _COUNTS = Prepared(select(*project.c[Counts._fields]))
 _COUNT = Prepared(update(project).values({its: project.c[its] + bindparam(f"more_{its}") for its in Counts._fields}))
 _LICENCE = "licence of "
@@ -25,7 +26,7 @@ _SETTINGS = Prepared(_CHANGES.where(~setting_changes.c.name.startswith(_LICENCE)
 
 
 def uid(conn: Connection) -> str:
-    return str(conn.scalar(select(project.c.uid)))
+    return str(_UID.value(conn))
 
 
 def is_simulated(conn: Connection) -> bool:
