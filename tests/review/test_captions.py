@@ -14,6 +14,8 @@ def test_a_stale_caption_is_reopened_alone(job):
     assert (final.disease, final.caption, final.caption_state) == ("smut", "Grey galls.", "revised")
     assert (job.project.status()["decisions"], job.queue(status="stale captions")) == (1, [])
     job.undo(key, "writer")
+    assert job.queue(status="stale captions") == []  # it is back on the writer's screen
+    assert job.queue("writer", status="stale captions") == ["1.jpg"]
     assert job.queue(status="stale captions") == ["1.jpg"]
 
 
