@@ -1,0 +1,9 @@
+from benchmarks import faults
+
+
+def test_nothing_is_lost_when_the_server_is_killed_amid_reviews_imports_and_exports(backend, tmp_path, request):
+    database = request.getfixturevalue("postgres") if backend == "postgresql" else None
+    result = faults.measure(tmp_path, kills=2, reviewers=20, database=database)
+    assert result["violations"] == []
+    assert result["kills"] == 2
+    assert min(result["acknowledged"]["decide"], result["imports"], result["exports"]) > 0
