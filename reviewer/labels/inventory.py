@@ -49,7 +49,8 @@ def names(conn: Connection) -> list[Name]:
     vocabulary = vocabularies.load(conn)
     counts: Counter[tuple[NameKind, str | None, str]] = Counter()
     spellings = defaultdict(set)
-    for label, count in [*findings.count_uses(conn), *((label, 0) for label in findings.in_use(conn))]:
+    uncounted = (*findings.in_use(conn), *findings.disputed(conn))
+    for label, count in [*findings.count_uses(conn), *((label, 0) for label in uncounted)]:
         crop = vocabulary.read(label).crop
         for kind, name in names_in(label):
             shown = (kind, crop if kind == "problem" else None, vocabulary.name(kind, name, crop))

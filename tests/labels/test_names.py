@@ -152,3 +152,11 @@ def test_the_command_line_merges_lists_and_undoes(beans):
     number = run(folder, "names", "history").stdout.splitlines()[1].partition(",")[0]
     assert "Undone" in run(folder, "names", "undo", number).stderr
     assert agreed(beans, "model") == (0, 1)
+
+
+def test_a_spelling_that_only_a_dispute_holds_can_be_merged(job):
+    job.voted().decide("agreed.jpg", "one", disease="smudge")
+    job.decide("agreed.jpg", "two", disease="smudgy ears")
+    assert job.final("agreed.jpg").status == "disputed"
+    job.project.merge_names("smudgy ears", "smudge")
+    assert (job.final("agreed.jpg").status, job.final("agreed.jpg").disease) == ("settled", "smudge")

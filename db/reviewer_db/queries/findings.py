@@ -12,7 +12,7 @@ from sqlalchemy import Connection, exists, func, insert, or_, select
 from reviewer_db.bulk import LISTED, hash_id, listing
 from reviewer_db.prepared import Prepared
 from reviewer_db.records import Label
-from reviewer_db.schema import finals, findings, proposals, source_findings
+from reviewer_db.schema import decisions, finals, findings, proposals, source_findings, standing
 
 _FIELDS = Label._fields[:-1]
 _KNOWN = Prepared(select(findings.c.id).where(findings.c.id.in_(LISTED)))
@@ -80,3 +80,10 @@ def in_use(conn: Connection) -> list[Label]:
     proposed = findings.c.id.in_(select(source_findings.c.finding_id))
     final = exists().where(finals.c.finding_id == findings.c.id)
     return [label(conn, id) for id in conn.scalars(select(findings.c.id).where(or_(proposed, final))).all()]
+
+
+def disputed(conn: Connection) -> list[Label]:
+    """What experts answered where they differ. A dispute's final label holds none of it."""
+    disputes = select(finals.c.photo_id).where(finals.c.status == "disputed")
+    query = select(decisions.c.saved_id).join(standing).where(standing.c.photo_id.in_(disputes))
+    return [label(conn, id) for id in conn.scalars(query.distinct()).all()]
