@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council
+.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council bench-faults
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -30,6 +30,10 @@ bench-models: .venv/dev
 
 bench-council: .venv/dev
 	$(BIN)/python -m benchmarks.council "$(REVIEWER_TEST_DATA)"
+
+bench-faults: .venv/dev
+	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.faults --postgresql
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

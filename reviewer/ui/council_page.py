@@ -69,7 +69,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def forget_estimate() -> tuple[object, ...]:
         if (job := workspace.asking) and job.ending and job.arguments["dry_run"]:
             workspace.asking = None
-        return show()
+            return show()
+        return (gr.skip(),) * len(shown)  # an answer that came late would hide the estimate that was asked for since
 
     def ended(before: str | None) -> str | None:
         job = workspace.asking

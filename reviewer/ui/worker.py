@@ -3,6 +3,7 @@
 import _thread
 import json
 import os
+import signal
 import sys
 import threading
 from contextlib import redirect_stdout
@@ -25,6 +26,7 @@ def main() -> None:
         os.read(sys.stdin.fileno(), 1)
         _thread.interrupt_main()
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a server started in the background ignores it
     threading.Thread(target=stop_when_told, daemon=True).start()
     try:
         with Project(folder) as project, redirect_stdout(sys.stderr):

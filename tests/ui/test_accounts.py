@@ -80,8 +80,8 @@ def test_work_that_was_not_saved_waits_for_its_author(team, app, mine):
     screen.act("Enter")
     expect(screen.saved).to_contain_text("not saved yet")
     team.change_user("expert", disabled=True)
-    sign_in(screen, "lead").page.unroute("**/decide")
-    screen.ready().settled()
+    screen.page.unroute("**/decide")
+    sign_in(screen, "lead").ready().settled()
     assert mine("reviewer") == []
     team.change_user("expert", disabled=False)
     screen.page.get_by_title("Your account").click()

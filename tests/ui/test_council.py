@@ -1,5 +1,7 @@
+import signal
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.scripted import vote
@@ -7,6 +9,14 @@ from tests.scripted import vote
 PATIENTLY = {"timeout": 60_000}
 
 
+@pytest.fixture
+def as_if_in_the_background():
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("as_if_in_the_background")
 def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider):
     job.usual()
     screen = app().ready()
@@ -32,6 +42,8 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
     screen.button("Send 6 requests").click()
     expect(status).to_contain_text("Asking: 3 of 6", **PATIENTLY)
     screen.button("Stop").click()
+    while not job.project._running.workspace.asking._process.stdin.closed:
+        page.wait_for_timeout(100)
     threading.Timer(2, release.set).start()
     expect(status).to_contain_text("Stopped.", **PATIENTLY)
     screen.button("Estimate").click()
