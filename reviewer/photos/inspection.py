@@ -85,14 +85,8 @@ def run(
 ) -> Iterator[int]:
     """Inspect every photo in one of `conditions`, yielding how many each step did."""
     for condition in conditions:
-        last = 0
-        while True:
-            with store.read() as conn:
-                batch, roots = photos.after(conn, last, BATCH * (5 if hurry else 1), condition), Roots(store, conn)
-            if not batch:
-                break
+        for batch, roots in _batches(store, condition, BATCH * (5 if hurry else 1)):
             inspect_all(store, roots, batch, accept=accept, threads=_THREADS if hurry else 1)
-            last = batch[-1].id
             yield len(batch)
 
 
@@ -109,17 +103,24 @@ def check(store: Store, conditions: Sequence[Condition], progress: Progress, *, 
 def verify(store: Store, progress: Progress, *, thorough: bool) -> None:
     """See that the sound photos still are. Unless `thorough`, a file of the same size and time is not read."""
     with store.read() as conn:
-        total, roots = photos.count_by_condition(conn).get("ok", 0), Roots(store, conn)
-    last, done = 0, 0
-    while True:
-        with store.read() as conn:
-            batch = photos.after(conn, last, 5 * BATCH, "ok")
-        if not batch:
-            return
+        done, total = 0, photos.count_by_condition(conn).get("ok", 0)
+    for batch, roots in _batches(store, "ok", 5 * BATCH):
         if unsure := [its for its in batch if thorough or not is_as_it_was(its, roots.file(its))]:
             inspect_all(store, roots, unsure, threads=_THREADS)
-        last, done = batch[-1].id, min(total, done + len(batch))
+        done = min(total, done + len(batch))
         progress("Looking for changed photos", done, total)
+
+
+def _batches(store: Store, condition: Condition, size: int) -> Iterator[tuple[list[Photo], Roots]]:
+    """Each is read in a transaction of its own, so that none stays open while files are."""
+    last = 0
+    while True:
+        with store.read() as conn:
+            batch, roots = photos.after(conn, last, size, condition), Roots(store, conn)
+        if not batch:
+            return
+        yield batch, roots
+        last = batch[-1].id
 
 
 def _stamp(file: Path | str) -> str:

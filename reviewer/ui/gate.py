@@ -41,7 +41,8 @@ class Gate:
         """A notebook shows the app in a frame, and Colab reaches it through a proxy that signs its user in."""
         self._app, self._workspace, self._handlers, self._colab = app, workspace, handlers, colab
         self._headers = [(b"x-content-type-options", b"nosniff")]
-        self._unframed = [] if framed else [(b"content-security-policy", b"frame-ancestors 'self'")]
+        if not framed:
+            self._headers.append((b"content-security-policy", b"frame-ancestors 'self'"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -66,7 +67,7 @@ class Gate:
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = [] if _is_page(scope["path"]) else [(b"cross-origin-resource-policy", b"same-origin")]
-                message["headers"] = [*message.get("headers", ()), *self._headers, *self._unframed, *own]
+                message["headers"] = [*message.get("headers", ()), *self._headers, *own]
             await send(message)
 
         return await app(scope, replay, guarded)
