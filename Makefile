@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council bench-faults
+.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council bench-faults bench-versus bench-tenfold
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -34,6 +34,12 @@ bench-council: .venv/dev
 bench-faults: .venv/dev
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.faults --postgresql
+
+bench-versus: .venv/dev
+	for photos in 10000 100000; do $(BIN)/python -m benchmarks.versus "$(REVIEWER_TEST_DATA)" $$photos || exit 1; done
+
+bench-tenfold: .venv/dev
+	$(BIN)/python -m benchmarks.tenfold "$(REVIEWER_TEST_DATA)"
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

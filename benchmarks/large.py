@@ -1,4 +1,4 @@
-"""Time the queue and the Agreement page at 256,000 photos and 50,000 decisions, and print the figures as JSON.
+"""Time the queue and the Agreement page at 256,000 photos and 51,200 decisions, and print the figures as JSON.
 
 python -m benchmarks.large DATA [FOLDER]
 
@@ -6,8 +6,8 @@ The project is made in FOLDER and kept for the next run, or else in a temporary 
 """
 
 import csv
-import http.client
 import json
+import os
 import sys
 import tempfile
 import threading
@@ -18,35 +18,35 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import reviewer
-from benchmarks.speed import multiply, percentiles, resident_mb, timed, until_there
+from benchmarks.speed import import_both, multiply, percentiles, resident_mb, timed, until_there
 from reviewer.ranking import building
 from tests.browsing import Screen, Server, chromium
 from tests.experts import Expert
 from tests.support import read_csv
 
-PHOTOS, DECISIONS, SHARED = 256_000, 50_000, 5000
+PHOTOS = 256_000
 ANSWER = ("tomato", "early blight")
 FILTERS = ({"Crop": "tomato"}, {"Disease": "early blight"}, {"Split": "test", "Labelled by": "model"})
 STATUSES = ("disputed", "stale captions", "settled", "awaiting review")
 
 
-def make(data, work):
-    """Two simulated experts' sheets: a fifth in the audit's order, the rest by doubt, and some photos by both."""
+def make(data, work, photos=PHOTOS):
+    """Returns its times. Two simulated experts decide a fifth of the photos, mostly by doubt, and some twice."""
     rows, project = read_csv(data / "plantdoc" / "published.csv"), work / "project"
-    folder = multiply(data, [data / "plantdoc" / row["image"] for row in rows], PHOTOS, work / "photos")
-    model = read_csv(data / "plantdoc" / "model.csv")
+    folder = multiply(data, [data / "plantdoc" / row["image"] for row in rows], photos, work / "photos")
+    model, decisions = read_csv(data / "plantdoc" / "model.csv"), photos // 5
+    os.sync()  # of the benchmark's own files
+    seconds = {"import_s": import_both(project, folder), "import_decisions_s": 0}
     with reviewer.open(project) as opened:
-        for table in ("model", "council"):
-            opened.import_labels(folder / f"{table}.csv")
-        listed = [*opened.queue(order="audit", limit=DECISIONS // 5).image, *opened.queue(limit=DECISIONS).image]
-        first = list(dict.fromkeys(listed))[: DECISIONS - SHARED]
-        for name, images, truth in (("one", first, rows), ("other", first[-SHARED:], model)):
-            with open(folder / f"{name}.csv", "w", encoding="utf-8", newline="") as stream:
-                said = (truth[int(Path(image).stem) % len(rows)] for image in images)
-                lines = ((image, its["crop"], its["disease"]) for image, its in zip(images, said, strict=True))
-                csv.writer(stream).writerows([("image", "crop", "disease"), *lines])
-            opened.import_decisions(folder / f"{name}.csv", reviewer=name)
-        opened.check()
+        listed = [*opened.queue(order="audit", limit=decisions // 5).image, *opened.queue(limit=decisions).image]
+    first = list(dict.fromkeys(listed))[: decisions - decisions // 10]
+    for name, images, truth in (("one", first, rows), ("other", first[-decisions // 10 :], model)):
+        with open(folder / f"{name}.csv", "w", encoding="utf-8", newline="") as stream:
+            said = (truth[int(Path(image).stem) % len(rows)] for image in images)
+            lines = ((image, its["crop"], its["disease"]) for image, its in zip(images, said, strict=True))
+            csv.writer(stream).writerows([("image", "crop", "disease"), *lines])
+        seconds["import_decisions_s"] += timed(project, "import-decisions", folder / f"{name}.csv")
+    return seconds | {"check_s": timed(project, "check")}
 
 
 def turns(expert, until):
@@ -82,27 +82,6 @@ def in_process(folder):
         project.undo_name_change()
         building.build(project._store(), lambda *step: None)
         return out
-
-
-def over_http(server):
-    """The two requests that the screen makes behind a key press."""
-    link = http.client.HTTPConnection("127.0.0.1", server.port)
-
-    def ask(path, body=None):
-        link.request("POST" if body else "GET", path, body and json.dumps(body), {"Content-Type": "application/json"})
-        return json.load(link.getresponse())
-
-    base, times = f"/reviewer/{ask('/reviewer/session')['uid']}", []
-    asked = {"limit": 1, "filter": {"audits": False}}
-    [card] = ask(f"{base}/next", asked)["cards"]
-    for _ in range(500):
-        time.sleep(0.02)
-        label, start = {"crop": ANSWER[0], "disease": ANSWER[1]}, time.perf_counter()
-        said = {name: card[name] for name in ("photo", "basis", "role")}
-        assert "tally" in ask(f"{base}/decide", {"key": uuid.uuid4().hex, "label": label, **said})
-        [card] = ask(f"{base}/next", asked)["cards"]
-        times.append((time.perf_counter() - start) * 1000)
-    return percentiles(times)
 
 
 def filtered(screen, choices):
@@ -145,7 +124,7 @@ def in_browser(folder, browser):
             "grid_s": until_there(page, lambda: screen.go("Grid"), ".cr-tile img", 18),
         }
         page.close()
-        return out | {"save_and_next_over_http": over_http(server), "server_mb": resident_mb(server)}
+        return out | {"server_mb": resident_mb(server)}
 
 
 def main():

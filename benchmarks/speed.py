@@ -78,8 +78,11 @@ def resident_mb(server):
     return round(psutil.Process(server.process.pid).memory_info().rss / 1e6)
 
 
-def open_screen(browser, server):
+def open_screen(browser, server, cookie=None):
     page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+    if cookie:
+        name, _, value = cookie.partition("=")
+        page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
     page.goto(server.url)
     screen = Screen(page).ready()
     page.evaluate(PROBE)

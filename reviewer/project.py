@@ -230,7 +230,8 @@ class Project:
         progress: Progress = silent,
     ) -> exporting.Exported:
         """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
-        return exporting.remake(self._store(), export, exporting.Target(_path(out), overwrite, link), progress)
+        with disk.explained():
+            return exporting.remake(self._store(), export, exporting.Target(_path(out), overwrite, link), progress)
 
     def predict(
         self,
@@ -248,7 +249,7 @@ class Project:
     ) -> predicting.Predicted:
         """Label the project's photos with `model`, a Hub id or a folder. A folder of `photos` is imported first."""
         settings = Settings(prompt, captions, batch_size, full_precision)
-        with extra.required():
+        with disk.explained(), extra.required():
             imported = self.import_labels(photos, progress=progress) if photos else None
             job = predicting.job_for(self._store(), extra.find(model, adapter, progress), settings, progress)
             return predicting.predict(job, source, _several(split), imported)
@@ -273,7 +274,7 @@ class Project:
         """Train on the training split in the folder `export`, and save the model in the new folder `out`."""
         schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
         asked, store = recipes.Asked(tune, freeze_encoder or None, *schedule), self._store_if_made()
-        with extra.required():
+        with disk.explained(), extra.required():
             return training.train(store, _path(export), _path(out), base, asked, progress)
 
     def evaluate(

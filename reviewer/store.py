@@ -12,7 +12,7 @@ from reviewer.errors import ReviewerError
 from reviewer.keeping import backups, settings_file
 from reviewer.keeping.disk import DATABASE, explained
 from reviewer.progress import silent
-from reviewer_db import Connection, Database, StorageError
+from reviewer_db import Connection, Database
 
 
 class Store:
@@ -45,6 +45,10 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
+        """Another process opens the folder for itself."""
+        return Store, (self.folder,)
+
     def reviewer(self) -> str:
         """The name that this machine's decisions are saved under."""
         return " ".join(str(self.settings().get("reviewer") or getpass.getuser()).split())
@@ -67,11 +71,8 @@ class Store:
 
     @contextmanager
     def _transaction(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
-        try:
-            with transaction as conn:
-                yield conn
-        except StorageError as error:
-            raise ReviewerError(str(error)) from error
+        with explained(), transaction as conn:
+            yield conn
 
 
 def exists(folder: Path) -> bool:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
+from reviewer import apart
 from reviewer.agreement import breakdowns, pace, team
 from reviewer.agreement import evidence as evidences
 from reviewer.agreement import judges as foresight
@@ -23,6 +25,7 @@ from reviewer.progress import Progress
 from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer.review import settings
 from reviewer.review.serving import Desk
+from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project, queue, tallies
 from reviewer_db.records import CaptionState, Source, Status
@@ -103,8 +106,14 @@ class Report:
 def read(desk: Desk, fallbacks: bool, precision: float, progress: Progress | None = None) -> Report:
     """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates."""
     snapshot = desk.ranker.snapshot(progress)
+    if progress is None and snapshot.size > apart.LARGE:
+        return apart.Apart(partial(_read_anew, desk.store, fallbacks, precision)).result()
     with desk.store.read() as conn:
         return _build(conn, snapshot, fallbacks, precision)
+
+
+def _read_anew(store: Store, fallbacks: bool, precision: float, progress: Progress) -> Report:
+    return read(Desk(store), fallbacks, precision, progress)
 
 
 def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: float) -> Report:

@@ -1,9 +1,10 @@
 """Making an export, and making it again. Both write from the same planned rows."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
@@ -53,8 +54,15 @@ class Target:
     link: bool = False
 
 
+@dataclass(frozen=True)
+class Preview:
+    manifest: Manifest
+    remarks: Sequence[str]
+    left_out: Sequence[Omitted]
+
+
 @contextmanager
-def planned(store: Store, asked: Options, progress: Progress, *, redraw: bool = False) -> Iterator[Plan]:
+def _planned(store: Store, asked: Options, progress: Progress, *, redraw: bool) -> Iterator[Plan]:
     """Every photo is checked first, also those that stay out: one of them can be a copy of one that goes in."""
     format = formats.named(asked.format)
     with store.read() as conn:
@@ -67,15 +75,23 @@ def planned(store: Store, asked: Options, progress: Progress, *, redraw: bool = 
     with Spool[bytes](store) as parts:
         with store.read() as conn:
             plan = Planner(store, conn, options, format, base, progress).plan(facts, parts, redraw=redraw)
+        if plan.empty:
+            raise ReviewerError(_why_empty(plan.manifest))
         yield plan
+
+
+def preview(store: Store, asked: Options, progress: Progress, *, redraw: bool, most: int) -> Preview:
+    """With the first `most` of the photos that stay out."""
+    with _planned(store, asked, progress, redraw=redraw) as plan:
+        left_out = (its for part in plan.parts for its in Part.unpacked(part).left_out)
+        first = islice(left_out, min(most, sum(plan.manifest.left_out.values())))
+        return Preview(plan.manifest, plan.remarks, list(first))
 
 
 def export(store: Store, target: Target, asked: Options, progress: Progress, *, redraw: bool, dry: bool) -> Exported:
     destination, roots = _opened(store, target)
-    with planned(store, asked, progress, redraw=redraw) as plan:
+    with _planned(store, asked, progress, redraw=redraw) as plan:
         manifest = plan.manifest
-        if plan.empty:
-            raise ReviewerError(why_empty(manifest))
         if dry:
             return _told(destination, manifest, None, "Would export to {}", plan.remarks)
         with destination.scratch() as folder:
@@ -108,7 +124,7 @@ def table(conn: Connection) -> Table:
     return Table(("number", "at", "format", "include", "photos", "folder", "id"), rows())
 
 
-def why_empty(manifest: Manifest) -> str:
+def _why_empty(manifest: Manifest) -> str:
     options = manifest.options
     hints = {
         "settled": "Review some photos, or include all of them (--include all).",

@@ -52,6 +52,9 @@ class UnmappedError(ReviewerError):
         super().__init__(message)
         self.understanding = understanding
 
+    def __reduce__(self) -> tuple[type["UnmappedError"], tuple[str, Understanding]]:
+        return UnmappedError, (str(self), self.understanding)
+
 
 @dataclass(frozen=True)
 class Part:

@@ -3,12 +3,15 @@
 import hashlib
 import pickle
 import tempfile
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterator, MutableSequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 from typing import IO
+
+import numpy as np
 
 from reviewer.importing.records import left_out
 from reviewer.importing.rows import Row
@@ -42,9 +45,11 @@ class Survey:
     unlabelled: int = 0
     cropless: int = 0
     fields: set[str] = field(default_factory=set)
-    _conflicts: set[str] = field(default_factory=set)
-    _said: dict[int, int] = field(default_factory=dict)
-    _counted: set[int] = field(default_factory=set)
+    _conflicts: set[int] = field(default_factory=set)
+    _digests: MutableSequence[int] = field(default_factory=lambda: array("q"))
+    _said: MutableSequence[int] = field(default_factory=lambda: array("q"))
+    """For each row, the hashes of its subject and its content. Sets and dictionaries would take six times the room."""
+    _unfound: set[int] = field(default_factory=set)
     _sum: int = 0
 
     @property
@@ -54,8 +59,6 @@ class Survey:
 
     def batches(self, progress: Progress) -> Iterator[list[tuple[str, Row]]]:
         """The rows after what they speak of, less those that contradict another, which join `unusable`."""
-        self._said.clear()
-        self._counted.clear()
         self.spool.seek(0)
         done = 0
         while done < self.rows:
@@ -65,28 +68,34 @@ class Survey:
             progress("Importing", done, self.rows)
 
     def _stands(self, subject: str, row: Row) -> bool:
-        if subject in self._conflicts:
+        if conflicts := hash(subject) in self._conflicts:
             reason = "another row says something else of this photo: keep one of them"
             self.unusable.append(left_out(row.file, row.number, row.image, reason))
-        return subject not in self._conflicts
+        return not conflicts
 
     def _take(self, row: Row) -> str | None:
         content = row.content()
         said = digest(self.written(row) + content)
-        repeated = said in self._counted
-        self._counted.add(said)
-        self._sum += 0 if repeated else said
+        self._digests.append(said)
         if row.conversation:
             self._sum += digest(f"{said}{row.label.caption}{_plain(row.conversation)}")
         try:
             subject = self.find(row)
         except ValueError as error:
-            if not (repeated and row.conversation):  # a missing photo is listed once, however much is asked of it
+            # A missing photo is listed once, however much is asked of it.
+            if not (row.conversation and said in self._unfound):
                 self.unusable.append(left_out(row.file, row.number, row.image, str(error)))
+            self._unfound.add(said)
             return None
-        if self._said.setdefault(hash(subject), hash(content)) != hash(content):
-            self._conflicts.add(subject)
+        self._said.extend((hash(subject), hash(content)))
         return subject
+
+    def _conclude(self) -> None:
+        digests, pairs = np.sort(self._digests), np.asarray(self._said).reshape(-1, 2)
+        self._sum += sum(map(int, digests[np.diff(digests, prepend=-1) != 0]))
+        subjects, contents = pairs[np.argsort(pairs[:, 0])].T
+        self._conflicts = set(subjects[1:][(subjects[1:] == subjects[:-1]) & (contents[1:] != contents[:-1])].tolist())
+        self._digests, self._said = [], []
 
     def _keep(self, batch: list[tuple[str, Row]]) -> None:
         rows = [row for _, row in batch]
@@ -124,4 +133,5 @@ def survey(
                 progress("Reading", read, None)
         if batch:
             found._keep(batch)
+        found._conclude()
         yield found

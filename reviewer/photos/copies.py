@@ -1,19 +1,14 @@
-"""Which photos are copies of one another: the same file, or the same picture saved, resized, turned or cut.
+"""Which photos are copies of one another: the same file, or the same picture saved, resized, turned or cut."""
 
-Run as a program, it searches the project in a folder.
-"""
-
-import sys
 from array import array
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reviewer.photos import crops, fingerprint, matching
-from reviewer.progress import Progress, silent
+from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import copies, photos
@@ -77,7 +72,3 @@ def _by_id(batches: Iterable[Sequence[tuple[int, int]]], size: int) -> NDArray[n
         ids, values = map(list, zip(*batch, strict=True))
         found[ids] = values
     return found
-
-
-if __name__ == "__main__":
-    search(Store(Path(sys.argv[1])), silent)

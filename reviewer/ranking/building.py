@@ -1,11 +1,8 @@
-"""Making a snapshot from the database. Run as a program, it makes one for the project in a folder and caches it."""
+"""Making a snapshot from the database."""
 
-import os
-import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +10,7 @@ from reviewer.labels import lineup as lineups
 from reviewer.labels import provenance
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import copies
-from reviewer.progress import Progress, silent
+from reviewer.progress import Progress
 from reviewer.ranking import judged, signals, snapshot, voices
 from reviewer.ranking.oddities import Oddities
 from reviewer.ranking.snapshot import Array, Diagnoses, Said, Snapshot
@@ -163,9 +160,3 @@ def _odd_captions(conn: Connection, oddities: Oddities, author: Array, saids: li
             if authors[photo] == source and oddities.contradicts(caption, said[places[photo]]):
                 found[photo] = True
     return found
-
-
-if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(10)
-    print(build(Store(Path(sys.argv[1])), silent).stamp)

@@ -8,8 +8,8 @@ from reviewer.ranking.snapshot import Array, Diagnoses, Snapshot
 
 def find(snapshot: Snapshot, decided: Decided) -> Array:
     """By photo. A settled photo counts with its final label, and a rejected or disputed one not at all."""
-    found, members = np.zeros(snapshot.size, bool), np.flatnonzero(snapshot.arrays["copy of"])
-    if not len(members):
+    found, group = np.zeros(snapshot.size, bool), snapshot.arrays["copy of"]
+    if not group.any():
         return found
     labels = snapshot.reference.astype(np.int32)
     settled, waiting = (
@@ -17,10 +17,10 @@ def find(snapshot: Snapshot, decided: Decided) -> Array:
     )
     labels[decided.photos[~waiting]] = np.where(settled, decided.outcome + len(snapshot.saids), 0)[~waiting]
     diagnoses = Diagnoses([*(said.label for said in snapshot.saids), *(its.label for its in decided.outcomes)])
-    members = members[diagnoses.problem[labels[members]] > 0]
-    group = snapshot.arrays["copy of"][members]
-    for part in (diagnoses.crop[labels[members]], diagnoses.problem[labels[members]]):
-        one_of_them = np.zeros(snapshot.size, np.int32)
-        one_of_them[group[part > 0]] = part[part > 0]
-        found[members] |= np.isin(group, group[(part > 0) & (part != one_of_them[group])])
-    return found
+    members = (group > 0) & (diagnoses.problem > 0)[labels]
+    for parts in (diagnoses.crop, diagnoses.problem):
+        named = members & (parts > 0)[labels]
+        part, its, one_of_them = parts[labels[named]], group[named], np.zeros(snapshot.size, np.int32)
+        one_of_them[its] = part
+        found[its[part != one_of_them[its]]] = True
+    return np.asarray(found[group] & members)

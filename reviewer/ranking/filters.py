@@ -83,7 +83,8 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
         rows &= decided.where([fits(diagnosis(its.label), crop, problem) for its in decided.outcomes])
     if wanted.final:
         rows &= decided.where([diagnosis(its.label) == wanted.final for its in decided.outcomes])
-    listed = np.bincount(decided.photos[rows], minlength=snapshot.size) > 0
+    listed = np.zeros(snapshot.size, bool)
+    listed[decided.photos[rows]] = True
     return np.asarray(found & (~listed if wanted.status in IN_QUEUE else listed))
 
 

@@ -1,15 +1,16 @@
 """Keeps a project's snapshot and ranking up to date, and never has a reviewer wait for either."""
 
 import logging
-import subprocess
-import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
 from reviewer.labels import lineup as lineups
 from reviewer.progress import Progress, silent
@@ -18,6 +19,8 @@ from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import events, photos
+
+T = TypeVar("T")
 
 LEARNS_EVERY = 10
 """Events between one ranking and the next."""
@@ -41,7 +44,7 @@ class Ranker:
         self._snapshot: Snapshot | None = None
         self._ranked: Ranked | None = None
         self._building, self._working = threading.Lock(), threading.Lock()
-        self._builder: subprocess.Popen[bytes] | None = None
+        self._helpers: set[Apart[Any]] = set()
         self._closed = False
         self._rests_until = 0.0
 
@@ -54,19 +57,16 @@ class Ranker:
                 return self._snapshot
             found = snapshot.load(self._store.cache, stamp)
             if found is None and progress is None and size > _SMALL:
-                found = self._built_apart()
+                found = snapshot.load(self._store.cache, self._apart(partial(_built, self._store)))
             self._snapshot = found or building.build(self._store, progress or silent)
             return self._snapshot
 
     def rank(self, progress: Progress | None = None) -> Ranked:
-        """With every decision so far."""
+        """With every decision so far. `progress` chooses the process, as for `snapshot`."""
         made = self.snapshot(progress)
-        started = time.monotonic()
-        with self._store.read() as conn:
-            seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
-        ranking, conflicting = learning.rank(made, *learning.lessons(made, finals)), conflicts.find(made, finals)
-        ranking = replace(ranking, order=ranking.order[np.argsort(~conflicting[ranking.order], kind="stable")])
-        self._ranked = Ranked(made, ranking, finals, seq, conflicting)
+        started, is_apart = time.monotonic(), progress is None and made.size > _SMALL + 1
+        found = self._apart(partial(_from_cache, self._store, made.stamp)) if is_apart else None
+        self._ranked = Ranked(made, *(found or _learned(self._store, made)))
         self._rests_until = time.monotonic() + _REST * (time.monotonic() - started)
         return self._ranked
 
@@ -95,8 +95,8 @@ class Ranker:
 
     def close(self) -> None:
         self._closed = True
-        if builder := self._builder:
-            builder.kill()
+        for helper in list(self._helpers):
+            helper.stop()
         with self._working:
             pass
 
@@ -104,18 +104,42 @@ class Ranker:
         try:
             self.rank()
         except ReviewerError as error:
+            self._rests_until = time.monotonic() + _REST
             if not self._closed:
                 logging.getLogger(__name__).warning("Ranking paused: %s", error)
         finally:
             self._working.release()
 
-    def _built_apart(self) -> Snapshot | None:
-        """Reading every proposal in this process would hold up the reviewers' requests for as long."""
-        command = [sys.executable, "-P", "-m", building.__name__, str(self._store.folder)]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.PIPE) as self._builder:
+    def _apart(self, work: Callable[..., T]) -> T:
+        self._helpers.add(helper := Apart(work))
+        try:
             if self._closed:
-                self._builder.kill()
-            stamp = self._builder.communicate()[0].decode().strip()
-        if self._closed:
-            raise ReviewerError("The project was closed.")
-        return snapshot.load(self._store.cache, stamp)
+                helper.stop()
+            return helper.result()
+        finally:
+            self._helpers.remove(helper)
+
+
+_Learned = tuple[learning.Ranking, decided.Decided, int, Array]
+
+
+def _built(store: Store, progress: Progress) -> str:
+    return building.build(store, progress).stamp
+
+
+def _learned(store: Store, made: Snapshot) -> _Learned:
+    with store.read() as conn:
+        seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
+    ranking, conflicting = learning.rank(made, *learning.lessons(made, finals)), conflicts.find(made, finals)
+    is_first = conflicting[ranking.order]
+    return (
+        replace(ranking, order=np.append(ranking.order[is_first], ranking.order[~is_first])),
+        finals,
+        seq,
+        conflicting,
+    )
+
+
+def _from_cache(store: Store, stamp: str, progress: Progress) -> _Learned | None:
+    made = snapshot.load(store.cache, stamp)
+    return made and _learned(store, made)

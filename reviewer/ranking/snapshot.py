@@ -4,8 +4,8 @@ It is made once for each state of the sources and names, and kept in the project
 """
 
 import json
+import shutil
 import uuid
-import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.keeping import disk
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.labels.lineup import Lineup
 from reviewer.labels.names import CANNOT_TELL
@@ -23,7 +24,7 @@ from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT = 5
+_LAYOUT, _ABOUT = 6, "about.json"
 
 
 class Said(NamedTuple):
@@ -108,6 +109,9 @@ class Snapshot:
         """By photo, whether the source's model was trained on it or on a copy. None where none is known to be."""
         return self.arrays.get(f"trained {source}")
 
+    def signal(self, name: str, photo: int) -> float:
+        return float(self.arrays["signals"][self.signals.index(name), photo]) if name in self.signals else 0
+
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]
 
@@ -128,12 +132,13 @@ def stamp_of(uid: str, edition: int, lineup: Lineup) -> str:
 
 
 def load(cache: Path, stamp: str) -> Snapshot | None:
+    """Its arrays are mapped, so that a process holds only those that it uses."""
+    folder = cache / "labels" / stamp
     try:
-        with np.load(cache / "labels" / f"{stamp}.npz") as stored:
-            arrays = dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        saids, facets, signals, names = json.loads((folder / _ABOUT).read_bytes())
+        arrays = {name: np.asarray(np.load(folder / f"{at}.npy", mmap_mode="r")) for at, name in enumerate(names)}
+    except (OSError, ValueError, EOFError):
         return None
-    saids, facets, signals = json.loads(arrays.pop("about").tobytes())
     labels = [Said(Label(*its)._replace(further=tuple(its[3])), *marks) for its, *marks in saids]
     return Snapshot(stamp, labels, facets, signals, arrays)
 
@@ -141,15 +146,16 @@ def load(cache: Path, stamp: str) -> Snapshot | None:
 def save(cache: Path, snapshot: Snapshot) -> None:
     """In place of the one before. A full disk only makes the next use slower."""
     folder = cache / "labels"
-    about = np.frombuffer(json.dumps([snapshot.saids, snapshot.facets, snapshot.signals]).encode(), np.uint8)
     scratch = folder / uuid.uuid4().hex
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with scratch.open("wb") as stream:
-                np.savez(stream, allow_pickle=False, about=about, **snapshot.arrays)
-            for old in folder.glob("*.npz"):
-                old.unlink()
-            scratch.replace(folder / f"{snapshot.stamp}.npz")
-        finally:
-            scratch.unlink(missing_ok=True)
+        scratch.mkdir(parents=True)
+        about = [snapshot.saids, snapshot.facets, snapshot.signals, list(snapshot.arrays)]
+        (scratch / _ABOUT).write_bytes(json.dumps(about).encode())
+        for at, array in enumerate(snapshot.arrays.values()):
+            np.save(scratch / f"{at}.npy", array, allow_pickle=False)
+        for file in scratch.iterdir():
+            disk.sync(file)  # or a power cut could leave zeros that pass for labels
+        for old in set(folder.iterdir()) - {scratch}:
+            shutil.rmtree(old, ignore_errors=True)
+        scratch.replace(folder / snapshot.stamp)
+    shutil.rmtree(scratch, ignore_errors=True)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+import numpy as np
+
 from reviewer.labels import lineup as lineups
 from reviewer.ranking import decided, filters
 from reviewer.ranking.filters import IN_QUEUE, Filter
@@ -49,14 +51,18 @@ class Line:
     ranked: Ranked
     seq: int
     passes: Array
-    rest: Array
+    """By photo, packed eight to a byte."""
+    order: Array
+    """This and `passes` are shared by all who have the same filter."""
+    taken: int = 0
+    """How many of `order` have moved to the head."""
     head: list[int] = field(default_factory=list)
 
     def stretch(self, at: int, length: int) -> list[int]:
         """The photos from place `at` on."""
-        more = max(0, at + length - len(self.head))
-        self.head += self.rest[:more].tolist()
-        self.rest = self.rest[more:]
+        more = self.order[self.taken :][: max(0, at + length - len(self.head))].tolist()
+        self.head += more
+        self.taken += len(more)
         return self.head[at:]
 
     def keep(self, at: int, kept: Collection[int]) -> int:
@@ -66,7 +72,10 @@ class Line:
 
     @property
     def length(self) -> int:
-        return len(self.head) + len(self.rest)
+        return len(self.head) + len(self.order) - self.taken
+
+    def passing(self, ids: Sequence[int]) -> list[int]:
+        return [id for id in ids if id < self.ranked.snapshot.size and self.passes[id // 8] >> (id % 8) & 1]
 
 
 class Desk:
@@ -114,12 +123,15 @@ class Desk:
         key = (reviewer.casefold(), wanted)
         line = self._lines.get(key)
         if afresh or line is None or line.ranked is not ranked:
-            seq, finals = ranked.seq, ranked.decided
-            if afresh or (line is None and wanted.status not in IN_QUEUE):
-                seq, finals = events.last(conn), decided.load(conn, lineup.vocabulary, ranked.snapshot.size)
-            passes, order = filters.matching(wanted, ranked.snapshot, lineup, finals), ranked.ranking.order
-            line = Line(ranked, seq, passes, order[passes[order]])
+            seq = events.last(conn) if afresh or (line is None and wanted.status not in IN_QUEUE) else ranked.seq
             current = [(its, known) for its, known in list(self._lines.items()) if known.ranked is ranked]
+            if twin := next((known for (_, its), known in current if (its, known.seq) == (wanted, seq)), None):
+                line = Line(ranked, seq, twin.passes, twin.order)
+            else:
+                size, order = ranked.snapshot.size, ranked.ranking.order
+                finals = ranked.decided if seq == ranked.seq else decided.load(conn, lineup.vocabulary, size)
+                passes = filters.matching(wanted, ranked.snapshot, lineup, finals)
+                line = Line(ranked, seq, np.packbits(passes, bitorder="little"), order[passes[order]])
             self._lines = dict([*current[-_LINES:], (key, line)])
         return line
 
@@ -187,10 +199,7 @@ class _Dealer:
             yield from self._in_line(line)
 
     def _passing(self, ids: Sequence[int]) -> Sequence[int]:
-        if self._line is None or not self._request.filter.narrows:
-            return ids
-        passes = self._line.passes
-        return [id for id in ids if id < len(passes) and passes[id]]
+        return self._line.passing(ids) if self._line and self._request.filter.narrows else ids
 
     def _in_line(self, line: Line) -> Iterator[int]:
         at, length = 0, _STRETCH

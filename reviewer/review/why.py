@@ -52,10 +52,9 @@ def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> I
 
 def _of_ranking(photo: int, reference: Proposal, ranked: Ranked) -> Iterator[str]:
     if photo < ranked.snapshot.size:
-        signals = dict(zip(ranked.snapshot.signals, ranked.snapshot.arrays["signals"][:, photo], strict=True))
-        if signals.get("odd pair"):
+        if ranked.snapshot.signal("odd pair", photo):
             yield f"{reference.label.disease} is not known on {reference.label.crop}"
-        if signals.get("odd caption"):
+        if ranked.snapshot.signal("odd caption", photo):
             yield "the caption names another crop or problem"
         yield from judged.in_words(ranked.snapshot, photo)
         if ranked.ranking.learned[photo] > _OFTEN:

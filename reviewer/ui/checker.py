@@ -1,57 +1,61 @@
-"""Inspects new photos in the background while the app runs, and then has them searched for copies."""
+"""Has new photos inspected in the background while the app runs, and then searched for copies."""
 
 import logging
-import subprocess
-import sys
 import threading
+import time
+from functools import partial
 
+from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
 from reviewer.photos import inspection
+from reviewer.photos.copies import search
+from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer.ui.workspace import Workspace
-from reviewer_db.queries import copies
+from reviewer_db.queries import copies, photos
 from reviewer_db.records import Condition
 
-_LOOK_EVERY_S = 3
+_LOOK_EVERY_S, _RETRY_S = 3, 30
 
 
 class Checker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._stopping = threading.Event()
-        self._tried: int | None = None
+        self._work: Apart[None] | None = None
         self._thread = threading.Thread(target=self._run, name="photo checker", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
+        if self._work:
+            self._work.stop()
         self._thread.join()
 
     def _run(self) -> None:
         conditions: tuple[Condition, ...] = ("missing", "unchecked")
         while not self._stopping.is_set():
             try:
-                project = self._workspace.current()
-                for _ in inspection.run(project._store(), conditions) if project else ():
-                    if self._stopping.wait(0.15):  # resting half of the time leaves the processor to reviewers
-                        return
-                if project:
-                    self._search(project._store())
+                if project := self._workspace.current():
+                    self._check(project._store(), conditions)
             except ReviewerError as error:
-                logging.getLogger(__name__).warning("Checking photos paused: %s", error)
+                if not self._stopping.is_set():
+                    logging.getLogger(__name__).warning("Checking photos paused: %s", error)
+                self._stopping.wait(_RETRY_S)
             conditions = ("unchecked",)
             self._stopping.wait(_LOOK_EVERY_S)
 
-    def _search(self, store: Store) -> None:
-        """In a process of its own, whose time and memory are not the reviewers'."""
+    def _check(self, store: Store, conditions: tuple[Condition, ...]) -> None:
         with store.read() as conn:
-            hashed = copies.unsearched(conn)
-        if hashed in (None, self._tried):
-            return
-        self._tried = hashed
-        # runpy warns that the package has imported the module already.
-        command = [sys.executable, "-P", "-W", "ignore:::runpy", "-m", "reviewer.photos.copies", str(store.folder)]
-        with subprocess.Popen(command) as search:
-            while search.poll() is None:
-                if self._stopping.wait(0.2):
-                    search.kill()
+            if not (copies.unsearched(conn) or any(photos.after(conn, 0, 1, its) for its in conditions)):
+                return
+        self._work = Apart(partial(_check_all, store, conditions))
+        if self._stopping.is_set():
+            self._work.stop()
+        self._work.result()
+
+
+def _check_all(store: Store, conditions: tuple[Condition, ...], progress: Progress) -> None:
+    for _ in inspection.run(store, conditions):
+        time.sleep(0.15)  # a low priority does not spare the reviewers' disk, nor a core's other thread
+    search(store, progress)

@@ -5,10 +5,14 @@ from typing import Any
 
 import gradio as gr
 
+from reviewer import apart
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import wording
 from reviewer.labels import lineup as lineups
 from reviewer.labels import splits
+from reviewer.progress import silent
+from reviewer.project import Project
+from reviewer.ui import jobs
 from reviewer.ui.rendering import QUICKLY, panel, render
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import photos, project
@@ -48,7 +52,9 @@ def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
     try:
         on = asked["on"]
         how: dict[str, Any] = {"audit": on == "audit", "split": [on.removeprefix("split ")] * on.startswith("split ")}
-        result = current.evaluate(asked["earlier"], asked["later"], against=asked["against"] or None, **how)
+        how |= {"source": asked["earlier"], "later": asked["later"], "against": asked["against"] or None}
+        is_large = current._desk().ranker.snapshot().size > apart.LARGE
+        result = jobs.call(current, Project.evaluate, progress=silent, **how) if is_large else current.evaluate(**how)
     except ReviewerError as error:
         refusal = str(error).replace("with --against", "under “Against”").replace("--split and --against", "“Against”")
     grounds = {"": "test split or checks", "audit": "random checks"}

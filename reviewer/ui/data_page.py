@@ -4,7 +4,8 @@ from functools import partial
 
 import gradio as gr
 
-from reviewer.ui import import_form, settings_form
+from reviewer.project import Project
+from reviewer.ui import import_form, jobs, settings_form
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
@@ -34,7 +35,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
         def work() -> str:
             if action == "check":
-                workspace.required().check(progress=shown_on(bar))
+                jobs.call(workspace.required(), Project.check, progress=shown_on(bar))
                 return "Checked the photos again."
             workspace.required().set_reference(source, captions=action == "captions")
             return f"{'Captions' if action == 'captions' else 'Reviews'} now start from {source}."

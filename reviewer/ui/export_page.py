@@ -1,20 +1,21 @@
 """The Export page: choose, see what the export would hold, and write it."""
 
 from datetime import datetime
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
 from reviewer.export import exporting, licences
 from reviewer.export.formats import FORMATS
 from reviewer.export.manifest import THIN
 from reviewer.export.options import Options, completed, shares
-from reviewer.export.parts import Part
 from reviewer.progress import Progress
 from reviewer.project import Project
+from reviewer.ui import jobs
 from reviewer.ui.picker import typed_path
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING
@@ -73,7 +74,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         def work() -> object:
             project, asked = workspace.required(), _options(*form[:-1])
             target = exporting.Target(_folder(project, folder, asked.format), overwrite, link)
-            made = exporting.export(project._store(), target, asked, shown_on(bar), redraw=form[-1], dry=False)
+            writing = partial(exporting.export, project._store(), target, asked, redraw=form[-1], dry=False)
+            made = Apart(writing).result(shown_on(bar))
             return str(made).partition("\n")[0] + "\nIts README.md says how to load it."
 
         return outcome(work)
@@ -84,7 +86,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             if said["action"] == "licences":
                 return "\n".join(project.set_licence(*edit) for edit in said["edits"]) or "No licence was changed."
             again = _folder(project, folder, f"export-{said['number']}")
-            made = project.remake(said["number"], again, link=link, overwrite=overwrite, progress=shown_on(bar))
+            how = {"link": link, "overwrite": overwrite}
+            made = jobs.call(project, Project.remake, said["number"], again, progress=shown_on(bar), **how)
             return "\n".join(str(made).splitlines()[:2])
 
         return outcome(work)
@@ -132,12 +135,9 @@ def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress,
         unchecked = counts.get("unchecked", 0)
         if not asked and (sum(counts.values()) > _AT_ONCE or unchecked > _UNCHECKED_AT_ONCE):
             return render("exportable", state="waiting", unchecked=unchecked), False
-        with exporting.planned(project._store(), _options(*form[:-1]), progress, redraw=form[-1]) as plan:
-            if plan.empty:
-                return render("exportable", state="refused", why=exporting.why_empty(plan.manifest)), False
-            most = min(_LISTED, sum(plan.manifest.left_out.values()))
-            left_out = list(islice((its for part in plan.parts for its in Part.unpacked(part).left_out), most))
-            return render("exportable", state="planned", plan=plan, left_out=left_out, thin=THIN), True
+        look = partial(exporting.preview, project._store(), _options(*form[:-1]), redraw=form[-1], most=_LISTED)
+        plan = Apart(look).result(progress) if asked else look(progress)
+        return render("exportable", state="planned", plan=plan, thin=THIN), True
     except ReviewerError as error:
         return render("exportable", state="refused", why=str(error)), False
 

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from reviewer.accounts import logins
 from reviewer.errors import ReviewerError
 from reviewer.ui import rules
+from reviewer.ui.routes.common import is_lead
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
 from reviewer_db.records import User
@@ -86,8 +87,7 @@ class Gate:
         body = await _body(request) if request.method == "POST" else None
         if rule == "by handler":
             rule = self._handlers.get(_handler(body or b""), "nobody")
-        user: User | None = request.state.user
-        if rule == "nobody" or (rule == "lead" and user and user.role != "lead"):
+        if rule == "nobody" or (rule == "lead" and not is_lead(request)):
             raise HTTPException(403, "Only a lead may do this." if rule == "lead" else "The app does not serve this.")
         return None if body is None else {"type": "http.request", "body": body}
 

@@ -12,7 +12,8 @@ from reviewer.importing.parts import Understanding, UnmappedError
 from reviewer.importing.summary import Imported, describe
 from reviewer.labels.lineup import KINDS
 from reviewer.progress import Progress
-from reviewer.ui import picker
+from reviewer.project import Project
+from reviewer.ui import jobs, picker
 from reviewer.ui.mapping import COLLECT, Mapping
 from reviewer.ui.rendering import QUICKLY, panel, render, shown_on
 from reviewer.ui.workspace import Workspace
@@ -114,7 +115,7 @@ def _import(
     if what == "moved":
         if dry:
             raise ReviewerError("There is nothing to preview. Press Import to look for the photos there.")
-        return workspace.required().relocate(said.path, progress=progress)
+        return jobs.call(workspace.required(), Project.relocate, said.path, progress=progress)
     if given.quorum and not given.quorum.isdecimal():
         raise ReviewerError(f"A quorum is a number of members, and {given.quorum!r} is none. Correct it.")
     columns, values = said.by_role()
@@ -123,8 +124,8 @@ def _import(
     common: dict[str, Any] = {"images": images or None, "columns": columns, "values": values, "progress": progress}
     common |= {"sheet": given.sheet or None, "encoding": given.encoding or None, "dry_run": dry}
     if what == "decisions":
-        return workspace.required().import_decisions(said.path, reviewer=given.name or None, **common)
+        common["reviewer"] = given.name or None
+        return jobs.call(workspace.required(), Project.import_decisions, said.path, **common)
     quorum = int(given.quorum) if given.quorum else None
-    return workspace.own.import_labels(
-        said.path, source=given.name or None, kind=given.kind or None, quorum=quorum, **common
-    )
+    common |= {"source": given.name or None, "kind": given.kind or None, "quorum": quorum}
+    return jobs.call(workspace.own, Project.import_labels, said.path, **common)

@@ -1,29 +1,51 @@
-"""Long work, in a process of its own: its time and memory are not the reviewers', nor tied to a page."""
+"""A project's methods as the app calls them: apart from the server and, for a job, not tied to a page."""
 
-import json
-import subprocess
-import sys
 import threading
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-_PATIENCE_S = 30
+from reviewer.apart import Apart
+from reviewer.errors import ReviewerError
+from reviewer.importing.summary import describe
+from reviewer.progress import Progress
+from reviewer.project import Project
+
+T = TypeVar("T")
+
+_PATIENCE_S, _LISTED = 30, 5
+
+
+def call(project: Project, method: Callable[..., T], *args: object, progress: Progress, **options: object) -> T:
+    """For a page that waits."""
+    return Apart(partial(_on_project, project.folder, method, *args, **options)).result(progress)
+
+
+def _on_project(folder: Path, method: Callable[..., T], /, *args: object, **options: object) -> T:
+    with Project(folder) as project:
+        return method(project, *args, **options)
+
+
+def _told(project: Project, method: str, /, **arguments: object) -> dict[str, Any]:
+    result = getattr(project, method)(**arguments)
+    problems = (f"  {describe(its)}" for its in getattr(result, "left_out", ())[:_LISTED])
+    about = {"folder": str(getattr(result, "folder", "")), "requests": getattr(result, "requests", 0)}
+    return {"done": "\n".join((str(result), *problems)), **about}
 
 
 class Job:
     def __init__(self, folder: Path, method: str, arguments: Mapping[str, object]) -> None:
-        self.method, self.step, self.done, self.total = method, "Starting", 0, None
+        self.method, self.step, self.done = method, "Starting", 0
+        self.total: int | None = None
         self.folder, self.arguments, self.ticket = folder, arguments, uuid.uuid4().hex
         self.ending: Mapping[str, Any] | None = None
         """`done` or `failed`, with its message."""
         self._since = (time.monotonic(), 0)
-        command = [sys.executable, "-P", "-m", "reviewer.ui.worker"]
-        self._process: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        print(json.dumps([str(folder), method, arguments]), file=self._process.stdin, flush=True)
-        self._listener = threading.Thread(target=self._listen, name="model job", daemon=True)
+        self._work = Apart(partial(_on_project, folder, _told, method, **arguments))
+        self._listener = threading.Thread(target=self._listen, name="job", daemon=True)
         self._listener.start()
 
     @property
@@ -36,19 +58,16 @@ class Job:
 
     def stop(self) -> None:
         """What it has done is kept."""
-        self._process.stdin.close()
-        self._listener.join(_PATIENCE_S)
-        self._process.kill()
+        self._work.stop(_PATIENCE_S)
         self._listener.join()
 
     def _listen(self) -> None:
-        ending = {"failed": "It ended before its time, perhaps for lack of memory. The terminal may say why."}
-        with self._process:
-            for news in (json.loads(line) for line in self._process.stdout if line.startswith("{")):
-                if "progress" not in news:
-                    ending = news
-                    continue
-                self.step, self.done, total = news["progress"]
-                if total != self.total:
-                    self.total, self._since = total, (time.monotonic(), self.done)
-        self.ending = ending
+        try:
+            self.ending = self._work.result(self._note)
+        except ReviewerError as error:
+            self.ending = {"failed": str(error)}
+
+    def _note(self, step: str, done: int, total: int | None) -> None:
+        self.step, self.done = step, done
+        if total != self.total:
+            self.total, self._since = total, (time.monotonic(), done)

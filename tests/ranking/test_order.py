@@ -97,18 +97,20 @@ def test_the_command_lists_the_queue_and_takes_no_lease(job):
 
 def test_a_large_project_is_served_while_another_process_reads_its_labels(job, monkeypatch):
     monkeypatch.setattr(ranker, "_SMALL", 0)
+    for here in ("building.build", "learning.rank"):
+        monkeypatch.setattr(f"reviewer.ranking.{here}", lambda *args: pytest.fail("it was done in this process"))
     first = job.usual().deal("early", limit=1)
     assert (len(first.cards), first.matching) == (1, None)
     deadline = time.monotonic() + 60
     while (dealt := job.deal("early", crop="apple")).matching is None and time.monotonic() < deadline:
         time.sleep(0.05)
     assert [card.path for card in dealt.cards] == ["d.jpg"]
-    assert job.project._desk().ranker._builder.returncode == 0
 
 
-def test_a_damaged_cache_is_made_again(job):
+@pytest.mark.parametrize("name", ["about.json", "0.npy"])
+def test_a_damaged_cache_is_made_again(job, name):
     before = list(job.usual().project.queue().image)
     job.project.close()
-    [cached] = (job.project.folder / "cache" / "labels").iterdir()
-    cached.write_bytes(cached.read_bytes()[:200])
+    [cached] = (job.project.folder / "cache" / "labels").glob(f"*/{name}")
+    cached.write_bytes(cached.read_bytes()[:-8])
     assert list(job.project.queue().image) == before

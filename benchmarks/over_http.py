@@ -1,0 +1,67 @@
+"""Simulated reviewers who make the screen's two requests, on connections that stay open."""
+
+import http.client
+import json
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
+
+PASSWORD = "for this benchmark only"
+ANSWER = {"crop": "tomato", "disease": "early blight"}
+
+
+class Reviewer:
+    """Accepts one photo after another, with the audit paused: a blind photo takes two answers."""
+
+    def __init__(self, port, name, *, signs_in=False, **filter):
+        self.connection, self.filter = http.client.HTTPConnection("127.0.0.1", port), {"audits": False, **filter}
+        self.headers = {"Content-Type": "application/json", "Reviewer": name}
+        if signs_in:
+            form = urlencode({"name": name, "password": PASSWORD})
+            self.connection.request(
+                "POST", "/reviewer/sign-in", form, {"Content-Type": "application/x-www-form-urlencoded"}
+            )
+            with self.connection.getresponse() as response:
+                self.headers["Cookie"] = response.headers["Set-Cookie"].partition(";")[0]
+                response.read()
+        self.uid = self.ask("GET", "session")["uid"]
+        self.ask("GET", f"{self.uid}/filters")  # waits until the photos are ranked
+        self.take()
+
+    def ask(self, method, path, body=None):
+        self.connection.request(method, f"/reviewer/{path}", body and json.dumps(body).encode(), self.headers)
+        response = self.connection.getresponse()
+        answer = json.load(response)
+        assert response.status == 200, answer
+        return answer
+
+    def take(self):
+        [self.card] = self.ask("POST", f"{self.uid}/next", {"limit": 1, "filter": self.filter})["cards"]
+
+    def step(self, look_s=0):
+        """Milliseconds to save a decision and be dealt the next photo."""
+        time.sleep(look_s)
+        start, card = time.perf_counter(), self.card
+        label = card["start"]["label"] if card["start"]["label"]["disease"] else ANSWER
+        form = {"photo": card["photo"], "basis": card["basis"], "label": label}
+        self.ask("POST", f"{self.uid}/decide", {"key": uuid.uuid4().hex, **form})
+        self.take()
+        return (time.perf_counter() - start) * 1000
+
+
+def together(team, seconds):
+    """Decisions a second, with nobody pausing to look."""
+    for member in team:
+        member.connection.close()  # the server drops one that has been idle
+    start = time.perf_counter()
+
+    def work(member):
+        done = 0
+        while time.perf_counter() < start + seconds:
+            member.step()
+            done += 1
+        return done
+
+    with ThreadPoolExecutor(len(team)) as pool:
+        return round(sum(pool.map(work, team)) / (time.perf_counter() - start))

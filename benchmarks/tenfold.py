@@ -1,0 +1,124 @@
+"""Whether time and memory hold from 256,000 photos to 2.5 million, a fifth of them decided. Prints JSON.
+
+python -m benchmarks.tenfold DATA [FOLDER]
+
+The projects are made in FOLDER and kept for the next run, or else in a temporary one. All runs on loopback, on Linux.
+"""
+
+import json
+import re
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from benchmarks.large import FILTERS, filtered, make
+from benchmarks.over_http import Reviewer, together
+from benchmarks.speed import percentiles, resident_mb, timed, until_there
+from tests.browsing import Screen, Server, chromium
+
+SIZES = (256_000, 2_500_000)
+CROPS = ("tomato", "apple", "grape", "potato", "maize")
+PATIENCE_MS = 30 * 60 * 1000
+
+
+def peak_mb(pid):
+    return round(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6)
+
+
+@contextmanager
+def watched(server, name, steps):
+    """Notes a step's time, the server's highest memory so far, and the highest of any process that it started."""
+    start, peaks, ended = time.perf_counter(), [0], threading.Event()
+
+    def watch():
+        while not ended.wait(0.2):
+            with suppress(OSError, TypeError):  # it has just ended
+                peaks.extend(peak_mb(its.pid) for its in psutil.Process(server.process.pid).children())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
+    memory = {"server_mb": resident_mb(server), "server_peak_mb": peak_mb(server.process.pid), "helper_mb": max(peaks)}
+    steps[name] = {"seconds": round(time.perf_counter() - start, 1), **memory}
+    print(name, steps[name], file=sys.stderr, flush=True)
+
+
+def lead_s_pages(screen):
+    """Each step after its name."""
+    page = screen.page
+
+    def shown(tab, selector, count=1):
+        return lambda: until_there(page, lambda: screen.go(tab), selector, count)
+
+    def export():
+        screen.go("Export")
+        page.get_by_label("All, with corrections").check()
+        page.wait_for_timeout(5000)
+        screen.button("Count it now").click()
+        page.get_by_role("button", name="Export", exact=True).click()
+        page.get_by_text("Its README.md says").wait_for()
+
+    yield "three filters", lambda: [filtered(screen, its) for its in FILTERS]
+    yield "grid", shown("Grid", ".cr-tile img", 18)
+    yield "agreement", shown("Agreement", ".rates")
+    yield "data", shown("Data", "#contents table")
+    yield "names", shown("Names", "#names table")
+    yield "compare", shown("Models", "#comparison select")
+    yield "count and export", export
+
+
+def served(project, browser):
+    out, steps = {}, {}
+    for its in ("cache", "exports"):
+        shutil.rmtree(project / its, ignore_errors=True)
+    with Server(project) as server:
+        with watched(server, "read every label and rank", steps):
+            alone = Reviewer(server.port, "alone")
+        out["save_and_next"] = percentiles([alone.step(0.02) for _ in range(1000)])
+        with watched(server, "ten reviewers", steps):
+            team = [Reviewer(server.port, f"{at}", crop=crop) for at, crop in enumerate((*CROPS, *[None] * 5))]
+            out["decisions_per_s_together"] = together(team, 20)
+        page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(server.url)
+        for name, step in lead_s_pages(Screen(page).ready()):
+            with watched(server, name, steps):
+                step()
+        page.close()
+    return out | {"steps": steps}
+
+
+def built(data, work, size):
+    record = work / "built.json"
+    if not record.exists():
+        work.mkdir(parents=True)
+        seconds, out = make(data, work, size), work / "export"
+        seconds["export_s"] = timed(work / "project", "export", out, "--format", "csv", "--include", "all")
+        shutil.rmtree(out)
+        record.write_text(json.dumps(seconds))
+    print(size, record.read_text(), file=sys.stderr, flush=True)
+    return json.loads(record.read_text())
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        data, work = Path(sys.argv[1]).resolve(), Path(sys.argv[2] if sys.argv[2:] else scratch)
+        out = {size: built(data, work / str(size), size) for size in SIZES}
+        for size in SIZES:
+            out[size] |= served(work / str(size) / "project", chromium(playwright))
+    print(json.dumps(out, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""Work in a process of its own, at a low priority, so that its time and its memory are not the reviewers'.
+
+The process ends when its input is closed, and so also when the server is killed.
+"""
+
+import _thread
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from reviewer.errors import ReviewerError
+from reviewer.keeping.disk import explained
+from reviewer.progress import Progress, silent
+
+T = TypeVar("T")
+
+LARGE = 300_000
+"""Photos past which even a page's figures are worked out apart. For fewer, starting a process takes as long."""
+_COMMAND = (sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()")
+_ENDED = "The work ended before its time, perhaps for lack of memory. The terminal may say why."
+_STOPPED = "Stopped. Start it again with the same settings, and it goes on from there."
+
+
+class Apart(Generic[T]):
+    """Starts `work(progress=...)`, which is pickled: a module's function, or a `partial` of one."""
+
+    def __init__(self, work: Callable[..., T]) -> None:
+        task = pickle.dumps(work)
+        self._process: Any = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process.stdin.write(task)
+        self._process.stdin.flush()
+
+    def result(self, progress: Progress = silent) -> T:
+        """Raises the work's own `ReviewerError`."""
+        with self._process, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                kind, news = pickle.load(self._process.stdout)
+                if kind == "progress":
+                    progress(*news)
+                elif kind == "failed":
+                    raise news
+                else:
+                    found: T = news
+                    return found
+        raise ReviewerError(_ENDED)
+
+    def stop(self, patience_s: float = 0) -> None:
+        """Interrupt it, and kill it if it has not ended after `patience_s`."""
+        self._process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience_s)
+        self._process.kill()
+
+
+def _serve() -> None:
+    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for news
+
+    def tell(kind: str, news: object) -> None:
+        try:
+            pickle.dump((kind, news), channel, pickle.HIGHEST_PROTOCOL)
+            channel.flush()
+        except BrokenPipeError:  # the server is gone, and the interrupt is on its way
+            os.dup2(os.open(os.devnull, os.O_WRONLY), channel.fileno())
+
+    def stop_when_told() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        _thread.interrupt_main()
+
+    if sys.platform != "win32":
+        os.nice(10)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a server started in the background ignores it
+    try:
+        work = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=stop_when_told, daemon=True).start()
+        with explained():
+            ending: tuple[str, object] = ("done", work(progress=lambda *step: tell("progress", step)))
+    except ReviewerError as error:
+        ending = ("failed", error)
+    except KeyboardInterrupt:
+        ending = ("failed", ReviewerError(_STOPPED))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tell(*ending)

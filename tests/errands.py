@@ -1,0 +1,34 @@
+"""Work for another process to import."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from reviewer.apart import Apart
+
+
+def noisy(progress):
+    os.write(1, b"a library's own output\n")
+    return os.getpid()
+
+
+def crash(progress):
+    os._exit(9)
+
+
+def endless(tidied, progress):
+    try:
+        while True:
+            progress("Working", 0, None)
+            time.sleep(0.05)
+    finally:
+        Path(tidied).touch()
+
+
+if __name__ == "__main__":
+    from functools import partial
+
+    from tests import errands
+
+    Apart(partial(errands.endless, sys.argv[1])).result(lambda step, *counts: print(step, flush=True))
