@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 PASSWORD = "for this benchmark only"
+AS_THE_SCREEN, ONE_BY_ONE = (6, 9), (1, 1)
+"""With fewer photos in hand than the first number, a reviewer asks for enough to have the second."""
 ANSWER = {"crop": "tomato", "disease": "early blight"}
 
 
@@ -27,6 +29,7 @@ class Reviewer:
                 response.read()
         self.uid = self.ask("GET", "session")["uid"]
         self.ask("GET", f"{self.uid}/filters")  # waits until the photos are ranked
+        self.deck, self.fewest, self.most = [], 1, 1
         self.take()
 
     def ask(self, method, path, body=None):
@@ -37,12 +40,14 @@ class Reviewer:
         return answer
 
     def take(self):
-        [self.card] = self.ask("POST", f"{self.uid}/next", {"limit": 1, "filter": self.filter})["cards"]
+        if len(self.deck) < self.fewest:
+            asked = {"limit": self.most - len(self.deck), "held": [card["photo"] for card in self.deck]}
+            self.deck += self.ask("POST", f"{self.uid}/next", {**asked, "filter": self.filter})["cards"]
 
     def step(self, look_s=0):
         """Milliseconds to save a decision and be dealt the next photo."""
         time.sleep(look_s)
-        start, card = time.perf_counter(), self.card
+        start, card = time.perf_counter(), self.deck.pop(0)
         label = card["start"]["label"] if card["start"]["label"]["disease"] else ANSWER
         form = {"photo": card["photo"], "basis": card["basis"], "label": label}
         self.ask("POST", f"{self.uid}/decide", {"key": uuid.uuid4().hex, **form})
@@ -50,9 +55,10 @@ class Reviewer:
         return (time.perf_counter() - start) * 1000
 
 
-def together(team, seconds):
+def together(team, seconds, deck=AS_THE_SCREEN):
     """Decisions a second, with nobody pausing to look."""
     for member in team:
+        member.fewest, member.most = deck
         member.connection.close()  # the server drops one that has been idle
     start = time.perf_counter()
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import reviewer
-from benchmarks.over_http import PASSWORD, Reviewer, together
+from benchmarks.over_http import ONE_BY_ONE, PASSWORD, Reviewer, together
 from benchmarks.speed import accept, multiply, open_screen, percentiles, until_there
 from tests.browsing import Server, chromium
 from tests.support import read_csv
@@ -52,6 +52,7 @@ def measure(browser, data, work, count):
             screen.page.close()
             out["export_per_s"] = per_second(count, lambda: export("second"))
             team = [Reviewer(server.port, name, signs_in=True) for name in TEAM]
+            out["decisions_per_s_together_one_by_one"] = together(team, TOGETHER_S, ONE_BY_ONE)
             out["decisions_per_s_together"] = together(team, TOGETHER_S)
         project.import_decisions(folder / "published.csv")
     with Server(project.folder) as server:

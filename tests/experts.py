@@ -2,6 +2,7 @@
 
 import uuid
 
+from reviewer.labels import lineup
 from reviewer.ranking.filters import Filter
 from reviewer.review import cards, deciding, serving
 from reviewer_db.queries import photos
@@ -34,7 +35,7 @@ class Expert:
 
     def revealed(self, card):
         with self.store.read() as conn:
-            return cards.for_photos(conn, self.name, [card.photo])[0]
+            return cards.for_photos(conn, lineup.load(conn), self.name, [card.photo], "answer", None)[0]
 
     def skip(self, card):
         deciding.skip(self.store, self.name, uuid.uuid4().hex, card.photo)

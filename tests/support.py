@@ -13,6 +13,7 @@ import zlib
 import pytest
 from PIL import Image, ImageOps
 
+from reviewer.labels import lineup
 from reviewer.ranking.filters import Filter
 from reviewer.review import cards, deciding, serving
 from reviewer_db import schema
@@ -172,7 +173,7 @@ class Job:
     def card(self, image, reviewer="expert", role="answer"):
         [id] = [id for id, path in self.paths().items() if path == image]
         with self.store.read() as conn:
-            return cards.for_photos(conn, reviewer, [id], role)[0]
+            return cards.for_photos(conn, lineup.load(conn), reviewer, [id], role, None)[0]
 
     def answer(self, image, reviewer="expert", *, about=None, **changes):
         card = self.card(image, reviewer, (about or {}).get("role", "answer"))

@@ -3,14 +3,16 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from sqlalchemy import Connection, Engine, column, exists, inspect, select, table, update
 from sqlalchemy.exc import DBAPIError
 
-from reviewer_db import copying, schema
+from reviewer_db import copying, hurry, schema
 from reviewer_db.errors import BUSY, PATIENCE_S, StorageError
+from reviewer_db.idle import Idle
 from reviewer_db.prepared import Prepared
 from reviewer_db.sqlite import SQLite, broken_links
 
@@ -44,6 +46,8 @@ class Database:
     def __init__(self, place: Path | str) -> None:
         self._backend = SQLite(place) if isinstance(place, Path) else _postgresql(place)
         self._writing = threading.Lock()  # threads that each polled for the database's lock would starve its holder
+        # Apart, because a connection to SQLite loses its cache of pages when another writes.
+        self._readers, self._writers = Idle(self._backend.engine), Idle(self._backend.engine)
 
     def revision(self) -> str | None:
         """None where it has no tables yet."""
@@ -71,7 +75,7 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view that blocks nobody."""
-        return self._transaction(self._backend.begin_reading)
+        return self._transaction(self._backend.begin_reading, idle=self._readers)
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
@@ -79,10 +83,12 @@ class Database:
 
         What is not `durable` does not wait for the disk, and can be lost, whole, to a power cut.
         """
-        if not self._writing.acquire(timeout=PATIENCE_S):
-            raise StorageError(BUSY)
+        if not self._writing.acquire(blocking=False):
+            hurry.require_time()
+            if not self._writing.acquire(timeout=PATIENCE_S):
+                raise StorageError(BUSY)
         try:
-            with self._transaction(lambda conn: self._backend.begin_writing(conn, durable=durable)) as conn:
+            with self._transaction(partial(self._backend.begin_writing, durable=durable), idle=self._writers) as conn:
                 if (now := _REVISION.value(conn)) != REVISION:  # it was moved or upgraded while this was open
                     raise self._unreadable(now)
                 yield conn
@@ -124,6 +130,8 @@ class Database:
         self._require_known(now)
 
     def close(self) -> None:
+        self._readers.close()
+        self._writers.close()
         self._backend.engine.dispose()
 
     def _require_known(self, revision: str | None) -> None:
@@ -140,12 +148,17 @@ class Database:
         return StorageError(f"{self._backend.name} was saved by a newer Crop Reviewer. Upgrade to open it.")
 
     @contextmanager
-    def _transaction(self, begin: Callable[[Connection], None], blamed: Backend | None = None) -> Iterator[Connection]:
+    def _transaction(
+        self, begin: Callable[[Connection], None], blamed: Backend | None = None, idle: Idle | None = None
+    ) -> Iterator[Connection]:
+        if not isinstance(self._backend, SQLite):
+            hurry.require_time()
         try:
-            with self._backend.engine.begin() as conn:
+            with idle.lend() if idle else self._backend.engine.connect() as conn, conn.begin():
                 begin(conn)
                 yield conn
         except (DBAPIError, self._backend.Error) as error:
+            self.close()  # if the server has restarted, all that are idle would fail in turn
             cause = getattr(error, "orig", error)
             # A broken rule is a bug here. And while copying, trouble can be the other database's.
             is_bug = isinstance(cause, self._backend.engine.dialect.loaded_dbapi.IntegrityError)

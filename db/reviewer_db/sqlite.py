@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 
+from reviewer_db import hurry
 from reviewer_db.errors import BUSY, PATIENCE_S, full
 
 _NO_ROOM = 1 << 20
@@ -43,6 +44,7 @@ class SQLite:
                 except sqlite3.OperationalError as error:
                     if not _is_busy(error) or time.monotonic() > deadline:
                         raise
+                hurry.require_time()
         finally:
             driver.execute(f"PRAGMA busy_timeout = {PATIENCE_S * 1000}")
 

@@ -110,6 +110,14 @@ def is_written(source: Source) -> bool:
 
 
 def load(conn: Connection) -> Lineup:
+    stamp = (source_queries.stamp(conn), vocabulary := vocabularies.load(conn))
+    if conn.info.get("lineup", (None,))[0] != stamp:
+        conn.info["lineup"] = (stamp, _read(conn, vocabulary))
+    found: Lineup = conn.info["lineup"][1]
+    return found
+
+
+def _read(conn: Connection, vocabulary: vocabularies.Vocabulary) -> Lineup:
     sources = tuple(source for source in source_queries.list_all(conn) if source.ready)
     by_id = {source.id: source for source in sources}
     references, captioners = ([by_id[id] for id in ids] for ids in source_queries.pinned(conn))
@@ -118,7 +126,7 @@ def load(conn: Connection) -> Lineup:
     earlier = tuple(before for _, before in takewhile(lambda its: is_written(its[0]), pairwise(captioners)))
     if captions is None and not (reference and "caption" in reference.fields):
         captions = _first_choice(s for s in sources if "caption" in s.fields and not gives_diagnoses(s))
-    return Lineup(sources, reference, captions, bool(references), vocabularies.load(conn), earlier)
+    return Lineup(sources, reference, captions, bool(references), vocabulary, earlier)
 
 
 def pin_if_unpinned(conn: Connection, lineup: Lineup) -> None:

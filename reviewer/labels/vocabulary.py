@@ -69,6 +69,8 @@ class Vocabulary:
         A name that an expert took from a source stays that source's name when a merge is undone.
         """
         wanted = self.read(label)
+        if originals and self.read(first := originals[0]._replace(caption=label.caption)) == wanted:
+            return first
         for field, kind in (("crop", "crop"), ("disease", "problem"), ("pest", "problem"), ("further", "problem")):
             label = self._respelled(label, wanted, field, kind, originals)
         for field in ("stage", "severity"):

@@ -17,7 +17,7 @@ from reviewer.progress import Progress, silent
 from reviewer.ranking import building, conflicts, decided, learning, snapshot
 from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer.store import Store
-from reviewer_db import Connection
+from reviewer_db import Connection, hurry
 from reviewer_db.queries import events, photos
 
 T = TypeVar("T")
@@ -63,6 +63,7 @@ class Ranker:
 
     def rank(self, progress: Progress | None = None) -> Ranked:
         """With every decision so far. `progress` chooses the process, as for `snapshot`."""
+        hurry.require_time()
         made = self.snapshot(progress)
         started, is_apart = time.monotonic(), progress is None and made.size > _SMALL + 1
         found = self._apart(partial(_from_cache, self._store, made.stamp)) if is_apart else None
@@ -85,6 +86,8 @@ class Ranker:
     def latest(self, conn: Connection, lineup: lineups.Lineup) -> Ranked | None:
         """The ranking at hand. In a large project it can be behind, or missing, while the next is being made."""
         ranked = self._ranked
+        if ranked and ranked.snapshot.size > _SMALL + 1 and time.monotonic() < self._rests_until:
+            return ranked
         outdated = ranked is None or ranked.snapshot.stamp != building.stamp(conn, lineup)
         if outdated or (ranked and events.last(conn) - ranked.seq >= LEARNS_EVERY):
             if photos.last_id(conn) <= _SMALL:

@@ -103,10 +103,9 @@ def tally(conn: Connection, reviewer: str) -> Tally:
 
 
 def for_photos(
-    conn: Connection, reviewer: str, ids: Sequence[int], role: Role = "answer", ranked: Ranked | None = None
+    conn: Connection, lineup: lineups.Lineup, reviewer: str, ids: Sequence[int], role: Role, ranked: Ranked | None
 ) -> list[Card]:
     """To be answered, ruled on, or checked for the caption alone. An audit stays blind until its first answer."""
-    lineup = lineups.load(conn)
     found, proposed = photos.get(conn, ids), reading.proposals(conn, lineup, ids)
     stored = decisions.standing_on(conn, ids)
     standing = {id: [reading.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}

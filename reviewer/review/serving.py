@@ -14,12 +14,12 @@ from reviewer.ranking.ranker import Ranked, Ranker
 from reviewer.ranking.snapshot import Array
 from reviewer.review import cards, pacing, settings
 from reviewer.store import Store
-from reviewer_db import Connection
+from reviewer_db import Connection, hurry
 from reviewer_db.queries import events, finals, handouts, queue
 from reviewer_db.records import Role
 
 LEASE_S = 15 * 60
-_LINES, _STRETCH = 32, 16
+_LINES, _STRETCH = 32, 8
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Desk:
                 dealer = _Dealer(conn, reviewer, request, line, now)
                 picked = dealer.pick()
         with self.store.read() as conn:
-            dealt = cards.for_photos(conn, reviewer, list(picked), role_for(wanted.status), ranked)
+            dealt = cards.for_photos(conn, lineup, reviewer, list(picked), role_for(wanted.status), ranked)
         short = len(picked) < request.limit
         return Deal(dealt, dealer.lost, line.length if line else None, dealer.met_leases and short)
 
@@ -128,6 +128,7 @@ class Desk:
             if twin := next((known for (_, its), known in current if (its, known.seq) == (wanted, seq)), None):
                 line = Line(ranked, seq, twin.passes, twin.order)
             else:
+                hurry.require_time()
                 size, order = ranked.snapshot.size, ranked.ranking.order
                 finals = ranked.decided if seq == ranked.seq else decided.load(conn, lineup.vocabulary, size)
                 passes = filters.matching(wanted, ranked.snapshot, lineup, finals)

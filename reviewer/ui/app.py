@@ -69,6 +69,8 @@ def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
         for title, page, rule, options in _PAGES:
             with gr.Tab(title, id=title.lower(), **options) as tab, handlers.allowed(rule):
                 page(workspace, tab)
+    # Gradio would look into its queue a thousand times a second, on the loop that serves the reviewers.
+    blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.03, 0.1
     return blocks, handlers
 
 
@@ -103,7 +105,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
             head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
             blocked_paths=[str(project.folder), str(workspace.sample.folder)],
             app_kwargs={
-                "routes": routes.router().routes,
+                "routes": routes.listed(),
                 "middleware": [gate],
                 "exception_handlers": {ReviewerError: routes.explain},
             },

@@ -4,8 +4,8 @@ import ipaddress
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from reviewer.accounts import logins
 from reviewer.errors import ReviewerError
 from reviewer.ui import rules
-from reviewer.ui.routes.common import is_lead
+from reviewer.ui.routes.common import is_lead, soonest
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
 from reviewer_db.records import User
@@ -81,9 +81,7 @@ class Gate:
         _require_own_site(request)
         request.state.workspace, request.state.user = self._workspace, None
         if rule != "anybody":
-            # Reading SQLite never waits, and takes less time than handing the work to a thread.
-            is_remote = self._workspace.own._exists() and self._workspace.own._store().url
-            request.state.user = await run_in_threadpool(self._user, request) if is_remote else self._user(request)
+            request.state.user = await soonest(partial(self._user, request))
         body = await _body(request) if request.method == "POST" else None
         if rule == "by handler":
             rule = self._handlers.get(_handler(body or b""), "nobody")

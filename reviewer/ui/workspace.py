@@ -1,5 +1,7 @@
 """Which project the app shows."""
 
+import asyncio
+
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
 from reviewer.review.serving import Desk
@@ -18,6 +20,8 @@ class Workspace:
         """The latest. One runs at a time, since it takes the whole machine."""
         self.asking: Job | None = None
         """The latest of the members' jobs, which mostly wait, and so can run beside the other."""
+        self.turn = asyncio.Lock()
+        """Held by the request that saves a decision or deals photos."""
         self._stores: dict[str, Project] = {}
         self._cookie = ""
 

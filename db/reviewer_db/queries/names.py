@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 
 from sqlalchemy import Connection, insert, select
 
@@ -13,7 +12,7 @@ from reviewer_db.schema import events, name_changes, terms
 
 _STANDING = name_changes.join(events)
 _STAMP = Prepared(
-    select(events.c.seq, events.c.at)
+    select(events.c.seq)
     .where(events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone())
     .order_by(events.c.seq)
 )
@@ -27,9 +26,9 @@ def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> in
     return seq
 
 
-def stamp(conn: Connection) -> tuple[tuple[int, datetime], ...]:
+def stamp(conn: Connection) -> list[int]:
     """Differs whenever the changes that stand do."""
-    return tuple((seq, at) for seq, at in _STAMP.rows(conn))
+    return _STAMP.values(conn)
 
 
 def standing(conn: Connection) -> list[NameChange]:

@@ -14,6 +14,7 @@ from reviewer_db.schema import events, photos, roots, split_assignments
 _PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
 _SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
 _ROOTS = Prepared(select(roots).order_by(roots.c.id))
+_LAST = Prepared(select(func.max(photos.c.id)))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
 
 
@@ -36,7 +37,7 @@ def sample(conn: Connection, root: int, size: int) -> list[Photo]:
 
 
 def last_id(conn: Connection) -> int:
-    return conn.scalar(select(func.max(photos.c.id))) or 0
+    return _LAST.value(conn) or 0
 
 
 def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) -> dict[str, int]:

@@ -13,6 +13,14 @@ from reviewer_db.schema import decisions, proposals, reference_changes, source_f
 
 _ALL = Prepared(select(sources).order_by(sources.c.id))
 _PINS = Prepared(select(reference_changes).order_by(reference_changes.c.seq.desc()))
+_STAMP = Prepared(
+    select(
+        *sources.c["id", "photos"],
+        cast(sources.c.ready, Text),
+        cast(sources.c.fields, Text),
+        select(func.max(reference_changes.c.seq)).scalar_subquery(),
+    ).order_by(sources.c.id)
+)
 _PROPOSALS = Prepared(
     select(proposals)
     .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
@@ -29,6 +37,11 @@ def list_all(conn: Connection) -> list[Source]:
         Source(id, name, version, kind, fingerprint, origin, tuple(fields), photos, ready, tuple(members), quorum)
         for id, name, version, kind, fingerprint, origin, fields, photos, ready, members, quorum in _ALL.rows(conn)
     ]
+
+
+def stamp(conn: Connection) -> object:
+    """Differs whenever the sources or the references do."""
+    return _STAMP.rows(conn)
 
 
 def add(

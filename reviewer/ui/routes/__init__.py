@@ -1,17 +1,16 @@
 """The HTTP routes behind the screens. Private: the screens and the server always ship together."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse
+from starlette.routing import BaseRoute
 
 from reviewer.review.deciding import RefusedError
 from reviewer.ui.routes import files, leading, reviewing, signing_in
 
 
-def router() -> APIRouter:
-    routes = APIRouter(prefix="/reviewer", include_in_schema=False)
-    for module in (files, reviewing, leading, signing_in):
-        routes.include_router(module.routes)
-    return routes
+def listed() -> list[BaseRoute]:
+    """Flat, because a request takes longer through routers that include one another."""
+    return [route for module in (reviewing, files, leading, signing_in) for route in module.routes.routes]
 
 
 async def explain(request: Request, error: Exception) -> Response:

@@ -1,21 +1,35 @@
 """What the routes share: whose project and which reviewer a request is about, and how answers are sent."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Annotated
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from types import NoneType
+from typing import Annotated, TypeVar
 from urllib.parse import unquote
 
-from fastapi import Body, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
+from pydantic import TypeAdapter
+from starlette.concurrency import run_in_threadpool
 
 from reviewer.accounts.team import LONGEST_NAME
 from reviewer.review.deciding import RefusedError
 from reviewer.review.serving import Desk
 from reviewer.store import Store
 from reviewer.ui.workspace import Workspace
+from reviewer_db import hurry
 from reviewer_db.records import User
 
+T = TypeVar("T")
 Key = Annotated[str, Body(min_length=1, max_length=100)]
+
+_SCALARS = (str, int, float, NoneType)
+
+
+def new_router() -> APIRouter:
+    return APIRouter(prefix="/reviewer", include_in_schema=False)
 
 
 async def _workspace(request: Request) -> Workspace:
@@ -70,18 +84,46 @@ async def _reviewer(request: Request, desk: Opened) -> str:
 Reviewer = Annotated[str, Depends(_reviewer)]
 
 
+async def soonest(work: Callable[[], T]) -> T:
+    """On the server's loop if it need not wait, and else again on a thread. Handing over takes as long as a save."""
+    with suppress(hurry.WouldWaitError), hurry.hurried():
+        return work()
+    return await run_in_threadpool(work)
+
+
+def in_turn(route: Callable[[Request, Desk, str, T], Response]) -> Callable[[Request], Awaitable[Response]]:
+    """For the two routes behind every decision, whose last parameter is the body.
+
+    Writers take turns anyway, and threads would only slow each other. FastAPI's own way to the parameters would take a
+    tenth of the request's time.
+    """
+    body = TypeAdapter[T](list(inspect.signature(route).parameters.values())[-1].annotation)
+
+    async def endpoint(request: Request) -> Response:
+        desk = await _desk(request, request.path_params["uid"])
+        try:
+            given = body.validate_python(await request.json())
+        except (ValueError, RecursionError) as error:
+            raise HTTPException(422, "The server does not understand this. Reload the page.") from error
+        work = partial(route, request, desk, reviewer_of(request, desk.store), given)
+        async with (await _workspace(request)).turn:
+            return await soonest(work)
+
+    return endpoint
+
+
 def as_json(value: object) -> Response:
     return JSONResponse(_plain(value), headers={"Cache-Control": "no-store"})
 
 
 def _plain(value: object) -> object:
     """Named tuples become objects here; every JSON library would make them arrays."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if dataclasses.is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if hasattr(value, "_asdict"):
         value = value._asdict()
+    elif dataclasses.is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, list | tuple):
+        return [item if isinstance(item, _SCALARS) else _plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else str(value)
+        return {key: item if isinstance(item, _SCALARS) else _plain(item) for key, item in value.items()}
+    return value if isinstance(value, _SCALARS) else str(value)

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse
 
 from reviewer.errors import ReviewerError
 from reviewer.photos import inspection, previews
 from reviewer.photos.roots import Roots
-from reviewer.ui.routes.common import Opened
+from reviewer.ui.routes.common import Opened, new_router
 from reviewer_db.queries import photos
 
 STATIC = Path(__file__).parents[1] / "static"
 _SERVED = {".js": "text/javascript", ".css": "text/css"}
 _LONGEST = {"thumb": 160, "tile": 480, "screen": 1600, "full": None}
 
-routes = APIRouter()
+routes = new_router()
 
 
 @routes.get("/static/{name}")

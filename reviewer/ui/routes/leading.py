@@ -4,16 +4,16 @@ import json
 from typing import Literal
 
 import numpy as np
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from reviewer.agreement import page, published, report
 from reviewer.labels import lineup
 from reviewer.ranking import filters
-from reviewer.ui.routes.common import Opened, as_json
+from reviewer.ui.routes.common import Opened, as_json, new_router
 
 _GALLERY = 60
 
-routes = APIRouter()
+routes = new_router()
 
 
 @routes.post("/{uid}/gallery")

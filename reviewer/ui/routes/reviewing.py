@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
+from fastapi import Body, HTTPException, Query, Request, Response
 
 from reviewer.labels import choices, lineup, reading, vocabulary
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
@@ -15,7 +15,9 @@ from reviewer.ui.routes.common import (
     Opened,
     Reviewer,
     as_json,
+    in_turn,
     is_lead,
+    new_router,
     require_lead,
     reviewer_of,
     user_of,
@@ -27,7 +29,7 @@ from reviewer_db.records import Diagnosis, Role, Verdict
 _HISTORY_PAGE, _MOST = 40, 50
 _FOR_LEADS = [its for its in filters.STATUSES if serving.role_for(its) == "ruling"]
 
-routes = APIRouter()
+routes = new_router()
 
 
 @routes.get("/session")
@@ -50,6 +52,7 @@ def pulse(desk: Opened, reviewer: Reviewer) -> Response:
 
 
 @routes.post("/{uid}/next")
+@in_turn
 def upcoming(request: Request, desk: Opened, reviewer: Reviewer, asked: serving.Request) -> Response:
     if not 0 <= asked.limit <= _MOST:
         raise HTTPException(409, f"At most {_MOST} photos are dealt at once.")
@@ -77,7 +80,8 @@ def by_photo(
     if role == "ruling":
         require_lead(request)
     with desk.store.read() as conn:
-        return as_json(cards.for_photos(conn, reviewer, photo, role, desk.ranker.latest(conn, lineup.load(conn))))
+        found = lineup.load(conn)
+        return as_json(cards.for_photos(conn, found, reviewer, photo, role, desk.ranker.latest(conn, found)))
 
 
 @routes.post("/{uid}/examples")
@@ -103,6 +107,7 @@ def last(desk: Opened, reviewer: Reviewer) -> Response:
 
 
 @routes.post("/{uid}/decide")
+@in_turn
 def decide(request: Request, desk: Opened, reviewer: Reviewer, answer: deciding.Answer) -> Response:
     if answer.role == "ruling":
         require_lead(request)

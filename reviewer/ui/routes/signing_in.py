@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Form, Request, Response
+from fastapi import Body, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from reviewer.accounts import logins, team
 from reviewer.errors import ReviewerError
 from reviewer.review.deciding import RefusedError
 from reviewer.ui.rendering import render
-from reviewer.ui.routes.common import Current, as_json, is_lead, user_of
+from reviewer.ui.routes.common import Current, as_json, is_lead, new_router, user_of
 from reviewer.ui.workspace import Workspace
 
 _FRESH = {"Cache-Control": "no-store"}
@@ -18,7 +18,7 @@ _FOR_REVIEWERS = """
 #pages > .tab-wrapper .overflow-menu, #welcome button { display: none !important; }
 """
 
-routes = APIRouter()
+routes = new_router()
 
 
 @routes.get("/sign-in")

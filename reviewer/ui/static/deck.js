@@ -3,7 +3,8 @@ import { EVERYTHING } from "./filter.js";
 import { isTouched, opening } from "./form.js";
 import { describe, diagnosis } from "./label.js";
 
-const AHEAD = 7;
+// Photos are asked for a few at a time, which costs the server half as much as one by one.
+const [FEWEST, MOST] = [6, 9];
 const RENEW_MS = 60_000;
 
 /** @param {Entry[]} entries */
@@ -106,7 +107,7 @@ export class Deck {
 
   fill() {
     return this.#inTurn(async () => {
-      if (this.entries.length < AHEAD || Date.now() - this.#dealtAt > RENEW_MS) await this.#topUp([]);
+      if (this.entries.length < FEWEST || Date.now() - this.#dealtAt > RENEW_MS) await this.#topUp([]);
     });
   }
 
@@ -146,7 +147,7 @@ export class Deck {
    */
   async #deal(kept, released) {
     if (this.closed) return [];
-    const [{ filter }, limit] = [this, Math.max(0, AHEAD - kept.length)];
+    const [{ filter }, limit] = [this, Math.max(0, MOST - kept.length)];
     const asked = { limit, filter, held: photosOf(kept), released, passed: [...this.passed, ...this.#owner.unsent()] };
     /** @type {{ cards: Card[], lost: number[], matching: number | null, held_by_others: boolean }} */
     const { cards, lost, matching, held_by_others } = await post(`${this.#uid}/next`, asked);
