@@ -23,34 +23,41 @@ from tests.support import read_csv
 TEAM, TOGETHER_S = [f"reviewer {number}" for number in range(10)], 10
 
 
-def per_second(count, work):
+def per_second(count, work, runs=1):
     start = time.perf_counter()
-    work()
-    return round(count / (time.perf_counter() - start))
+    for run in range(runs):
+        work(run)
+    return round(runs * count / (time.perf_counter() - start))
 
 
 def measure(browser, data, work, count):
     plantdoc = [data / "plantdoc" / row["image"] for row in read_csv(data / "plantdoc" / "model.csv")]
     folder, out = multiply(data, plantdoc, count, work / "many"), {}
+    runs = max(1, 100_000 // count)  # a second's work can fall wholly in one of the machine's slow or fast spells
     os.sync()  # of the benchmark's own files
     with reviewer.open(work / "project") as project:
 
-        def export(name):
-            assert project.export(work / name, format="csv", include="all").photos > count * 0.9
+        def bring(project):
+            return [project.import_labels(folder / f"{name}.csv") for name in ("model", "council")]
+
+        def export(run):
+            assert project.export(work / "export", overwrite=True, format="csv", include="all").photos > count * 0.9
 
         for name in ("alone", "published", *TEAM):
             project.add_user(name, password=PASSWORD)
-        tables = [folder / f"{name}.csv" for name in ("model", "council")]
-        out["import_per_s"] = per_second(count, lambda: list(map(project.import_labels, tables)))
-        out["export_unchecked_per_s"] = per_second(count, lambda: export("first"))
+        empty = [project, *(reviewer.open(work / f"project {run}") for run in range(1, runs))]
+        for its in empty[1:]:
+            its.add_user("alone")
+        out["import_per_s"] = per_second(count, lambda run: bring(empty[run]), runs)
+        out["export_unchecked_per_s"] = per_second(count, export)
         project.configure(audit_share=0)  # a blind photo takes two answers
         with Server(project.folder) as server:
             alone = Reviewer(server.port, "alone", signs_in=True)
-            out["save_and_next"] = percentiles([alone.step() for _ in range(100)])
+            out["save_and_next"] = percentiles([alone.step() for _ in range(1000)])
             screen = open_screen(browser, server, alone.headers["Cookie"])
             out["key_to_next_photo"] = accept(screen, 30, 900)
             screen.page.close()
-            out["export_per_s"] = per_second(count, lambda: export("second"))
+            out["export_per_s"] = per_second(count, export, runs)
             team = [Reviewer(server.port, name, signs_in=True) for name in TEAM]
             out["decisions_per_s_together_one_by_one"] = together(team, TOGETHER_S, ONE_BY_ONE)
             out["decisions_per_s_together"] = together(team, TOGETHER_S)

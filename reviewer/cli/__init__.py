@@ -11,6 +11,7 @@ import typer
 from reviewer.cli import asking, bringing_in, exporting, giving_out, keeping, leading, modelling, naming, serving, users
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
+from reviewer.garbage import seldom_collected
 from reviewer.project import Project
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -30,13 +31,12 @@ def choose_project(
 
 
 def main() -> None:
-    # An import makes millions of short-lived rows, and collecting at the default pace takes an eighth of its time.
     gc.freeze()
-    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app(prog_name="reviewer")
+        with seldom_collected():
+            app(prog_name="reviewer")
     except ReviewerError as error:
         say(f"Error: {error}")
         sys.exit(1)

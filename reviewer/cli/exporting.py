@@ -1,6 +1,5 @@
 """A trainer's commands: exports and their licences."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -49,7 +48,6 @@ def export(
 ) -> None:
     """Write corrected labels by split, in a format that a trainer loads."""
     project: Project = context.obj
-    gc.set_threshold(100_000)  # at the default, a quarter of the time goes on looking for cycles among rows
     with progress_bar() as progress:
         exported = project.export(
             out,

@@ -18,6 +18,7 @@ from reviewer.export.output import Output
 from reviewer.export.parts import Part, Spool
 from reviewer.export.planning import Plan, Planner
 from reviewer.export.tables import Table
+from reviewer.garbage import seldom_collected
 from reviewer.photos import copies, inspection
 from reviewer.photos.roots import Roots
 from reviewer.progress import Progress
@@ -80,6 +81,7 @@ def _planned(store: Store, asked: Options, progress: Progress, *, redraw: bool) 
         yield plan
 
 
+@seldom_collected()
 def preview(store: Store, asked: Options, progress: Progress, *, redraw: bool, most: int) -> Preview:
     """With the first `most` of the photos that stay out."""
     with _planned(store, asked, progress, redraw=redraw) as plan:
@@ -88,6 +90,7 @@ def preview(store: Store, asked: Options, progress: Progress, *, redraw: bool, m
         return Preview(plan.manifest, plan.remarks, list(first))
 
 
+@seldom_collected()
 def export(store: Store, target: Target, asked: Options, progress: Progress, *, redraw: bool, dry: bool) -> Exported:
     destination, roots = _opened(store, target)
     with _planned(store, asked, progress, redraw=redraw) as plan:
@@ -100,6 +103,7 @@ def export(store: Store, target: Target, asked: Options, progress: Progress, *, 
     return _told(destination, manifest, number, f"Exported to {{}}, as number {number}", plan.remarks)
 
 
+@seldom_collected()
 def remake(store: Store, which: int | str, target: Target, progress: Progress) -> Exported:
     destination, roots = _opened(store, target)
     with store.read() as conn:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
+from reviewer.garbage import seldom_collected
 from reviewer.importing import decisions, labels, recognising
 from reviewer.importing.files import archive, hub
 from reviewer.importing.locating import photo_folder
@@ -89,6 +90,7 @@ def _context(destination: Destination, request: Request, unpacker: Unpacker, pat
         return Context(request.options, ClassNames(vocabularies.as_loaded(conn)), unpacker, root)
 
 
+@seldom_collected()
 def _run(
     destination: Destination, request: Request, unpacker: Unpacker, found: Found, refused: list[LeftOut]
 ) -> Imported:

@@ -32,6 +32,7 @@ class LabelReader:
     def __init__(self, options: Options, classes: ClassNames, *, captions_label: bool = False) -> None:
         self._options, self._classes, self._captions_label = options, classes, captions_label
         self._label = lru_cache(maxsize=4096)(self._read)  # most rows repeat a few labels
+        self.decoded = lru_cache(maxsize=4096)(self._decoded)
         self.unmapped: dict[str, set[str]] = defaultdict(set)
         """By role, the codes and folders that say nothing until they are mapped."""
 
@@ -39,7 +40,7 @@ class LabelReader:
         """The label in texts by role, and those texts that it does not keep to the letter."""
         return self._label(*map(cells.get, _CELLS))
 
-    def decoded(self, role: str, cell: str | None) -> str | None:
+    def _decoded(self, role: str, cell: str | None) -> str | None:
         if cell:
             coded, whole = self._options.codes.get(role, {}), whole_number(bare_name(cell))
             cell = coded.get(names.words(cell), coded.get(whole, whole)) if coded else whole

@@ -4,13 +4,14 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from PIL import ExifTags
 
 from reviewer.errors import ReviewerError
 from reviewer.photos import fingerprint, pixels
-from reviewer.photos.roots import Roots
+from reviewer.photos.roots import Roots, prefix
 from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db.queries import copies, photos, queue
@@ -21,8 +22,8 @@ UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
 
-def content_hash(file: Path) -> str:
-    with file.open("rb") as stream:
+def content_hash(file: Path | str) -> str:
+    with open(file, "rb", buffering=0) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
@@ -34,7 +35,7 @@ def is_as_it_was(photo: Photo, file: Path | str) -> bool:
         return False
 
 
-def hashed(photo: Photo, file: Path) -> Inspection:
+def hashed(photo: Photo, file: Path | str) -> Inspection:
     """Not yet decoded, and so "ok" only in that the file is there."""
     try:
         return Inspection(photo.id, "ok", None, content_hash(file), None, _stamp(file))
@@ -50,13 +51,17 @@ def inspect_all(
     Labels were given to a file as it was first hashed. One that differs keeps that hash, and loses its stamp, unless
     the change is accepted.
     """
-    files = {photo.id: roots.file(photo) for photo in batch}
+    folders = {id: prefix(folder) for id, folder in roots.folders.items()}
+    files = {photo.id: folders[photo.root] + photo.path for photo in batch}
     with ThreadPoolExecutor(threads) as pool:
-        found = {its.photo: its for its in pool.map(hashed, batch, files.values())}
-        unread = {its.sha256: files[id] for id, its in found.items() if its.condition == "ok" and its.sha256}
+        # Handing a small file to a thread takes longer than hashing it, so each thread is given a share.
+        shares = (batch[first::threads] for first in range(threads))
+        hashes = pool.map(lambda share: [hashed(its, files[its.id]) for its in share], shares)
+        found = {its.photo: its for its in sorted(chain(*hashes))}
+        sound = {its.sha256: id for id, its in found.items() if its.condition == "ok" and its.sha256}
         with store.read() as conn:
-            taken = copies.decoded(conn, unread)
-        unread = {sha256: file for sha256, file in unread.items() if sha256 not in taken}
+            taken = copies.decoded(conn, sound)
+        unread = {sha256: Path(files[id]) for sha256, id in sound.items() if sha256 not in taken}
         read = dict(zip(unread, pool.map(_decoded, unread, unread.values()), strict=True))
     new = [its for its in read.values() if isinstance(its, Content)]
     taken |= {its.sha256: its.taken for its in new}

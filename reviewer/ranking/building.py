@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from reviewer.garbage import seldom_collected
 from reviewer.labels import lineup as lineups
 from reviewer.labels import provenance
 from reviewer.labels.diagnosis import diagnosis
@@ -27,6 +28,7 @@ def stamp(conn: Connection, lineup: lineups.Lineup) -> str:
     return snapshot.stamp_of(project.uid(conn), project.counts(conn).edition, lineup)
 
 
+@seldom_collected()
 def build(store: Store, progress: Progress) -> Snapshot:
     with store.read() as conn:
         lineup, size = lineups.load(conn), photos.last_id(conn) + 1

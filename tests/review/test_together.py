@@ -1,8 +1,15 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
 
+import pytest
+
+from reviewer.labels import lineup
 from reviewer.review import deciding
+from reviewer.store import Store
+from reviewer_db import hurry
+from reviewer_db.queries import sources
 from tests.support import COMMAND
 
 
@@ -33,3 +40,27 @@ def test_one_answer_sent_many_times_at_once_is_one_decision(job):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: deciding.decide(job.store, "expert", answer), range(16))) == {"accept"}
     assert len(job.dump()["decisions"]) == 1
+
+
+def test_in_a_hurry_nothing_waits_for_another_writer_and_nothing_is_written(job):
+    card = job.usual().card("a.jpg")
+    answer, before = deciding.Answer("key", card.photo, card.basis, card.start.label), job.dump()
+    with closing(Store(job.project.folder)) as other:
+        for writer in (job.store, other):
+            with writer.write(), pytest.raises(hurry.WouldWaitError), hurry.hurried():
+                deciding.decide(job.store, "expert", answer)
+    with pytest.raises(hurry.WouldWaitError), hurry.hurried():
+        job.deal()  # it would rank the photos first
+    assert job.dump() == before
+    assert deciding.decide(job.store, "expert", answer) == "accept"
+
+
+def test_what_was_rolled_back_is_not_remembered(job):
+    with job.usual().store.read() as conn:
+        ids = {source.name: source.id for source in sources.list_all(conn)}
+    with suppress(KeyError), job.store.write() as conn:
+        sources.pin(conn, ids["model"], for_captions=False)
+        raise KeyError(lineup.load(conn))
+    with job.store.write() as conn:
+        sources.pin(conn, ids["council"], for_captions=False)  # under the same event number
+        assert lineup.load(conn).reference.name == "council"

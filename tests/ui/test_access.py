@@ -1,6 +1,8 @@
 """Every route and handler of the running app, signed out, as a reviewer and as a lead."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import gradio as gr
 import httpx
@@ -179,3 +181,19 @@ def test_a_share_link_needs_accounts(job, monkeypatch):
     monkeypatch.setattr(gr.Blocks, "launch", lambda *args, **options: pytest.fail("it was launched"))
     with pytest.raises(reviewer.ReviewerError, match="users add"):
         job.usual().project.launch(share=True)
+
+
+def test_a_save_that_waits_for_the_database_holds_up_no_photo(job, client):
+    expert, other, card = client("expert"), client("lead"), job.card("a.jpg")
+    answer = {"key": "k", "photo": card.photo, "basis": vars(card.basis), "label": card.start.label}
+    with closing(reviewer.open(job.project.folder)) as elsewhere, ThreadPoolExecutor(1) as pool:
+        with elsewhere._store().write():
+            saving = pool.submit(expert.post, f"{base(job)}/decide", json=answer)
+            assert not wait([saving], 0.5).done
+            assert other.get(f"{base(job)}/photos/1/screen", timeout=10).status_code == 200
+        assert saving.result().json()["tally"]["done"] == 1
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b'{"limit": "many"}', b"[" * 100_000, b"\xff"], ids=len)
+def test_a_body_that_makes_no_sense_is_refused(job, client, body):
+    assert client("expert").post(f"{base(job)}/next", content=body).status_code == 422

@@ -11,19 +11,22 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select
 
 from reviewer_db.bulk import LISTED, listing, numbers
+from reviewer_db.prepared import Prepared
 from reviewer_db.queries import findings, sources
 from reviewer_db.records import Act, Final, Label, Proposal
 from reviewer_db.schema import decisions, finals, proposals, reviewers, standing
 
-_PROPOSED = (
+_PROPOSED = Prepared(
     select(*proposals.c["photo_id", "source_id", "finding_id", "votes", "fallback", "caption"])
     .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
     .order_by(proposals.c.source_id)
 )
-_FINAL = select(
-    *finals.c["photo_id", "caption", "status", "finding_id", "examined", "caption_state", "reason", "probable"]
-).where(finals.c.photo_id.in_(LISTED))
-_ACTS = (
+_FINAL = Prepared(
+    select(
+        *finals.c["photo_id", "caption", "status", "finding_id", "examined", "caption_state", "reason", "probable"]
+    ).where(finals.c.photo_id.in_(LISTED))
+)
+_ACTS = Prepared(
     select(standing.c.photo_id, *decisions.c["started_caption", "saved_caption", "started_id", "saved_id"])
     .add_columns(reviewers.c.name, standing.c.role, *decisions.c["examined", "reference_id"])
     .select_from(standing.join(decisions).join(reviewers, reviewers.c.id == standing.c.reviewer_id))
@@ -48,13 +51,13 @@ def of(conn: Connection, photos: Collection[int], ids: Collection[int]) -> dict[
     rows: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
     captions: dict[int, dict[str | None, int]] = {id: {None: 0} for id in photos}
     given = listing(photos, sources=list(ids))
-    for photo, source, finding, votes, fallback, caption in conn.execute(_PROPOSED, given).all():
+    for photo, source, finding, votes, fallback, caption in _PROPOSED.rows(conn, given):
         own = captions[photo]
         rows[photo].append(("proposal", own.setdefault(caption, len(own)), source, finding, votes, fallback))
-    for photo, caption, *rest in conn.execute(_FINAL, given).all():
+    for photo, caption, *rest in _FINAL.rows(conn, given):
         own = captions[photo]
         rows[photo].append(("final", own.setdefault(caption, len(own)), *rest))
-    for photo, started, saved, *rest in conn.execute(_ACTS, given).all():
+    for photo, started, saved, *rest in _ACTS.rows(conn, given):
         own = captions[photo]
         rows[photo].append(("act", own.setdefault(started, len(own)), own.setdefault(saved, len(own)), *rest))
     return {id: (tuple(rows[id]), list(own)) for id, own in captions.items()}

@@ -16,6 +16,7 @@ _SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
 _ROOTS = Prepared(select(roots).order_by(roots.c.id))
 _LAST = Prepared(select(func.max(photos.c.id)))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
+_INSPECTED = Prepared(_UPDATE.values({name: bindparam(name) for name in Inspection._fields[1:]}))
 
 
 def list_roots(conn: Connection) -> list[Root]:
@@ -65,7 +66,7 @@ def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
 def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
     """The next photos by id."""
     query = _PHOTOS.where(photos.c.id > id).order_by(photos.c.id).limit(limit)
-    return [_photo(row) for row in conn.execute(query.where(photos.c.condition == condition) if condition else query)]
+    return list(map(_photo, conn.execute(query.where(photos.c.condition == condition) if condition else query).all()))
 
 
 def batches(conn: Connection, size: int = 2000) -> Iterator[dict[int, Photo]]:
@@ -82,7 +83,7 @@ def count_by_condition(conn: Connection) -> dict[Condition, int]:
 
 
 def record_inspections(conn: Connection, inspections: Sequence[Inspection]) -> None:
-    conn.execute(_UPDATE, [inspection._asdict() for inspection in inspections])
+    _INSPECTED.run_each(conn, (inspection._asdict() for inspection in inspections))
 
 
 def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) -> None:
