@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import IO, Generic, TypeVar, cast
 
 from reviewer.errors import ReviewerError
 from reviewer.keeping.disk import explained
@@ -32,15 +32,16 @@ class Apart(Generic[T]):
 
     def __init__(self, work: Callable[..., T]) -> None:
         task = pickle.dumps(work)
-        self._process: Any = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._process.stdin.write(task)
-        self._process.stdin.flush()
+        self._process = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._to, self._from = (cast(IO[bytes], its) for its in (self._process.stdin, self._process.stdout))
+        self._to.write(task)
+        self._to.flush()
 
     def result(self, progress: Progress = silent) -> T:
         """Raises the work's own `ReviewerError`."""
         with self._process, suppress(EOFError, pickle.UnpicklingError):
             while True:
-                kind, news = pickle.load(self._process.stdout)
+                kind, news = pickle.load(self._from)
                 if kind == "progress":
                     progress(*news)
                 elif kind == "failed":
@@ -52,7 +53,7 @@ class Apart(Generic[T]):
 
     def stop(self, patience_s: float = 0) -> None:
         """Interrupt it, and kill it if it has not ended after `patience_s`."""
-        self._process.stdin.close()
+        self._to.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(patience_s)
         self._process.kill()

@@ -151,14 +151,15 @@ class Database:
     def _transaction(
         self, begin: Callable[[Connection], None], blamed: Backend | None = None, idle: Idle | None = None
     ) -> Iterator[Connection]:
-        if not isinstance(self._backend, SQLite):
+        if is_remote := not isinstance(self._backend, SQLite):
             hurry.require_time()
         try:
             with idle.lend() if idle else self._backend.engine.connect() as conn, conn.begin():
                 begin(conn)
                 yield conn
         except (DBAPIError, self._backend.Error) as error:
-            self.close()  # if the server has restarted, all that are idle would fail in turn
+            if is_remote:  # if it has restarted, every idle connection would fail in turn
+                self.close()
             cause = getattr(error, "orig", error)
             # A broken rule is a bug here. And while copying, trouble can be the other database's.
             is_bug = isinstance(cause, self._backend.engine.dialect.loaded_dbapi.IntegrityError)

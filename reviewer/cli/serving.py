@@ -38,6 +38,7 @@ def serve(
 def _return_freed_memory() -> None:
     """Left to itself, glibc keeps the memory of decoded photos for each thread: 80 MB after camera originals."""
     if platform.libc_ver()[0] == "glibc":
-        m_mmap_threshold, m_arena_max = -3, -8
-        ctypes.CDLL(None).mallopt(m_mmap_threshold, 128 * 1024)
+        m_trim_threshold, m_mmap_threshold, m_arena_max = -1, -3, -8
+        ctypes.CDLL(None).mallopt(m_trim_threshold, 4 << 20)
+        ctypes.CDLL(None).mallopt(m_mmap_threshold, 512 << 10)  # above the buffer that each read of a socket takes
         ctypes.CDLL(None).mallopt(m_arena_max, 1)

@@ -26,6 +26,7 @@ LEARNS_EVERY = 10
 """Events between one ranking and the next."""
 _SMALL = 3000  # photos that are read in about a tenth of a second
 _REST = 20  # times as long as a ranking took, before the next
+_RETRY_S = 20
 
 
 class Ranked(NamedTuple):
@@ -107,7 +108,7 @@ class Ranker:
         try:
             self.rank()
         except ReviewerError as error:
-            self._rests_until = time.monotonic() + _REST
+            self._rests_until = time.monotonic() + _RETRY_S
             if not self._closed:
                 logging.getLogger(__name__).warning("Ranking paused: %s", error)
         finally:
@@ -135,14 +136,10 @@ def _learned(store: Store, made: Snapshot) -> _Learned:
         seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
     ranking, conflicting = learning.rank(made, *learning.lessons(made, finals)), conflicts.find(made, finals)
     is_first = conflicting[ranking.order]
-    return (
-        replace(ranking, order=np.append(ranking.order[is_first], ranking.order[~is_first])),
-        finals,
-        seq,
-        conflicting,
-    )
+    order = np.append(ranking.order[is_first], ranking.order[~is_first])
+    return replace(ranking, order=order), finals, seq, conflicting
 
 
 def _from_cache(store: Store, stamp: str, progress: Progress) -> _Learned | None:
     made = snapshot.load(store.cache, stamp)
-    return made and _learned(store, made)
+    return None if made is None else _learned(store, made)

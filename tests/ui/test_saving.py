@@ -91,13 +91,13 @@ def test_work_done_with_the_server_down_stops_plainly_and_arrives_from_a_later_t
         screen = visit(server.url).ready()
         screen.page.wait_for_timeout(1500)  # the next photos arrive
         server.kill()
-        screen.press(*["Enter"] * 10)
+        screen.press(*["Enter"] * 12)
         expect(screen.part("empty-title")).to_have_text("Waiting for the server")
-        expect(screen.saved).to_have_text("⚠ 7 not saved yet")
+        expect(screen.saved).to_have_text("⚠ 9 not saved yet")
         screen.page.close()
         server.start()
         visit(server.url).ready().settled()
-    assert mine("verdict") == [["accept"]] * 7
+    assert mine("verdict") == [["accept"]] * 9
 
 
 def test_skipped_photos_are_offered_at_the_end_and_all_done_reads_differently(app):

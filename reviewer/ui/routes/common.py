@@ -121,7 +121,7 @@ def _plain(value: object) -> object:
     if hasattr(value, "_asdict"):
         value = value._asdict()
     elif dataclasses.is_dataclass(value):
-        value = vars(value)
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, list | tuple):
         return [item if isinstance(item, _SCALARS) else _plain(item) for item in value]
     if isinstance(value, Mapping):
