@@ -65,7 +65,7 @@ class Server:
     def kill(self):
         self.killed = True
         if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)  # with its search for copies, which would outlive the run
+            os.killpg(self.process.pid, signal.SIGKILL)  # with the processes that it started, as in a power cut
         self.process.wait()
 
     def ask(self, name, path, body):

@@ -20,7 +20,9 @@ from reviewer_db import Connection
 from reviewer_db.queries import imports, photos, questions, queue, sources
 from reviewer_db.records import Kind, Proposal
 
-_QUEUED_PER_WRITE = 5000
+# The queue is ordered both by id and at random. Photos that are close in both touch few of its pages; among millions,
+# each would otherwise touch a page of its own.
+_BLOCK, _QUEUED_PER_WRITE = 100_000, 5000
 
 
 @dataclass
@@ -80,10 +82,13 @@ class Writer:
             if self.source:
                 sources.finish(conn, self.source, self.survey.fields)
             last = photos.last_id(conn)
-        for first in range(1, last + 1, _QUEUED_PER_WRITE):
-            with self.store.write() as conn:
-                queue.add_new(conn, range(first, first + _QUEUED_PER_WRITE))
-            time.sleep(0.005)  # a gap for reviewers' saves
+        for block in range(1, last + 1, _BLOCK):
+            with self.store.read() as conn:
+                ids = queue.lacking(conn, range(block, block + _BLOCK))
+            for first in range(0, len(ids), _QUEUED_PER_WRITE):
+                with self.store.write() as conn:
+                    queue.add_new(conn, ids[first : first + _QUEUED_PER_WRITE])
+                time.sleep(0.005)  # a gap for reviewers' saves
         with self.store.write() as conn:
             imports.finish(conn, self._fingerprint)
 

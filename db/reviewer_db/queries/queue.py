@@ -29,6 +29,8 @@ _REMOVE = Prepared(delete(queue).where(queue.c.photo_id.in_(LISTED)))
 _REFILL = Prepared(
     insert(queue).from_select(queue.c.keys(), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(LISTED)))
 )
+_NEW = _WAITING.where(~exists().where(queue.c.photo_id == photos.c.id))
+_ADD_NEW = Prepared(insert(queue).from_select(queue.c.keys()[:3], _NEW.where(photos.c.id.in_(LISTED))))
 
 _SKIPPED = exists().where(skips.c.photo_id == queue.c.photo_id, _MY_SKIP)
 _ANSWERED = exists().where(standing.c.photo_id == queue.c.photo_id, standing.c.voted, standing.c.reviewer_id + 0 == ME)
@@ -85,12 +87,14 @@ def refresh(conn: Connection, ids: Collection[int]) -> None:
     project.count(conn, waiting=_REFILL.run(conn, listing(ids)) - removed)
 
 
-def add_new(conn: Connection, ids: range) -> None:
-    """Queue those of `ids` that an import has added and not yet put in line."""
-    queued = exists().where(queue.c.photo_id == photos.c.id)
-    new = _WAITING.where(photos.c.id.between(ids.start, ids.stop - 1), ~queued)
-    added = insert(queue).from_select(queue.c.keys()[:3], new).execution_options(preserve_rowcount=True)
-    project.count(conn, waiting=conn.execute(added).rowcount)
+def lacking(conn: Connection, ids: range) -> Sequence[int]:
+    """Those of `ids` that an import has added and not yet put in line, in their random order."""
+    new = _NEW.with_only_columns(photos.c.id).where(photos.c.id.between(ids.start, ids.stop - 1))
+    return conn.scalars(new.order_by(photos.c.draw)).all()
+
+
+def add_new(conn: Connection, ids: Collection[int]) -> None:
+    project.count(conn, waiting=_ADD_NEW.run(conn, listing(ids)))
 
 
 def length(conn: Connection) -> int:
