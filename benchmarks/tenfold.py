@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.large import FILTERS, filtered, make
 from benchmarks.over_http import Reviewer, together
-from benchmarks.speed import percentiles, resident_mb, timed, until_there
+from benchmarks.speed import percentiles, resident_mb, until_there
 from tests.browsing import Screen, Server, chromium
 
 SIZES = (256_000, 2_500_000)
@@ -61,11 +61,14 @@ def lead_s_pages(screen):
     def shown(tab, selector, count=1):
         return lambda: until_there(page, lambda: screen.go(tab), selector, count)
 
-    def export():
+    def count():
         screen.go("Export")
         page.get_by_label("All, with corrections").check()
-        page.wait_for_timeout(5000)
+        page.wait_for_timeout(3000)
         screen.button("Count it now").click()
+        page.locator("#preview .figures").wait_for()
+
+    def export():
         page.get_by_role("button", name="Export", exact=True).click()
         page.get_by_text("Its README.md says").wait_for()
 
@@ -75,7 +78,8 @@ def lead_s_pages(screen):
     yield "data", shown("Data", "#contents table")
     yield "names", shown("Names", "#names table")
     yield "compare", shown("Models", "#comparison select")
-    yield "count and export", export
+    yield "count an export", count
+    yield "export", export
 
 
 def served(project, browser):
@@ -103,10 +107,7 @@ def built(data, work, size):
     record = work / "built.json"
     if not record.exists():
         work.mkdir(parents=True)
-        seconds, out = make(data, work, size), work / "export"
-        seconds["export_s"] = timed(work / "project", "export", out, "--format", "csv", "--include", "all")
-        shutil.rmtree(out)
-        record.write_text(json.dumps(seconds))
+        record.write_text(json.dumps(make(data, work, size)))
     print(size, record.read_text(), file=sys.stderr, flush=True)
     return json.loads(record.read_text())
 

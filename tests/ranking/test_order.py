@@ -114,3 +114,16 @@ def test_a_damaged_cache_is_made_again(job, name):
     [cached] = (job.project.folder / "cache" / "labels").glob(f"*/{name}")
     cached.write_bytes(cached.read_bytes()[:-8])
     assert list(job.project.queue().image) == before
+
+
+def test_grouping_a_stretch_of_photos_at_a_time_changes_no_count(job, monkeypatch):
+    for image in ("a.jpg", "b.jpg", "d.jpg"):
+        job.usual().decide(image, crop="tomato", disease="leaf mold")
+
+    def counted():
+        job.project.close()
+        return job.project.report()["sources"], job.project.names().to_csv(), list(job.project.queue().image)
+
+    whole = counted()
+    monkeypatch.setattr("reviewer_db.queries.photos._SPAN", 2)
+    assert counted() == whole

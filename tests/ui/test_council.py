@@ -42,7 +42,7 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
     screen.button("Send 6 requests").click()
     expect(status).to_contain_text("Asking: 3 of 6", **PATIENTLY)
     screen.button("Stop").click()
-    while not job.project._running.workspace.asking._process.stdin.closed:
+    while not job.project._running.workspace.asking._work._to.closed:
         page.wait_for_timeout(100)
     threading.Timer(2, release.set).start()
     expect(status).to_contain_text("Stopped.", **PATIENTLY)

@@ -3,16 +3,18 @@
 A finding's id is a hash of its fields, so it can be cached for good and a rolled-back insert cannot mislead.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, exists, func, insert, or_, select
+from sqlalchemy import Connection, bindparam, exists, func, insert, or_, select
 
 from reviewer_db.bulk import LISTED, hash_id, listing
 from reviewer_db.prepared import Prepared
+from reviewer_db.queries.photos import spans
 from reviewer_db.records import Label
-from reviewer_db.schema import decisions, finals, findings, proposals, source_findings, standing
+from reviewer_db.schema import decisions, finals, findings, proposals, source_findings, sources, standing
 
 _FIELDS = Label._fields[:-1]
 _KNOWN = Prepared(select(findings.c.id).where(findings.c.id.in_(LISTED)))
@@ -65,8 +67,21 @@ def met(conn: Connection) -> list[tuple[int, Label]]:
 
 def count_uses(conn: Connection) -> list[tuple[Label, int]]:
     """How many proposals and final labels hold each finding."""
-    queries = (select(table.c.finding_id, func.count()).group_by(table.c.finding_id) for table in (proposals, finals))
-    return [(label(conn, id), count) for query in queries for id, count in conn.execute(query).all()]
+    final = conn.execute(select(finals.c.finding_id, func.count()).group_by(finals.c.finding_id)).all()
+    sizes = conn.execute(select(*sources.c["id", "photos"])).all()
+    proposed = [its for source, size in sizes for its in _proposed(conn, source, size).items()]
+    return [(label(conn, id), count) for id, count in (*proposed, *final)]
+
+
+def _proposed(conn: Connection, source: int, size: int) -> Counter[int]:
+    """Counted once for each size that the source has: proposals are only ever added."""
+    cache: dict[int, Counter[int]] = conn.info.setdefault("proposed", {})
+    if source not in cache or cache[source].total() != size:
+        own = proposals.c
+        within = own.photo_id.between(bindparam("first"), bindparam("last"))
+        query = select(own.finding_id, func.count()).where(own.source_id == source, within).group_by(own.finding_id)
+        cache[source] = sum((Counter(dict(conn.execute(query, span).all())) for span in spans(conn)), Counter[int]())
+    return cache[source]
 
 
 def decided(conn: Connection) -> list[Label]:

@@ -11,6 +11,7 @@ from reviewer_db.queries import project
 from reviewer_db.records import Condition, Inspection, Photo, Root
 from reviewer_db.schema import events, photos, roots, split_assignments
 
+_SPAN = 100_000
 _PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
 _SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
 _ROOTS = Prepared(select(roots).order_by(roots.c.id))
@@ -39,6 +40,11 @@ def sample(conn: Connection, root: int, size: int) -> list[Photo]:
 
 def last_id(conn: Connection) -> int:
     return _LAST.value(conn) or 0
+
+
+def spans(conn: Connection) -> Iterator[dict[str, int]]:
+    """The `first` and `last` id of each stretch. SQLite sorts in memory, so all photos are not grouped at once."""
+    return ({"first": first, "last": first + _SPAN - 1} for first in range(1, last_id(conn) + 1, _SPAN))
 
 
 def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) -> dict[str, int]:

@@ -6,9 +6,10 @@ Equal rows are grouped by the database, because Python takes longer to read 50,0
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, case, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, cast, func, literal_column, select
 
 from reviewer_db.queries import findings
+from reviewer_db.queries.photos import spans
 from reviewer_db.records import CaptionState, Label, Role, Served, Status, Verdict
 from reviewer_db.schema import decisions, events, finals, reviewers, standing
 
@@ -55,12 +56,14 @@ def _joined(column: ColumnElement[Any]) -> ColumnElement[str]:
 
 
 def outcomes(conn: Connection) -> Iterator[tuple[Outcome, str, str, str]]:
-    """Each outcome with its photos, their captions' digests and those of the captions offered, joined by commas."""
+    """Outcomes, some more than once, with photos, their captions' digests and those offered, joined by commas."""
     own = finals.c
     # A bare finding_id has SQLite walk its index, and so visit the rows out of order, at half the speed.
     keys = (own.finding_id + literal_column("0"), *own["status", "examined", "reason", "caption_state"], own.lacking)
     query = select(*keys, *map(_joined, own["photo_id", "caption_digest", "offered_digest"])).group_by(*keys)
-    for finding, status, examined, reason, state, lacking, photos, captions, offered in conn.execute(query).all():
+    query = query.where(own.photo_id.between(bindparam("first"), bindparam("last")))
+    rows = (row for span in spans(conn) for row in conn.execute(query, span).all())
+    for finding, status, examined, reason, state, lacking, photos, captions, offered in rows:
         label = findings.label(conn, finding)
         yield Outcome(status, label, tuple(examined.split()), reason, state, bool(lacking)), photos, captions, offered
 
