@@ -10,6 +10,7 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -65,7 +66,12 @@ def measure(browser, data, work, count):
     with Server(project.folder) as server:
         screen = open_screen(browser, server, Reviewer(server.port, "published", signs_in=True).headers["Cookie"])
         screen.press("h")
-        out["filter_by_verdict_s"] = until_there(screen.page, lambda: screen.press("3"), ".cr-history img", 40)
+        out["filter_by_verdict_s"] = []
+        for key in "32323":  # revised and accepted, each after a look at the list before
+            screen.page.wait_for_timeout(2000)
+            out["filter_by_verdict_s"].append(
+                until_there(screen.page, partial(screen.press, key), ".cr-history img", 40)
+            )
     return out
 
 
