@@ -12,7 +12,7 @@ from reviewer.labels import lineup as lineups
 from reviewer.labels.cells import LABEL_COLUMNS
 from reviewer.labels.diagnosis import contradicts, diagnosis, is_named
 from reviewer.photos import inspection
-from reviewer.photos.roots import Roots, prefix
+from reviewer.photos.roots import Roots
 from reviewer.ranking.oddities import Oddities
 from reviewer.review import questions
 from reviewer.store import Store
@@ -114,12 +114,8 @@ class Selector:
 
     def _faults(self, batch: Collection[Photo]) -> dict[int, str]:
         """A file is read only where its size or time is not what it was when it was hashed."""
-        folders = {id: prefix(folder) for id, folder in self.roots.folders.items()}
-        doubtful = [
-            its
-            for its in batch
-            if its.condition == "ok" and not inspection.is_as_it_was(its, folders[its.root] + its.path)
-        ]
+        files = self.roots.files(batch)
+        doubtful = [its for its in batch if its.condition == "ok" and not inspection.is_as_it_was(its, files[its.id])]
         found = inspection.inspect_all(self._store, self.roots, doubtful) if doubtful else {}
         faults = {}
         for photo in batch:

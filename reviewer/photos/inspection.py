@@ -11,7 +11,7 @@ from PIL import ExifTags
 
 from reviewer.errors import ReviewerError
 from reviewer.photos import fingerprint, pixels
-from reviewer.photos.roots import Roots, prefix
+from reviewer.photos.roots import Roots
 from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db.queries import copies, photos, queue
@@ -51,8 +51,7 @@ def inspect_all(
     Labels were given to a file as it was first hashed. One that differs keeps that hash, and loses its stamp, unless
     the change is accepted.
     """
-    folders = {id: prefix(folder) for id, folder in roots.folders.items()}
-    files = {photo.id: folders[photo.root] + photo.path for photo in batch}
+    files = roots.files(batch)
     with ThreadPoolExecutor(threads) as pool:
         # Handing a small file to a thread takes longer than hashing it, so each thread is given a share.
         shares = (batch[first::threads] for first in range(threads))

@@ -1,7 +1,7 @@
 """Where each photo root is on this machine."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from reviewer.store import Store
@@ -21,6 +21,11 @@ class Roots:
 
     def file(self, photo: Photo) -> Path:
         return self.folders[photo.root] / photo.path
+
+    def files(self, batch: Iterable[Photo]) -> dict[int, str]:
+        """By photo. As text, because making a `Path` takes longer than looking at the file."""
+        starts = {id: prefix(folder) for id, folder in self.folders.items()}
+        return {photo.id: starts[photo.root] + photo.path for photo in batch}
 
     def id_of(self, conn: Connection, folder: Path) -> int:
         """The id of the root at `folder`, which is added if it is new."""
