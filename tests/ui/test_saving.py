@@ -115,9 +115,10 @@ def test_skipped_photos_are_offered_at_the_end_and_all_done_reads_differently(ap
 def test_a_source_imported_meanwhile_appears_without_losing_an_open_form(job, app):
     screen = app().ready()
     screen.enter("n", "Half done")
-    job.source("gpt-4", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,leaf mold\n" for n in range(12)))
-    with screen.page.expect_response(is_refresh):
-        pass
+    # An import is several transactions, so a refresh can also come before the new labels are in.
+    with screen.page.expect_response(lambda response: is_refresh(response) and "leaf mold" in response.text()):
+        job.source("gpt-4", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,leaf mold\n" for n in range(12)))
+    screen.page.wait_for_timeout(500)  # for the page to read that reply
     expect(screen.field("note")).to_have_value("Half done")
     screen.press("Enter")
     expect(screen.page.locator(".cr-source")).to_have_count(3)
