@@ -95,6 +95,11 @@ class Source:
     quorum: int = 0
     """How many of a council's members must answer."""
 
+    @property
+    def versioned(self) -> str:
+        """NAME@VERSION, which goes on meaning this one when it is no longer the newest."""
+        return f"{self.name}@{self.version}"
+
 
 class Alternative(NamedTuple):
     label: Label

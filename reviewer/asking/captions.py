@@ -100,7 +100,7 @@ def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
         return Stored(None, [publishing.NOTHING, *work.notes])
     lines = [publishing.headline(source, is_new, f"captions for {counted(source.photos, 'photo')}")]
     back = "Reviews now start from them. Those on settled photos wait under the filter “new captions”."
-    return Stored(publishing.title(source), lines + [back] * is_new)
+    return Stored(source.versioned, lines + [back] * is_new)
 
 
 def _write(draft: Draft, page: Sequence[Answered]) -> None:

@@ -61,7 +61,7 @@ def convene(terms: Terms, scope: Scope, name: str | None, rules: Rules) -> Asked
         identity = hash_id(("council", picture.sha256, rules.examples))
         made.append(Ask(identity, parts, ballots.FORM, vote, known.photo.id, wanted))
     origin = {provenance.PROMPT: prompt, "examples": str(rules.examples)}
-    origin |= {"fallback": f"{fallback.name}@{fallback.version}"} if fallback else {}
+    origin |= {"fallback": fallback.versioned} if fallback else {}
     origin |= {} if rules.examples else {provenance.TRAINING: ""}  # it has seen none of the experts' answers
     edition = Edition(name, "council", ("crop", "disease", "pest", "caption"), origin, voters, quorum)
     work = Work("council", made, list(_changes(lineup, edition)), scope.unread)
@@ -79,7 +79,7 @@ def _changes(lineup: lineups.Lineup, edition: Edition) -> Iterator[str]:
         ("fallback", edition.origin.get("fallback", "none"), last.origin.get("fallback", "none")),
     )
     if changed := "; ".join(f"{what} {now}, not {before}" for what, now, before in settings if now != before):
-        yield f"Unlike {publishing.title(last)}, this has {changed}."
+        yield f"Unlike {last.versioned}, this has {changed}."
         if lineup.reference == last and not lineup.pinned:
             yield "It takes that version's place under review. The Data page, or `reviewer reference`, can go back."
 
@@ -143,7 +143,7 @@ class _Count:
             lineup = lineups.load(conn)
         if lineup.reference and lineup.reference != source:
             lines.append(f"Reviews start from {lineup.title(lineup.reference)}, where it has a label.")
-        return Stored(publishing.title(source), lines)
+        return Stored(source.versioned, lines)
 
     def _write(self, draft: Draft, page: Sequence[Answered]) -> None:
         with self._terms.store.read() as conn:

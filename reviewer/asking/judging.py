@@ -160,4 +160,4 @@ def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
         )
     ]
     lines += (f"  {subject}: {low[subject]:,} of {count:,} are low" for subject, count in scored.items())
-    return Stored(publishing.title(source), lines)
+    return Stored(source.versioned, lines)

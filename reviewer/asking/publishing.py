@@ -108,10 +108,6 @@ def publish(
         return next(its for its in sources.list_all(conn) if its.id == draft.id), True
 
 
-def title(source: Source | None) -> str | None:
-    return f"{source.name}@{source.version}" if source else None
-
-
 def headline(source: Source, is_new: bool, holds: str) -> str:
     return f"{'' if is_new else 'Nothing new: '}{source.name}, version {source.version}, has {holds}."
 

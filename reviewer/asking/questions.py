@@ -138,4 +138,4 @@ def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
     if source is None:
         return Stored(None, [publishing.NOTHING, *work.notes])
     holds = f"questions on {counted(len(covered), 'photo')}" if is_new else "all these questions"
-    return Stored(publishing.title(source), [publishing.headline(source, is_new, holds)])
+    return Stored(source.versioned, [publishing.headline(source, is_new, holds)])

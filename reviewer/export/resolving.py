@@ -8,7 +8,7 @@ from reviewer.labels.cells import LABEL_COLUMNS
 from reviewer.labels.diagnosis import contradicts, diagnosis, is_stale
 from reviewer.labels.lineup import Lineup
 from reviewer_db.queries.grounds import Read
-from reviewer_db.records import Act, Diagnosis, Final, Label, Proposal, Source
+from reviewer_db.records import Act, Diagnosis, Final, Label, Proposal
 
 Proposed = Sequence[tuple[str, Label]]
 """Sources by title with what each proposed, the one that a review starts from first."""
@@ -31,11 +31,6 @@ class Resolved(NamedTuple):
     was_caption: str | None
 
 
-def title(source: Source) -> str:
-    """Always with its version, since an export outlives its being the newest."""
-    return f"{source.name}@{source.version}"
-
-
 def resolve(lineup: Lineup, grounds: Read, *, fallbacks: bool) -> Resolved:
     read, proposals = lineup.vocabulary.read, reading.of_photo(lineup, grounds.proposals)
     basis = lineup.basis(proposals)
@@ -44,7 +39,7 @@ def resolve(lineup: Lineup, grounds: Read, *, fallbacks: bool) -> Resolved:
     unchecked = proposals.get(basis.reference or 0) if final.status == "awaiting review" else None
     label = read(final.label._replace(caption=None) if final.caption_state == "stale" else final.label)
     acts = [its._replace(started=read(its.started), saved=read(its.saved)) for its in grounds.acts]
-    titles = {source.id: title(source) for source in lineup.sources}
+    titles = {source.id: source.versioned for source in lineup.sources}
     order = (*(act.reference for act in acts), basis.reference, basis.captions, *proposals)
     proposed = [(titles[id], proposals[id].label) for id in order if id and id in proposals]
     return Resolved(

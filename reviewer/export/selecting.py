@@ -7,7 +7,7 @@ from functools import lru_cache
 from reviewer.export.items import Asked, Item, Omitted
 from reviewer.export.options import Options
 from reviewer.export.parts import Part
-from reviewer.export.resolving import Resolved, resolve, title
+from reviewer.export.resolving import Resolved, resolve
 from reviewer.labels import lineup as lineups
 from reviewer.labels.cells import LABEL_COLUMNS
 from reviewer.labels.diagnosis import contradicts, diagnosis, is_named
@@ -107,7 +107,7 @@ class Selector:
                 state = "contradicting"
             if state in ("unconfirmed", "confirmed", "corrected"):
                 was = question.exchange.answer if now.answer != question.exchange.answer else None
-                kept[place].append(Asked(*now[:4], now.general, state, title(source), was))
+                kept[place].append(Asked(*now[:4], now.general, state, source.versioned, was))
             else:
                 self.unfit[state] += 1
         return list(kept.values())

@@ -59,11 +59,11 @@ class Lineup:
     def title(self, source: Source) -> str:
         """NAME for the newest version, and NAME@VERSION for an earlier one."""
         newest = max(other.version for other in self.sources if other.name == source.name)
-        return source.name if source.version == newest else f"{source.name}@{source.version}"
+        return source.name if source.version == newest else source.versioned
 
     def find(self, title: str) -> Source:
         for source in self.sources:
-            if title.casefold() in (self.title(source).casefold(), f"{source.name}@{source.version}".casefold()):
+            if title.casefold() in (self.title(source).casefold(), source.versioned.casefold()):
                 return source
         known = ", ".join(map(self.title, self.sources))
         next_step = f"Choose from: {known}." if known else "Import a table of labels first."
