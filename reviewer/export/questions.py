@@ -20,7 +20,6 @@ def table(store: Store, conn: Connection, source: str | None = None) -> Table:
     lineup, roots = lineups.load(conn), Roots(store, conn).names
     if source:
         lineup = replace(lineup, sources=(lineup.find(source),))
-    titles = {source.id: lineup.title(source) for source in lineup.sources}
 
     def rows() -> Iterator[tuple[object, ...]]:
         for batch in photos.batches(conn, 500):
@@ -31,7 +30,7 @@ def table(store: Store, conn: Connection, source: str | None = None) -> Table:
                     now = question.current()
                     said = diagnosis(lineup.vocabulary.read(settled[id])) if id in settled else now.written_for
                     options = json.dumps(now.options, ensure_ascii=False) if now.options else None
-                    about = (now.general, question.state(said), titles[question.source], roots[batch[id].root])
+                    about = (now.general, question.state(said), lineup.titles[question.source], roots[batch[id].root])
                     yield batch[id].path, now.question, now.answer, options, now.task, *about
 
-    return Table(COLUMNS, rows() if any("questions" in source.fields for source in lineup.sources) else iter(()))
+    return Table(COLUMNS, rows() if "questions" in lineup.fields else iter(()))

@@ -41,7 +41,6 @@ def table(
     ids = in_order[passes[in_order]][:limit].tolist()
     if not ids and wanted.narrows:
         filters.require_known(wanted, snapshot, lineup, ranked.decided)
-    titles = {source.id: lineup.title(source) for source in lineup.sources}
 
     def rows() -> Iterator[Sequence[object]]:
         for first in range(0, len(ids), _BATCH):
@@ -52,7 +51,8 @@ def table(
                 if order == "doubt":
                     basis = lineup.basis(proposed[id])
                     reference = proposed[id].get(basis.reference or 0)
-                    reason = why(id, reference, [(titles[its], proposed[id][its]) for its in basis.seen], ranked)
+                    shown = [(lineup.titles[its], proposed[id][its]) for its in basis.seen]
+                    reason = why(id, reference, shown, ranked)
                     reason = reason if wanted.status in filters.IN_QUEUE else wanted.status
                     about = (*label_cells(reference.label if reference else Label())[:3], reason)
                 yield found[id].path, *about, found[id].split, roots[found[id].root]

@@ -90,7 +90,7 @@ class Selector:
         return self._speaks_against(exchange.answer, its) or (word == "yes" and self._speaks_against(question, its))
 
     def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
-        if not any("questions" in source.fields for source in self.lineup.sources):
+        if "questions" not in self.lineup.fields:
             return {}
         return questions.in_conversations(self._conn, self.lineup, batch, decisions.standing_on(self._conn, batch))
 

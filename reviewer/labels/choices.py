@@ -26,14 +26,14 @@ class Choices:
 
 def needs_crop(lineup: lineups.Lineup) -> bool:
     """A dataset of one crop often never names it, and then no expert has to."""
-    return lineup.reference is None or any("crop" in source.fields for source in lineup.sources)
+    return lineup.reference is None or "crop" in lineup.fields
 
 
 def load(conn: Connection) -> Choices:
     lineup = lineups.load(conn)
     read, stored = lineup.vocabulary.read, findings.in_use(conn)
     labels = list(map(read, stored))
-    used = {"crop", "disease"} | {field for source in lineup.sources for field in source.fields}
+    used = {"crop", "disease", *lineup.fields}
     used |= {field for label in labels for field in FIELDS if getattr(label, field)}
     if not lineup.sources:
         used.add("caption")

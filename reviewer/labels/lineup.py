@@ -56,6 +56,15 @@ class Lineup:
     def quorums(self) -> Mapping[int, int]:
         return {source.id: source.quorum for source in self.sources}
 
+    @cached_property
+    def fields(self) -> Collection[str]:
+        """All that any source gives."""
+        return {field for source in self.sources for field in source.fields}
+
+    @cached_property
+    def titles(self) -> Mapping[int, str]:
+        return {source.id: self.title(source) for source in self.sources}
+
     def title(self, source: Source) -> str:
         """NAME for the newest version, and NAME@VERSION for an earlier one."""
         newest = max(other.version for other in self.sources if other.name == source.name)

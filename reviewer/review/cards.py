@@ -148,7 +148,7 @@ def _to_answer(
     columns = tuple(
         Column(
             source=p.source,
-            title=lineup.title(known[p.source]),
+            title=lineup.titles[p.source],
             label=p.label,
             confidence=p.confidence,
             alternatives=p.alternatives[:_ALTERNATIVES],
@@ -159,7 +159,7 @@ def _to_answer(
         )
         for p, caption in zip(shown, mark_differences([p.label.caption for p in shown]), strict=True)
     )
-    unseen = {lineup.title(known[source]): p for source, p in proposed.items() if source not in basis.seen}
+    unseen = {lineup.titles[source]: p for source, p in proposed.items() if source not in basis.seen}
     titled, blind = [(its.title, p) for its, p in zip(columns, shown, strict=True)], own.get("blind")
     reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
     replies = {f"{title} replied": p.raw[REPLY] for title, p in (*titled, *unseen.items()) if p.raw and REPLY in p.raw}
@@ -216,10 +216,10 @@ def _for_caption(
 def _with_questions(card: Card, lineup: lineups.Lineup, asked: Sequence[questions.Question]) -> Card:
     if not asked:
         return card
-    titles = {source.id: lineup.title(source) for source in lineup.sources}
     checked = {check.exchange for check in card.own.checks} if card.own else set()
     listed = (
-        Question(str(id), titles[source], exchange, check, id in checked) for id, source, exchange, check in asked
+        Question(str(id), lineup.titles[source], exchange, check, id in checked)
+        for id, source, exchange, check in asked
     )
     return replace(card, questions=tuple(listed))
 

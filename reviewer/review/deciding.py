@@ -223,7 +223,7 @@ def _checked_label(label: Label, lineup: lineups.Lineup, *, needs_crop: bool) ->
 
 def _shown(lineup: lineups.Lineup, *labels: Label) -> tuple[str, ...]:
     """The fields that are sure to have been on the form."""
-    used = {"crop", "disease", *(field for source in lineup.sources for field in source.fields)}
+    used = {"crop", "disease", *lineup.fields}
     return tuple(field for field in names.FIELDS if field in used or any(getattr(label, field) for label in labels))
 
 
