@@ -16,7 +16,7 @@ from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
 from reviewer.labels.diagnosis import in_words, is_named
 from reviewer.labels.names import HEALTHY
-from reviewer.plurals import counted
+from reviewer.plurals import counted, some
 from reviewer.ranking.oddities import Oddities
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
@@ -30,7 +30,6 @@ Name the crop and the problem, and describe what is visible: the colour, shape a
 reference description guide your terms, and leave out whatever this photo does not show. If both an early and a late \
 stage are described, follow the one that fits. Reply with one JSON object and nothing else, whose "caption" is your \
 text. {asks.DATA}"""
-_LISTED = 5
 _SYMPTOMS = {"lesion", "pustule", "infection", "infestation", "fungal", "necrosis", "necrotic", "chlorosis"}
 """What no caption of a healthy plant asserts."""
 
@@ -90,8 +89,7 @@ def _notes(described: Descriptions, in_run: set[Diagnosis], *, stale: bool) -> l
     if not in_run:
         return ["No caption is stale." if stale else "No photo has both a diagnosis and a caption that is unchecked."]
     bare = sorted(in_words(said) for said in in_run if is_named(said.problem) and not described.looks(said))
-    listed = "; ".join(bare[:_LISTED]) + f"; and {len(bare) - _LISTED:,} more" * (len(bare) > _LISTED)
-    return [f"These have no reference description to guide their captions: {listed}."] * bool(bare)
+    return [f"These have no reference description to guide their captions: {some(bare)}."] * bool(bare)
 
 
 def _published(terms: Terms, work: Work, edition: Edition) -> Stored:

@@ -11,10 +11,11 @@ from reviewer.asking.asks import Work
 from reviewer.asking.members import Member
 from reviewer.asking.planning import Plan, Share, money, priced
 from reviewer.errors import ReviewerError
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed
 from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db.records import LeftOut
+from reviewer_models.endpoints import CUT_OFF
 
 if TYPE_CHECKING:
     from reviewer.asking.sending import Lane
@@ -133,10 +134,8 @@ def _told(lane: "Lane") -> Iterator[str]:
     elif lane.failures:
         yield f"{name} at {endpoint.host} answered no request."
     if lane.unusable:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in lane.unusable.most_common())
-        yield f"  Not used: {causes}. `reviewer replies` lists them." + " Raise its max_tokens." * (
-            "cut off" in lane.unusable
-        )
+        mend = " Raise its max_tokens." * (CUT_OFF in lane.unusable)
+        yield f"  Not used: {listed(dict(lane.unusable.most_common()))}. `reviewer replies` lists them.{mend}"
     yield from (f"  {count:,} failed: {cause}." for cause, count in lane.failures.most_common(_CAUSES))
     yield from ["  It was left out of the rest of the run."] * lane.dropped
     yield from ["  Its server takes no JSON schema, so it was asked in words alone."] * (not lane.chat.has_schemas)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from reviewer.export.items import Item, Omitted
-from reviewer.export.manifest import listed
+from reviewer.plurals import listed
 from reviewer_db import Connection
 from reviewer_db.queries import exports, photos
 from reviewer_db.records import Export

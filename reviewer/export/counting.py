@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reviewer.export.manifest import NAMED, THIN, listed, some
+from reviewer.export.manifest import THIN
 from reviewer.export.parts import Part
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis, is_definite
 from reviewer.labels.names import CANNOT_TELL
-from reviewer.plurals import counted
+from reviewer.plurals import NAMED, counted, listed, some
 from reviewer_db.records import Diagnosis
 
 

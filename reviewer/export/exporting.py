@@ -12,7 +12,7 @@ from reviewer.export import formats
 from reviewer.export import manifest as manifests
 from reviewer.export.destination import Destination
 from reviewer.export.items import Item, Omitted
-from reviewer.export.manifest import Manifest, listed, some
+from reviewer.export.manifest import Manifest
 from reviewer.export.options import Options, completed, in_format, numbered
 from reviewer.export.output import Output
 from reviewer.export.parts import Part, Spool
@@ -21,6 +21,7 @@ from reviewer.export.tables import Table
 from reviewer.garbage import seldom_collected
 from reviewer.photos import copies, inspection
 from reviewer.photos.roots import Roots
+from reviewer.plurals import listed, some
 from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db import Connection

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviewer.labels.diagnosis import in_words
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed, some
 from reviewer_db.records import Diagnosis
 
 FILE = "manifest.json"
@@ -13,8 +13,6 @@ MAKER = "Crop Reviewer"
 THIN = 20
 """A class with fewer training photos than this is too thin to train on."""
 SIMULATED = "These photos were drawn by a program and their sources are simulated. Do not train a real model on them."
-NAMED = 5
-"""How many of a list a message names."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,3 @@ class Manifest:
 
     def in_brief(self) -> str:
         return counted(self.photos, "photo") + f": {listed(self.splits)}" * bool(self.photos)
-
-
-def listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{number:,} {name}" for name, number in counts.items())
-
-
-def some(names: Sequence[str], total: int | None = None) -> str:
-    more = (total or len(names)) - len(names[:NAMED])
-    return "; ".join(names[:NAMED]) + (f"; and {more:,} more" if more else "")

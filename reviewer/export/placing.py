@@ -10,12 +10,11 @@ import numpy as np
 from reviewer.errors import ReviewerError
 from reviewer.export import splitting
 from reviewer.export.items import Item
-from reviewer.export.manifest import listed
 from reviewer.export.options import Options
 from reviewer.labels import names, splits
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import copies
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed
 from reviewer.ranking.snapshot import Array
 from reviewer_db import Connection
 from reviewer_db.queries import photos

@@ -18,7 +18,7 @@ from reviewer.labels import reading
 from reviewer.labels.diagnosis import examined_diagnosis
 from reviewer.labels.reasons import NOT_STATED
 from reviewer.photos.roots import Roots, prefix
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed
 from reviewer.progress import Progress
 from reviewer.review.settling import settle
 from reviewer.store import Destination, Store
@@ -121,7 +121,7 @@ class _Sheet:
     def summary(self) -> Iterator[str]:
         if self.verdicts:
             by = ", ".join(sorted(self.people)) if len(self.people) <= 5 else counted(len(self.people), "reviewer")
-            split = ", ".join(f"{self.verdicts[verdict]:,} {verdict}" for verdict in ("accept", "revise", "reject"))
+            split = listed({verdict: self.verdicts[verdict] for verdict in ("accept", "revise", "reject")})
             yield f"Imported {counted(self.verdicts.total(), 'decision')} by {by}: {split}."
         else:
             yield "Already imported. Nothing changed."

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reviewer.export.items import Item
-from reviewer.export.manifest import listed, some
 from reviewer.export.texts import lesions
 from reviewer.export.texts.composer import Composer, Setting
 from reviewer.export.texts.confusions import Rivals, overlap, wrong_crop, wrong_problem
 from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, in_words, is_definite, is_named
 from reviewer.labels.names import CANNOT_TELL, HEALTHY
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed, some
 from reviewer_db.records import Diagnosis, Term
 
 _NEEDS = {

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reviewer.export.items import Asked, Item
-from reviewer.export.manifest import listed
 from reviewer.export.texts import phrases
 from reviewer.export.texts.composer import Composer, Setting
 from reviewer.export.texts.confusions import Rivals, wrong_crop, wrong_problem
 from reviewer.labels.diagnosis import diagnosis
-from reviewer.plurals import counted
+from reviewer.plurals import counted, listed
 
 Conversation = tuple[str, list[tuple[str, str]]]
 """Where its text came from, and its questions and answers."""

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reviewer.export.items import Item
-from reviewer.export.manifest import listed
 from reviewer.export.texts import phrases
 from reviewer.export.texts.composer import Composer, Setting
 from reviewer.export.texts.conversations import as_text
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.plurals import listed
 from reviewer_db.records import Label
 
 
