@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.files import formats
-from reviewer.importing.headings import BESIDE_QUESTIONS, ROLES, by_name, plain
-from reviewer.importing.options import Options
+from reviewer.importing.headings import BESIDE_QUESTIONS, ROLES, by_role
 from reviewer.importing.records import Record, left_out, text
 from reviewer.importing.shapes import questions
 from reviewer.importing.summary import describe
@@ -41,13 +40,11 @@ class Question(NamedTuple):
 
 
 def is_table(name: str) -> bool:
-    return Path(name).suffix.lower() in formats.TABLES
+    return formats.is_table(Path(name))
 
 
 def read(file: Path) -> tuple[list[Question], list[LeftOut]]:
     """With the rows that cannot be used."""
-    if not (is_table(file.name) and file.is_file()):
-        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
     rows = list(_rows(file))
     found, unusable = (
         [its for its in rows if isinstance(its, Question)],
@@ -64,7 +61,7 @@ def share(right: int, n: int) -> dict[str, Any]:
 
 
 def _rows(file: Path) -> Iterator[Question | LeftOut]:
-    for record in formats.read(file, Options()):
+    for record in formats.read_named(file):
         try:
             yield _question(record) if isinstance(record, Record) else record
         except ValueError as error:
@@ -72,8 +69,7 @@ def _rows(file: Path) -> Iterator[Question | LeftOut]:
 
 
 def _question(record: Record) -> Question:
-    plainly = {plain(heading): cell for heading, cell in record.cells.items()}
-    cells = {role: plainly[heading] for role, heading in by_name(plainly, _COLUMNS).items()}
+    cells = by_role(record.cells, _COLUMNS)
     if lacking := [role for role in ("image", "question", "answer") if role not in cells]:
         raise ValueError(f"it has no {lacking[0]} column. To score a table of labels, import it and name its source")
     if isinstance(cells["image"], dict):  # a Parquet file with the photo inside

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.files import formats
-from reviewer.importing.headings import ROLES, by_name, plain
-from reviewer.importing.options import Options
+from reviewer.importing.headings import ROLES, by_role
 from reviewer.importing.records import Record, text
 from reviewer.importing.summary import describe
 from reviewer.labels import descriptions, names
@@ -24,14 +23,11 @@ _COLUMNS = {
 
 def import_table(store: Store, file: Path) -> str:
     """All of it or none. An empty cell leaves its text as it is."""
-    if not (file.suffix.lower() in formats.TABLES and file.is_file()):
-        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
     edits: dict[Diagnosis, dict[Part, str]] = {}
-    for record in formats.read(file, Options()):
+    for record in formats.read_named(file):
         if not isinstance(record, Record):
             raise ReviewerError(f"{describe(record)}. Nothing was imported.")
-        plainly = {plain(heading): text(cell) for heading, cell in record.cells.items()}
-        cells = {role: plainly[heading] for role, heading in by_name(plainly, _COLUMNS).items()}
+        cells = {role: text(cell) for role, cell in by_role(record.cells, _COLUMNS).items()}
         said = Diagnosis(names.name(cells.get("crop")), names.name(cells.get("problem")))
         for part in descriptions.PARTS:
             if not (words := names.caption(cells.get(part))):

@@ -1,8 +1,9 @@
 """The headings that are recognised without being told."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import Any
 
 from reviewer.labels.names import words
 
@@ -72,3 +73,9 @@ def by_name(headings: Collection[str], roles: dict[str, tuple[str, ...]]) -> dic
     """The heading for each role that one of these plain headings spells."""
     found = {role: next((its for its in spellings if its in headings), "") for role, spellings in roles.items()}
     return {role: heading for role, heading in found.items() if heading}
+
+
+def by_role(cells: Mapping[str, Any], roles: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+    """The cell for each role that one of a row's headings spells."""
+    plainly = {plain(heading): cell for heading, cell in cells.items()}
+    return {role: plainly[heading] for role, heading in by_name(plainly, roles).items()}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing import folder as folders
-from reviewer.importing.files.formats import TABLES
+from reviewer.importing.files.formats import TABLES, is_table
 from reviewer.importing.label_cells import LabelReader
 from reviewer.importing.layout import Layout
 from reviewer.importing.naming import hinted_kind, split_of_shard, without_split
@@ -39,7 +39,7 @@ class Found:
 def table(file: Path, name: str | None, kind: str | None, context: Context) -> Table:
     if not os.path.isfile(file):
         raise ReviewerError(f"There is no file or folder at {file}. Check the path.")
-    if file.suffix.lower() not in TABLES:
+    if not is_table(file):
         raise ReviewerError(f"{file} is not a folder, a zip, or a table ending in {', '.join(TABLES)}. Save it as CSV.")
     return Table([file], name or re.sub(r"-\d+-of-\d+.*", "", file.stem), printable(file.name), context, kind)
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.files.formats import TABLES
+from reviewer.importing.files.formats import TABLES, is_table
 from reviewer.importing.naming import split_in
 from reviewer.importing.records import left_out
 from reviewer.importing.unpacking import Unpacker, safe_name
@@ -54,7 +54,7 @@ def top(folder: Path) -> Path:
         and (only := inside[0]).is_dir()
         and not split_in(only.name)
     ):
-        tables = (its for pattern in ("*", "*/*") for its in only.glob(pattern) if its.suffix.lower() in TABLES)
+        tables = (its for pattern in ("*", "*/*") for its in only.glob(pattern) if is_table(its))
         if only.name != folder.name and not any(tables):
             break
         folder = only

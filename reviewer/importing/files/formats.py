@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from reviewer.errors import ReviewerError
 from reviewer.importing.files import delimited, excel, json_rows, parquet
 from reviewer.importing.options import Options
 from reviewer.importing.records import Records
@@ -18,6 +19,18 @@ TABLES: dict[str, Callable[[Path, Options], Records]] = {
 
 def read(file: Path, options: Options) -> Records:
     return TABLES[file.suffix.lower()](file, options)
+
+
+def is_table(file: Path) -> bool:
+    """By its name."""
+    return file.suffix.lower() in TABLES
+
+
+def read_named(file: Path) -> Records:
+    """A table that a user named, and can say no more about."""
+    if not (is_table(file) and file.is_file()):
+        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
+    return read(file, Options())
 
 
 def is_text(file: Path) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.files.text import MAX_ROW, open_text
-from reviewer.importing.headings import ROLES, by_name, plain
+from reviewer.importing.headings import ROLES, by_name, by_role
 from reviewer.importing.records import Record, Records, left_out, printable, text
 from reviewer.importing.shapes import leafnet
 from reviewer.labels import names
@@ -63,8 +63,7 @@ def from_table(records: Records, classes: ClassNames) -> Iterator[Term | LeftOut
 
 
 def _term(record: Record, classes: ClassNames) -> Term:
-    plainly = {plain(heading): cell for heading, cell in record.cells.items()}
-    cells = {role: printable(text(plainly[its])) for role, its in by_name(plainly, _COLUMNS).items()}
+    cells = {role: printable(text(cell)) for role, cell in by_role(record.cells, _COLUMNS).items()}
     crop, problem, description = cells.get("crop"), cells.get("disease") or cells.get("pest"), cells.get("description")
     if not (crop or problem) and (said := leafnet.read(cells.get("caption", ""))):
         crop, problem, description = said
