@@ -90,8 +90,13 @@ def insert_rows(
 
 
 def hash_id(value: object) -> int:
-    """A key made from a row's content: 63 bits that are the same on every machine."""
-    return int.from_bytes(hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).digest()) >> 1
+    """A key made from a row's content."""
+    return hash_text(json.dumps(value, sort_keys=True))
+
+
+def hash_text(text: str) -> int:
+    """63 bits that are the same on every machine."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
 def digest(text: str | None) -> int:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
-from reviewer.importing.survey import digest
 from reviewer.labels import names, start
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, is_named, overlay
 from reviewer.labels.lineup import Lineup
 from reviewer.labels.reading import verdict_of
 from reviewer.labels.reasons import NOT_STATED, REJECT_REASONS
+from reviewer_db.bulk import hash_text
 from reviewer_db.records import Decision, Label, Proposal, SheetRow
 
 _REJECT = {"reject", "rejected"}
@@ -45,7 +45,7 @@ def read(row: Row, file: Path, default_reviewer: str) -> Answer:
     # A reason that is none of the listed ones is still the expert's words.
     note = "\n".join(filter(None, (why if reason in (None, NOT_STATED) else None, row.extra.get("note")))) or None
     label = Label() if reason else row.label
-    said = f"{digest(repr((_given(label), reason, note))):x}"
+    said = f"{hash_text(repr((_given(label), reason, note))):x}"
     origin = SheetRow(printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(_given(label)), said)
     return Answer(reviewer_of(row, default_reviewer), label, reason, note, origin)
 

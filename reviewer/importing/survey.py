@@ -1,6 +1,5 @@
 """Reading the whole input before any of it is written, so that a file that breaks half way changes nothing."""
 
-import hashlib
 import pickle
 import tempfile
 from array import array
@@ -17,14 +16,10 @@ from reviewer.importing.records import left_out
 from reviewer.importing.rows import Row
 from reviewer.labels.names import FIELDS
 from reviewer.progress import Progress
+from reviewer_db.bulk import hash_text
 from reviewer_db.records import Conversation, LeftOut
 
 BATCH = 2000
-
-
-def digest(text: str) -> int:
-    """63 bits that are the same on every machine."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
 def _plain(conversation: Conversation) -> str:
@@ -75,10 +70,10 @@ class Survey:
 
     def _take(self, row: Row) -> str | None:
         content = row.content()
-        said = digest(self.written(row) + content)
+        said = hash_text(self.written(row) + content)
         self._digests.append(said)
         if row.conversation:
-            self._sum += digest(f"{said}{row.label.caption}{_plain(row.conversation)}")
+            self._sum += hash_text(f"{said}{row.label.caption}{_plain(row.conversation)}")
         try:
             subject = self.find(row)
         except ValueError as error:

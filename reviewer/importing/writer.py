@@ -10,13 +10,14 @@ from reviewer.importing.locating import Locator
 from reviewer.importing.naming import split_of_folder
 from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
-from reviewer.importing.survey import Survey, digest
+from reviewer.importing.survey import Survey
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels import voting
 from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
+from reviewer_db.bulk import hash_text
 from reviewer_db.queries import imports, photos, questions, queue, sources
 from reviewer_db.records import Kind, Proposal
 
@@ -61,7 +62,7 @@ class Writer:
             if photos.last_id(conn) != last:  # another import is adding photos too
                 known = self.locator.find(conn, roots, rows)
             new = {}
-            if draws := {path: digest(self.survey.fingerprint + path) for path in rows if path not in known}:
+            if draws := {path: hash_text(self.survey.fingerprint + path) for path in rows if path not in known}:
                 new = photos.add(conn, roots.id_of(conn, self.locator.folder), self._import(conn), draws)
             ids = known | new
             paths = {id: path for path, id in ids.items()}
