@@ -1,15 +1,17 @@
-"""Connections that are kept between transactions.
+"""Connections that are kept between transactions, and what is cached on them.
 
 Taking one from SQLAlchemy's pool takes as long as a small transaction does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from sqlalchemy import Connection, Engine
 
 from reviewer_db.hurry import WouldWaitError
 
+T = TypeVar("T")
 _MOST = 4
 
 
@@ -42,3 +44,11 @@ class Idle:
         with suppress(IndexError):
             while True:
                 kept.pop().close()
+
+
+def cached(conn: Connection, name: str, stamp: object, read: Callable[[], T]) -> T:
+    """What `read` gave on this connection, for as long as `stamp` stays the same."""
+    if conn.info.get(name, (None,))[0] != stamp:
+        conn.info[name] = (stamp, read())
+    found: T = conn.info[name][1]
+    return found

@@ -11,6 +11,7 @@ from reviewer.labels import provenance
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.store import Store
 from reviewer_db import Connection
+from reviewer_db.idle import cached
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Kind, Proposal, Source
 
@@ -120,10 +121,7 @@ def is_written(source: Source) -> bool:
 
 def load(conn: Connection) -> Lineup:
     stamp = (source_queries.stamp(conn), vocabulary := vocabularies.load(conn))
-    if conn.info.get("lineup", (None,))[0] != stamp:
-        conn.info["lineup"] = (stamp, _read(conn, vocabulary))
-    found: Lineup = conn.info["lineup"][1]
-    return found
+    return cached(conn, "lineup", stamp, lambda: _read(conn, vocabulary))
 
 
 def _read(conn: Connection, vocabulary: vocabularies.Vocabulary) -> Lineup:

@@ -13,6 +13,7 @@ from reviewer.labels import starter
 from reviewer.labels.names import HEALTHY, key
 from reviewer.labels.synonyms import Synonyms
 from reviewer_db import Connection
+from reviewer_db.idle import cached
 from reviewer_db.queries import findings
 from reviewer_db.queries import names as name_queries
 from reviewer_db.records import Diagnosis, Label, NameChange, NameKind, Term
@@ -140,12 +141,10 @@ def names_in(label: Label) -> Iterator[tuple[NameKind, str]]:
 
 
 def load(conn: Connection) -> Vocabulary:
-    stamp = (name_queries.stamp(conn), findings.newest(conn))
-    if conn.info.get("vocabulary", (None,))[0] != stamp:
-        current = Vocabulary(name_queries.standing(conn), name_queries.loaded(conn), findings.met(conn))
-        conn.info["vocabulary"] = (stamp, current)
-    found: Vocabulary = conn.info["vocabulary"][1]
-    return found
+    def read() -> Vocabulary:
+        return Vocabulary(name_queries.standing(conn), name_queries.loaded(conn), findings.met(conn))
+
+    return cached(conn, "vocabulary", (name_queries.stamp(conn), findings.newest(conn)), read)
 
 
 def as_loaded(conn: Connection | None) -> Vocabulary:
