@@ -5,6 +5,7 @@ from typing import Any
 
 from reviewer.asking.asks import Ask, UnusableError
 from reviewer.asking.members import Member
+from reviewer.batches import batched
 from reviewer.store import Store
 from reviewer_db.bulk import hash_id
 from reviewer_db.queries import replies
@@ -18,8 +19,8 @@ Answered = tuple[Ask, Sequence[Reply | None]]
 
 
 def pages(store: Store, members: Sequence[Member], asks: Sequence[Ask]) -> Iterator[list[Answered]]:
-    for first in range(0, len(asks), _PAGE):
-        keys = [(ask, [_key(its, ask) for its in members]) for ask in asks[first : first + _PAGE]]
+    for page in batched(asks, _PAGE):
+        keys = [(ask, [_key(its, ask) for its in members]) for ask in page]
         with store.read() as conn:
             found = replies.latest(conn, {key for _, own in keys for key in own})
         yield [(ask, list(map(found.get, own))) for ask, own in keys]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from reviewer.agreement.estimating import wilson
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import grounds, heads, paired
 from reviewer.evaluation.grounds import Ground
@@ -98,9 +99,7 @@ def _of_model(job: Job, ground: Ground) -> Entrant:
     with job.store.read() as conn:
         wanted = list(photos.get(conn, ground.truth).values())
     said: dict[int, Proposal] = {}
-    for batch in predictors.load(job)(
-        shots.of_photos(job.store, (wanted[at:][:500] for at in range(0, len(wanted), 500)))
-    ):
+    for batch in predictors.load(job)(shots.of_photos(job.store, batched(wanted, 500))):
         said |= {shot.id: shot.value for shot in batch if not shot.fault}
         job.progress("Predicting", len(said), len(wanted))
     if wanted and not said:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.export import formats
 from reviewer.export import manifest as manifests
@@ -179,10 +180,9 @@ def _record(store: Store, plan: Plan, folder: Path, checksum: str) -> int:
                 "Nothing was exported: an import or another export gave out splits meanwhile. Try again."
             )
     for split, ids in plan.drawn.items():
-        for first in range(0, len(ids), _DRAWN_PER_WRITE):
+        for batch in batched(ids, _DRAWN_PER_WRITE):
             with store.write(durable=False) as conn:
-                drawn = dict.fromkeys(ids[first : first + _DRAWN_PER_WRITE].tolist(), (split, False))
-                photos.assign_splits(conn, drawn, draw=True)
+                photos.assign_splits(conn, dict.fromkeys(batch.tolist(), (split, False)), draw=True)
     for place, part in enumerate(plan.parts):
         with store.write(durable=False) as conn:
             exports.add_part(conn, plan.manifest.id, place, part)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.export.tables import Table
 from reviewer.labels import lineup as lineups
@@ -43,8 +44,7 @@ def table(
         filters.require_known(wanted, snapshot, lineup, ranked.decided)
 
     def rows() -> Iterator[Sequence[object]]:
-        for first in range(0, len(ids), _BATCH):
-            batch = ids[first : first + _BATCH]
+        for batch in batched(ids, _BATCH):
             found, proposed = photos.get(conn, batch), reading.proposals(conn, lineup, batch * (order == "doubt"))
             for id in batch:
                 about: tuple[object, ...] = ()
@@ -68,8 +68,8 @@ def copies(store: Store, conn: Connection, ranked: Ranked) -> Table:
     ids = ids[np.argsort(group[ids], kind="stable")]
 
     def rows() -> Iterator[Sequence[object]]:
-        for first in range(0, len(ids), _BATCH):
-            found = photos.get(conn, batch := ids[first : first + _BATCH].tolist())
+        for part in batched(ids, _BATCH):
+            found = photos.get(conn, batch := part.tolist())
             for photo in map(found.__getitem__, batch):
                 about = (bool(ranked.conflicting[photo.id]), photo.split, roots[photo.root], photo.sha256)
                 yield int(group[photo.id]), photo.path, *about

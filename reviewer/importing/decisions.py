@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from reviewer.batches import batched
 from reviewer.importing import answers
 from reviewer.importing.finding import Finder
 from reviewer.importing.locating import Locator, imported_paths
@@ -45,9 +46,9 @@ def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> 
         finder = Finder(Locator(part.root), imported, on_disk=False)
         sheet = _Sheet(found, part.name, roots, [Locator(folder) for folder in folders], finder)
         for batch in found.batches(progress):
-            for first in range(0, len(batch), _PER_WRITE):
+            for page in batched(batch, _PER_WRITE):
                 with store.read() as conn:
-                    rows = list(sheet.match(conn, [row for _, row in batch[first : first + _PER_WRITE]]))
+                    rows = list(sheet.match(conn, [row for _, row in page]))
                 with store.write() as conn:
                     sheet.add(conn, rows)
     if not sheet.usable:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.importing.headings import plain
 from reviewer.importing.parts import Understanding
@@ -129,9 +130,9 @@ def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut])
     with store.write() as conn:
         for file in {*map(printable, files), *(problem.file for problem in unusable)}:
             imports.forget_left_out(conn, file)
-    for first in range(0, len(unusable), 5000):
+    for batch in batched(unusable, 5000):
         with store.write() as conn:
-            imports.add_left_out(conn, unusable[first : first + 5000])
+            imports.add_left_out(conn, batch)
 
 
 def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:

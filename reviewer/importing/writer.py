@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
+from reviewer.batches import batched
 from reviewer.importing.locating import Locator
 from reviewer.importing.naming import split_of_folder
 from reviewer.importing.records import printable
@@ -86,9 +87,9 @@ class Writer:
         for block in range(1, last + 1, _BLOCK):
             with self.store.read() as conn:
                 ids = queue.lacking(conn, range(block, block + _BLOCK))
-            for first in range(0, len(ids), _QUEUED_PER_WRITE):
+            for batch in batched(ids, _QUEUED_PER_WRITE):
                 with self.store.write() as conn:
-                    queue.add_new(conn, ids[first : first + _QUEUED_PER_WRITE])
+                    queue.add_new(conn, batch)
                 time.sleep(0.005)  # a gap for reviewers' saves
         with self.store.write() as conn:
             imports.finish(conn, self._fingerprint)

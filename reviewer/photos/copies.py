@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.batches import batched
 from reviewer.photos import crops, fingerprint, matching
 from reviewer.progress import Progress
 from reviewer.store import Store
@@ -36,8 +37,7 @@ def search(store: Store, progress: Progress) -> None:
         size = photos.last_id(conn) + 1
         before, now = groups(conn, size), _found(store, conn, size, progress)
     changed = np.flatnonzero(before != now)
-    for start in range(0, len(changed), _PER_WRITE):
-        part = changed[start : start + _PER_WRITE]
+    for part in batched(changed, _PER_WRITE):
         with store.write(durable=False) as conn:
             copies.regroup(conn, dict(zip(part.tolist(), now[part].tolist(), strict=True)))
     with store.write() as conn:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.batches import batched
 from reviewer.photos import fingerprint
 from reviewer.progress import Progress
 
@@ -32,8 +33,8 @@ def groups(
         pairs = (np.minimum(one, other) * size + np.maximum(one, other))[first[one] != first[other]]
         pairs = np.sort(pairs[~np.isin(pairs, tried, assume_unique=True)])
         tried = np.sort(np.concatenate((tried, pairs)), kind="stable")
-        for start in range(0, len(pairs), _AT_ONCE):
-            one, other = np.divmod(pairs[start : start + _AT_ONCE], size)
+        for batch in batched(pairs, _AT_ONCE):
+            one, other = np.divmod(batch, size)
             alike = fingerprint.likeness(prints(one.tolist()), prints(other.tolist())) >= ALIKE
             join(first, one[alike], other[alike])
         progress("Looking for copies", done + 1, _ORDERS)

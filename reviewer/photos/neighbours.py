@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.batches import batched
 from reviewer_db import Connection
 from reviewer_db.queries import embeddings
 
@@ -41,8 +42,8 @@ def close_pairs(conn: Connection) -> Iterator[tuple[int, int]]:
             cells.append((_unit((its for _, its in batch), mean) @ centres.T).argmax(1))
         for cell in range(len(centres)):
             members = np.concatenate(ids)[np.concatenate(cells) == cell]
-            for first in range(0, len(members), _CELL):
-                yield from _mutual(embeddings.of_contents(conn, encoder, members[first:][:_CELL].tolist()), mean)
+            for part in batched(members, _CELL):
+                yield from _mutual(embeddings.of_contents(conn, encoder, part.tolist()), mean)
 
 
 def _mutual(vectors: dict[int, bytes], mean: NDArray[np.float32]) -> Iterator[tuple[int, int]]:

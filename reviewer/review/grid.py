@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reviewer.batches import batched
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
 from reviewer.labels.diagnosis import diagnosis, main_problem, only
@@ -74,8 +75,8 @@ def _free(conn: Connection, reviewer: str, ranked: Ranked, passes: Array, now: f
     spared = set(queue.in_random_order(conn, min(_SPARED, math.ceil(rules.audit_share * project.counts(conn).waiting))))
     taker, ids, found = queue.Taker(conn, reviewer, rules.overlap, now), order[passes[order]], []
     surest = ids[np.argsort(ranked.ranking.odds[ids], kind="stable")]
-    for first in range(0, len(surest), _STRETCH):
-        part = [id for id in surest[first : first + _STRETCH].tolist() if id not in spared]
+    for stretch in batched(surest, _STRETCH):
+        part = [id for id in stretch.tolist() if id not in spared]
         standing, blind = taker.open_among(part), handouts.given_blind(conn, reviewer, part)
         found += [id for id in part if standing.get(id) == (True, False, False) and id not in blind]
         if len(found) >= SIZE:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.labels import reading
 from reviewer.labels import vocabulary as vocabularies
@@ -64,9 +65,9 @@ def configure(store: Store, audit_share: float | None, overlap: int | None) -> s
             if value is not None and value != getattr(before, name):
                 project.set_setting(conn, name, float(value))
         now, short = settings.load(conn), finals.below_overlap(conn) if overlap else ()
-    for first in range(0, len(short), _BATCH):
+    for batch in batched(short, _BATCH):
         with store.write() as conn:
-            settle(conn, short[first : first + _BATCH])
+            settle(conn, batch)
     return now
 
 
