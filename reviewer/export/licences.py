@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.export.tables import Table
+from reviewer.keeping.disk import PHOTOS
 from reviewer.labels import lineup as lineups
 from reviewer.labels import starter
 from reviewer.photos.roots import Roots
@@ -42,7 +43,7 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
     for source in reversed(lineup.sources):
         covers[source.name]["labels"] = None
         places[source.name] += map(Path, filter(None, [source.origin.get("imported from")]))
-    unpacked = store.folder / "photos"  # where a zip's licence can lie above its dataset
+    unpacked = store.folder / PHOTOS  # where a zip's licence can lie above its dataset
     for its in places.values():
         its += [above for place in its for above in place.parents if unpacked in above.parents]
     for change in lineup.vocabulary.changes:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
+from reviewer.keeping.disk import PHOTOS
 from reviewer.photos.pixels import MAX_BYTES, is_photo_name
 
 _REFUSED = re.compile(r'[\x00-\x1f/\\<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f/]")
@@ -30,7 +31,7 @@ class Unpacker(ExitStack):
 
     def __init__(self, project: Path, *, dry: bool) -> None:
         super().__init__()
-        self._photos, self.dry = project / "photos", dry
+        self._photos, self.dry = project / PHOTOS, dry
         self._made: list[str] = []
         self._pretended: dict[Path, bytes] = {}
 

@@ -85,12 +85,12 @@ def inspect_all(
 
 
 def run(
-    store: Store, conditions: Sequence[Condition] = UNSOUND, *, accept: bool = False, hurry: bool = False
+    store: Store, conditions: Sequence[Condition] = UNSOUND, *, accept: bool = False, fast: bool = False
 ) -> Iterator[int]:
-    """Inspect every photo in one of `conditions`, yielding how many each step did."""
+    """Inspect every photo in one of `conditions`, yielding how many each step did. `fast` takes several cores."""
     for condition in conditions:
-        for batch, roots in _batches(store, condition, BATCH * (5 if hurry else 1)):
-            inspect_all(store, roots, batch, accept=accept, threads=_THREADS if hurry else 1)
+        for batch, roots in _batches(store, condition, BATCH * (5 if fast else 1)):
+            inspect_all(store, roots, batch, accept=accept, threads=_THREADS if fast else 1)
             yield len(batch)
 
 
@@ -99,7 +99,7 @@ def check(store: Store, conditions: Sequence[Condition], progress: Progress, *, 
     with store.read() as conn:
         counts = photos.count_by_condition(conn)
     done, total = 0, sum(counts.get(its, 0) for its in conditions)
-    for step in run(store, conditions, accept=accept, hurry=True):
+    for step in run(store, conditions, accept=accept, fast=True):
         done = min(total, done + step)
         progress("Checking photos", done, total)
 

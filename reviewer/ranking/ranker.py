@@ -53,11 +53,11 @@ class Ranker:
         """As the project is now. With nobody to show `progress` to, a large one is made by a process of its own."""
         with self._building:
             with self._store.read() as conn:
-                stamp, size = building.stamp(conn, lineups.load(conn)), photos.last_id(conn)
+                stamp, last_id = building.stamp(conn, lineups.load(conn)), photos.last_id(conn)
             if self._snapshot and self._snapshot.stamp == stamp:
                 return self._snapshot
             found = snapshot.load(self._store.cache, stamp)
-            if found is None and progress is None and size > _SMALL:
+            if found is None and progress is None and last_id > _SMALL:
                 found = snapshot.load(self._store.cache, self._apart(partial(_built, self._store)))
             self._snapshot = found or building.build(self._store, progress or silent)
             return self._snapshot
@@ -66,7 +66,7 @@ class Ranker:
         """With every decision so far. `progress` chooses the process, as for `snapshot`."""
         hurry.require_time()
         made = self.snapshot(progress)
-        started, is_apart = time.monotonic(), progress is None and made.size > _SMALL + 1
+        started, is_apart = time.monotonic(), progress is None and made.last_id > _SMALL
         found = self._apart(partial(_from_cache, self._store, made.stamp)) if is_apart else None
         self._ranked = Ranked(made, *(found or _learned(self._store, made)))
         self._rests_until = time.monotonic() + _REST * (time.monotonic() - started)
@@ -87,7 +87,7 @@ class Ranker:
     def latest(self, conn: Connection, lineup: lineups.Lineup) -> Ranked | None:
         """The ranking at hand. In a large project it can be behind, or missing, while the next is being made."""
         ranked = self._ranked
-        if ranked and ranked.snapshot.size > _SMALL + 1 and time.monotonic() < self._rests_until:
+        if ranked and ranked.snapshot.last_id > _SMALL and time.monotonic() < self._rests_until:
             return ranked
         outdated = ranked is None or ranked.snapshot.stamp != building.stamp(conn, lineup)
         if outdated or (ranked and events.last(conn) - ranked.seq >= LEARNS_EVERY):

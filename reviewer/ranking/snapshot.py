@@ -75,6 +75,10 @@ class Snapshot:
         return len(self.arrays["draw"])
 
     @property
+    def last_id(self) -> int:
+        return self.size - 1
+
+    @property
     def exists(self) -> Array:
         found: Array = self.arrays["import"] > 0
         return found
