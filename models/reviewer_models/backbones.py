@@ -80,10 +80,8 @@ class Timm(Backbone):
 
 class Transformer(Backbone):
     def __init__(self, model: Any, folder: Path, device: Device, key: str | None) -> None:
-        self.network, self._processor = (
-            getattr(model, "vision_model", model),
-            AutoImageProcessor.from_pretrained(folder, trust_remote_code=False),
-        )
+        self.network = getattr(model, "vision_model", model)
+        self._processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
         if hasattr(getattr(self.network, "pooler", None), "dense"):
             self.network.pooler = None  # ViT's, which most checkpoints leave at random
         size = dict(self._processor.size or {})
@@ -108,12 +106,10 @@ def from_folder(checkpoint: Checkpoint, folder: Path, device: Device, key: str |
         if "architecture" in json.loads((folder / "config.json").read_bytes()):
             return Timm(f"local-dir:{folder}", device, key, pretrained=pretrained)
         if pretrained:
-            return Transformer(
-                AutoModel.from_pretrained(folder, trust_remote_code=False, dtype=torch.float32), folder, device, key
-            )
-        return Transformer(
-            AutoModel.from_config(AutoConfig.from_pretrained(folder, trust_remote_code=False)), folder, device, key
-        )
+            model = AutoModel.from_pretrained(folder, trust_remote_code=False, dtype=torch.float32)
+        else:
+            model = AutoModel.from_config(AutoConfig.from_pretrained(folder, trust_remote_code=False))
+        return Transformer(model, folder, device, key)
 
 
 def pretrained(checkpoint: Checkpoint, device: Device) -> Backbone:

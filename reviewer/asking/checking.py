@@ -42,10 +42,8 @@ class Checker:
     def _denies(self, said: Diagnosis, answer: str) -> bool:
         """Only by its full name: "not late blight" and "no leaf spot" leave "septoria leaf spot" standing."""
         denied, name = self._claims.read(answer, denied=True), self._claims.vocabulary.name
-        crops, problems = (
-            [name("crop", its) for its in denied.crops],
-            [name("problem", its, said.crop) for its in denied.problems],
-        )
+        crops = [name("crop", its) for its in denied.crops]
+        problems = [name("problem", its, said.crop) for its in denied.problems]
         stated = self._claims.read(answer)
         return said.problem in problems or (said.crop in crops and not stated.crops and not problems)
 

@@ -29,10 +29,8 @@ from reviewer_db.records import Diagnosis, Score, Subject
 Fits = Callable[[Known], bool]
 SUBJECTS: tuple[Subject, ...] = get_args(Subject)
 _MARK = {"type": "integer", "minimum": 1, "maximum": 10}
-_TWO, _ONE = (
-    Form(asks.fields(reason=TEXT, clarity=_MARK, relevance=_MARK), 60),
-    Form(asks.fields(reason=TEXT, score=_MARK), 60),
-)
+_TWO = Form(asks.fields(reason=TEXT, clarity=_MARK, relevance=_MARK), 60)
+_ONE = Form(asks.fields(reason=TEXT, score=_MARK), 60)
 _SCALE = "from 1 (useless or wrong) to 10 (a plant pathologist would keep it as it is)"
 _REPLY = 'Reply with one JSON object and nothing else: a "reason" of one sentence, then'
 _PROMPTS: dict[Subject, str] = {
@@ -154,10 +152,7 @@ def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
     source, is_new = publishing.publish(terms, work, edition, write)
     if source is None:
         return Stored(None, [publishing.NOTHING, *work.notes])
-    lines = [
-        publishing.headline(
-            source, is_new, f"scores for {counted(scored.total(), 'text')}" if is_new else "these scores"
-        )
-    ]
+    holds = f"scores for {counted(scored.total(), 'text')}" if is_new else "these scores"
+    lines = [publishing.headline(source, is_new, holds)]
     lines += (f"  {subject}: {low[subject]:,} of {count:,} are low" for subject, count in scored.items())
     return Stored(source.versioned, lines)

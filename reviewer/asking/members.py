@@ -78,8 +78,6 @@ def _explained(error: ValidationError) -> str:
         return f"{field} is no setting. Put the key in a variable of the environment, and name that in api_key_env"
     if first["type"] == "extra_forbidden":
         return f"{field} is no setting. Choose from: {', '.join(Endpoint.model_fields)}"
-    return (
-        f"{field} is missing"
-        if first["type"] == "missing"
-        else f"{field}: {first['msg'].removeprefix('Value error, ')}"
-    )
+    if first["type"] == "missing":
+        return f"{field} is missing"
+    return f"{field}: {first['msg'].removeprefix('Value error, ')}"

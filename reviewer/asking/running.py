@@ -102,9 +102,8 @@ def run(terms: Terms, work: Work, store_results: Callable[[], Stored]) -> Asked:
             f"The budget left {counted(sender.unsent, 'request')} unsent. One is sent only if a reply of max_tokens "
             "would fit in it. Run it again to go on."
         )
-    if (failed and not replies) or (
-        replies and not stored.source and sum(its.unusable.total() for its in lanes) == replies
-    ):
+    all_unusable = replies and sum(its.unusable.total() for its in lanes) == replies
+    if (failed and not replies) or (all_unusable and not stored.source):
         raise ReviewerError("\n".join(lines))
     cost = _total([lane.cost for lane in lanes if lane.replies])
     return Asked(stored.source, replies, cost, failed, (*work.left_out, *sender.unread.values()), "\n".join(lines))

@@ -199,9 +199,8 @@ class Sender:
             )
         lane.failures[str(error)] += 1
         lane.in_a_row[error.blame] += 1
-        if lane.in_a_row[error.blame] >= (
-            2 if error.blame == "server" and not lane.replies else _PATIENCE[error.blame]
-        ):
+        patience = 2 if error.blame == "server" and not lane.replies else _PATIENCE[error.blame]
+        if lane.in_a_row[error.blame] >= patience:
             self._drop(lane)
 
     def _drop(self, lane: Lane) -> None:

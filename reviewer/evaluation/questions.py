@@ -46,10 +46,8 @@ def is_table(name: str) -> bool:
 def read(file: Path) -> tuple[list[Question], list[LeftOut]]:
     """With the rows that cannot be used."""
     rows = list(_rows(file))
-    found, unusable = (
-        [its for its in rows if isinstance(its, Question)],
-        [its for its in rows if isinstance(its, LeftOut)],
-    )
+    found = [its for its in rows if isinstance(its, Question)]
+    unusable = [its for its in rows if isinstance(its, LeftOut)]
     if not found:
         first = f" {describe(unusable[0])}." if unusable else ""
         raise ReviewerError(f"{file} has no question of CDDM or LeafBench that can be scored.{first}")

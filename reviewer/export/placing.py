@@ -80,9 +80,8 @@ class Placing:
     def remarks(self) -> Iterator[str]:
         options, layout = self._options, self._layout
         if self.drawn:
-            by = f"by class, with the seed {options.seed}" + f", each {options.group} in one split" * bool(
-                options.group
-            )
+            by = f"by class, with the seed {options.seed}"
+            by += f", each {options.group} in one split" if options.group else ""
             yield f"New splits, drawn {by}: {listed({name: len(ids) for name, ids in self.drawn.items()})}."
             filled = {splits.usual(layout.names[its]) for its in np.unique(layout.split[layout.kind > 0])}
             wanted = (name for name, share in zip(splitting.DRAWN, options.shares, strict=True) if share)

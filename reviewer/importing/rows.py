@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -126,20 +126,7 @@ class RowReader:
             row = row._replace(label=labels.with_flags(row.label, {its: at(its) for its in layout.further}))
         shares = {said: at(heading) for heading, said in layout.probabilities.items()}
         if ranked := labels.ranked(shares or labels.shares(cells.get("probabilities"))):
-            top = ranked[0].label
-            label = (
-                row.label
-                if diagnosis(row.label).problem
-                else row.label._replace(crop=row.label.crop or top.crop, disease=top.disease)
-            )
-            own = next(
-                (its for its in ranked if its.label.disease == label.disease and its.label.crop in (None, label.crop)),
-                None,
-            )
-            sure = own.confidence if own and row.confidence is None else row.confidence
-            row = row._replace(
-                label=label, confidence=sure, alternatives=tuple(its for its in ranked if its is not own)
-            )
+            row = _with_probabilities(row, ranked)
         if said := names.words(text(cells.get("fallback"))):
             row = row._replace(fallback=said in YES or bool(re.search("vendor|fall ?back", said)))
         if layout.makers:
@@ -195,6 +182,17 @@ class RowReader:
         rest = {printable(its): heading for its, heading in spelled.items() if its not in {*unused, *columns.values()}}
         kept = {role: roles.pop(role) for role in _KEPT_BY_ROLE if role in roles}
         return _Places(list(roles.items()), list((rest | kept).items()), spelled)
+
+
+def _with_probabilities(row: Row, ranked: Sequence[Alternative]) -> Row:
+    """The likeliest class is the label where the row gives none. The others are its alternatives."""
+    label, top = row.label, ranked[0].label
+    if not main_problem(label):
+        label = label._replace(crop=label.crop or top.crop, disease=top.disease)
+    same = (its for its in ranked if its.label.disease == label.disease and its.label.crop in (None, label.crop))
+    own = next(same, None)
+    sure = own.confidence if own and row.confidence is None else row.confidence
+    return row._replace(label=label, confidence=sure, alternatives=tuple(its for its in ranked if its is not own))
 
 
 def _vote(labels: LabelReader, cells: Mapping[str, str]) -> Label:

@@ -76,12 +76,10 @@ class Table:
             size += len(repr(record.cells))
             if len(rows) == layouts.SAMPLE or size > _SAMPLE_BYTES:
                 break
+        if unusable and not rows:
+            raise nothing_usable(self.files[0], unusable)
         if not rows:
-            raise (
-                nothing_usable(self.files[0], unusable)
-                if unusable
-                else ReviewerError(f"{self.files[0]} holds no rows. Check the path.")
-            )
+            raise ReviewerError(f"{self.files[0]} holds no rows. Check the path.")
         return Sample(rows)
 
     def _layout(self, sample: Sample) -> Layout:

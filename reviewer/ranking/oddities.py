@@ -94,10 +94,8 @@ class Oddities:
                 end = at + len(phrase)
                 if words[at:end] != phrase:
                     continue
-                before, after = (
-                    _NEW_CLAUSE.split(" ".join(words[max(0, at - 6) : at]))[-1].split(),
-                    words[end : end + 2],
-                )
+                before = _NEW_CLAUSE.split(" ".join(words[max(0, at - 6) : at]))[-1].split()
+                after = words[end : end + 2]
                 if kind == "crop":
                     alone = before[-1:] in (["a"], ["an"]) and after[:1] in ([], ["."], ["with"])
                     meant = bool(_PLANT.intersection(after[:1])) or (alone and not _LIKENESS.intersection(before))

@@ -38,16 +38,10 @@ class Preferences(Composer):
             return
         if item.was:
             # Both name the crop or neither does, or the chosen answer would always be the longer.
-            label, wording = (
-                item.label._replace(crop=item.was.crop and item.label.crop),
-                chance.choice(phrases.WORDINGS),
-            )
-            yield (
-                "diagnosis",
-                phrases.ask(diagnosis(label), chance) or "",
-                wording.says(label),
-                wording.says(Label(*item.was)),
-            )
+            label = item.label._replace(crop=item.was.crop and item.label.crop)
+            wording = chance.choice(phrases.WORDINGS)
+            question = phrases.ask(diagnosis(label), chance) or ""
+            yield "diagnosis", question, wording.says(label), wording.says(Label(*item.was))
         for asked in (its for turns in item.conversations for its in turns):
             # A correction about the class stands on all its photos, and is one lesson.
             if asked.was and not (asked.general and asked[:2] in self._general):
