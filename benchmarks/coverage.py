@@ -24,23 +24,27 @@ SCENARIOS = {
     "filters to tomato": Scenario(served=500, crop="tomato"),
     "filters to tomato, pausing the audit half the time": Scenario(served=500, crop="tomato", pauses=True),
     "skips half the wrong and a twentieth of the right": Scenario(served=1000, skips=(0.05, 0.5)),
+    **{
+        f"200 audits, {crop} alone": Scenario(served=790, about=crop) for crop in ("tomato", "potato", "apple", "grape")
+    },
 }
 
 
 def measure(simulation, scenario, runs):
     covered = plain_covered = given = 0
-    widths, audits = [], []
+    widths, audits, truth = [], [], simulation.truth_about(scenario.about)
     for seed in range(runs):
         run = simulation.run(scenario, seed)
         if run.estimate:
             given += 1
-            covered += run.estimate.low <= simulation.truth <= run.estimate.high
+            covered += run.estimate.low <= truth <= run.estimate.high
             low, high = wilson(run.agreed / run.answered, run.answered)
-            plain_covered += low <= simulation.truth <= high
+            plain_covered += low <= truth <= high
             widths.append((run.estimate.high - run.estimate.low, high - low))
             audits.append(run.answered)
     ours, plain = np.mean(widths, axis=0)
     return {
+        "truth": round(truth, 4),
         "runs_with_an_estimate": given,
         "answered_in_the_sample": round(np.mean(audits)),
         "covered": round(covered / given, 3),
@@ -57,7 +61,7 @@ def main():
         project.import_labels(folder / "council.csv")
         project.import_labels(folder / "model_probabilities.csv", source="model")
         simulation = Simulation(project, folder / "published.csv")
-    out = {"runs": runs, "truth": round(simulation.truth, 4)}
+    out = {"runs": runs}
     print(json.dumps(out | {name: measure(simulation, its, runs) for name, its in SCENARIOS.items()}, indent=2))
 
 

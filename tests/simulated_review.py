@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.agreement import audit, estimating, sampling
+from reviewer.agreement import audit, crops, estimating, sampling
 from reviewer.agreement.marks import AGREED, MISSED, NOT_EXAMINED
 from reviewer.labels import lineup as lineups
 from reviewer.ranking import learning
@@ -29,6 +29,8 @@ class Scenario:
     pauses: bool = False
     skips: tuple[float, float] = (0, 0)
     """The chances of skipping a right label and a wrong one."""
+    about: str | None = None
+    """The estimate is of the photos that the reference gives this crop."""
 
 
 class Run(NamedTuple):
@@ -50,7 +52,11 @@ class Simulation:
                 said = self.snapshot.saids[self.snapshot.reference[photo.id]].label
                 self.wrong[photo.id] = said[:2] != lineup.vocabulary.read(Label(*truth[photo.path]))[:2]
         self.trust = self.snapshot.of("trust", lineup.reference.id).astype(float)
-        self.truth = float(1 - self.wrong[self.snapshot.exists].mean())
+        self.truth = self.truth_about(None)
+
+    def truth_about(self, crop):
+        among = self.snapshot.exists & self.snapshot.saying(self.snapshot.reference, crop, None)
+        return float(1 - self.wrong[among].mean())
 
     def run(self, scenario, seed=None):
         """With no seed, in the project's own random order."""
@@ -73,9 +79,11 @@ class Simulation:
             served += dealt
         marks = np.where(skips, NOT_EXAMINED, np.where(self.wrong, MISSED, AGREED))
         strata = sampling.strata(snapshot.shuffled, 1 + late, asked)
+        among = snapshot.saying(snapshot.reference, scenario.about, None)
         samples = [
-            audit.sample(len(its.photos), self.trust[its.photos].sum(), self.trust[its.sample], marks[its.sample])
-            for its in strata
+            audit.sample(len(photos), self.trust[photos].sum(), self.trust[sample], marks[sample])
+            for photos, sample in ((its.photos[among[its.photos]], its.sample[among[its.sample]]) for its in strata)
         ]
         answered, agreed = (sum(int(getattr(its, name).sum()) for its in samples) for name in ("counted", "agreed"))
-        return Run(served, estimating.estimate(samples), answered, agreed)
+        enough = crops.ENOUGH if scenario.about else estimating.ENOUGH
+        return Run(served, estimating.estimate(samples, enough), answered, agreed)

@@ -26,6 +26,7 @@ class Counts:
 class Audit:
     def __init__(self, evidence: Evidence, skipped: Sequence[int], broken: Sequence[int]) -> None:
         self._evidence, snapshot = evidence, evidence.snapshot
+        self._sums: dict[tuple[int, int | None], list[tuple[Array, Array, Array]]] = {}
         self.final = evidence.final.copy()
         answered = np.array([its.status != "awaiting review" or its.below_overlap for its in evidence.outcomes])
         self.final[[id for id in broken if id < snapshot.size and not answered[self.final[id]]]] = DAMAGED
@@ -46,20 +47,9 @@ class Audit:
         """For each field by the blind answers, and for the diagnosis by the final labels."""
         if len(self.photos) < estimating.ENOUGH:
             return dict.fromkeys(fields), None
-        evidence = self._evidence
-        trust, size = evidence.snapshot.of("trust", judge.source.id, judge.member), len(evidence.snapshot.saids)
-        strata, sums = self._strata_for(judge), []
-        for stratum in strata:
-            said = judge.said[stratum.photos]
-            sums.append((np.bincount(said, minlength=size), np.bincount(said, trust[stratum.photos], size)))
 
         def of(field: str, outcomes: Array) -> Estimate | None:
-            gives, samples = evidence.marker.gives(field), []
-            for stratum, (counts, totals) in zip(strata, sums, strict=True):
-                photos, population = stratum.sample[gives[judge.said[stratum.sample]]], int(counts @ gives)
-                marks = evidence.mark(judge, field, photos, outcomes[photos]).marks
-                samples.append(sample(population, float(totals @ gives), trust[photos], marks))
-            return estimating.estimate(samples)
+            return estimating.estimate(self.samples(judge, field, outcomes, self._evidence.marker.gives(field)))
 
         # A blind answer is a diagnosis and no more.
         blind = ("diagnosis", "crop", "disease", "pest")
@@ -67,6 +57,27 @@ class Audit:
         if "caption" in fields:
             found["caption"] = self._of_captions(judge)
         return found, of("diagnosis", self.final)
+
+    def samples(self, judge: Judge, field: str, outcomes: Array, among: Array) -> list[Sample]:
+        """Of the photos where the judge says one of the labels that `among` marks in the snapshot's `saids`."""
+        trust, found = self._evidence.snapshot.of("trust", judge.source.id, judge.member), []
+        for sampled, counts, totals in self._sums_for(judge):
+            photos = sampled[among[judge.said[sampled]]]
+            marks = self._evidence.mark(judge, field, photos, outcomes[photos]).marks
+            found.append(sample(int(counts @ among), float(totals @ among), trust[photos], marks))
+        return found
+
+    def _sums_for(self, judge: Judge) -> list[tuple[Array, Array, Array]]:
+        """For each stratum: its sample and, by label, its photos and their trust."""
+        key, snapshot = (judge.source.id, judge.member), self._evidence.snapshot
+        if key not in self._sums:
+            trust, size = snapshot.of("trust", *key), len(snapshot.saids)
+            self._sums[key] = [
+                (its.sample, np.bincount(said, minlength=size), np.bincount(said, trust[its.photos], size))
+                for its in self._strata_for(judge)
+                for said in [judge.said[its.photos]]
+            ]
+        return self._sums[key]
 
     def _strata_for(self, judge: Judge) -> list[sampling.Stratum]:
         """What a source may have been trained on is counted in full, and says nothing of the other photos."""

@@ -63,11 +63,11 @@ def wilson(rate: float, n: float) -> tuple[float, float]:
     return max(0, (rate + pull / 2 - half) / (1 + pull)), min(1, (rate + pull / 2 + half) / (1 + pull))
 
 
-def estimate(samples: Sequence[Sample]) -> Estimate | None:
+def estimate(samples: Sequence[Sample], enough: int = ENOUGH) -> Estimate | None:
     """None with too little data. The low end takes all that is open or unsampled as wrong, and the high as right."""
     usable = [its for its in samples if its.population and len(its.trust) >= min(FEWEST, its.population)]
     counted, open = (sum(int(getattr(its, name).sum()) for its in usable) for name in ("counted", "open"))
-    if counted < ENOUGH:
+    if counted < enough:
         return None
     population = sum(its.population for its in samples)
     unsampled = 1 - sum(its.population for its in usable) / population

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from reviewer.agreement import breakdowns, judges, pace, team
+from reviewer.agreement import breakdowns, crops, judges, pace, team
 from reviewer.agreement.estimating import Estimate
 from reviewer.agreement.rates import Rate
 from reviewer.agreement.report import Report, Standing
@@ -67,6 +67,7 @@ def _tables(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Row]]]:
             (row for its, member in members for row in rated(member, source=its.title, member=member.title)),
         ),
         "between_sources": (breakdowns.Between._fields, (its._asdict() for its in report.between)),
+        "crops": (crops.Crop._fields, (its._asdict() for its in report.crops)),
         "groups": (breakdowns.Group._fields, (its._asdict() for its in report.groups)),
         "calibration": (breakdowns.Bin._fields, (its._asdict() for its in report.calibration)),
         "confusion": (breakdowns.Cell._fields, (its._asdict() for its in report.confusion)),

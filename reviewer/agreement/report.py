@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 
 from reviewer import apart
-from reviewer.agreement import breakdowns, pace, team
+from reviewer.agreement import breakdowns, crops, pace, team
 from reviewer.agreement import evidence as evidences
 from reviewer.agreement import judges as foresight
 from reviewer.agreement.audit import Audit, Counts
@@ -93,6 +93,7 @@ class Report:
     audit: Counts
     sources: list[Standing]
     between: list[breakdowns.Between]
+    crops: list[crops.Crop]
     groups: list[breakdowns.Group]
     calibration: list[breakdowns.Bin]
     confusion: list[breakdowns.Cell]
@@ -150,6 +151,7 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         audit=audit.counts,
         sources=sources,
         between=list(breakdowns.between(evidence, judges)),
+        crops=[crop for its in judges for crop in crops.of(evidence, audit, its, diagnosed[its.title].marks)],
         groups=list(breakdowns.groups(evidence, diagnosed)),
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],

@@ -72,7 +72,7 @@ def test_the_intervals_hold_the_truth(plantdoc, data, scenario):
 
 
 def test_the_estimate_is_by_the_blind_answers_and_the_captions_by_the_second(job):
-    job.rusty(100).project.configure(audit_share=1)
+    job.rusty(100).project.settings(audit_share=1)
     paths = job.paths()
     for turn in range(40):
         image = paths[job.deal().cards[0].photo]
