@@ -1,6 +1,6 @@
 """Start Crop Reviewer: prepare .venv beside this file when needed, then open the app.
 
-    python launch.py [-p DIR] [--port N]
+    python launch.py [-p DIR] [--host H] [--port N] [--share]
 
 It needs only Python 3.11 or later, and the internet the first time.
 """
@@ -37,9 +37,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Open Crop Reviewer in the browser.")
     parser.add_argument("-p", "--project", default="review-project", metavar="DIR", help="the project's folder")
     parser.add_argument("--port", help="by default, the first free one from 7860")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets in your network, once there are accounts")
+    parser.add_argument("--share", action="store_true", help="get a public link from Gradio, once there are accounts")
     options = parser.parse_args()
     prepare()
-    command = [str(PYTHON), "-P", "-m", "reviewer", "-p", options.project, "serve", "--open"]
+    command = [str(PYTHON), "-P", "-m", "reviewer", "-p", options.project, "serve", "--open", "--host", options.host]
+    command += ["--share"] if options.share else []
     command += ["--port", options.port] if options.port else []
     if os.name == "nt":  # where exec would hand the prompt back while the app runs
         sys.exit(subprocess.call(command))

@@ -28,6 +28,8 @@ def serve(
     _return_freed_memory()
     url = project.launch(host=host, port=port, inline=False, share=share)
     say(f"Crop Reviewer is at {url} (Ctrl+C stops it)")
+    if project._running and (link := project._running.workspace.link) and link != url:
+        say(f"Give your team {link}")
     with suppress(KeyboardInterrupt):
         if browser:
             webbrowser.open(url)

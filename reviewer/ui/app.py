@@ -1,5 +1,6 @@
 """Putting the pages together and serving them."""
 
+import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +80,8 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     if (share or not is_loopback(host)) and not workspace.has_accounts():
         raise ReviewerError(
-            "With no accounts, the app serves this machine only. Make a lead's first, with `reviewer users add NAME`."
+            "With no accounts, the app serves this machine only. Make a lead's first: on the Team page, or with "
+            "`reviewer users add NAME`."
         )
     blocks, handlers = build(workspace)
     framed = gr.utils.ipython_check() if inline is None else inline
@@ -115,4 +117,10 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     if share and not link:
         blocks.close(verbose=False)
         raise ReviewerError("Gradio's relay gave no link. Check the internet connection, or serve without sharing.")
+    workspace.link = link or (None if is_loopback(host) else _link_for_others(host, blocks.server_port))
     return Running(link or url, blocks, Checker(workspace), workspace)
+
+
+def _link_for_others(host: str, port: int | None) -> str:
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    return f"http://{f'[{name}]' if ':' in name else name}:{port}/"

@@ -1,8 +1,11 @@
 """The Team page: a lead's view of the accounts."""
 
+from urllib.parse import urlsplit
+
 import gradio as gr
 
 from reviewer.errors import ReviewerError
+from reviewer.ui.gate import is_loopback
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
@@ -23,7 +26,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         if not workspace.has_accounts():
             return render("accounts", accounts=[], me=None)
         with workspace.own._store().read() as conn:
-            return render("accounts", accounts=users.list_all(conn), me=request.state.user)
+            accounts = users.list_all(conn)
+        return render("accounts", accounts=accounts, me=request.state.user, link=_link(workspace, request))
 
     def make(request: gr.Request, name: str | None, password: str | None, is_lead: bool) -> tuple[object, ...]:
         is_first = not workspace.has_accounts()
@@ -59,3 +63,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
 def _shown_once(password: str) -> str:
     return f" Give them this password, which is shown only once:\n  {password}"
+
+
+def _link(workspace: Workspace, request: gr.Request) -> str | None:
+    """The one that brought the lead here from another machine, through a proxy perhaps, is known to work."""
+    origin = request.headers.get("origin", "")
+    return workspace.link if is_loopback(urlsplit(origin).hostname or "localhost") else f"{origin}/"

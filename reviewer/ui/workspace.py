@@ -16,6 +16,8 @@ class Workspace:
     def __init__(self, own: Project) -> None:
         self.own = own
         self.sample = Project(own.folder.parent / f"{own.folder.name}-sample")
+        self.link: str | None = None
+        """Where other machines reach the app, if they can."""
         self.job: Job | None = None
         """The latest. One runs at a time, since it takes the whole machine."""
         self.asking: Job | None = None
