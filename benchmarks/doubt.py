@@ -53,7 +53,7 @@ def main():
             project.import_labels(folder / reviewed, source="reviewed")
             project.import_labels(folder / other, source="other")
             project.set_reference("reviewed")
-            project.configure(audit_share=0)
+            project.settings(audit_share=0)
             unlearned = list(project.queue().image)
             served = [path for path, _ in Expert(project, truth).review(FIRST[-1])]
         out[f"{reviewed} beside {other}"] = {

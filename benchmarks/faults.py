@@ -151,7 +151,7 @@ class Run:
     def prepare(self):
         with reviewer.open(self.project) as project:
             project.import_labels(self.table(FIRST_PHOTOS), source="simulated council")
-            project.configure(overlap=OVERLAP)
+            project.settings(overlap=OVERLAP)
             with project._store().write() as conn:
                 project_queries.mark_simulated(conn)
                 self.uid = project_queries.uid(conn)

@@ -141,7 +141,7 @@ def saving_during(project, *arguments):
     """How long decisions take to commit, ten a second, while a command writes to the same project."""
     waits = []
     with reviewer.open(project) as opened:
-        opened.configure(audit_share=0)
+        opened.settings(audit_share=0)
         store = opened._store()
         with subprocess.Popen([*COMMAND, "-p", project, *arguments], stderr=subprocess.DEVNULL) as job:
             while job.poll() is None:

@@ -51,7 +51,7 @@ def measure(browser, data, work, count):
             its.add_user("alone")
         out["import_per_s"] = per_second(count, lambda run: bring(empty[run]), runs)
         out["export_unchecked_per_s"] = per_second(count, export)
-        project.configure(audit_share=0)  # a blind photo takes two answers
+        project.settings(audit_share=0)  # a blind photo takes two answers
         with Server(project.folder) as server:
             alone = Reviewer(server.port, "alone", signs_in=True)
             out["save_and_next"] = percentiles([alone.step() for _ in range(1000)])

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any, Self
 from reviewer.accounts import team
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
-from reviewer.asking import captions, council, judging
+from reviewer.asking import captions, council, judging, questions
 from reviewer.asking import members as member_list
-from reviewer.asking import questions as new_questions
 from reviewer.asking.running import Asked, Terms
 from reviewer.asking.scope import Scope
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import benchmarks, comparing, remote
-from reviewer.export import exporting, licences, questions, queue, tables
-from reviewer.export.options import Options, shares
+from reviewer.export import exporting, licences, queue, tables
+from reviewer.export import questions as question_rows
+from reviewer.export.options import Options, read_shares
 from reviewer.importing import bringing, descriptions, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.keeping import backups, disk
@@ -129,7 +129,7 @@ class Project:
         """Choose the source that reviews start from, or the one that their captions start from."""
         lineup.set_reference(self._store(), source, for_captions=captions)
 
-    def configure(self, *, audit_share: float | None = None, overlap: int | None = None) -> dict[str, float]:
+    def settings(self, *, audit_share: float | None = None, overlap: int | None = None) -> dict[str, float]:
         """Change the settings that are given, and return them all."""
         now = settling.configure(self._store(), audit_share, overlap)
         return {"audit_share": now.audit_share, "overlap": now.overlap}
@@ -204,7 +204,7 @@ class Project:
         fallbacks: bool = True,
         settled_test: bool = False,
         captions_only: bool = False,
-        split: str | Sequence[float] | None = None,
+        shares: str | Sequence[float] | None = None,
         seed: int | None = None,
         group: str | None = None,
         redraw: bool = False,
@@ -214,7 +214,7 @@ class Project:
         progress: Progress = silent,
     ) -> exporting.Exported:
         """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good."""
-        drawing = (None if split is None else shares(split), seed, group)
+        drawing = (None if shares is None else read_shares(shares), seed, group)
         asked = Options(format, include, since, fallbacks, settled_test, captions_only, *drawing)
         target = exporting.Target(_path(out), overwrite, link)
         with disk.explained():
@@ -363,7 +363,7 @@ class Project:
     ) -> Asked:
         """Send labels, captions and descriptions to a member, by default the first, for questions and answers."""
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
-        return new_questions.write(terms, Scope(_several(split), limit), source)
+        return questions.write(terms, Scope(_several(split), limit), source)
 
     def judge(
         self,
@@ -438,9 +438,13 @@ class Project:
 
         page.write(self._report(fallbacks, precision), self.folder.name, _path(file))
 
-    def labels(self, source: str | None = None) -> pd.DataFrame:
-        """One source's labels or, with no source, every photo's status and final label."""
-        return self._read(lambda conn: tables.labels(self._store(), conn, source))
+    def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
+        """One source's labels or, with no source, every photo's status and final label.
+
+        With `questions`, a row per photo and question instead, with its answer as experts left it.
+        """
+        table = question_rows.table if questions else tables.labels
+        return self._read(lambda conn: table(self._store(), conn, source))
 
     def queue(
         self,
@@ -451,10 +455,12 @@ class Project:
         source: str | None = None,
         crop: str | None = None,
         disease: str | None = None,
+        split: str | None = None,
         where: Mapping[str, str] | None = None,
     ) -> pd.DataFrame:
-        """Photos by doubt, or in the audit's order. `where` holds values of the split and of metadata."""
-        wanted, ranked = filters.asked_for(status, source, crop, disease, where or {}), self._desk().ranker.rank(silent)
+        """Photos by doubt, or in the audit's order. `where` holds values of metadata."""
+        facets = {**({"split": split} if split else {}), **(where or {})}
+        wanted, ranked = filters.asked_for(status, source, crop, disease, facets), self._desk().ranker.rank(silent)
         return self._read(lambda conn: queue.table(self._store(), conn, ranked, wanted, order, limit))
 
     def copies(self) -> pd.DataFrame:
@@ -465,10 +471,6 @@ class Project:
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""
         return self._read(lambda conn: tables.standing_decisions(self._store(), conn))
-
-    def questions(self) -> pd.DataFrame:
-        """A row per photo and question, with its answer as experts left it."""
-        return self._read(lambda conn: questions.table(self._store(), conn))
 
     def names(self) -> pd.DataFrame:
         """A row per name in use or in a vocabulary, with its other spellings and what is known of it."""

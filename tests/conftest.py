@@ -16,7 +16,7 @@ os.environ["HF_DATASETS_OFFLINE"] = "1"
 def data():
     folder = Path(os.environ.get("REVIEWER_TEST_DATA", "unset"))
     if not (folder / "plantdoc").is_dir():
-        unavailable("REVIEWER_TEST_DATA does not name a folder that holds plantdoc (see docs/development.md)")
+        unavailable("REVIEWER_TEST_DATA does not name a folder that holds plantdoc (see docs/architecture.md)")
     return folder.resolve()
 
 

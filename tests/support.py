@@ -9,6 +9,7 @@ import subprocess
 import sys
 import uuid
 import zlib
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageOps
@@ -19,6 +20,7 @@ from reviewer.review import cards, deciding, serving
 from reviewer_db import schema
 from reviewer_db.queries import photos
 
+REPOSITORY = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "reviewer"]
 COUNCIL = """
     image,split,crop,disease,confidence,caption
@@ -160,7 +162,7 @@ class Job:
         """Photos numbered from `first` that the source calls maize rust, with the audit off."""
         rows = "".join(f"{n}.jpg,maize,rust,Orange pustules.\n" for n in range(first, first + count))
         self.source(name, f"image,crop,disease,caption\n{rows}")
-        self.project.configure(audit_share=0)
+        self.project.settings(audit_share=0)
         return self
 
     def sheet(self, text, reviewer="expert"):

@@ -6,16 +6,13 @@ import shutil
 import subprocess
 import sys
 import urllib.request
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 import reviewer
-from tests.support import free_port
-
-REPOSITORY = Path(__file__).parents[1]
+from tests.support import REPOSITORY, free_port
 
 
 def test_launch_prepares_its_own_environment_once_and_serves_on_loopback(tmp_path):

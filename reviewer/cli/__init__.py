@@ -3,7 +3,7 @@
 import gc
 import io
 import sys
-from pathlib import Path
+from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -15,16 +15,35 @@ from reviewer.garbage import seldom_collected
 from reviewer.project import Project
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (serving, bringing_in, giving_out, exporting, modelling, asking, leading, naming, keeping, users):
-    app.add_typer(commands.app)
+_SECTIONS = {
+    "Import and review": (bringing_in, serving),
+    "See how it stands": (giving_out, leading),
+    "Export and retrain": (exporting, modelling),
+    "Ask hosted models": (asking,),
+    "Look after the project": (keeping, naming, users),
+}
+for section, modules in _SECTIONS.items():
+    for module in modules:
+        for command in module.app.registered_commands if not module.app.info.name else ():
+            command.rich_help_panel = section
+        app.add_typer(module.app, rich_help_panel=section)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(metadata.version("crop-reviewer"))
+        raise typer.Exit
 
 
 @app.callback()
 def choose_project(
     context: typer.Context,
-    folder: Annotated[Path, typer.Option("--project", "-p", metavar="DIR", help="The project's folder.")] = Path(
-        "review-project"
-    ),
+    folder: Annotated[
+        str, typer.Option("--project", "-p", metavar="DIR", help="The project's folder.")
+    ] = "review-project",
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """Check machine labels on crop-disease photos."""
     context.obj = context.with_resource(Project(folder))

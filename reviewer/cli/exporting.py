@@ -32,8 +32,9 @@ def export(
     no_fallbacks: NoFallbacks = False,
     settled_test: Annotated[bool, typer.Option("--settled-test", help="Keep only settled labels in test.")] = False,
     captions_only: Annotated[bool, typer.Option("--captions-only", help="Only photos with a usable caption.")] = False,
-    split: Annotated[
-        str | None, typer.Option(metavar="SHARES", help="For photos with no split. At first 80/10/10.")
+    shares: Annotated[
+        str | None,
+        typer.Option(metavar="A/B/C", help="Of train, validation and test in new splits. At first 80/10/10."),
     ] = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="For new splits and built questions. At first 0.")
@@ -57,7 +58,7 @@ def export(
             fallbacks=not no_fallbacks,
             settled_test=settled_test,
             captions_only=captions_only,
-            split=split,
+            shares=shares,
             seed=seed,
             group=group,
             redraw=redraw,
@@ -90,8 +91,8 @@ def remake(
     say(made)
 
 
-@app.command()
-def licence(
+@app.command("licences")
+def state_licence(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="A photo folder, source or vocabulary.")] = None,
     text: Annotated[str | None, typer.Argument(help="Such as CC-BY-4.0, with the credit that it asks for.")] = None,
@@ -101,6 +102,6 @@ def licence(
     if name is None:
         print_table(project, lambda conn: licences.table(project._store(), conn))
     elif text is None:
-        raise ReviewerError(f"Give the licence after the name, as in: reviewer licence {name!r} CC-BY-4.0")
+        raise ReviewerError(f"Give the licence after the name, as in: reviewer licences {name!r} CC-BY-4.0")
     else:
         say(project.set_licence(name, text))

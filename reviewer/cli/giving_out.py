@@ -41,7 +41,12 @@ def labels(
 ) -> None:
     """Print a source's labels as CSV."""
     project: Project = context.obj
-    if questions:
-        print_table(project, lambda conn: question_rows.table(project._store(), conn, source=source))
-    else:
-        print_table(project, lambda conn: tables.labels(project._store(), conn, source))
+    table = question_rows.table if questions else tables.labels
+    print_table(project, lambda conn: table(project._store(), conn, source))
+
+
+@app.command()
+def decisions(context: typer.Context) -> None:
+    """Print the experts' standing decisions as CSV."""
+    project: Project = context.obj
+    print_table(project, lambda conn: tables.standing_decisions(project._store(), conn))

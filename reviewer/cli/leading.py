@@ -18,6 +18,7 @@ from reviewer.ranking import filters
 
 app = typer.Typer()
 
+_CROPS = 5
 Name = Annotated[str | None, typer.Option(metavar="NAME", help="Only these photos.")]
 
 
@@ -63,7 +64,7 @@ def settings(
 ) -> None:
     """Change how photos are served, and print the settings as JSON."""
     project: Project = context.obj
-    print(json.dumps(project.configure(audit_share=audit_share, overlap=overlap), indent=2))
+    print(json.dumps(project.settings(audit_share=audit_share, overlap=overlap), indent=2))
 
 
 @app.command()
@@ -110,6 +111,9 @@ def _print(found: Report) -> None:
                 print(
                     f"{'':<12}{whole.estimate:>7.1%}  of the whole dataset, {whole.low:.1%} to {whole.high:.1%}{needs}"
                 )
+        if worst := [its for its in found.crops if its.source == source.title and its.estimate is not None][:_CROPS]:
+            ranges = (f"{its.crop} {its.estimate:.0%} ({its.low:.0%} to {its.high:.0%})" for its in worst)
+            print(f"  Diagnosis by crop, the worst first: {', '.join(ranges)}")
         if source.training and source.training.reviewed:
             print(f"  It {source.training.in_words()}")
         if not rated:

@@ -53,7 +53,7 @@ class Manifest:
         if thin := self.thin:
             yield f"Too thin to train on, with under {THIN} training photos: {some(thin)}."
         if self.unlicensed:
-            yield f"No licence is known for {some(self.unlicensed)}. State it with `reviewer licence NAME TEXT`."
+            yield f"No licence is known for {some(self.unlicensed)}. State it with `reviewer licences NAME TEXT`."
         if self.simulated:
             yield SIMULATED
 

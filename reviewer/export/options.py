@@ -30,7 +30,7 @@ class Options:
         return self.split or (80.0, 10.0, 10.0)
 
 
-def shares(given: str | Sequence[float]) -> tuple[float, ...]:
+def read_shares(given: str | Sequence[float]) -> tuple[float, ...]:
     """From "80/10/10", or three numbers that add up to 100 or to 1."""
     try:
         numbers = [

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
-from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.progress import Progress
@@ -22,11 +21,8 @@ def how_to_install() -> str | None:
     """None where it is installed."""
     if not (lacking := [name for name in _PACKAGES if not find_spec(name)]):
         return None
-    checkout = Path(__file__).parents[2]
-    if (checkout / "pyproject.toml").exists():
-        command = f'"{sys.executable}" -m pip install -e "{checkout}[models]"'
-    else:
-        command = f'"{sys.executable}" -m pip install ".[models]" (in the folder of Crop Reviewer\'s source)'
+    # pip takes the name to mean what is installed, whether that came from a checkout, a wheel or git.
+    command = f'"{sys.executable}" -m pip install "crop-reviewer[models]"'
     return f"Models need the models extra, and this Python lacks {', '.join(lacking)}. Install it with:\n{command}"
 
 

@@ -12,7 +12,7 @@ from reviewer.errors import ReviewerError
 from reviewer.export import exporting, licences
 from reviewer.export.formats import FORMATS
 from reviewer.export.manifest import THIN
-from reviewer.export.options import Options, completed, shares
+from reviewer.export.options import Options, completed, read_shares
 from reviewer.progress import Progress
 from reviewer.project import Project
 from reviewer.ui import jobs
@@ -150,7 +150,7 @@ def _options(format: str, include: str, since: str, limits: list[str], split: st
         fallbacks="no_fallbacks" not in limits,
         settled_test="settled_test" in limits,
         captions_only="captions_only" in limits,
-        split=shares(split) if (split or "").strip() else None,
+        split=read_shares(split) if (split or "").strip() else None,
         seed=_number(seed, "seed"),
         group=group,
     )

@@ -33,7 +33,7 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
         def work() -> str:
             if percent and not 0 <= percent <= 100:
                 raise ReviewerError(f"Random checks are from 0 to 100% of photos, not {percent:g}. One in five is 20.")
-            now = workspace.required().configure(audit_share=percent and percent / 100, overlap=experts)
+            now = workspace.required().settings(audit_share=percent and percent / 100, overlap=experts)
             return f"Saved: {100 * now['audit_share']:g}% random checks, and {now['overlap']} on each photo."
 
         return outcome(work)

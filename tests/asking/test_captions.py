@@ -34,7 +34,7 @@ def test_stale_captions_alone_are_rewritten_for_the_correction_and_go_back_for_r
     if apart:
         job.source("dataset", "image,crop,disease\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(4)))
         job.source("gpt", "image,caption\n" + "".join(f"{n}.jpg,Orange pustules.\n" for n in range(4)))
-        job.project.configure(audit_share=0)
+        job.project.settings(audit_share=0)
     else:
         job.rusty(4)
     job.decide("0.jpg", disease="gray leaf spot")

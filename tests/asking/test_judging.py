@@ -24,7 +24,7 @@ def captioned(job, count):
     job.source(
         "council", "image,crop,disease,caption\n" + "".join(f"{n}.jpg,teff,smudge,Text {n}\n" for n in range(count))
     )
-    job.project.configure(audit_share=0)
+    job.project.settings(audit_share=0)
     return job.project
 
 
@@ -77,7 +77,7 @@ def test_the_interval_covers_the_true_area_95_times_in_100():
 
 
 def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(job, provider):
-    job.asked().project.configure(audit_share=0)
+    job.asked().project.settings(audit_share=0)
     provider.seat(job.project, one=marking(lambda text: 3))
     assert job.project.judge("answers").requests == 1
     [card] = [its for its in job.deal(limit=2).cards if "one of its answers 3 out of 10" in its.why]

@@ -79,7 +79,7 @@ def test_photos_with_no_caption_share_their_classs_requests(job, provider):
     job.source("dataset", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,early blight\n" for n in range(20)))
     provider.seat(job.project, one=writer)
     assert job.project.write_questions().requests == 6
-    assert job.project.questions().image.nunique() == 20
+    assert job.project.labels(questions=True).image.nunique() == 20
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_conversation_needs_the_diagnosis_and_a_negative_answer(job, provider,
     provider.seat(job.project, one=reply)
     with pytest.raises(reviewer.ReviewerError, match="Not used: 1"):
         job.project.write_questions()
-    assert job.project.questions().empty
+    assert job.project.labels(questions=True).empty
 
 
 def test_an_outvoted_name_is_neither_asked_about_nor_given_as_an_answer(job, provider):
@@ -101,4 +101,4 @@ def test_an_outvoted_name_is_neither_asked_about_nor_given_as_an_answer(job, pro
     provider.seat(job.project, one=lambda seen: {"turns": writer(seen)["turns"] + stray})
     assert job.project.write_questions().requests == 6
     assert not any("zebra" in its.text for its in provider.seen)
-    assert not job.project.questions().answer.str.contains("zebra").any()
+    assert not job.project.labels(questions=True).answer.str.contains("zebra").any()

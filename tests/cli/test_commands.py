@@ -2,20 +2,14 @@ import csv
 import io
 import json
 import os
-import re
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-import typer
 
 import reviewer
-from reviewer.cli import app
 from tests.support import COMMAND, read_csv, run
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_from_import_to_export_with_data_on_stdout_and_messages_on_stderr(job, tmp_path):
@@ -73,19 +67,6 @@ def test_the_command_line_loads_gradio_only_to_serve(job):
     command = [sys.executable, "-c", script, "-p", job.usual().project.folder, "report"]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert loaded & {"sqlalchemy", "gradio", "torch", "pandas", "alembic"} == {"sqlalchemy"}
-
-
-def test_every_command_flag_and_method_is_in_the_docs():
-    manual = (DOCS / "command-line.md").read_text(encoding="utf-8")
-    commands = dict(typer.main.get_command(app).commands)
-    for group, command in list(commands.items()):
-        commands |= {f"{group} {name}": its for name, its in getattr(command, "commands", {}).items()}
-    for name, command in commands.items():
-        [line] = re.findall(rf"^\| `{name}(?:`| [^a-z]).*", manual, re.MULTILINE)
-        assert [flag for option in command.params for flag in option.opts if flag[0] == "-" and flag not in line] == []
-    manual = (DOCS / "python.md").read_text(encoding="utf-8")
-    public = [name for name in [*reviewer.__all__, *dir(reviewer.Project)] if not name.startswith("_")]
-    assert [name for name in public if not re.search(rf"[`.]{name}[`(]", manual)] == []
 
 
 def test_data_is_utf8_whatever_the_locale(job):

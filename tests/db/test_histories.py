@@ -55,7 +55,7 @@ class Histories(RuleBasedStateMachine):
         self.model = Model(overlap=rng.choice((1, 2)))
         for name, table in FIRST.items():
             self.bring(name, table)
-        self.project.configure(overlap=self.model.overlap)
+        self.project.settings(overlap=self.model.overlap)
         self.save(rng, "0.jpg", "ann", "answer")
 
     def bring(self, name, table):

@@ -53,7 +53,7 @@ def test_each_head_has_its_own_denominator_and_synonyms_count_once_merged(job):
 def test_the_queues_picks_are_refused_until_the_test_split_is_fully_reviewed(job):
     job.usual().decide("a.jpg")
     job.decide("c.jpg", disease="rust")
-    job.project.configure(audit_share=0)
+    job.project.settings(audit_share=0)
     with pytest.raises(reviewer.ReviewerError, match="In the test split, review is still to be done for 1 photo of 2"):
         job.project.evaluate("council", split="test")
     job.decide("d.jpg")
@@ -72,7 +72,7 @@ def test_the_queues_picks_are_refused_until_the_test_split_is_fully_reviewed(job
 
 
 def test_the_audit_is_scored_by_blind_answers_and_without_the_queues_picks(job):
-    job.rusty(60).project.configure(audit_share=0.5)
+    job.rusty(60).project.settings(audit_share=0.5)
     expert, blind = Expert(job.project, {}), 0
     for _ in range(20):
         card, _ = expert.take()

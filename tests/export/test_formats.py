@@ -50,7 +50,7 @@ def test_a_file_of_questions_alone_comes_back_with_its_diagnoses_and_questions(v
     varied.project.export(tmp_path / "out", format=format)
     with reviewer.open(tmp_path / "again") as again:
         again.import_labels(tmp_path / "out" / file, source="back")
-        back, asked = again.labels("back"), again.questions()
+        back, asked = again.labels("back"), again.labels(questions=True)
     assert rows(back, ["crop", "disease"]) == [
         ("maize", "aphids"),
         ("tomato", "late blight"),

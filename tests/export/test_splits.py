@@ -74,12 +74,12 @@ def test_the_seed_alone_decides_and_a_dry_run_draws_nothing(job, tmp_path):
         job.project.export(tmp_path / "out", format="csv", include="all", seed=9, dry_run=True)
     )
     assert (job.dump(), (tmp_path / "out").exists()) == (before, False)
-    first = splits(job, tmp_path / "out", split="50/0/50", seed=1)
+    first = splits(job, tmp_path / "out", shares="50/0/50", seed=1)
     with reviewer.open(tmp_path / "other") as project:
         other = Job(project, job.folder)
         heading, *rows = (job.folder / "council.csv").read_text().splitlines()
         project.import_labels(other.table("backwards.csv", "\n".join([heading, *rows[::-1]])))
-        assert splits(other, tmp_path / "out", split=(0.5, 0, 0.5), seed=1) == first
+        assert splits(other, tmp_path / "out", shares=(0.5, 0, 0.5), seed=1) == first
         again = splits(other, tmp_path / "out", seed=2, redraw=True)
     assert again != first
     assert Counter(again.values()) == {"train": 20, "test": 20}
@@ -101,9 +101,9 @@ def test_a_group_stays_in_one_split_also_when_it_grows(job, tmp_path):
     ("options", "message"),
     [
         ({"group": "plant"}, "No photo has a column called 'plant' to group by. Choose from: farm id."),
-        ({"split": "80/20"}, "not three shares"),
-        ({"split": "80/30/-10"}, "not three shares"),
-        ({"split": "nan/0/0"}, "not three shares"),
+        ({"shares": "80/20"}, "not three shares"),
+        ({"shares": "80/30/-10"}, "not three shares"),
+        ({"shares": "nan/0/0"}, "not three shares"),
         ({"since": 1}, "goes with --include changed"),
     ],
 )

@@ -20,7 +20,10 @@ def test_all_cddm_folders_give_their_crop_and_problem_and_stay_apart(project, da
     found = by_folder(project, "cddm")
     assert found == {folder.name: tuple(folder.name.lower().split(",")) for folder in (data / "cddm/images").iterdir()}
     assert len(set(found.values())) == 60
-    assert (project.status()["photos"], len(project.questions().query("source == 'disease_diagnosis'"))) == (114, 6)
+    assert (project.status()["photos"], len(project.labels(questions=True).query("source == 'disease_diagnosis'"))) == (
+        114,
+        6,
+    )
 
 
 def test_plantdoc_by_folder_names_alone_is_its_published_table(project, data):

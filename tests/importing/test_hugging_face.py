@@ -98,7 +98,7 @@ def test_cddms_parquet_gives_labels_and_conversations_with_each_photo_once(job):
     assert job.project.labels("cddm")[["image", "crop", "disease"]].to_numpy().tolist() == [
         ["Corn,Leaf Rust/p_1.jpg", "corn", "leaf rust"]
     ]
-    assert job.project.questions().question.tolist() == ["What is this?", "Which disease?"]
+    assert job.project.labels(questions=True).question.tolist() == ["What is this?", "Which disease?"]
 
 
 @pytest.mark.parametrize("name", ["hf:lab/beans", "lab/beans"])

@@ -33,7 +33,7 @@ def test_conversations_find_their_photos_behind_other_machines_prefixes(job, row
     imported = job.project.import_labels(job.table("train.json", json.dumps(rows, indent=1)))
     reasons = {4: "no such file", 5: "fits photos in several folders", 6: "no question"}
     assert {its.row: reasons[its.row] in its.reason for its in imported.left_out} == dict.fromkeys(reasons, True)
-    assert job.project.questions()[["image", "question", "answer", "about_class"]].to_numpy().tolist() == [
+    assert job.project.labels(questions=True)[["image", "question", "answer", "about_class"]].to_numpy().tolist() == [
         [RUST, "What is this?", "An apple leaf.", False],
         [RUST, "Is it healthy?", "No.", False],
         [RUST, "How is Leaf Rust controlled?", "Spray.", True],
@@ -53,7 +53,7 @@ def test_an_interrupted_conversation_file_finishes_with_nothing_doubled(job):
     with pytest.raises(KeyboardInterrupt):
         job.project.import_labels(file, progress=interrupt)
     assert "100 conversations as source train (kind dataset, version 1)" in str(job.project.import_labels(file))
-    assert sorted(job.project.questions().question) == sorted(f"Question {n}?" for n in range(2100))
+    assert sorted(job.project.labels(questions=True).question) == sorted(f"Question {n}?" for n in range(2100))
 
 
 def test_a_conversation_file_cut_short_changes_nothing(job):
@@ -83,7 +83,7 @@ def test_leafbench_choices_keep_their_options_and_task(job, version, task, endin
     getattr(pd.DataFrame(rows, columns=LEAFBENCH[version]), f"to_{ending}")(file, index=False)
     [problem] = job.project.import_labels(file).left_out
     assert "'D' is none of its options" in problem.reason
-    assert sorted(job.project.questions()[["task", "answer", "options"]].to_numpy().tolist()) == [
+    assert sorted(job.project.labels(questions=True)[["task", "answer", "options"]].to_numpy().tolist()) == [
         ["DI", "Miner", '["Rust", "Miner", "Phoma", "None"]'],
         ["HDC", "No", '["Yes", "No"]'],
     ]

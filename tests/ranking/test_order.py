@@ -56,7 +56,7 @@ def test_it_learns_which_class_is_wrong_though_every_signal_is_alike(job):
 
 def test_on_plantdoc_it_finds_more_errors_than_cleanlab(plantdoc, data):
     truth, council = (truth_of(data / "plantdoc" / name) for name in ("published.csv", "council.csv"))
-    plantdoc.configure(audit_share=0)
+    plantdoc.settings(audit_share=0)
     wrong = [council[path] != truth[path] for path, _ in Expert(plantdoc, truth).review(357)]
     assert sum(wrong[:178]) > 139
     assert sum(wrong) > 243

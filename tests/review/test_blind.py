@@ -10,7 +10,7 @@ from tests.experts import Expert
 @pytest.fixture
 def audited(job):
     """The path of a photo that the expert holds blind."""
-    job.rusty().project.configure(audit_share=1)
+    job.rusty().project.settings(audit_share=1)
     return job.paths()[job.deal().cards[0].photo]
 
 
@@ -28,14 +28,14 @@ def test_one_in_five_is_the_next_of_the_random_order_whatever_the_filter(job):
 
 
 def test_equal_doubts_leave_the_audit_s_photos_unseen(job):
-    job.rusty(100).project.configure(audit_share=0.2)
+    job.rusty(100).project.settings(audit_share=0.2)
     Expert(job.project, dict.fromkeys(job.paths().values(), ("maize", "rust"))).review(50)
     audit = job.project.report()["audit"]
     assert (audit["blind"], audit["not_blind"]) == (10, 0)
 
 
 def test_a_blind_card_holds_nothing_that_any_source_said(job):
-    job.asked().project.configure(audit_share=1)
+    job.asked().project.settings(audit_share=1)
     [card] = job.deal().cards
     for its in (card, job.card(job.paths()[card.photo])):
         assert not any(word in str(asdict(its)).lower() for word in ("rice", "blast", ".jpg", "picture"))
@@ -75,7 +75,7 @@ def test_no_label_can_be_called_wrong_before_it_is_shown(job, audited):
 
 def test_a_photo_whose_proposals_were_sent_is_never_blind_for_that_expert(job):
     first = job.rusty().queue()[-1]
-    job.project.configure(audit_share=1)
+    job.project.settings(audit_share=1)
     assert [(card.path, card.role) for card in job.deal().cards] == [(first, "answer")]
 
 

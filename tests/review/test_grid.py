@@ -31,7 +31,7 @@ def test_the_rest_are_confirmed_in_bulk_for_their_diagnosis_only_and_it_can_be_u
 
 
 def test_it_leaves_out_what_the_audit_is_about_to_ask_for_and_what_others_hold(job):
-    job.rusty(20).project.configure(audit_share=0.2)
+    job.rusty(20).project.settings(audit_share=0.2)
     paths, upcoming = job.paths(), set(job.project.queue(order="audit", limit=4).image)
     assert {paths[id] for id in sheet(job)} == set(paths.values()) - upcoming
     assert sheet(job, "other") == []

@@ -20,7 +20,7 @@ def checks(job, image, **actions):
 
 
 def states(job, image):
-    return job.project.questions().query("image == @image").state.tolist()
+    return job.project.labels(questions=True).query("image == @image").state.tolist()
 
 
 def test_accepting_a_photo_confirms_no_answer_by_itself(job):

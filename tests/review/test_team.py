@@ -41,7 +41,7 @@ def test_a_lease_runs_out_and_its_holder_is_told_but_can_still_save(job, monkeyp
 
 
 def test_with_an_overlap_a_photo_waits_for_that_many_and_none_sees_another_s_answer(job):
-    job.rusty(5).project.configure(overlap=2)
+    job.rusty(5).project.settings(overlap=2)
     job.decide("3.jpg", "first", disease="smut")
     assert job.final("3.jpg").status == "awaiting review"
     assert job.project.report()["sources"]["council"]["diagnosis"]["n"] == 0
@@ -60,7 +60,7 @@ def test_raising_the_overlap_reopens_nothing_and_lowering_it_settles(job):
     job.decide("1.jpg")
     job.project.check(rebuild=True)
     assert list(job.project.labels().status) == ["settled", "awaiting review"]
-    assert job.project.configure(overlap=1) == {"audit_share": 0, "overlap": 1}
+    assert job.project.settings(overlap=1) == {"audit_share": 0, "overlap": 1}
     assert list(job.project.labels().status) == ["settled", "settled"]
 
 
@@ -69,7 +69,7 @@ def test_raising_the_overlap_reopens_nothing_and_lowering_it_settles(job):
 )
 def test_a_setting_out_of_range_is_refused(job, wrong):
     with pytest.raises(ReviewerError, match="from"):
-        job.rusty(1).project.configure(**wrong)
+        job.rusty(1).project.settings(**wrong)
 
 
 def test_a_second_opinion_goes_first_to_the_next_expert(job):

@@ -35,7 +35,7 @@ def visit(browser):
 def app(job, visit):
     def open_app(audit_share=0, **options):
         if job.project._exists():
-            job.project.configure(audit_share=audit_share)
+            job.project.settings(audit_share=audit_share)
         return visit(job.project.launch(port=free_port()), **options)
 
     return open_app
@@ -52,7 +52,7 @@ def alike(job):
         job.source(name, "image,crop,disease,confidence,caption\n" + "".join(f"{n}.jpg,{row}\n" for n in range(12)))
     job.source("other-model", "image,crop,disease\nknown.jpg,apple,scab")
     job.decide("known.jpg", "somebody", crop="apple", disease="scab")
-    job.project.configure(audit_share=0)
+    job.project.settings(audit_share=0)
     return job
 
 

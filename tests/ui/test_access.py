@@ -31,7 +31,7 @@ CALLS = ("/gradio_api/run/predict", "/gradio_api/queue/join")
 
 @pytest.fixture
 def served(job):
-    job.usual().project.configure(audit_share=0)
+    job.usual().project.settings(audit_share=0)
     return job.project.launch(port=free_port())
 
 

@@ -54,7 +54,7 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
 
 def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(job, app, provider):
     job.source("dataset", "image,crop,disease\na.jpg,teff,blotch\nb.jpg,teff,smudge")
-    job.project.configure(audit_share=0)
+    job.project.settings(audit_share=0)
     provider.seat(job.project, one={"caption": "Grey ears."})
     screen = app().ready()
     screen.go("Descriptions")
@@ -86,7 +86,7 @@ def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(j
 def test_the_agreement_page_sets_each_judge_against_the_experts(job, app, provider):
     rows = "".join(f"{n}.jpg,teff,smudge,Text {n % 2}\n" for n in range(12))
     job.source("council", f"image,crop,disease,caption\n{rows}")
-    job.project.configure(audit_share=0)
+    job.project.settings(audit_share=0)
     provider.seat(job.project, sharp=lambda seen: {"clarity": 9, "relevance": 9 - 7 * int(seen.given["caption"][-1])})
     job.project.judge("captions")
     for n in range(11):

@@ -16,7 +16,7 @@ def test_questions_are_checked_by_keyboard_and_the_class_s_only_once(job, app):
     expect(screen.part("questions-mark")).to_have_text("2 to check")
     screen.act("a", "Enter")
     screen.settled()
-    asked = job.project.questions()
+    asked = job.project.labels(questions=True)
     assert sorted(asked.state) == ["confirmed"] * 4 + ["corrected", "dropped"]
     assert asked.query("state == 'corrected'").answer.tolist() == ["Rice with blast. Severe."]
     assert sorted(job.project.decisions().verdict) == ["accept", "revise"]
@@ -33,7 +33,7 @@ def test_a_new_diagnosis_marks_answers_stale_and_one_key_confirms_none_of_those(
     items.nth(1).get_by_role("button", name="Brown spot").click()
     photo = screen.act("Enter")
     screen.settled()
-    assert job.project.questions().state.tolist()[3 * photo - 3 :][:3] == ["stale", "corrected", "stale"]
+    assert job.project.labels(questions=True).state.tolist()[3 * photo - 3 :][:3] == ["stale", "corrected", "stale"]
     screen.press("h")
     screen.button("changed disease, answers").click()
     expect(items.nth(1)).to_contain_text("corrected")

@@ -39,7 +39,7 @@ def test_nothing_of_a_blind_photo_reaches_the_browser_until_the_answer_is_commit
 
 
 def test_a_blind_answer_given_with_the_server_away_is_followed_up_when_it_is_back(job, visit, mine):
-    job.rusty(3).project.configure(audit_share=1)
+    job.rusty(3).project.settings(audit_share=1)
     with Server(job.project.folder) as server:
         screen = role(visit(server.url), "blind")
         screen.page.wait_for_timeout(1000)  # the next photos arrive

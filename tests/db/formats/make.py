@@ -43,7 +43,7 @@ def fill(job):
         provider.seat(project, scripted={"reason": "Simulated.", "clarity": 8, "relevance": 4, "score": 4})
         project.judge("captions", limit=2)
 
-    project.configure(audit_share=0.1, overlap=2)
+    project.settings(audit_share=0.1, overlap=2)
     job.decide("a.jpg", ANN, disease="leaf mold", caption="A simulated caption, «revised».")
     job.decide("a.jpg", BO, about={"note": "A simulated note.", "probable": True, "seconds": 4.5})
     job.decide("a.jpg", LEAD, about={"role": "ruling"}, disease="leaf mold", severity="2")
@@ -59,7 +59,7 @@ def fill(job):
     job.decide("agreed.jpg", BO, crop="teff", disease="smudges")
     job.decide("tied.jpg", ANN, crop="teff", disease="rust")
     job.decide("tied.jpg", BO, crop="teff", disease="smudge")
-    project.configure(overlap=1)
+    project.settings(overlap=1)
     [blast] = [path for path in job.paths().values() if path.endswith("Blast/a.jpg")]
     first, second, third = (its.id for its in job.card(blast, ANN).questions)
     checks = (Checked(first, "corrected", answer="A simulated correction."), Checked(second, "dropped"))
@@ -89,7 +89,7 @@ def said(project):
         **{name: rows(getattr(project, name)()) for name in TABLES},
         "sources": {title: rows(project.labels(title)) for title in (*report["sources"], "judges")},
         "descriptions": rows(described[described["early"].notna()]),
-        "settings": project.configure(),
+        "settings": project.settings(),
         "report": {name: report[name] for name in ("photos", "simulated", "verdicts", "final_labels", "captions")},
         "rates": {
             title: {field: {name: its[field][name] for name in RATE} for field in ("diagnosis", "crop", "caption")}
