@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council bench-faults bench-versus bench-tenfold
 
-test: .venv/dev
+test: .venv/dev $(if $(shell command -v npm),node_modules/installed)
 	$(BIN)/pytest
 
 lint: .venv/dev node_modules/installed

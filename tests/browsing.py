@@ -1,12 +1,16 @@
 """A real browser, a real server process, and the review screen as its user sees it."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support import COMMAND, free_port, unavailable
+from tests.support import COMMAND, REPOSITORY, free_port, unavailable
+
+PASSWORD = "a long enough password"
+AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
 
 expect.set_options(timeout=20_000)
 
@@ -22,13 +26,13 @@ def chromium(playwright):
 class Server:
     """`reviewer serve` in a process of its own, which can be killed and started again at the same address."""
 
-    def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
+    def __init__(self, folder, command=COMMAND, cwd=None):
+        self.folder, self.command, self.cwd, self.port = folder, command, cwd, free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
 
     def start(self):
-        command = [*COMMAND, "-p", self.folder, "serve", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        command = [*self.command, "-p", self.folder, "serve", "--port", str(self.port)]
+        self.process = subprocess.Popen(command, cwd=self.cwd, stderr=subprocess.PIPE, text=True)
         said = []
         for line in self.process.stderr:
             if self.url in line:
@@ -104,4 +108,28 @@ class Screen:
             line.locator("select").select_option(value)
 
     def go(self, tab):
-        self.page.get_by_role("tab", name=tab).click()
+        """On a narrow screen, some pages are in a menu."""
+        shown = self.page.get_by_role("tab", name=tab)
+        menu = self.page.get_by_role("button", name="More tabs")
+        expect(shown.or_(menu).first).to_be_visible()
+        if shown.is_visible():
+            shown.click()
+        else:
+            menu.click()
+            self.page.locator(".overflow-dropdown").get_by_text(tab).click()
+
+    def sign_in(self, name, password=PASSWORD):
+        expect(self.page).to_have_url(re.compile("/sign-in$"))
+        self.page.get_by_label("Name").fill(name)
+        self.page.get_by_label("Password").fill(password)
+        self.button("Sign in").click()
+        return self
+
+    def faults(self):
+        """What axe-core finds serious or critical in the page as it is."""
+        if not AXE.exists():
+            unavailable("axe-core is not installed: run `npm install`")
+        self.page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text(encoding='utf-8')} }} }}")
+        found = self.page.evaluate("axe.run().then((its) => its.violations)")
+        grave = [its for its in found if its["impact"] in ("serious", "critical")]
+        return [(its["id"], node["html"][:200]) for its in grave for node in its["nodes"]]

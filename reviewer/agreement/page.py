@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.agreement import published
 from reviewer.agreement.breakdowns import Cell, Group
+from reviewer.agreement.crops import Crop
 from reviewer.agreement.estimating import ENOUGH
 from reviewer.agreement.marks import RATED
 from reviewer.agreement.report import Report
@@ -62,6 +63,7 @@ def fragment(report: Report, *, live: bool) -> str:
         enough=ENOUGH,
         fields=[field for field in RATED if field in given],
         matrices=[_matrix(title, its) for title, its in cells.items()],
+        crops=_by_source(report.crops),
         groups=_pivoted(report.groups),
         most_groups=_GROUPS,
         people=list(published.people(report)),
@@ -90,6 +92,14 @@ def _matrix(source: str, listed: Sequence[Cell]) -> Matrix:
         errors.update({said: n, final: n})
     classes = sorted((said for said, _ in errors.most_common(_CLASSES)), key=in_words)
     return Matrix(source, classes, cells, mixups[:_MIXUPS], len(errors) - len(classes))
+
+
+def _by_source(crops: Sequence[Crop]) -> dict[str, list[Crop]]:
+    """Of those that name several crops, and on which something has been reviewed."""
+    found = defaultdict(list)
+    for crop in crops:
+        found[crop.source].append(crop)
+    return {source: rows for source, rows in found.items() if len(rows) > 1 and any(its.reviewed for its in rows)}
 
 
 def _pivoted(groups: Sequence[Group]) -> dict[str, list[tuple[str, dict[str, Group]]]]:

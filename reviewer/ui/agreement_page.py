@@ -17,7 +17,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     def read(without: bool, precision: float) -> tuple[str, gr.Checkbox]:
         if (project := workspace.current()) is None:
-            return render("counting", empty=True), gr.Checkbox(visible=False)
+            return render("counting"), gr.Checkbox(visible=False)
         found = project._report(not without, precision, None)
         return pages.fragment(found, live=True), gr.Checkbox(visible=found.has_fallbacks)
 

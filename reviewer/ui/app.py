@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +26,7 @@ from reviewer.ui import (
 )
 from reviewer.ui.checker import Checker
 from reviewer.ui.gate import Gate, is_loopback
-from reviewer.ui.rendering import compile_templates
+from reviewer.ui.rendering import compile_templates, with_photos
 from reviewer.ui.routes.files import STATIC
 from reviewer.ui.rules import Handlers, Rule
 from reviewer.ui.workspace import Workspace
@@ -42,6 +43,8 @@ _PAGES: list[tuple[str, Callable[[Workspace, gr.Tab], None], Rule, dict[str, Any
     ("Council", council_page.build, "lead", _NARROW),
     ("Team", team_page.build, "lead", _NARROW),
 ]
+_BEFORE_PHOTOS = ("Data", "Models", "Team")
+"""The pages that are of use in an empty project."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,14 @@ def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
     with blocks, gr.Tabs(elem_id="pages") as tabs:
         with gr.Tab("Review", id="review"), handlers.allowed("lead"):  # those of the welcome: the screen has routes
             review_page.build(workspace, tabs)
-        with gr.Tab("Grid", id="grid", render_children=True):
+        with gr.Tab("Grid", id="grid", render_children=True), with_photos():
             review_page.build_grid()
         for title, page, rule, options in _PAGES:
-            with gr.Tab(title, id=title.lower(), **options) as tab, handlers.allowed(rule):
+            with (
+                gr.Tab(title, id=title.lower(), **options) as tab,
+                handlers.allowed(rule),
+                nullcontext() if title in _BEFORE_PHOTOS else with_photos(),
+            ):
                 page(workspace, tab)
     # Gradio would look into its queue a thousand times a second, on the loop that serves the reviewers.
     blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.03, 0.1
@@ -89,7 +96,6 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     compile_templates()
     report_page.compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in (STATIC / "pages.css", report_page.STYLE))
-    theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
     try:
         _, url, link = blocks.launch(
             server_name=f"[{host}]" if ":" in host else host,
@@ -102,7 +108,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
             ssr_mode=False,
             run_history=False,
             footer_links=[],
-            theme=theme.set(button_primary_background_fill="*primary_700", body_text_color_subdued="*neutral_600"),
+            theme=_theme(),
             # In the head, because Gradio rewrites the selectors of what it is given as `css`.
             head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
             blocked_paths=[str(project.folder), str(workspace.sample.folder)],
@@ -124,3 +130,23 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
 def _link_for_others(host: str, port: int | None) -> str:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+
+
+def _theme() -> gr.Theme:
+    """Gradio's own shades of these have too little contrast."""
+    theme = gr.themes.Default(primary_hue="emerald", neutral_hue="zinc", font=[gr.themes.Font(f) for f in _FONTS])
+    return theme.set(
+        body_text_color_subdued="*neutral_600",
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_dark="*primary_700",
+        button_primary_background_fill_hover="*primary_800",
+        button_primary_background_fill_hover_dark="*primary_800",
+        checkbox_border_color="*neutral_500",
+        checkbox_border_color_dark="*neutral_400",
+        input_placeholder_color="*neutral_500",
+        input_placeholder_color_dark="*neutral_400",
+        input_border_color="*neutral_400",
+        input_border_color_dark="*neutral_500",
+        input_border_color_focus="*primary_700",
+        input_border_color_focus_dark="*primary_400",
+    )

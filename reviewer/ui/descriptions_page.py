@@ -16,6 +16,7 @@ from reviewer_db.queries import scores
 from reviewer_db.records import Diagnosis
 
 _BOXES = ("Early stage", "Late stage", "Cause, spread and control")
+_NO_CLASSES = "<p>No photo has a diagnosis yet. Each crop and disease appears here once a source or an expert names it.</p>"
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -67,7 +68,7 @@ def _loaded(workspace: Workspace, chosen: str | None, message: str) -> tuple[obj
             uses = known.uses(conn)
             chosen = max(listed, key=lambda its: (listed[its].problem != HEALTHY, uses[listed[its]]), default=None)
         if not chosen:
-            return (gr.skip(),) * (4 + len(PARTS))
+            return gr.skip(), _NO_CLASSES, *[gr.skip()] * (2 + len(PARTS))
         texts = known.of(listed[chosen])
         marks = {
             part: scores.of_description(conn, descriptions.target(listed[chosen], part), digest(its.words))

@@ -128,7 +128,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress, *, asked: bool) -> tuple[str, bool]:
     """With whether there is anything to export. A large project waits to be asked."""
     if project is None:
-        return render("exportable", state="no project"), False
+        return "", False
     try:
         with project._store().read() as conn:
             counts = photos.count_by_condition(conn)

@@ -54,7 +54,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     def read(typed: str) -> tuple[object, ...]:
         if (project := workspace.current()) is None:
-            return render("suggested", pairs=None), *[gr.skip()] * 5
+            return (gr.skip(),) * 6
         with project._store().read() as conn:
             listed = inventory.names(conn)
             pairs, made = inventory.suggestions(conn, listed), renaming.undoable(vocabulary.load(conn))

@@ -47,6 +47,12 @@ def panel(elem_id: str | None = None, js_on_load: str | None = None) -> gr.HTML:
     return gr.HTML(elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
 
 
+def with_photos() -> gr.Column:
+    """A column for a page's parts. While there are no photos, pages.css shows a note in its place."""
+    gr.HTML("<p>There are no photos yet. Import some on the Data page.</p>", elem_classes=["report", "no-photos"])
+    return gr.Column(elem_classes="needs-photos")
+
+
 def shown_on(bar: gr.Progress) -> Progress:
     def report(step: str, done: int, total: int | None) -> None:
         bar((done, total), desc=step, unit="")

@@ -1,34 +1,6 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.browsing import Screen, chromium
 from tests.support import free_port
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield chromium(playwright)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a tab. Tabs of one test share a browser profile; none may raise an error or call outside."""
-    contexts, trouble = [], []
-
-    def open_tab(url, **options):
-        if not contexts:
-            contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options}))
-        page = contexts[0].new_page()
-        page.on("pageerror", lambda error: "/reviewer/" in (error.stack or "") and trouble.append(error.stack))
-        page.on("request", lambda request: "//127.0.0.1:" in request.url or trouble.append(request.url))
-        page.goto(url)
-        return Screen(page)
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert trouble == []
 
 
 @pytest.fixture

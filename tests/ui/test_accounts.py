@@ -1,21 +1,11 @@
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import PASSWORD
 from tests.support import free_port
-
-PASSWORD = "a long enough password"
-
-
-def sign_in(screen, name, password=PASSWORD):
-    expect(screen.page).to_have_url(re.compile("/sign-in$"))
-    screen.page.get_by_label("Name").fill(name)
-    screen.page.get_by_label("Password").fill(password)
-    screen.button("Sign in").click()
-    return screen
 
 
 @pytest.fixture
@@ -38,7 +28,7 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
     add("lead")
     expect(page.locator("#account-changed")).to_contain_text("Type a password")
     add("lead", PASSWORD)
-    sign_in(screen, "lead").ready().go("Team")
+    screen.sign_in("lead").ready().go("Team")
     add("<i>expert</i>")
     expect(page.locator("#account-changed")).to_contain_text("Made an account for <i>expert</i>")
     password = page.locator("#account-changed .within").inner_text()
@@ -46,17 +36,17 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
     expect(page.locator("#account-changed")).to_contain_text("is now a lead")
     page.get_by_title("Your account").click()
     screen.button("Sign out").click()
-    sign_in(screen, "<i>expert</i>", password).ready().go("Team")
+    screen.sign_in("<i>expert</i>", password).ready().go("Team")
     screen.button("Disable").click()
     expect(page.locator("#account-changed")).to_contain_text("lead is shut out")
     assert alike.project.users().values.tolist() == [["<i>expert</i>", "lead", False], ["lead", "lead", True]]
 
 
 def test_a_reviewer_has_their_own_pages_and_changes_their_password(team, app, mine):
-    screen = sign_in(app(), "expert", "not the password")
+    screen = app().sign_in("expert", "not the password")
     page = screen.page
     expect(page.get_by_role("alert")).to_contain_text("do not match")
-    sign_in(screen, "Expert").act("Enter")
+    screen.sign_in("Expert").act("Enter")
     screen.settled()
     expect(page.get_by_role("tab")).to_have_text(["Review", "Grid", "Descriptions"])
     screen.go("Descriptions")
@@ -70,23 +60,23 @@ def test_a_reviewer_has_their_own_pages_and_changes_their_password(team, app, mi
     screen.button("Change password").click()
     expect(screen.dialog).to_contain_text("Changed")
     screen.button("Sign out").click()
-    sign_in(screen, "expert", "another long password").ready()
+    screen.sign_in("expert", "another long password").ready()
     assert mine("reviewer", "verdict") == [["expert", "accept"]]
 
 
 def test_work_that_was_not_saved_waits_for_its_author(team, app, mine):
-    screen = sign_in(app(), "expert").ready()
+    screen = app().sign_in("expert").ready()
     screen.page.route("**/decide", lambda route: route.abort())
     screen.act("Enter")
     expect(screen.saved).to_contain_text("not saved yet")
     team.change_user("expert", disabled=True)
     screen.page.unroute("**/decide")
-    sign_in(screen, "lead").ready().settled()
+    screen.sign_in("lead").ready().settled()
     assert mine("reviewer") == []
     team.change_user("expert", disabled=False)
     screen.page.get_by_title("Your account").click()
     screen.button("Sign out").click()
-    sign_in(screen, "expert").ready().settled()
+    screen.sign_in("expert").ready().settled()
     assert mine("reviewer") == [["expert"]]
 
 
@@ -113,7 +103,7 @@ TRIES = """async (base) => {
 def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, app, visit, has_accounts):
     if has_accounts:
         alike.project.add_user("lead", password=PASSWORD)
-    screen = (sign_in(app(), "lead") if has_accounts else app()).ready()
+    screen = (app().sign_in("lead") if has_accounts else app()).ready()
     base = f"{screen.page.url}reviewer/{alike.dump()['project'][0].uid}"
     with HTTPServer(("127.0.0.1", free_port()), Blank) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()

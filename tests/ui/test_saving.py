@@ -92,7 +92,7 @@ def test_work_done_with_the_server_down_stops_plainly_and_arrives_from_a_later_t
         screen.page.wait_for_timeout(1500)  # the next photos arrive
         server.kill()
         screen.press(*["Enter"] * 12)
-        expect(screen.part("empty-title")).to_have_text("Waiting for the server")
+        expect(screen.part("empty-title")).to_have_text("Waiting for the connection")
         expect(screen.saved).to_have_text("⚠ 9 not saved yet")
         screen.page.close()
         server.start()
@@ -181,7 +181,7 @@ def test_a_page_opened_with_the_server_away_fills_in_when_it_is_back_without_a_r
         server.kill()
         screen.press("Enter")
         screen.go("Agreement")
-        expect(screen.page.locator(".cr-status")).to_contain_text("Server away")
+        expect(screen.page.locator(".cr-status")).to_contain_text("Offline")
         server.start()
         expect(screen.page.locator('[data-verdict="accept"] dd')).to_have_text("1")
         screen.page.wait_for_timeout(3000)

@@ -29,7 +29,7 @@ async function request(path, options = {}) {
   const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(caller.name) };
   const response = await fetch(url(path), { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
     () => {
-      throw new Error("The server cannot be reached.");
+      throw new Error("The connection is lost.");
     },
   );
   if (response.ok) return response;

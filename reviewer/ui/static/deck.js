@@ -3,9 +3,10 @@ import { EVERYTHING } from "./filter.js";
 import { isTouched, opening } from "./form.js";
 import { describe, diagnosis } from "./label.js";
 
+const [FEWEST, MOST] = [6, 20];
 // Photos are asked for a few at a time, which costs the server half as much as one by one.
-const [FEWEST, MOST] = [6, 9];
-const RENEW_MS = 60_000;
+const SPARE = 3;
+const MINUTE_MS = 60_000;
 
 /** @param {Entry[]} entries */
 const photosOf = (entries) => entries.map((entry) => entry.card.photo);
@@ -29,6 +30,8 @@ export class Deck {
   /** @type {Promise<unknown>} Requests for cards go one at a time, so that none returns a photo twice. */
   #turn = Promise.resolve();
   #dealtAt = 0;
+  /** @type {number[]} When the latest photos left the screen. */
+  #leftAt = [];
   #uid;
   #shelf;
   #owner;
@@ -43,6 +46,17 @@ export class Deck {
     this.#shelf = shelf;
     this.#owner = owner;
     this.filter = shelf.get("filter") ?? EVERYTHING;
+  }
+
+  /** As many as the expert gets through in a minute, so that losing the connection for that long stops nobody. */
+  get #wanted() {
+    return Math.max(FEWEST, this.#leftAt.filter((at) => Date.now() - at < MINUTE_MS).length);
+  }
+
+  /** @param {Entry} entry */
+  remove(entry) {
+    this.entries = this.entries.filter((other) => other !== entry);
+    this.#leftAt = [...this.#leftAt, Date.now()].slice(-MOST);
   }
 
   /**
@@ -107,7 +121,7 @@ export class Deck {
 
   fill() {
     return this.#inTurn(async () => {
-      if (this.entries.length < FEWEST || Date.now() - this.#dealtAt > RENEW_MS) await this.#topUp([]);
+      if (this.entries.length < this.#wanted || Date.now() - this.#dealtAt > MINUTE_MS) await this.#topUp([]);
     });
   }
 
@@ -147,7 +161,7 @@ export class Deck {
    */
   async #deal(kept, released) {
     if (this.closed) return [];
-    const [{ filter }, limit] = [this, Math.max(0, MOST - kept.length)];
+    const [{ filter }, limit] = [this, Math.max(0, this.#wanted + SPARE - kept.length)];
     const asked = { limit, filter, held: photosOf(kept), released, passed: [...this.passed, ...this.#owner.unsent()] };
     /** @type {{ cards: Card[], lost: number[], matching: number | null, held_by_others: boolean }} */
     const { cards, lost, matching, held_by_others } = await post(`${this.#uid}/next`, asked);

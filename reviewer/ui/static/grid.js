@@ -5,9 +5,6 @@ import { keyOf } from "./input.js";
 import { describe } from "./label.js";
 import { newKey } from "./outbox.js";
 
-/** @type {Record<string, number>} */
-const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -6, ArrowDown: 6 };
-
 /** @typedef {{ photo: number, element: HTMLButtonElement, odd: boolean, seen: boolean }} Tile */
 
 /** The Grid page: photos that share a label, of which the expert picks out the odd ones and accepts the rest. */
@@ -52,7 +49,9 @@ export class Grid {
     const isOurs = this.#root.offsetParent && !document.querySelector("dialog[open]") && !target.matches("select");
     if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
     const [key, at] = [keyOf(event), this.#tiles.findIndex((tile) => tile.element === target)];
-    if (key in STEPS) this.#tiles[at < 0 ? 0 : at + STEPS[key]]?.element.focus();
+    const across = getComputedStyle(part(this.#root, "tiles")).gridTemplateColumns.split(" ").length;
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[key];
+    if (step) this.#tiles[at < 0 ? 0 : at + step]?.element.focus();
     else if (key === "Enter" && (at >= 0 || !target.matches('button:not([aria-selected="true"])'))) {
       if (!event.repeat) this.#run(() => this.#accept());
     } else if (key === "U" && !event.repeat) this.#run(() => this.#undo());

@@ -19,7 +19,7 @@ export class Status {
     const [open, title] = work.session.role ? [showAccount, "Your account"] : [askName, "Review under another name"];
     const name = button(() => open(work), { title }, work.session.reviewer);
     const corner = el("div", { className: "cr-status" }, this.#sample, name, this.#counts, this.#saved);
-    (root.closest("#pages") ?? root).append(corner);
+    (document.querySelector("#pages > .tab-wrapper") ?? root).append(corner);
   }
 
   /** @param {import("./work.js").Work} work */
@@ -27,13 +27,13 @@ export class Status {
     const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
     const counts = [`${number(tally.done)} done`, `${number(tally.left)} left`];
     tell(this.#sample, session.simulated && "Simulated sample");
-    tell(this.#counts, [...(trouble ? ["⚠ Server away"] : []), ...counts].join(" · "));
+    tell(this.#counts, trouble ? "⚠ Offline" : counts.join(" · "));
     const unsaved = refused + (trouble ? waiting : 0);
     const state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
     this.#saved.dataset.state = state;
     tell(this.#saved, { unsaved: `⚠ ${unsaved} not saved yet`, saving: "Saving…", saved: "✓ All saved" }[state]);
     const kept = shelf.durable ? "kept in this browser" : "kept in this tab, so leave it open,";
-    const promise = waiting ? `Your work is ${kept} and will be saved when it is back.` : "Nothing is lost.";
+    const promise = waiting ? `Your work is ${kept} and will be saved by itself.` : "Nothing is lost.";
     tell(this.#banner, trouble && `⚠ ${trouble} ${promise} Trying again…`);
   }
 }

@@ -204,7 +204,7 @@ export class Work {
     }
     this.outbox.forgetRefused(entry.card.photo);
     this.drafts.leave(entry.card.photo, act?.route !== "skip");
-    this.deck.entries = this.deck.entries.filter((other) => other !== entry);
+    this.deck.remove(entry);
     this.#changed();
   }
 

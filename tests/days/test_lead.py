@@ -1,0 +1,104 @@
+import re
+from collections import Counter
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import reviewer
+from tests.browsing import PASSWORD, Screen, Server
+from tests.experts import Expert
+from tests.support import read_csv
+
+DISPUTES = 3
+
+
+def bring_in(screen, path, says):
+    screen.page.get_by_label("Folder or table").fill(str(path))
+    screen.page.get_by_role("button", name="Import", exact=True).click()
+    expect(screen.page.locator("#imported")).to_contain_text(says)
+
+
+def add_account(screen, name, password=""):
+    screen.page.get_by_label("Account name").fill(name)
+    screen.page.get_by_label("Password").fill(password)
+    screen.button("Add account").click()
+
+
+def figures(place):
+    """An estimate, and the two ends of its range."""
+    return [int(its) / 100 for its in re.findall(r"(\d+)%", place.inner_text())[:3]]
+
+
+def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, home, data, truth, visit, browser):
+    for name in ("council", "model"):
+        pd.read_csv(data / "plantdoc" / f"{name}.csv").to_excel(home / f"{name}.xlsx", index=False)
+    truth = {image.removeprefix("images/"): said for image, said in truth.items()}
+
+    with Server("review-project", [from_wheel / "reviewer"], home) as server:
+        screen = visit(server.url)
+        page = screen.page
+        screen.button("Import a folder").click()
+        bring_in(screen, data / "plantdoc" / "images", "1,785")
+        for name in ("council", "model"):
+            bring_in(screen, home / f"{name}.xlsx", f"Imported 1,785 labels as source {name}")
+        expect(page.locator("#contents tr", has_text="✓ its labels")).to_contain_text("council")
+
+        screen.go("Team")
+        add_account(screen, "lead", PASSWORD)
+        screen.sign_in("lead").ready().go("Team")
+        passwords = {}
+        for name in ("first", "second", "third"):
+            add_account(screen, name)
+            expect(page.locator("#account-changed")).to_contain_text(f"Made an account for {name}")
+            passwords[name] = page.locator("#account-changed .within").inner_text()
+        expect(page.locator("[data-link]")).to_contain_text("--host 0.0.0.0")
+        for name, password in passwords.items():
+            with browser.new_context() as elsewhere:
+                theirs = Screen(elsewhere.new_page())
+                theirs.page.goto(server.url)
+                expect(theirs.sign_in(name, password).ready().page.locator(".cr-status")).to_contain_text(name)
+
+        # The three are simulated. On the photos that two of them answer, one names another crop.
+        with reviewer.open(home / "review-project") as project:
+            for name in passwords:
+                Expert(project, truth, name, ahead=1).review(300)
+            project.settings(audit_share=0, overlap=2)
+            doubled = [image for image, _ in Expert(project, truth, "first", ahead=1).review(DISPUTES)]
+            Expert(project, dict.fromkeys(doubled, ("teff", "rust")), "second", ahead=1).review(DISPUTES)
+
+        screen.go("Agreement")
+        screen.button("Settle").click()
+        for _ in doubled:
+            expect(screen.root).to_have_attribute("data-role", "ruling")
+            photo = screen.photo
+            screen.part("opinions").get_by_role("button", name="first").click()
+            screen.button("Save as my ruling").click()
+            expect(screen.root).not_to_have_attribute("data-photo", str(photo))
+        expect(screen.part("empty-title")).to_have_text("No disputes are left")
+        screen.go("Agreement")
+        expect(page.get_by_role("button", name="Settle")).to_have_count(0)
+        with page.expect_download() as saving:
+            screen.button("Save as a page").click()
+        saving.value.save_as(home / "sent.html")
+
+    photos, right = Counter(), Counter()
+    for row in read_csv(data / "plantdoc" / "council.csv"):
+        photos[row["crop"]] += 1
+        right[row["crop"]] += truth[row["image"].removeprefix("images/")] == (row["crop"], row["disease"])
+    with browser.new_context(offline=True, java_script_enabled=False) as without_the_tool:
+        sent = without_the_tool.new_page()
+        sent.goto((home / "sent.html").as_uri())
+        estimate, low, high = figures(sent.locator('[data-estimate="council diagnosis"]'))
+        assert low <= right.total() / photos.total() <= high < low + 0.12
+        assert low < estimate < high
+        rows = sent.locator('[data-section="crops"][data-source="council"] tbody tr').all()
+        crops = {row.locator("th").inner_text(): figures(row) for row in rows}
+    assert set(crops) == set(photos)
+    assert set(list(crops)[:2]) == {"potato", "tomato"}
+    _, low, high = crops["tomato"]
+    assert low <= right["tomato"] / photos["tomato"] <= high < estimate
+    with reviewer.open(home / "review-project") as project:
+        final = project.labels().set_index("image").loc[doubled]
+    assert [(its.status, its.crop, its.disease) for its in final.itertuples()] == [
+        ("settled", *truth[image]) for image in doubled
+    ]
