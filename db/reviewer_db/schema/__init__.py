@@ -1,0 +1,77 @@
+"""The tables, in a module per subject. Import them from here, so that all of their links are resolved.
+
+History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
+and `queue` are derived from it for speed, and `contents`, `embeddings` and `copies` from the photos' files.
+`handouts` says who has been given which photo.
+"""
+
+from reviewer_db.schema.asking import prompts, replies, scores
+from reviewer_db.schema.base import metadata
+from reviewer_db.schema.exporting import export_parts, exports
+from reviewer_db.schema.files import contents, copies, embeddings, imports, left_out, photos, roots, split_assignments
+from reviewer_db.schema.general import events, project, setting_changes, undos
+from reviewer_db.schema.labels import (
+    conversations,
+    descriptions,
+    exchanges,
+    findings,
+    name_changes,
+    proposals,
+    reference_changes,
+    source_findings,
+    sources,
+    terms,
+    trained_photos,
+)
+from reviewer_db.schema.people import failed_logins, logins, reviewers, users
+from reviewer_db.schema.review import checks, decisions, finals, handouts, queue, skips, standing
+
+__all__ = [
+    "HISTORY",
+    "checks",
+    "contents",
+    "conversations",
+    "copies",
+    "decisions",
+    "descriptions",
+    "embeddings",
+    "events",
+    "exchanges",
+    "export_parts",
+    "exports",
+    "failed_logins",
+    "finals",
+    "findings",
+    "handouts",
+    "imports",
+    "left_out",
+    "logins",
+    "metadata",
+    "name_changes",
+    "photos",
+    "project",
+    "prompts",
+    "proposals",
+    "queue",
+    "reference_changes",
+    "replies",
+    "reviewers",
+    "roots",
+    "scores",
+    "setting_changes",
+    "skips",
+    "source_findings",
+    "sources",
+    "split_assignments",
+    "standing",
+    "terms",
+    "trained_photos",
+    "undos",
+    "users",
+]
+
+HISTORY = (
+    *(events, decisions, checks, skips, undos, reference_changes, split_assignments, name_changes, terms, proposals),
+    *(findings, exchanges, conversations, setting_changes, exports, export_parts, descriptions, prompts, replies),
+    scores,
+)

@@ -1,0 +1,26 @@
+"""What every table is built from."""
+
+from typing import Any, get_args
+
+from sqlalchemy import CheckConstraint, Column, MetaData, column, types
+
+# Text sorts by code point in both databases, whatever the server's language.
+Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def one_of(name: str, choices: Any) -> CheckConstraint:
+    return CheckConstraint(column(name).in_(get_args(choices)), name=name)
+
+
+def required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)

@@ -1,0 +1,89 @@
+"""Imports, the photos that they brought, and what the photos' files hold."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Integer, LargeBinary, Table, UniqueConstraint
+
+from reviewer_db.records import Condition
+from reviewer_db.schema.base import Text, metadata, one_of, required
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    required("file", Text),
+    required("fingerprint", Text),
+    required("finished", Boolean),
+)
+
+left_out = Table(
+    "left_out",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("file", Text, index=True),
+    Column("row", Integer),
+    required("value", Text),
+    required("reason", Text),
+)
+
+roots = Table(
+    "roots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("name", Text, unique=True),
+    required("path", Text),
+    Column("from_project", Text),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("root_id", ForeignKey("roots.id")),
+    required("path", Text),
+    required("import_seq", ForeignKey("imports.seq")),
+    required("draw", BigInteger),  # its place in the import's seeded random order
+    Column("split", Text),
+    Column("metadata", JSON(none_as_null=True)),
+    required("condition", Text, index=True),
+    Column("fault", Text),
+    Column("sha256", Text),
+    Column("taken", Text),
+    Column("stamp", Text),  # the file's size and time when it last had that hash
+    UniqueConstraint("root_id", "path"),
+    one_of("condition", Condition),
+)
+
+split_assignments = Table(
+    "split_assignments",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    required("split", Text),
+    required("stated", Boolean),  # false when read from a folder's name, or drawn for an export
+    sqlite_with_rowid=False,
+)
+
+# Each different file that was decoded.
+contents = Table(
+    "contents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("sha256", Text, unique=True),
+    Column("taken", Text),
+    required("fingerprint", LargeBinary),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("content_id", ForeignKey("contents.id"), primary_key=True),
+    Column("encoder", Text, primary_key=True),  # the fingerprint of its weights
+    required("vector", LargeBinary),  # float16
+)
+
+# A row for each photo that has a copy, the first of its group included.
+copies = Table(
+    "copies",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    required("first_id", ForeignKey("photos.id")),
+)

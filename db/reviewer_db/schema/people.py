@@ -1,0 +1,41 @@
+"""Who appears in the history, and their accounts."""
+
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, Table
+
+from reviewer_db.records import Access
+from reviewer_db.schema.base import Text, metadata, one_of, required
+
+reviewers = Table(
+    "reviewers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("name", Text),
+    required("folded", Text, unique=True),
+    required("turns", Integer),  # photos that they have taken from the queue, which paces their audits
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("reviewer_id", ForeignKey("reviewers.id"), primary_key=True),
+    required("role", Text),
+    required("password", Text),  # its Argon2 hash
+    required("disabled", Boolean),
+    one_of("role", Access),
+)
+
+logins = Table(
+    "logins",
+    metadata,
+    Column("token", Text, primary_key=True),  # a hash of the cookie
+    required("reviewer_id", ForeignKey("users.reviewer_id")),
+    required("until", Float),  # Unix time
+)
+
+failed_logins = Table(
+    "failed_logins",
+    metadata,
+    Column("name", Text, primary_key=True),  # a hash, since people type their password there by mistake
+    required("tries", Integer),
+    required("until", Float),
+)
