@@ -79,9 +79,11 @@ def insert_rows(
     conn: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[object]], *, if_new: bool = False
 ) -> int:
     """Insert plain values, and count those inserted. JSON columns take text, from `as_json`."""
-    added, unless = 0, " ON CONFLICT DO NOTHING" if if_new else ""
+    unless = " ON CONFLICT DO NOTHING" if if_new else ""
     names = ", ".join(f'"{table.c[column].name}"' for column in columns)
-    marks = f"({', '.join(['?' if conn.dialect.name == 'sqlite' else '%s'] * len(columns))})"
+    mark = "?" if conn.dialect.name == "sqlite" else "%s"
+    marks = f"({', '.join([mark] * len(columns))})"
+    added = 0
     for first in range(0, len(rows), _ROWS_PER_STATEMENT):
         some = rows[first : first + _ROWS_PER_STATEMENT]
         statement = f"INSERT INTO {table.name} ({names}) VALUES {', '.join([marks] * len(some))}{unless}"

@@ -67,7 +67,9 @@ class Chat:
                 else:
                     raise
             else:
-                self._limit, self.has_schemas = limit, with_schema if request.schema else self.has_schemas
+                self._limit = limit
+                if request.schema:
+                    self.has_schemas = with_schema
                 return body
 
     def _post(self, request: Request, limit: str, with_schema: bool) -> bytes:

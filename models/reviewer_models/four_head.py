@@ -49,7 +49,9 @@ class Classes:
 class FourHead(torch.nn.Module):
     def __init__(self, encoder: Backbone, classes: Classes) -> None:
         super().__init__()
-        self.encoder, self.classes, self.backbone, width = encoder, classes, encoder.network, encoder.width()
+        self.encoder, self.classes = encoder, classes
+        self.backbone = encoder.network
+        width = encoder.width()
         for head in HEADS:
             # A head with no class, as pests have in many datasets, keeps one output that is never read.
             outputs = len(classes.names[head]) or 1
@@ -118,9 +120,8 @@ def decide(classes: Classes, *scores: NDArray[np.float64]) -> Prediction:
         scale = crop[place] / sum(shares[its] for its in possible)
         if not guesses:
             said = {"disease": _ranked(names["disease"], disease, row), "pest": pests}
-            heads = {head: its[0][0] for head, its in said.items() if its} | {
-                "category": names["category"][int(category.argmax())]
-            }
+            heads = {head: its[0][0] for head, its in said.items() if its}
+            heads["category"] = names["category"][int(category.argmax())]
         guesses += (
             Guess(named, illness, attacker, min(1.0, float(scale * shares[kind] * share)))
             for kind in possible

@@ -16,7 +16,8 @@ class VisionLanguage:
     _LONGEST = 1024  # some models spend tokens on every pixel that they are given
 
     def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
-        self.device, self.batch_size = device, 4 if device.is_cpu else 16
+        self.device = device
+        self.batch_size = 4 if device.is_cpu else 16
         with explained(checkpoint):
             self.processor = AutoProcessor.from_pretrained(checkpoint.folder, trust_remote_code=False)
             self.model: Any = AutoModelForImageTextToText.from_pretrained(
@@ -36,12 +37,10 @@ class VisionLanguage:
         """Questions and answers in turn, in the model's own format. After a question, it asks for the answer."""
         if not self.processor.chat_template:
             return f"{getattr(self.processor, 'image_token', '')}{' '.join(turns)}"
+        contents = [[{"type": "text", "text": said}] for said in turns]
+        contents[0].insert(0, {"type": "image"})
         messages = [
-            {
-                "role": "assistant" if place % 2 else "user",
-                "content": [{"type": "image"}] * (place == 0) + [{"type": "text", "text": said}],
-            }
-            for place, said in enumerate(turns)
+            {"role": "assistant" if place % 2 else "user", "content": its} for place, its in enumerate(contents)
         ]
         return str(self.processor.apply_chat_template(messages, add_generation_prompt=bool(len(turns) % 2)))
 

@@ -15,7 +15,8 @@ LONGEST_NAME = 100
 
 def add(store: Store, name: str, role: str | None, password: str | None) -> str:
     """Its password. The first account is a lead's, and the others reviewers', unless `role` says otherwise."""
-    name, password = " ".join(name.split()), passwords.invent() if password is None else password
+    name = " ".join(name.split())
+    password = passwords.invent() if password is None else password
     if not 0 < len(name) <= LONGEST_NAME:
         raise ReviewerError(f"Give the account a name of at most {LONGEST_NAME} characters.")
     hashed = passwords.hashed(password)

@@ -31,14 +31,19 @@ def vote(vocabulary: Vocabulary, reply: str) -> Label:
     if not crop or crop == HEALTHY or category not in CATEGORIES:
         raise UnusableError(MALFORMED)
     disease, pest = (_name(vocabulary, "problem", given.get(its), crop) for its in ("disease", "pest"))
-    crop, pest = CANNOT_TELL if crop == NONE else crop, NONE if pest in (None, HEALTHY) else pest
+    if crop == NONE:
+        crop = CANNOT_TELL
+    if pest in (None, HEALTHY):
+        pest = NONE
     further: tuple[str, ...] = ()
     if category == HEALTHY and (is_named(disease) or is_named(pest)):
         raise UnusableError("contradicting itself")
     if category == HEALTHY:
         disease, pest = HEALTHY, NONE
     elif category == "pest" and is_named(pest):
-        disease, further = NONE, (disease,) if disease and is_named(disease) and disease != pest else ()
+        if disease and is_named(disease) and disease != pest:
+            further = (disease,)
+        disease = NONE
     elif not (is_named(disease) or is_named(pest)):
         disease, pest = (NONE, "a pest") if category == "pest" else (CANNOT_TELL, NONE)
     elif disease in (None, HEALTHY):

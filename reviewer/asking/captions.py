@@ -63,12 +63,16 @@ def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale:
             parts: list[str | Picture] = [prompt(said, known.label.stage)]
             for its in exemplars.of(said, known.photo.id, picture):
                 parts += [f"An expert approved this for the next photo: {asks.data(caption=its.caption)}", its.picture]
-            parts += ["The photo to caption:"] * (len(parts) > 1)
+            if len(parts) > 1:
+                parts.append("The photo to caption:")
             identity = hash_id(("caption", picture.sha256, said, known.label.stage, examples))
             made.append(Ask(identity, (*parts, picture), _FORM, reader(said), known.photo.id, wanted))
-            in_run |= {said} if wanted else set()
-    skipped = [f"Left out for lack of a diagnosis: {counted(len(undiagnosed), 'photo')}."] * bool(undiagnosed)
-    work = Work("caption", made, [*_notes(described, in_run, stale=stale), *skipped], scope.unread)
+            if wanted:
+                in_run.add(said)
+    notes = _notes(described, in_run, stale=stale)
+    if undiagnosed:
+        notes.append(f"Left out for lack of a diagnosis: {counted(len(undiagnosed), 'photo')}.")
+    work = Work("caption", made, notes, scope.unread)
     edition = Edition(name, "llm", ["caption"], {provenance.PROMPT: _PROMPT, "examples": str(examples)})
     return running.run(terms, work, lambda: _published(terms, work, edition))
 
@@ -89,7 +93,7 @@ def _notes(described: Descriptions, in_run: set[Diagnosis], *, stale: bool) -> l
     if not in_run:
         return ["No caption is stale." if stale else "No photo has both a diagnosis and a caption that is unchecked."]
     bare = sorted(in_words(said) for said in in_run if is_named(said.problem) and not described.looks(said))
-    return [f"These have no reference description to guide their captions: {some(bare)}."] * bool(bare)
+    return [f"These have no reference description to guide their captions: {some(bare)}."] if bare else []
 
 
 def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
@@ -97,8 +101,9 @@ def _published(terms: Terms, work: Work, edition: Edition) -> Stored:
     if source is None:
         return Stored(None, [publishing.NOTHING, *work.notes])
     lines = [publishing.headline(source, is_new, f"captions for {counted(source.photos, 'photo')}")]
-    back = "Reviews now start from them. Those on settled photos wait under the filter “new captions”."
-    return Stored(source.versioned, lines + [back] * is_new)
+    if is_new:
+        lines.append("Reviews now start from them. Those on settled photos wait under the filter “new captions”.")
+    return Stored(source.versioned, lines)
 
 
 def _write(draft: Draft, page: Sequence[Answered]) -> None:

@@ -25,7 +25,8 @@ class Checker:
         if not all(self._marks(said, self._claims.read(answer))) or self._denies(said, answer):
             return False
         marks = self._marks(said, self._claims.read(question))
-        marks += [said.problem != HEALTHY] * bool(_SICK.search(question))
+        if _SICK.search(question):
+            marks.append(said.problem != HEALTHY)
         if not (marks and _CLOSED.match(question)):
             return all(marks) or is_negative(answer) or " or " in question  # "How do I cure this rust?" of a blight
         return _YES_OR_NO.match(answer) is not None and is_negative(answer) != all(marks)

@@ -61,8 +61,10 @@ def convene(terms: Terms, scope: Scope, name: str | None, rules: Rules) -> Asked
         identity = hash_id(("council", picture.sha256, rules.examples))
         made.append(Ask(identity, parts, ballots.FORM, vote, known.photo.id, wanted))
     origin = {provenance.PROMPT: prompt, "examples": str(rules.examples)}
-    origin |= {"fallback": fallback.versioned} if fallback else {}
-    origin |= {} if rules.examples else {provenance.TRAINING: ""}  # it has seen none of the experts' answers
+    if fallback:
+        origin["fallback"] = fallback.versioned
+    if not rules.examples:
+        origin[provenance.TRAINING] = ""  # it has seen none of the experts' answers
     edition = Edition(name, "council", ("crop", "disease", "pest", "caption"), origin, voters, quorum)
     work = Work("council", made, list(_changes(lineup, edition)), scope.unread)
     return running.run(terms, work, lambda: _Count(terms, edition, fallback, listed).published(work))
@@ -133,9 +135,12 @@ class _Count:
             return Stored(None, [short if self._short else publishing.NOTHING])
         lines = [publishing.headline(source, is_new, f"votes on {counted(source.photos, 'photo')}")]
         if self._undecided or self._fallbacks:
-            stood_in = f" {self._fallbacks:,} of them took the fallback's label, and are marked." * bool(self._fallback)
-            lines.append(f"The members did not agree on {self._undecided + self._fallbacks:,}.{stood_in}")
-        lines += [short] * bool(self._short) + list(work.notes)
+            lines.append(f"The members did not agree on {self._undecided + self._fallbacks:,}.")
+            if self._fallback:
+                lines[-1] += f" {self._fallbacks:,} of them took the fallback's label, and are marked."
+        if self._short:
+            lines.append(short)
+        lines += work.notes
         if self._new_names:
             common = ", ".join(f"{name[:60]} ({count:,})" for name, count in self._new_names.most_common(_LISTED))
             lines.append(f"{counted(len(self._new_names), 'name')} outside the vocabulary, kept as given: {common}.")

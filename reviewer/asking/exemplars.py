@@ -31,7 +31,8 @@ class Exemplars:
         """With `captioned`, only those whose caption an expert has confirmed or written."""
         if not 0 <= each <= MOST:
             raise ReviewerError(f"A member can be shown 0 to {MOST} examples of a class, not {each}.")
-        self._each, self.by_class = each, _confirmed(store, 2 * each + 1, captioned) if each else {}
+        self._each = each
+        self.by_class = _confirmed(store, 2 * each + 1, captioned) if each else {}
         if each and not self.by_class:
             what = "caption" if captioned else "photo"
             raise ReviewerError(f"No expert has confirmed a {what} yet. Review some, or leave out --examples.")
@@ -64,5 +65,6 @@ def _confirmed(store: Store, most: int, captioned: bool) -> dict[Diagnosis, list
             for shot in shots.of_photos(store, [listed[:most]])
             if shot.sha256 and not shot.fault
         ]
-        found |= {said: own} if own else {}
+        if own:
+            found[said] = own
     return found

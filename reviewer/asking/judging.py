@@ -46,9 +46,10 @@ _PROMPTS: dict[Subject, str] = {
 
 
 def judge(terms: Terms, scope: Scope, name: str | None, what: Sequence[str], *, reviewed: bool) -> Asked:
-    for its in set(what) - set(SUBJECTS):
-        raise ReviewerError(f"Judges cannot score {its!r}. Choose from: {', '.join(SUBJECTS)}.")
-    name, wanted = publishing.name_for(terms.store, "judge", "llm", name, "judges"), what or SUBJECTS
+    if unknown := set(what) - set(SUBJECTS):
+        raise ReviewerError(f"Judges cannot score {min(unknown)!r}. Choose from: {', '.join(SUBJECTS)}.")
+    name = publishing.name_for(terms.store, "judge", "llm", name, "judges")
+    wanted = what or SUBJECTS
     with terms.store.read() as conn:
         described = Descriptions(conn)
     in_run: set[Diagnosis] = set()
@@ -59,7 +60,8 @@ def judge(terms: Terms, scope: Scope, name: str | None, what: Sequence[str], *, 
     made = [*_answers(terms, scope, described, fits, in_run, is_wanted="answers" in wanted)]
     made += _descriptions(terms, described, in_run if "descriptions" in wanted else set())
     made += _captions(terms, scope, described, lambda its: "captions" in wanted and fits(its))
-    notes = ["There is no caption, knowledge answer or description to score."] * (not any(its.wanted for its in made))
+    has_work = any(its.wanted for its in made)
+    notes = [] if has_work else ["There is no caption, knowledge answer or description to score."]
     work = Work("judge", made, notes, scope.unread)
     edition = Edition(name, "llm", ["scores"], {provenance.PROMPT: "\n\n".join(_PROMPTS.values())})
     return running.run(terms, work, lambda: _published(terms, work, edition))
@@ -92,10 +94,12 @@ def _answers(
         with terms.store.read() as conn:
             asked = questions.for_photos(conn, lineups.load(conn), [its.photo.id for its, _ in page], {})
         for known, wanted in page:
-            in_run |= {known.said} if wanted else set()
+            if wanted:
+                in_run.add(known.said)
             for its in filter(lambda question: question.exchange.general, asked.get(known.photo.id, ())):
                 found.setdefault(its.id, its)
-                chosen |= {its.id} if wanted and is_wanted else set()
+                if wanted and is_wanted:
+                    chosen.add(its.id)
                 if not its.check and (not known.final or known.final.status == "awaiting review"):
                     carriers.setdefault(its.id, known.photo.id)
     for id, (_, _, exchange, _) in sorted(found.items()):

@@ -65,9 +65,9 @@ def chosen(store: Store, wanted: Sequence[str]) -> list[Member]:
     if not (known := configured(store)):
         raise ReviewerError(f"No member is named in {store.folder / settings_file.NAME}. Add one like this:\n{EXAMPLE}")
     folded = {name.casefold(): name for name in wanted}
-    for name in folded.keys() - {its.name.casefold() for its in known}:
+    if unknown := folded.keys() - {its.name.casefold() for its in known}:
         names = ", ".join(its.name for its in known)
-        raise ReviewerError(f"There is no member called {folded[name]!r}. Choose from: {names}.")
+        raise ReviewerError(f"There is no member called {folded[min(unknown)]!r}. Choose from: {names}.")
     return [its for its in known if not wanted or its.name.casefold() in folded]
 
 

@@ -49,7 +49,8 @@ def plan(store: Store, members: Sequence[Member], work: Work, progress: Progress
     done = 0
     for page in ledger.pages(store, members, list(distinct.values())):
         for ask, stored in page:
-            prompt, owing = any(stored) and hash_id(ask.prompt), 0
+            prompt = hash_id(ask.prompt) if any(stored) else None
+            owing = 0
             for place, (share, reply) in enumerate(zip(made.shares, stored, strict=True)):
                 is_outdated = reply is not None and (reply.prompt != prompt or ledger.read(ask, reply)[0] is None)
                 if reply is None or _has_more_room(share.member, reply) or (afresh and is_outdated):
@@ -58,7 +59,8 @@ def plan(store: Store, members: Sequence[Member], work: Work, progress: Progress
                 else:
                     share.paid += 1
                     made.outdated += is_outdated
-            made.pending += [(ask, owing)] * bool(owing)
+            if owing:
+                made.pending.append((ask, owing))
         done += len(page)
         progress("Looking for replies that are paid for", done, len(distinct))
     return made
@@ -66,16 +68,17 @@ def plan(store: Store, members: Sequence[Member], work: Work, progress: Progress
 
 def in_words(made: Plan) -> Iterator[str]:
     total, paid = sum(its.requests for its in made.shares), sum(its.paid for its in made.shares)
-    yield f"{counted(total, 'request')} to send." + f" Answered before: {paid:,}." * bool(paid)
-    for its in filter(lambda share: share.requests, made.shares):
+    busy = [its for its in made.shares if its.requests]
+    yield f"{counted(total, 'request')} to send." + (f" Answered before: {paid:,}." if paid else "")
+    for its in busy:
         tokens = f"about {its.input_tokens:,} tokens in and {its.output_tokens:,} out"
         name, endpoint = its.member
         yield f"  {name} ({endpoint.model}): {counted(its.requests, 'request')}, {tokens}, {priced(its.cost)}"
     if total and len(made.shares) > 1 and (known := sum(its.cost or 0 for its in made.shares)):
-        rest = ", and what has no price" * any(its.cost is None for its in made.shares)
+        rest = ", and what has no price" if any(its.cost is None for its in made.shares) else ""
         yield f"In all, about {money(known)}{rest}."
     hosts = defaultdict(list)
-    for its in filter(lambda share: share.requests, made.shares):
+    for its in busy:
         where = "this machine" if its.member.endpoint.is_local else its.member.endpoint.host
         hosts["Photos and text go" if its.sees_photos else "Only text goes"].append(where)
     yield from (f"{what} to: {', '.join(dict.fromkeys(where))}." for what, where in hosts.items())

@@ -53,10 +53,9 @@ def write(terms: Terms, scope: Scope, name: str | None) -> Asked:
         if is_class(known.said)
         for ask in writer.asks(known)
     ]
-    notes = ["No photo has a diagnosis to write from."] * (not made)
-    notes += [
-        f"{len(writer.undescribed):,} of the classes have no reference text, and so get no knowledge questions."
-    ] * bool(writer.undescribed)
+    notes = [] if made else ["No photo has a diagnosis to write from."]
+    if undescribed := len(writer.undescribed):
+        notes.append(f"{undescribed:,} of the classes have no reference text, and so get no knowledge questions.")
     work = Work("questions", made, notes)
     edition = Edition(name, "llm", ["questions"], {provenance.PROMPT: f"{_DIAGNOSIS}\n\n{_KNOWLEDGE}"})
     return running.run(terms, work, lambda: _published(terms, work, edition))

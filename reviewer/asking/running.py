@@ -60,8 +60,8 @@ class Terms:
     def __post_init__(self) -> None:
         if self.budget is not None and not 0 <= self.budget < math.inf:
             raise ReviewerError(f"A budget is an amount of 0 or more, not {self.budget}.")
-        for its in self.members if self.budget else ():
-            if its.cost(0, 0) is None:
+        for its in self.members:
+            if self.budget and its.cost(0, 0) is None:
                 raise ReviewerError(
                     f"A budget needs prices. Give input_price and output_price in [members.{its.name}]."
                 )
@@ -75,7 +75,7 @@ class Stored(NamedTuple):
 def run(terms: Terms, work: Work, store_results: Callable[[], Stored]) -> Asked:
     with nullcontext() if terms.dry_run else _alone(terms.store):
         plan = planning.plan(terms.store, terms.members, work, terms.progress, afresh=terms.afresh)
-        unread = [f"{counted(len(work.left_out), 'photo')} cannot be read."] * bool(work.left_out)
+        unread = [f"{counted(len(work.left_out), 'photo')} cannot be read."] if work.left_out else []
         if terms.budget == 0:
             plan = Plan([Share(its.member, paid=its.paid) for its in plan.shares], [])
         if terms.dry_run:
@@ -133,8 +133,10 @@ def _told(lane: "Lane") -> Iterator[str]:
     elif lane.failures:
         yield f"{name} at {endpoint.host} answered no request."
     if lane.unusable:
-        mend = " Raise its max_tokens." * (CUT_OFF in lane.unusable)
+        mend = " Raise its max_tokens." if CUT_OFF in lane.unusable else ""
         yield f"  Not used: {listed(dict(lane.unusable.most_common()))}. `reviewer replies` lists them.{mend}"
     yield from (f"  {count:,} failed: {cause}." for cause, count in lane.failures.most_common(_CAUSES))
-    yield from ["  It was left out of the rest of the run."] * lane.dropped
-    yield from ["  Its server takes no JSON schema, so it was asked in words alone."] * (not lane.chat.has_schemas)
+    if lane.dropped:
+        yield "  It was left out of the rest of the run."
+    if not lane.chat.has_schemas:
+        yield "  Its server takes no JSON schema, so it was asked in words alone."

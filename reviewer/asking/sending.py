@@ -100,7 +100,8 @@ class Sender:
                 with suppress(queue.Empty):
                     self._settle(*self._results.get(timeout=0.5))
         finally:
-            self._stopped, deadline = True, time.monotonic() + _GRACE_S
+            self._stopped = True
+            deadline = time.monotonic() + _GRACE_S
             with suppress(queue.Empty):  # what is under way will be charged for, so it is worth a short wait
                 for _ in range(sum(len(lane.flying) for lane in self.lanes)):
                     self._results.get(timeout=max(0, deadline - time.monotonic()))
@@ -184,7 +185,8 @@ class Sender:
             lane.input_tokens += result.input_tokens
             lane.output_tokens += result.output_tokens
             lane.dearer = max(lane.dearer, result.input_tokens / max(1, ask.tokens))
-            lane.unusable.update(filter(None, [result.flaw]))
+            if result.flaw:
+                lane.unusable[result.flaw] += 1
             if lane.unusable.total() == lane.replies >= _TRIAL:
                 self._drop(lane)
 

@@ -31,7 +31,8 @@ class Counts:
         for its in (*part.left_out, *part.missing):
             if (cause := its.reason.partition(":")[0]) in ("missing", "changed"):
                 self._files[cause] += 1
-                self._named[cause] += [its.image] * (len(self._named[cause]) < NAMED)
+                if len(self._named[cause]) < NAMED:
+                    self._named[cause].append(its.image)
         self._files["kept"] += len(part.missing)
         for item in part.items:
             said = diagnosis(item.label)
@@ -62,7 +63,7 @@ class Counts:
 
     def notes(self, unfit: Mapping[str, int]) -> Iterator[str]:
         if count := self._files["missing"]:
-            kept = " Their rows are kept, and missing.csv lists them." * bool(self._files["kept"])
+            kept = " Their rows are kept, and missing.csv lists them." if self._files["kept"] else ""
             yield f"Photos that cannot be reached: {some(self._named['missing'], count)}.{kept}"
         if count := self._files["changed"]:
             mend = "To take them as they are now, run `reviewer check --accept-changed`."

@@ -42,7 +42,8 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
         places[name].append(roots.folders[id])
     for source in reversed(lineup.sources):
         covers[source.name]["labels"] = None
-        places[source.name] += map(Path, filter(None, [source.origin.get("imported from")]))
+        if imported_from := source.origin.get("imported from"):
+            places[source.name].append(Path(imported_from))
     unpacked = store.folder / PHOTOS  # where a zip's licence can lie above its dataset
     for its in places.values():
         its += [above for place in its for above in place.parents if unpacked in above.parents]

@@ -58,4 +58,4 @@ class Manifest:
             yield SIMULATED
 
     def in_brief(self) -> str:
-        return counted(self.photos, "photo") + f": {listed(self.splits)}" * bool(self.photos)
+        return counted(self.photos, "photo") + (f": {listed(self.splits)}" if self.photos else "")

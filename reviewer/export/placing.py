@@ -45,7 +45,9 @@ class Placing:
             layout.split[photo.id] = places.setdefault(photo.split or "", len(places))
             if not photo.split or layout.drawn[photo.id]:
                 layout.lot[photo.id] = splitting.lot(options.seed, photo.sha256 or photo.path)
-            for column, value in photo.metadata.items() if options.group else ():
+            if not options.group:
+                continue
+            for column, value in photo.metadata.items():
                 self._columns[column] = None
                 if self._is_group(column) and (group := names.name(value)):
                     layout.group[photo.id] = self._groups.setdefault(group, photo.id)
@@ -59,9 +61,11 @@ class Placing:
             next_step = f"Choose from: {known}." if known else "Import a table with one."
             raise ReviewerError(f"No photo has a column called {group!r} to group by. {next_step}")
         layout.usable[unusable] = False
-        had, self._kept = layout.split.copy(), 0 if afresh else int(layout.drawn[layout.kind > 0].sum())
+        self._kept = 0 if afresh else int(layout.drawn[layout.kind > 0].sum())
+        had = layout.split.copy()
         splitting.draw(layout, (layout.kind > 0) & (had == 0) | layout.drawn & afresh, self._options.shares)
-        self._leaks, moved = splitting.leaks(layout), np.flatnonzero(layout.split != had)
+        self._leaks = splitting.leaks(layout)
+        moved = np.flatnonzero(layout.split != had)
         given = np.array(layout.names, object)[layout.split[moved]]
         self.drawn = {name: moved[given == name] for name in sorted(set(given), key=splits.held_out)}
 
@@ -81,7 +85,8 @@ class Placing:
         options, layout = self._options, self._layout
         if self.drawn:
             by = f"by class, with the seed {options.seed}"
-            by += f", each {options.group} in one split" if options.group else ""
+            if options.group:
+                by += f", each {options.group} in one split"
             yield f"New splits, drawn {by}: {listed({name: len(ids) for name, ids in self.drawn.items()})}."
             filled = {splits.usual(layout.names[its]) for its in np.unique(layout.split[layout.kind > 0])}
             wanted = (name for name, share in zip(splitting.DRAWN, options.shares, strict=True) if share)

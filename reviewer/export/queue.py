@@ -45,7 +45,8 @@ def table(
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in batched(ids, _BATCH):
-            found, proposed = photos.get(conn, batch), reading.proposals(conn, lineup, batch * (order == "doubt"))
+            found = photos.get(conn, batch)
+            proposed = reading.proposals(conn, lineup, batch) if order == "doubt" else {}
             for id in batch:
                 about: tuple[object, ...] = ()
                 if order == "doubt":

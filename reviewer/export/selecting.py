@@ -51,7 +51,8 @@ class Selector:
             keeps_row = fault and fault.startswith("missing") and not self._needs_files
             if reason := resolved.against or (not keeps_row and fault):
                 left_out.append(Omitted(id, photo.path, self.roots.names[photo.root], reason))
-                self.unusable += [id] * (resolved.status == "rejected")
+                if resolved.status == "rejected":
+                    self.unusable.append(id)
             else:
                 items.append(self._item(photo, resolved, captions, asked.get(id, ())))
                 if fault:

@@ -38,7 +38,8 @@ def _proposals(store: Store, conn: Connection, title: str) -> Table:
     found = lineup.find(title)
     if "scores" in found.fields:
         return _scores(conn, found.id)
-    source, replies = found.id, [provenance.REPLY] * (found.origin.get(provenance.KIND) == "vision-language")
+    source = found.id
+    replies = [provenance.REPLY] if found.origin.get(provenance.KIND) == "vision-language" else []
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):

@@ -52,7 +52,8 @@ def import_labels(destination: Destination, request: Request) -> Imported:
         elif not os.path.exists(path):
             raise ReviewerError(f"There is no file or folder at {path}. Check the path.{hub.hint(request.path)}")
         elif path.suffix.lower() == ".zip" and path.is_file():
-            name, (path, refused) = name or path.stem, archive.unpack(path, unpacker, request.progress)
+            name = name or path.stem
+            path, refused = archive.unpack(path, unpacker, request.progress)
             path = archive.top(path)
         context = _context(destination, request, unpacker, path)
         if path.is_dir():
@@ -138,7 +139,8 @@ def _load(destination: Destination, glossary: Glossary) -> Outcome:
         return Outcome(unusable=unusable)
     if not renaming.load(destination.open(), glossary.name, terms):
         return Outcome(len(terms), lines=["Already imported. Nothing changed."], unusable=unusable)
-    crops, problems = ({its for its in names if its} for names in list(zip(*terms, strict=True))[:2])
+    crops = {term.crop for term in terms if term.crop}
+    problems = {term.problem for term in terms if term.problem}
     counts = [
         counted(len(crops), "crop"),
         counted(len(problems), "problem"),

@@ -39,9 +39,11 @@ class Finder:
         photo fits.
         """
         within = self._locator.within(image)
-        paths = [] if within is None else [beside + within, within] if beside and within == image else [within]
-        for path in paths if self._on_disk else ():
-            if found := self._locator.on_disk(path):
+        paths = [] if within is None else [within]
+        if beside and within == image:
+            paths.insert(0, beside + image)
+        for path in paths:
+            if self._on_disk and (found := self._locator.on_disk(path)):
                 return found
         fitting = self._fitting(image)
         fitting = [self._prefix + path for path in paths if self._prefix + path in fitting][:1] or fitting
@@ -114,7 +116,9 @@ class Finder:
         return {name: list(dict.fromkeys(paths)) for name, paths in found.items()}
 
     def _walked(self) -> Iterator[str]:
-        for parts, files in folder.walk(Path(self._prefix), []) if self._on_disk else ():
+        if not self._on_disk:
+            return
+        for parts, files in folder.walk(Path(self._prefix), []):
             start = self._prefix + "".join(f"{part}/" for part in parts)
             yield from (start + name for name in files if is_photo_name(name))
 

@@ -114,7 +114,8 @@ def work_out(sample: Sample, options: Options, classes: ClassNames) -> Layout:
     """Its `columns` lack "image" where the photo is in the conversation, or nowhere."""
     said = {role: its for role, its in options.columns.items() if set(its) <= sample.headings.keys()}
     free = [heading for heading in sample.headings if not any(heading in its for its in said.values())]
-    members, further = (said.pop("member") if len(said.get("member", ())) > 1 else ()), said.pop("further", ())
+    members = said.pop("member") if len(said.get("member", ())) > 1 else ()
+    further = said.pop("further", ())
     kept = frozenset(said.pop("metadata", ()))
     columns = by_name(free, ROLES) | {role: its[0] for role, its in said.items()}
     if "question" in columns or "conversation" in columns:
@@ -140,7 +141,8 @@ def work_out(sample: Sample, options: Options, classes: ClassNames) -> Layout:
         makers |= {maker: {**makers[maker], "crop": crop} for maker in cropless}
     embedded = sample.holds_photos(columns.get("image", ""))
     unused = {heading for heading in free if sample.holds_photos(heading) or (embedded and heading in FILE_NAMES)}
-    unused |= {"answer"} & set(free) if "answer" in columns else set()  # the test's own, beside a model's
+    if "answer" in columns and "answer" in free:  # the test's own, beside a model's
+        unused.add("answer")
     layout = Layout(columns, further, probabilities, makers, frozenset(unused), kept, embedded=embedded)
     captioned = any(map(leafnet.read, sample.texts(columns.get("caption", ""))))
     return replace(layout, captions_label=captioned and not layout.diagnoses)
@@ -208,7 +210,11 @@ def _makers(sample: Sample, free: Sequence[str], classes: ClassNames, *, has_lab
     alone = []
     for heading in free:
         before, after = re.fullmatch(rf"(.+?)[ :/]+{_FIELD}", heading), re.fullmatch(rf"{_FIELD}[ :/]+(.+)", heading)
-        maker, role = before.groups() if before else after.groups()[::-1] if after else ("", "")
+        maker = role = ""
+        if before:
+            maker, role = before.groups()
+        elif after:
+            role, maker = after.groups()
         if maker and not _NO_MAKER.search(maker):
             found[maker][SPELLINGS[role]] = heading
         elif heading in _PREDICTED:

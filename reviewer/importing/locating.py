@@ -77,4 +77,5 @@ def imported_paths(destination: Destination) -> Iterator[str]:
     if store := destination.existing():
         with store.read() as conn:
             for root, folder in Roots(store, conn).folders.items():
-                yield from map(prefix(folder).__add__, photos.paths(conn, root))
+                start = prefix(folder)
+                yield from (start + path for path in photos.paths(conn, root))

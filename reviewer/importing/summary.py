@@ -115,7 +115,8 @@ def _some(items: Sequence[str], most: int) -> str:
 def describe(problem: LeftOut) -> str:
     row = f", row {problem.row}" if problem.row else ""
     name = Path(problem.file).name
-    return f"{name}{row}{f': {problem.value!r}' * (problem.value != name)}: {problem.reason}"
+    value = f": {problem.value!r}" if problem.value != name else ""
+    return f"{name}{row}{value}: {problem.reason}"
 
 
 def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:

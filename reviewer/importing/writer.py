@@ -150,8 +150,10 @@ class Writer:
             self.fallbacks += sum(proposal.fallback for proposal in new)
 
     def _source(self, conn: Connection) -> int:
+        if self.source is not None:
+            return self.source
         fingerprint = f"{self.survey.fingerprint}/{self.quorum}" if self.members else self.survey.fingerprint
-        for source in sources.list_all(conn) if self.source is None else ():
+        for source in sources.list_all(conn):
             if (source.name, source.kind, source.fingerprint) == (self.name, self.kind, fingerprint):
                 self.source = source.id
         if self.source is None:

@@ -76,7 +76,9 @@ class Claims:
     def _mentioned(self, clause: str, asserted: bool) -> Iterator[tuple[str, str]]:
         plain, stems, resume = _WORD.findall(clause), _stems(clause), 0
         for at, stem in enumerate(stems):
-            for phrase, kind, name in self._phrases.get(stem, ()) if at >= resume else ():
+            if at < resume:
+                continue
+            for phrase, kind, name in self._phrases.get(stem, ()):
                 if stems[at : at + len(phrase)] == phrase:
                     resume = at + len(phrase)
                     if _is_asserted(kind, name, " ".join(plain[:at]), " ".join(plain[resume:])) is asserted:

@@ -38,9 +38,9 @@ def for_form(proposals: Mapping[int, Proposal], basis: Basis) -> Start:
     start = from_reference(proposals, basis)
     label, wanted = start.label, diagnosis(start.label)
     borrowed: dict[str, int] = {}
-    for source in basis.seen if wanted.problem else ():
+    for source in basis.seen:
         lender = proposals[source].label
-        if diagnosis(lender) == wanted:
+        if wanted.problem and diagnosis(lender) == wanted:
             gaps = [field for field in FIELDS if getattr(lender, field) and not getattr(label, field)]
             label = overlay(label, lender, gaps)
             borrowed |= dict.fromkeys(gaps, source)

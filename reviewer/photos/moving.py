@@ -47,5 +47,8 @@ def _holds(folder: Path, sample: Sequence[Photo], *, by_name: bool) -> bool:
     same = 0
     for photo in sample:
         found = hashed(photo._replace(sha256=None), folder / photo.path)
-        same += found.sha256 == photo.sha256 if photo.sha256 else found.condition != "missing" and by_name
+        if photo.sha256:
+            same += found.sha256 == photo.sha256
+        elif by_name:
+            same += found.condition != "missing"
     return same * 2 > len(sample)

@@ -66,7 +66,9 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
     if wanted.source:
         source = lineup.find(wanted.source)
         said = snapshot.of("said", source.id) if snapshot.has(source.id) else np.zeros_like(labels)
-        found, labels = found & (said > 0), said if gives_diagnoses(source) else labels
+        found = found & (said > 0)
+        if gives_diagnoses(source):
+            labels = said
     for name, value in wanted.facets:
         if name not in snapshot.facets:
             known = ", ".join(snapshot.facets) or "none"

@@ -19,8 +19,10 @@ _POOR: dict[Subject, str] = {"captions": "poor caption", "answers": "poor answer
 def poor(conn: Connection, lineup: Lineup, captions: Array) -> dict[str, Array]:
     """By photo, the judges' mean where it is low, and else 0. `captions` are the digests of those under review."""
     newest = {source.name: source.id for source in lineup.sources if "scores" in source.fields}
+    if not newest:
+        return {}
     found = {}
-    for subject, name in _POOR.items() if newest else ():
+    for subject, name in _POOR.items():
         found[name] = np.zeros(len(captions), np.float16)
         for photo, digest, mean in scores.means(conn, subject, list(newest.values()), LOW):
             if subject != "captions" or captions[photo] == digest:

@@ -40,7 +40,8 @@ class Oddities:
             crop, problem = vocabulary.diagnosis(Diagnosis(term.crop, term.problem))
             if problem:
                 self._known[None if term.category == "pest" else crop].add(problem)
-                self._tabled |= {crop} if title != starter.TITLE else set()
+                if title != starter.TITLE:
+                    self._tabled.add(crop)
         self._anywhere = set().union(*self._known.values())
         self._phrases: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
         for kind, name in sorted(((kind, name) for kind, name in spellings if name), key=lambda its: -len(its[1])):
@@ -90,7 +91,9 @@ class Oddities:
         """Many names are everyday words too: an orange spot, a rust-coloured edge, the healthy tissue around it."""
         words, resume = _WORD.findall(caption.lower()), 0
         for at in [at for at, word in enumerate(words) if word in self._phrases]:
-            for phrase, kind, name in self._phrases[words[at]] if at >= resume else ():
+            if at < resume:
+                continue
+            for phrase, kind, name in self._phrases[words[at]]:
                 end = at + len(phrase)
                 if words[at:end] != phrase:
                     continue

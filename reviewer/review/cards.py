@@ -112,7 +112,8 @@ def for_photos(
     own = {id: decisions.own(its, reviewer) for id, its in standing.items()}
     asked = questions.for_photos(conn, lineup, ids, {id: list(its.values()) for id, its in own.items()})
     settled = finals.get(conn, ids) if role in ("ruling", "caption") else {}
-    offered, blind = finals.offered(conn, ids) if role == "caption" else {}, handouts.given_blind(conn, reviewer, ids)
+    offered = finals.offered(conn, ids) if role == "caption" else {}
+    blind = handouts.given_blind(conn, reviewer, ids)
     cards = []
     for photo in (found[id] for id in ids if id in found):
         id = photo.id

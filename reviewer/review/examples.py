@@ -30,7 +30,9 @@ def of(conn: Connection, candidates: Sequence[Diagnosis], besides: int) -> list[
     for said in dict.fromkeys(map(vocabulary.diagnosis, candidates)):
         confirmed = finals.examples(conn, [label for label, its in stored.items() if its == said], _CANDIDATES)
         looks = described.looks(said)
-        words = " ".join(f"{part.capitalize()}: " * (part != GENERAL) + its.words for part, its in looks.items())
+        words = " ".join(
+            its.words if part == GENERAL else f"{part.capitalize()}: {its.words}" for part, its in looks.items()
+        )
         authors = " and ".join(dict.fromkeys(its.author for its in looks.values()))
         photos = neighbours.nearest_first(conn, besides, [id for id in confirmed if id != besides])[:_PHOTOS]
         found.append(Examples(said, words or None, authors or None, photos))

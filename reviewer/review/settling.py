@@ -64,7 +64,8 @@ def configure(store: Store, audit_share: float | None, overlap: int | None) -> s
         for name, value in (("audit_share", audit_share), ("overlap", overlap)):
             if value is not None and value != getattr(before, name):
                 project.set_setting(conn, name, float(value))
-        now, short = settings.load(conn), finals.below_overlap(conn) if overlap else ()
+        now = settings.load(conn)
+        short = finals.below_overlap(conn) if overlap else ()
     for batch in batched(short, _BATCH):
         with store.write() as conn:
             settle(conn, batch)

@@ -31,7 +31,7 @@ def has_conflict(photo: int, ranked: Ranked) -> bool:
 
 def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> Iterator[str]:
     if lacks_consensus(reference) or reference.fallback:
-        yield "the council has no consensus" + reference.fallback * ", so the label is a vendor's"
+        yield "the council has no consensus" + (", so the label is a vendor's" if reference.fallback else "")
         return
     said = diagnosis(reference.label)
 
@@ -47,7 +47,8 @@ def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> I
         yield f"{listed} {'disagrees' if len(against) == 1 and members < 2 else 'disagree'}"
     unsure = ((title, its.confidence) for title, its in shown if not its.votes and not differs(its))
     if low := [(confidence, title) for title, confidence in unsure if confidence is not None and confidence < 0.7]:
-        yield "{1} is only {0:.0%} sure".format(*min(low))
+        least, title = min(low)
+        yield f"{title} is only {least:.0%} sure"
 
 
 def _of_ranking(photo: int, reference: Proposal, ranked: Ranked) -> Iterator[str]:

@@ -26,7 +26,8 @@ def image(out: Output, item: Item) -> dict[str, Any]:
 
 def message(role: str, text: str, *, shows_photo: bool = False) -> dict[str, Any]:
     """A part has no `image` key: TRL takes even a null there for a photo."""
-    return {"role": role, "content": [{"type": "image"}] * shows_photo + [{"type": "text", "text": text}]}
+    said = {"type": "text", "text": text}
+    return {"role": role, "content": [{"type": "image"}, said] if shows_photo else [said]}
 
 
 def write(out: Output, columns: Mapping[str, object], rows: Iterable[tuple[str, Mapping[str, Any]]]) -> None:

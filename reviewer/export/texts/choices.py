@@ -76,7 +76,8 @@ class Choices(Composer):
         said, asked = diagnosis(item.label), [row[0] for row in rows]
         self._asked.update(asked)
         for task in _OF_HEALTHY if said.problem == HEALTHY else _NEEDS:
-            self._lacking[task].update([said] * (task not in asked))
+            if task not in asked:
+                self._lacking[task][said] += 1
         return item._replace(conversations=(), rows=rows) if rows else "nothing to ask: no task fits its label"
 
     def notes(self) -> Sequence[str]:

@@ -39,7 +39,8 @@ class Conversations(Composer):
             made += map(_kept, item.conversations)
             self._counts["kept"] += len(made)
             if item.was or all(asked.general for turns in item.conversations for asked in turns):
-                made += (built := [(_BUILT, [exchange]) for exchange in self._built(item, chance)])
+                built = [(_BUILT, [exchange]) for exchange in self._built(item, chance)]
+                made += built
                 self._counts["built from labels"] += len(built)
         if caption:
             made.append((f"caption: {item.source_of('caption')}", [(chance.choice(phrases.DESCRIBE), caption)]))
@@ -51,8 +52,12 @@ class Conversations(Composer):
         return item._replace(conversations=(), rows=rows)
 
     def notes(self) -> Sequence[str]:
-        lacking = f" No caption is asked of {counted(self._uncaptioned, 'photo')}, for lack of a usable one."
-        return [f"Conversations: {listed(+self._counts)}." + lacking * bool(self._uncaptioned)] if +self._counts else []
+        if not self._counts.total():
+            return []
+        note = f"Conversations: {listed(+self._counts)}."
+        if self._uncaptioned:
+            note += f" No caption is asked of {counted(self._uncaptioned, 'photo')}, for lack of a usable one."
+        return [note]
 
     def _built(self, item: Item, chance: random.Random) -> Iterator[tuple[str, str]]:
         """An open question and, as a pair so that they balance, one answered yes and one answered no."""
@@ -72,6 +77,6 @@ class Conversations(Composer):
 
 def _kept(turns: Sequence[Asked]) -> Conversation:
     checked = " and ".join(sorted({its.state for its in turns} - {"unconfirmed"}))
-    partly = "partly " * any(its.state == "unconfirmed" for its in turns)
+    partly = "partly " if any(its.state == "unconfirmed" for its in turns) else ""
     source = f"{turns[0].source}, {partly}{checked} by experts" if checked else turns[0].source
     return source, [as_text(its, its.answer) for its in turns]

@@ -56,7 +56,8 @@ class Wording(NamedTuple):
             problem: str | None = "Its condition cannot be told from this photo."
         else:
             problem = said.problem and (self.healthy if said.problem == HEALTHY else self.problem.format(said.problem))
-        return " ".join(filter(None, (crop, problem, f"It also has {' and '.join(others)}." * bool(others))))
+        also = f"It also has {' and '.join(others)}." if others else None
+        return " ".join(filter(None, (crop, problem, also)))
 
 
 WORDINGS = (

@@ -19,8 +19,9 @@ class Preferences(Composer):
         self._general: set[tuple[str, str]] = set()
 
     def compose(self, item: Item) -> Item | str:
+        pairs = self._pairs(item) if item.status == "settled" else ()
         rows = []
-        for kind, *texts in dict.fromkeys(self._pairs(item)) if item.status == "settled" else ():
+        for kind, *texts in dict.fromkeys(pairs):
             question, chosen, rejected = map(phrases.inert, texts)
             if chosen and rejected and chosen != rejected:
                 rows.append((f"corrected {kind}", question, chosen, rejected))
