@@ -27,7 +27,8 @@ _ASIDE = re.compile(r"[A-Z][A-Za-z]?[A-Z]+|(?:caused by )?[A-Z](?:[a-z]+|\.) [a-
 def vote(vocabulary: Vocabulary, reply: str) -> Label:
     """The category says which of its disease and its pest is the main problem."""
     given = asks.parsed(reply)
-    crop, category = _name(vocabulary, "crop", given.get("crop")), names.name(_text(given.get("category")))
+    crop = _name(vocabulary, "crop", given.get("crop"))
+    category = names.name(_text(given.get("category")))
     if not crop or crop == HEALTHY or category not in CATEGORIES:
         raise UnusableError(MALFORMED)
     disease, pest = (_name(vocabulary, "problem", given.get(its), crop) for its in ("disease", "pest"))

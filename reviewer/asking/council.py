@@ -53,7 +53,8 @@ def convene(terms: Terms, scope: Scope, name: str | None, rules: Rules) -> Asked
     with store.read() as conn:
         lineup, listed = lineups.load(conn), classes.of_project(conn)
     fallback = _fallback(lineup, rules.fallback, name)
-    prompt, exemplars = _prompt(listed), Exemplars(store, rules.examples, terms.progress, captioned=False)
+    prompt = _prompt(listed)
+    exemplars = Exemplars(store, rules.examples, terms.progress, captioned=False)
     others = {its.id for its in lineup.sources if provenance.TASK not in its.origin}
     made, vote = [], partial(ballots.vote, lineup.vocabulary)
     for known, wanted, picture in scope.pictures(store, terms.progress, lambda _: True):

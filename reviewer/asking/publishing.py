@@ -84,7 +84,8 @@ def publish(
     then: Callable[[Connection, int], None] | None = None,
 ) -> tuple[Source | None, bool]:
     """The version, and whether it is new. `write` must be safe to repeat, and `then` runs as it is shown."""
-    store, origin = terms.store, {provenance.TASK: work.task, provenance.MODEL: _models(terms), **edition.origin}
+    store = terms.store
+    origin = {provenance.TASK: work.task, provenance.MODEL: _models(terms), **edition.origin}
     edition = replace(edition, origin=origin)
     draft = Draft(store, edition, _fingerprint(terms, work, edition))
     with store.read() as conn:

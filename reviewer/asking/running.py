@@ -81,14 +81,16 @@ def run(terms: Terms, work: Work, store_results: Callable[[], Stored]) -> Asked:
         if terms.dry_run:
             capped = [f"It stops at the budget of {money(terms.budget)}."] if terms.budget else []
             lines = [*planning.in_words(plan), *capped, *work.notes, *unread]
-            requests, cost = sum(its.requests for its in plan.shares), _total([its.cost for its in plan.shares])
+            requests = sum(its.requests for its in plan.shares)
+            cost = _total([its.cost for its in plan.shares])
             return Asked(None, requests, cost, 0, tuple(work.left_out), "\n".join(lines))
         from reviewer.asking.sending import Sender  # the SDK takes most of a second to import
 
         sender = Sender(terms.store, work.task, plan, terms.budget)
         sender.run(terms.progress)
         stored, lanes = store_results(), sender.lanes
-    replies, failed = sum(lane.replies for lane in lanes), sum(lane.failures.total() for lane in lanes)
+    replies = sum(lane.replies for lane in lanes)
+    failed = sum(lane.failures.total() for lane in lanes)
     lines = [*stored.lines, *(line for lane in lanes for line in _told(lane)), *unread]
     if failed:
         lines.append("Run it again to send what failed. Nothing is paid for twice.")

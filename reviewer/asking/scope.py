@@ -58,7 +58,8 @@ class Scope:
     ) -> Iterator[list[tuple[Known, bool]]]:
         """Pages of every photo, each with whether this run is for it."""
         with store.read() as conn:
-            ids, chosen = photos.in_draw_order(conn), splits.chosen(self.splits, photos.splits_in_use(conn))
+            ids = photos.in_draw_order(conn)
+            chosen = splits.chosen(self.splits, photos.splits_in_use(conn))
         left = self.limit or len(ids)
         for first in range(0, len(ids), _PAGE):
             progress("Reading the photos", first, len(ids))
@@ -94,7 +95,8 @@ def _known(store: Store, ids: Sequence[int]) -> Iterator[Known]:
         lineup, found, decided = lineups.load(conn), photos.get(conn, ids), finals.get(conn, ids)
         proposed = reading.proposals(conn, lineup, ids)
     for id in ids:
-        begun, final = start.from_reference(proposed[id], lineup.basis(proposed[id])), decided.get(id)
+        begun = start.from_reference(proposed[id], lineup.basis(proposed[id]))
+        final = decided.get(id)
         label = begun.label
         if final and final.status != "awaiting review":
             label = lineup.vocabulary.read(final.label) if final.status == "settled" else Label()

@@ -79,7 +79,10 @@ class Sender:
         self.total, self.done = sum(its.requests for its in plan.shares), 0
         self.next_cost = 0.0
         """At worst, of the last ask that was weighed against the budget."""
-        self._store, self._task, self._budget, self._pending = store, task, budget, deque(plan.pending)
+        self._store = store
+        self._task = task
+        self._budget = budget
+        self._pending = deque(plan.pending)
         self._results: queue.SimpleQueue[tuple[Lane, Ask, Reply | _Unread | Exception]] = queue.SimpleQueue()
         self._jpeg = lru_cache(maxsize=256)(_jpeg)
         self._decoding = threading.Semaphore(4)  # a large photo takes hundreds of MB

@@ -15,7 +15,9 @@ from reviewer.export.output import CHECKSUMS
 class Destination:
     def __init__(self, folder: Path, *, overwrite: bool, in_use: Iterable[Path]) -> None:
         """`in_use` are the folders of the project and its photos, which are never replaced."""
-        self.folder, self._overwrite, self._in_use = Path(os.path.realpath(folder)), overwrite, list(in_use)
+        self.folder = Path(os.path.realpath(folder))
+        self._overwrite = overwrite
+        self._in_use = list(in_use)
         with self._explained():
             self._require_free()
 

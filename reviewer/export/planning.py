@@ -57,7 +57,8 @@ class Planner:
         self._store, self._conn, self._options, self._format, self._progress = store, conn, options, format, progress
         self._last = photos.last_id(conn)
         self._selector = Selector(store, conn, options, needs_files=format.holds_photos)
-        self._placing, self._changes = Placing(conn, options, self._last + 1), Changes(conn, base, self._last + 1)
+        self._placing = Placing(conn, options, self._last + 1)
+        self._changes = Changes(conn, base, self._last + 1)
         self._confusions, self._counts = Confusions(), Counts()
         self._labels: set[tuple[Any, ...]] = set()
 
@@ -102,7 +103,9 @@ class Planner:
             self._progress("Reading labels", max(batch), self._last)
 
     def _composed(self, ids: Sequence[int], part: Part, composer: Composer) -> Part:
-        only_changes, items, left_out = self._options.include == "changed", list[Item](), list(part.left_out)
+        only_changes = self._options.include == "changed"
+        items = list[Item]()
+        left_out = list(part.left_out)
         for item, leak in self._placing.place(part.items):
             if reason := leak or self._against(item):
                 left_out.append(item.omitted(reason))

@@ -65,7 +65,9 @@ class Selector:
     def _item(
         self, photo: Photo, its: Resolved, captions: Sequence[str | None], asked: Sequence[Sequence[questions.Question]]
     ) -> Item:
-        caption, state, sources = captions[int(its.label.caption or 0)], its.caption_state, its.sources
+        caption = captions[int(its.label.caption or 0)]
+        state = its.caption_state
+        sources = its.sources
         if caption and self._speaks_against(caption, its):
             caption, state = None, "contradicts"
             sources = tuple(
@@ -85,7 +87,8 @@ class Selector:
 
     def _answers_against(self, exchange: Exchange, its: Resolved) -> bool:
         """A yes asserts what was asked. A no is wrong where the question ends in the photo's own problem."""
-        word, question = (exchange.answer.lower().split() or [""])[0].strip(".,!"), exchange.question
+        word = (exchange.answer.lower().split() or [""])[0].strip(".,!")
+        question = exchange.question
         if word == "no" and its.said.problem and question.lower().rstrip("? ").endswith(f" {its.said.problem}"):
             return not self._speaks_against(question, its)
         return self._speaks_against(exchange.answer, its) or (word == "yes" and self._speaks_against(question, its))
@@ -99,7 +102,9 @@ class Selector:
         """An answer that records no diagnosis was written for the one that the photo came with."""
         said, kept = resolved.said, defaultdict(list)
         for place, question in ((place, its) for place, turns in enumerate(asked) for its in turns):
-            now, state, source = question.current(), str(question.state(said)), self._sources[question.source]
+            now = question.current()
+            state = str(question.state(said))
+            source = self._sources[question.source]
             if state == "unconfirmed" and not now.written_for.problem and contradicts(resolved.machine, said):
                 state = "stale"
             elif state == "unconfirmed" and source.kind == "model":

@@ -34,7 +34,9 @@ def reviewer_of(row: Row, default: str) -> str:
 
 def read(row: Row, file: Path, default_reviewer: str) -> Answer:
     """Raises ValueError, with the reason, where the row decides nothing."""
-    verdict, why, reason = row.extra.get("verdict", "").rstrip("."), row.extra.get("reason", ""), None
+    verdict = row.extra.get("verdict", "").rstrip(".")
+    why = row.extra.get("reason", "")
+    reason = None
     if names.name(verdict) not in _VERDICTS:
         raise ValueError(f"the verdict {verdict!r} is not accept, revise or reject: correct it, or leave it empty")
     if names.name(verdict) in _REJECT:

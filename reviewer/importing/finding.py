@@ -87,7 +87,8 @@ class Finder:
 
     def _may_differ(self, image: str, theirs: Sequence[str], same: int) -> bool:
         """Whether the first folder that differs is only another machine's, and not another class, split or batch."""
-        own, other = image.split("/")[-2 - same], theirs[-1 - same] if same < len(theirs) else ""
+        own = image.split("/")[-2 - same]
+        other = theirs[-1 - same] if same < len(theirs) else ""
         if split_in(own) and split_in(other):
             return splits.usual(split_in(own) or "") == splits.usual(split_in(other) or "")
         place = "/".join(theirs[: -1 - same])

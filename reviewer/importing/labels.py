@@ -91,7 +91,8 @@ def _summary(writer: Writer, part: Part) -> Iterator[str]:
         yield f"{counted(writer.fallbacks, 'label')} fell back to a vendor's output."
     if writer.updated:
         yield f"{counted(writer.updated, 'photo')} got a split or metadata."
-    found, unread = writer.survey, any(column.role == "metadata" for column in part.understanding.columns)
+    found = writer.survey
+    unread = any(column.role == "metadata" for column in part.understanding.columns)
     if found.unlabelled and source:
         yield f"{counted(found.unlabelled, 'photo' if found.path.is_dir() else 'row')} got no label."
     elif found.unlabelled and unread and not part.understanding.unmapped:

@@ -209,7 +209,8 @@ def _makers(sample: Sample, free: Sequence[str], classes: ClassNames, *, has_lab
     found: dict[str, dict[str, str]] = defaultdict(dict)
     alone = []
     for heading in free:
-        before, after = re.fullmatch(rf"(.+?)[ :/]+{_FIELD}", heading), re.fullmatch(rf"{_FIELD}[ :/]+(.+)", heading)
+        before = re.fullmatch(rf"(.+?)[ :/]+{_FIELD}", heading)
+        after = re.fullmatch(rf"{_FIELD}[ :/]+(.+)", heading)
         maker = role = ""
         if before:
             maker, role = before.groups()

@@ -28,7 +28,9 @@ def found(one: Image.Image, other: Image.Image) -> bool:
 
 def _best(part: Image.Image, whole: Image.Image, side: int, sizes: int) -> float:
     """The highest correlation of their edges, over the part's width, height and place."""
-    field, best, margin = _edges(whole, side, side), 0.0, side // 16  # the part may reach a little beyond the whole
+    field = _edges(whole, side, side)
+    best = 0.0
+    margin = side // 16  # the part may reach a little beyond the whole
     waves, power = np.fft.rfft2(field), np.pad((field**2).cumsum(0).cumsum(1), ((1, 0), (1, 0)))
     for width, height in product(np.rint(np.linspace(_SMALLEST, 1, sizes) * side).astype(int).tolist(), repeat=2):
         piece = _edges(part, width, height)[margin:-margin, margin:-margin]

@@ -102,7 +102,8 @@ def render(file: Path, longest: int | None = None) -> Rendition:
 def encoded(file: Path | io.BytesIO, longest: int | None = None) -> tuple[bytes, str]:
     """As `render`, always saved anew and with no metadata but the colour profile. Returns the format too."""
     with opened(file) as image:
-        orientation, scale = _orientation(image), min(1.0, (longest or max(image.size)) / max(image.size))
+        orientation = _orientation(image)
+        scale = min(1.0, (longest or max(image.size)) / max(image.size))
         lossless = longest is None and image.format not in ("JPEG", "MPO", "HEIF", "AVIF")
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
@@ -113,7 +114,8 @@ def encoded(file: Path | io.BytesIO, longest: int | None = None) -> tuple[bytes,
     if orientation in _TURNS:
         pixels = pixels.transpose(_TURNS[orientation])
     pixels.info.clear()
-    data, format = io.BytesIO(), "png" if lossless else "jpeg"
+    data = io.BytesIO()
+    format = "png" if lossless else "jpeg"
     pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
     return data.getvalue(), format
 

@@ -89,7 +89,8 @@ def _photos(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, li
             if name not in values and len(codes) < _FACETS:
                 values[name], codes[name] = {None: 0}, np.zeros(size, np.int16)
             if name in codes:
-                column, known = splits if name == "split" else [its and its.get(name) for its in metadata], values[name]
+                column = splits if name == "split" else [its and its.get(name) for its in metadata]
+                known = values[name]
                 codes[name][ids] = [known.setdefault(value or None, len(known)) for value in column]
                 if len(known) > _VALUES:
                     del codes[name]

@@ -20,7 +20,9 @@ def find(snapshot: Snapshot, decided: Decided) -> Array:
     members = (group > 0) & (diagnoses.problem > 0)[labels]
     for parts in (diagnoses.crop, diagnoses.problem):
         named = members & (parts > 0)[labels]
-        part, its, one_of_them = parts[labels[named]], group[named], np.zeros(snapshot.size, np.int32)
+        part = parts[labels[named]]
+        its = group[named]
+        one_of_them = np.zeros(snapshot.size, np.int32)
         one_of_them[its] = part
         found[its[part != one_of_them[its]]] = True
     return np.asarray(found[group] & members)

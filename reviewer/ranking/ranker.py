@@ -133,8 +133,10 @@ def _built(store: Store, progress: Progress) -> str:
 
 def _learned(store: Store, made: Snapshot) -> _Learned:
     with store.read() as conn:
-        seq, finals = events.last(conn), decided.load(conn, lineups.load(conn).vocabulary, made.size)
-    ranking, conflicting = learning.rank(made, *learning.lessons(made, finals)), conflicts.find(made, finals)
+        seq = events.last(conn)
+        finals = decided.load(conn, lineups.load(conn).vocabulary, made.size)
+    ranking = learning.rank(made, *learning.lessons(made, finals))
+    conflicting = conflicts.find(made, finals)
     is_first = conflicting[ranking.order]
     order = np.append(ranking.order[is_first], ranking.order[~is_first])
     return replace(ranking, order=order), finals, seq, conflicting

@@ -77,7 +77,8 @@ def read(conn: Connection, lineup: Lineup, source: Source, size: int, saids: dic
     voice, widest = Voice.silent(size, width), len(source.members)
     for batch in sources.stored(conn, source.id):
         photos, labels, votes, fallbacks, confidences, alternatives, captions = zip(*batch, strict=True)
-        rows, (said, shares, ballots) = list(photos), zip(*map(counted, labels, votes, fallbacks), strict=True)
+        rows = list(photos)
+        said, shares, ballots = zip(*map(counted, labels, votes, fallbacks), strict=True)
         voice.said[rows] = said
         voice.caption[rows] = list(map(digest, captions))
         voice.confidence[rows] = np.array(shares if source.members else confidences, float)

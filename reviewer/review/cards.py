@@ -161,7 +161,8 @@ def _to_answer(
         for p, caption in zip(shown, mark_differences([p.label.caption for p in shown]), strict=True)
     )
     unseen = {lineup.titles[source]: p for source, p in proposed.items() if source not in basis.seen}
-    titled, blind = [(its.title, p) for its, p in zip(columns, shown, strict=True)], own.get("blind")
+    titled = [(its.title, p) for its, p in zip(columns, shown, strict=True)]
+    blind = own.get("blind")
     reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
     replies = {f"{title} replied": p.raw[REPLY] for title, p in (*titled, *unseen.items()) if p.raw and REPLY in p.raw}
     about = (_context(photo), reason, photo.path, _details(lineup, photo, columns, unseen) | replies)

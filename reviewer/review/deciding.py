@@ -134,7 +134,8 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
         saved = _checked_label(answer.label, lineup, needs_crop=choices.needs_crop(lineup))
         examined = _shown(lineup, begun.label, saved)
     if answer.role == "blind":
-        saved, examined = only(saved, DIAGNOSIS_FIELDS), tuple(its for its in examined if its in DIAGNOSIS_FIELDS)
+        saved = only(saved, DIAGNOSIS_FIELDS)
+        examined = tuple(its for its in examined if its in DIAGNOSIS_FIELDS)
     if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
         raise RefusedError("That reason is not on the list. Reload the page.")
     if len(answer.note or "") > names.MAX_TEXT:

@@ -56,7 +56,8 @@ def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collecti
         handouts.release(conn, reviewer, released)
     snapshot = ranked.snapshot
     waiting = filters.matching(filters.Filter(), snapshot, lineup, ranked.decided)
-    listed, codes = snapshot.diagnoses.listed, snapshot.diagnoses.code[snapshot.reference] * waiting
+    listed = snapshot.diagnoses.listed
+    codes = snapshot.diagnoses.code[snapshot.reference] * waiting
     counts = np.bincount(codes, minlength=len(listed)).tolist()
     left = {said: count for said, count in zip(listed, counts, strict=True) if said and CANNOT_TELL not in said}
     left = {said: count for said, count in left.items() if count or said == wanted}

@@ -186,7 +186,8 @@ class _Dealer:
             return
         if wanted.status == "skipped":
             skipped = [id for id in queue.skipped(self._conn, self._reviewer) if id not in self._besides]
-            blind, passing = handouts.given_blind(self._conn, self._reviewer, skipped), set(self._passing(skipped))
+            blind = handouts.given_blind(self._conn, self._reviewer, skipped)
+            passing = set(self._passing(skipped))
             skipped = [id for id in skipped if (wanted.audits if id in blind else id in passing)]
             standing = self._taker.open_among(skipped)
             self.met_leases = not all(free for free, *_ in standing.values())

@@ -13,7 +13,8 @@ def move(store: Store, url: str, progress: Progress) -> str:
     if store.url:
         next_step = "To go elsewhere, back it up, restore that in a new folder, and move the new one."
         raise ReviewerError(f"The project is in {store.url} already. {next_step}")
-    text, backup = settings_file.naming(store.folder, url), backups.next_place(store.folder, "-before-move")
+    text = settings_file.naming(store.folder, url)
+    backup = backups.next_place(store.folder, "-before-move")
     with explained():
         back_up = partial(backups.take, store.folder, store.database, backup, progress)
         store.database.move(url, back_up, partial(progress, "Moving rows"))

@@ -133,7 +133,8 @@ def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
 
     That leaves out the most common: a lone decision that saved what it started from, with a caption written for it.
     """
-    ids, names = {findings.id_of(label) for label in labels}, {name for label in labels for name in label[:3] if name}
+    ids = {findings.id_of(label) for label in labels}
+    names = {name for label in labels for name in label[:3] if name}
     own, saved, other = decisions.c, finding_table.c, decisions.alias().c
     concerned = or_(
         *(among(column, ids) for column in (own.started_id, own.saved_id)),

@@ -81,7 +81,8 @@ def train(
 
 def _linear_layers(model: Any) -> dict[str, str]:
     """The part that each is in. The output layer is left alone, since it often shares the embeddings' weights."""
-    encoder, language = set(model.get_encoder("image").modules()), set(model.get_decoder().modules())
+    encoder = set(model.get_encoder("image").modules())
+    language = set(model.get_decoder().modules())
     found = {}
     for name, layer in model.named_modules():
         if type(layer) is torch.nn.Linear and layer is not model.get_output_embeddings():

@@ -76,8 +76,12 @@ def fit(team: Team, task: Task, recipe: Recipe, folder: Path, progress: Progress
         optimizer.load_state_dict(state[1])
         schedule.load_state_dict(state[2])
         losses += state[3]
-    model, begun, saved = team.accelerator.prepare(task.model.train()), len(losses), time.monotonic()
-    parts, total, is_whole = _parts(team, task, recipe.seed, size, range(begun, steps)), torch.zeros(()), True
+    model = team.accelerator.prepare(task.model.train())
+    begun = len(losses)
+    saved = time.monotonic()
+    parts = _parts(team, task, recipe.seed, size, range(begun, steps))
+    total = torch.zeros(())
+    is_whole = True
     try:
         for inputs, is_last in ahead(lambda its: (task.load(*its[:3]), its[3]), parts, task.threads, task.threads + 1):
             torch.manual_seed(hash((recipe.seed, len(losses), team.rank)))

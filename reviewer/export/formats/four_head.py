@@ -41,7 +41,8 @@ class Head:
 
     def names(self) -> list[str]:
         """A lead's renaming shows, where it keeps them apart."""
-        shown, renamed = list(self._names), {its.other for its in self._vocabulary.changes if its.action == "rename"}
+        shown = list(self._names)
+        renamed = {its.other for its in self._vocabulary.changes if its.action == "rename"}
         for place, name in enumerate(self._names):
             if (today := self._vocabulary.name(self._kind, name)) in renamed and today not in shown:
                 shown[place] = today

@@ -64,7 +64,9 @@ def from_table(records: Records, classes: ClassNames) -> Iterator[Term | LeftOut
 
 def _term(record: Record, classes: ClassNames) -> Term:
     cells = {role: printable(text(cell)) for role, cell in by_role(record.cells, _COLUMNS).items()}
-    crop, problem, description = cells.get("crop"), cells.get("disease") or cells.get("pest"), cells.get("description")
+    crop = cells.get("crop")
+    problem = cells.get("disease") or cells.get("pest")
+    description = cells.get("description")
     if not (crop or problem) and (said := leafnet.read(cells.get("caption", ""))):
         crop, problem, description = said
     elif not problem and (found := classes.read(cells.get("class", ""))):
