@@ -16,7 +16,7 @@ from reviewer.export.items import Item, Omitted
 from reviewer.export.manifest import Manifest
 from reviewer.export.options import Options, completed, in_format, numbered
 from reviewer.export.output import Output
-from reviewer.export.parts import Part, Spool
+from reviewer.export.parts import Part
 from reviewer.export.planning import Plan, Planner
 from reviewer.export.tables import Table
 from reviewer.garbage import seldom_collected
@@ -24,6 +24,7 @@ from reviewer.photos import copies, inspection
 from reviewer.photos.roots import Roots
 from reviewer.plurals import listed, some
 from reviewer.progress import Progress
+from reviewer.spool import Spool
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import exports, photos
@@ -75,7 +76,7 @@ def _planned(store: Store, asked: Options, progress: Progress, *, redraw: bool) 
     facts = alike[-1].manifest["facts"] if alike else {}
     inspection.check(store, inspection.UNSOUND, progress)
     copies.search(store, progress)
-    with Spool[bytes](store) as parts:
+    with Spool[bytes](store.folder) as parts:
         with store.read() as conn:
             plan = Planner(store, conn, options, format, base, progress).plan(facts, parts, redraw=redraw)
         if plan.empty:

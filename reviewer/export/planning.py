@@ -18,7 +18,7 @@ from reviewer.export.formats.base import Format
 from reviewer.export.items import Item
 from reviewer.export.manifest import MAKER, Manifest
 from reviewer.export.options import Options
-from reviewer.export.parts import Part, Spool
+from reviewer.export.parts import Part
 from reviewer.export.placing import Placing
 from reviewer.export.selecting import Selector
 from reviewer.export.texts.composer import Composer, Setting
@@ -27,6 +27,7 @@ from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.progress import Progress
 from reviewer.ranking.snapshot import Array
+from reviewer.spool import Spool
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import events, photos, project
@@ -65,14 +66,17 @@ class Planner:
     def plan(self, facts: Mapping[str, Any], parts: Spool[bytes], *, redraw: bool) -> Plan:
         """`facts` are those of the last export in this format."""
         digest, placing, changes = hashlib.sha256(), self._placing, self._changes
-        with Spool[tuple[list[int], Part]](self._store) as selected:
-            selected.extend(self._selected())
+        with Spool[tuple[list[int], Part]](self._store.folder) as selected:
+            for batch in self._selected():
+                selected.append(batch)
             placing.draw(self._selector.unusable, afresh=redraw)
             known = (self._selector.lineup.vocabulary, [Label(*its) for its in self._labels], self._confusions)
             composer = self._format.composer(Setting(self._options, *known, facts))
             for ids, part in selected:
-                self._counts.add(final := self._composed(ids, part, composer))
-                parts.extend([packed := final.packed()])
+                final = self._composed(ids, part, composer)
+                self._counts.add(final)
+                packed = final.packed()
+                parts.append(packed)
                 digest.update(packed)
                 self._progress("Planning", ids[-1], self._last)
         licensed = licences.of_project(self._store, self._conn)

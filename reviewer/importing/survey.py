@@ -1,14 +1,12 @@
 """Reading the whole input before any of it is written, so that a file that breaks half way changes nothing."""
 
-import pickle
-import tempfile
 from array import array
 from collections.abc import Callable, Iterator, MutableSequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from reviewer.importing.records import left_out
 from reviewer.importing.rows import Row
 from reviewer.labels.names import FIELDS
 from reviewer.progress import Progress
+from reviewer.spool import Spool
 from reviewer_db.bulk import hash_text
 from reviewer_db.records import Conversation, LeftOut
 
@@ -33,8 +32,8 @@ class Survey:
     """What a row speaks of, in its own words. The fingerprint rests on this, and not on which photos are there."""
     find: Callable[[Row], str]
     """What a row speaks of in fact; two rows that speak of one thing must say the same. It may raise ValueError."""
-    spool: IO[bytes]
-    """The rows wait here, in an unnamed file of our own, so that memory does not grow with them."""
+    spool: Spool[list[tuple[str, tuple[Any, ...]]]]
+    """Batches of rows, each after what it speaks of. As plain tuples, which are quicker to pickle."""
     unusable: list[LeftOut] = field(default_factory=list)
     rows: int = 0
     unlabelled: int = 0
@@ -52,12 +51,28 @@ class Survey:
         """Equal for inputs that say the same, however they were saved or sorted."""
         return f"{self._sum:x}"
 
+    def read(self, rows: Iterator[Row | LeftOut], progress: Progress) -> None:
+        """Once, and to the end, before `batches` is asked for."""
+        batch = []
+        for done, row in enumerate(rows, 1):
+            if isinstance(row, LeftOut):
+                self.unusable.append(row)
+            elif (subject := self._take(row)) is not None:
+                batch.append((subject, row))
+            if len(batch) == BATCH:
+                self._keep(batch)
+                batch = []
+            if done % 200 == 0:
+                progress("Reading", done, None)
+        if batch:
+            self._keep(batch)
+        self._conclude()
+
     def batches(self, progress: Progress) -> Iterator[list[tuple[str, Row]]]:
         """The rows after what they speak of, less those that contradict another, which join `unusable`."""
-        self.spool.seek(0)
         done = 0
-        while done < self.rows:
-            batch = [(subject, Row._make(row)) for subject, row in pickle.load(self.spool)]
+        for waiting in self.spool:
+            batch = [(subject, Row._make(row)) for subject, row in waiting]
             done += len(batch)
             yield [entry for entry in batch if self._stands(*entry)] if self._conflicts else batch
             progress("Importing", done, self.rows)
@@ -103,7 +118,7 @@ class Survey:
                 self.unlabelled += not any(row.label)
                 self.cropless += bool(row.label.disease or row.label.pest)
         self.rows += len(batch)
-        pickle.dump([(subject, tuple(row)) for subject, row in batch], self.spool)
+        self.spool.append([(subject, tuple(row)) for subject, row in batch])
 
 
 @contextmanager
@@ -114,19 +129,7 @@ def survey(
     find: Callable[[Row], str],
     progress: Progress,
 ) -> Iterator[Survey]:
-    with tempfile.TemporaryFile() as spool:
-        found, batch = Survey(path, written, find, spool), []
-        for read, row in enumerate(rows, 1):
-            if isinstance(row, LeftOut):
-                found.unusable.append(row)
-            elif (subject := found._take(row)) is not None:
-                batch.append((subject, row))
-            if len(batch) == BATCH:
-                found._keep(batch)
-                batch = []
-            if read % 200 == 0:
-                progress("Reading", read, None)
-        if batch:
-            found._keep(batch)
-        found._conclude()
+    with Spool[Any]() as spool:
+        found = Survey(path, written, find, spool)
+        found.read(rows, progress)
         yield found
