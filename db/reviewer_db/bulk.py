@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, Connection, Dialect, Select, String, Table, bindparam, select
+from sqlalchemy import BindParameter, ColumnElement, Connection, Dialect, Select, String, Table, bindparam, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -73,6 +73,10 @@ def listing(values: Iterable[int], **others: object) -> dict[str, object]:
 def streamed(conn: Connection, query: Select[*tuple[Any, ...]], size: int = 5000) -> Iterator[Sequence[Any]]:
     """Batches of rows. PostgreSQL's driver would otherwise hold them all."""
     return conn.execute(query, execution_options={"yield_per": size}).partitions()
+
+
+def count_rows(conn: Connection, table: Table) -> int:
+    return conn.execute(select(func.count()).select_from(table)).scalar_one()
 
 
 def insert_rows(

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, DateTime, MetaData, Table, Text, cast, delete, func, select
 
-from reviewer_db.bulk import insert_rows, streamed
+from reviewer_db.bulk import count_rows, insert_rows, streamed
 from reviewer_db.errors import StorageError
 
 
@@ -15,7 +15,7 @@ def copy_rows(source: Connection, target: Connection, progress: Callable[[int, i
     found = MetaData()
     found.reflect(source if source.dialect.name == "sqlite" else target)
     tables = [table for table in found.sorted_tables if table.name != "alembic_version"]
-    counts = {table: _count(source, table) for table in tables}
+    counts = {table: count_rows(source, table) for table in tables}
     done, total = 0, sum(counts.values())
     target.execute(delete(found.tables["project"]))
     for table in tables:
@@ -25,15 +25,11 @@ def copy_rows(source: Connection, target: Connection, progress: Callable[[int, i
         for rows in streamed(source, query.order_by(*table.primary_key)):
             insert_rows(target, table, table.c.keys(), list(map(_with_times_as_text, rows)) if timed else rows)
             progress(done := done + len(rows), total)
-        if _count(target, table) != counts[table]:
+        if count_rows(target, table) != counts[table]:
             raise StorageError(f"The copy of {table.name} came out short, so it was thrown away. Try again.")
         if target.dialect.name == "postgresql" and counts[table]:
             _go_on_numbering(target, table)
             target.exec_driver_sql(f"ANALYZE {table.name}")
-
-
-def _count(conn: Connection, table: Table) -> int:
-    return conn.execute(select(func.count()).select_from(table)).scalar_one()
 
 
 def _with_times_as_text(row: Sequence[Any]) -> list[Any]:

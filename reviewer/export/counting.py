@@ -7,7 +7,7 @@ from typing import Any
 from reviewer.export.manifest import THIN
 from reviewer.export.parts import Part
 from reviewer.labels import splits
-from reviewer.labels.diagnosis import diagnosis, is_definite
+from reviewer.labels.diagnosis import alphabetical, diagnosis, is_definite
 from reviewer.labels.names import CANNOT_TELL
 from reviewer.plurals import NAMED, counted, listed, some
 from reviewer_db.records import Diagnosis
@@ -58,7 +58,7 @@ class Counts:
         trains &= "train" in map(splits.usual, self.by_split())
         return [
             {**said._asdict(), "photos": found[said], "thin": trains and _is_thin(said, found[said])}
-            for said in sorted(found, key=lambda its: (its.crop or "", its.problem or ""))
+            for said in sorted(found, key=alphabetical)
         ]
 
     def notes(self, unfit: Mapping[str, int]) -> Iterator[str]:

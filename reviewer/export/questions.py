@@ -24,7 +24,7 @@ def table(store: Store, conn: Connection, source: str | None = None) -> Table:
     def rows() -> Iterator[tuple[object, ...]]:
         for batch in photos.batches(conn, 500):
             ids = list(batch)
-            settled = {id: its.label for id, its in finals.get(conn, ids).items() if its.status == "settled"}
+            settled = finals.settled(conn, ids)
             for id, asked in sorted(questions.for_photos(conn, lineup, ids, decisions.standing_on(conn, ids)).items()):
                 for question in asked:
                     now = question.current()

@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
 from reviewer.labels import names, start
-from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, is_named, overlay
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, given, is_named, overlay
 from reviewer.labels.lineup import Lineup
 from reviewer.labels.reading import verdict_of
 from reviewer.labels.reasons import NOT_STATED, REJECT_REASONS
@@ -47,8 +47,8 @@ def read(row: Row, file: Path, default_reviewer: str) -> Answer:
     # A reason that is none of the listed ones is still the expert's words.
     note = "\n".join(filter(None, (why if reason in (None, NOT_STATED) else None, row.extra.get("note")))) or None
     label = Label() if reason else row.label
-    said = f"{hash_text(repr((_given(label), reason, note))):x}"
-    origin = SheetRow(printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(_given(label)), said)
+    said = f"{hash_text(repr((given(label), reason, note))):x}"
+    origin = SheetRow(printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(given(label)), said)
     return Answer(reviewer_of(row, default_reviewer), label, reason, note, origin)
 
 
@@ -83,7 +83,7 @@ def decision(
         )
     on_crop = read(answer.label._replace(crop=answer.label.crop or earlier.saved.crop))
     said = _reconciled(on_crop._replace(crop=answer.label.crop and on_crop.crop), earlier.saved, has_diseases)
-    saved = read(overlay(earlier.saved, said, _given(said)))
+    saved = read(overlay(earlier.saved, said, given(said)))
     same_caption = saved.caption == earlier.saved.caption
     return replace(
         earlier,
@@ -101,10 +101,6 @@ def decision(
         seconds=None,
         sheet_row=answer.row,
     )
-
-
-def _given(label: Label) -> dict[str, object]:
-    return {field: value for field, value in label._asdict().items() if value}
 
 
 def _reconciled(said: Label, before: Label, has_diseases: bool) -> Label:

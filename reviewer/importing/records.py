@@ -58,6 +58,11 @@ def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:
     return LeftOut(printable(str(file)), row, printable(value[:300]), printable(reason))
 
 
+def is_valid_text(text: str) -> bool:
+    """Whether both databases can store it as it is."""
+    return "\0" not in text and (text.isascii() or printable(text) == text)
+
+
 def printable(text: str) -> str:
     """`text` with the bytes of a file name that is not Unicode spelled out, so that it can be stored and shown."""
     return text.encode(errors="backslashreplace").decode()

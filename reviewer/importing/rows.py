@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from reviewer.importing.headings import ROLES, by_name, plain
 from reviewer.importing.label_cells import YES, LabelReader, confidence
 from reviewer.importing.layout import FILE_NAMES, Layout
-from reviewer.importing.records import Record, Records, left_out, printable, text
+from reviewer.importing.records import Record, Records, is_valid_text, left_out, printable, text
 from reviewer.importing.shapes import questions
 from reviewer.labels import names
-from reviewer.labels.diagnosis import diagnosis, main_problem
+from reviewer.labels.diagnosis import diagnosis, given, main_problem
 from reviewer_db.records import Alternative, Conversation, Label, LeftOut
 
 _KEPT_BY_ROLE = ("reviewer", "verdict", "reason", "note")
@@ -165,8 +165,8 @@ class RowReader:
         if not (isinstance(data, bytes) and self.keep_photo):
             return text(path)
         called = (record.cells.get(places.spelled.get(heading, "")) for heading in FILE_NAMES)
-        given = [its[0] if isinstance(its, list) and its else its for its in (*called, path)]
-        name = next((its for its in given if isinstance(its, str) and its), "")
+        offered = [its[0] if isinstance(its, list) and its else its for its in (*called, path)]
+        name = next((its for its in offered if isinstance(its, str) and its), "")
         kept = self.keep_photo(name, data, names.name(text(cells.get("split"))) or record.split)
         self.unpacked.add(kept)
         return kept
@@ -211,7 +211,7 @@ def _texts(cells: dict[str, Any]) -> dict[str, str]:
 
 def _require_text(texts: Mapping[str, str], extra: Mapping[str, str]) -> None:
     whole = "".join(texts.values()) + "".join(extra.values())
-    if "\0" in whole or not (whole.isascii() or printable(whole) == whole):
+    if not is_valid_text(whole):
         raise ValueError("it holds characters that are not valid text: rename or retype it")
     if len(whole) > names.MAX_TEXT and any(len(said) > names.MAX_TEXT for said in (texts["image"], *extra.values())):
         raise ValueError(f"a cell is longer than {names.MAX_TEXT:,} characters")
@@ -219,4 +219,4 @@ def _require_text(texts: Mapping[str, str], extra: Mapping[str, str]) -> None:
 
 @lru_cache(maxsize=4096)
 def _spelled(label: Label) -> str:
-    return json.dumps({field: value for field, value in label._asdict().items() if value}, sort_keys=True)
+    return json.dumps(given(label), sort_keys=True)

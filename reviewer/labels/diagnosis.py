@@ -37,6 +37,16 @@ def in_words(said: Diagnosis) -> str:
     return ", ".join(filter(None, said))
 
 
+def alphabetical(said: Diagnosis) -> tuple[str, str]:
+    """A key that sorts by crop and then by problem, with what is not given first."""
+    return said.crop or "", said.problem or ""
+
+
+def given(label: Label) -> dict[str, object]:
+    """By field, the values that it gives."""
+    return {field: value for field, value in label._asdict().items() if value}
+
+
 def only(label: Label, fields: Collection[str]) -> Label:
     """`label` with every other field not given."""
     return overlay(Label(), label, fields)

@@ -16,7 +16,7 @@ def find(snapshot: Snapshot, decided: Decided) -> Array:
         decided.where([its.status == status for its in decided.outcomes]) for status in ("settled", "awaiting review")
     )
     labels[decided.photos[~waiting]] = np.where(settled, decided.outcome + len(snapshot.saids), 0)[~waiting]
-    diagnoses = Diagnoses([*(said.label for said in snapshot.saids), *(its.label for its in decided.outcomes)])
+    diagnoses = Diagnoses(decided.labels_after(snapshot))
     members = (group > 0) & (diagnoses.problem > 0)[labels]
     for parts in (diagnoses.crop, diagnoses.problem):
         named = members & (parts > 0)[labels]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.labels.vocabulary import Vocabulary
-from reviewer.ranking.snapshot import Array
+from reviewer.ranking.snapshot import Array, Snapshot
 from reviewer_db import Connection
 from reviewer_db.queries import tallies
 from reviewer_db.queries.tallies import Outcome
+from reviewer_db.records import Label
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Decided:
     def where(self, flags: list[bool]) -> Array:
         """A flag for each outcome, made one for each row."""
         return np.array(flags, bool)[self.outcome]
+
+    def labels_after(self, snapshot: Snapshot) -> list[Label]:
+        """The snapshot's labels and then the outcomes', so that both can be compared by their places in one list."""
+        return [said.label for said in snapshot.saids] + [its.label for its in self.outcomes]
 
 
 def numbers(joined: str) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import names
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import alphabetical, diagnosis
 from reviewer.labels.lineup import Lineup, gives_diagnoses, gives_labels
 from reviewer.ranking import conflicts
 from reviewer.ranking.decided import Decided
@@ -92,9 +92,7 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
 
 def require_known(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> None:
     """A misspelt name must not pass for an empty queue."""
-    met = [
-        diagnosis(label) for label in (*(its.label for its in snapshot.saids), *(its.label for its in decided.outcomes))
-    ]
+    met = map(diagnosis, decided.labels_after(snapshot))
     for name, known in zip(_named(wanted, lineup), zip(*met, strict=True), strict=True):
         if name and name not in known:
             raise ReviewerError(f"No label in this project names {name!r}. `reviewer names` lists the names.")
@@ -131,6 +129,6 @@ def options(snapshot: Snapshot, lineup: Lineup, decided: Decided, besides: Seque
     return {
         "statuses": {status: int(flags.sum()) for status, flags in having.items()},
         "sources": [lineup.title(source) for source in lineup.sources if gives_labels(source)],
-        "diagnoses": sorted(said - {Diagnosis()}, key=lambda its: (its.crop or "", its.problem or "")),
+        "diagnoses": sorted(said - {Diagnosis()}, key=alphabetical),
         "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items()},
     }

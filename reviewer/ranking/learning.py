@@ -33,7 +33,7 @@ class Ranking:
 
 def lessons(snapshot: Snapshot, decided: Decided) -> tuple[Array, Array]:
     """The photos on which experts have found the reference right or wrong, and which were wrong."""
-    diagnoses = Diagnoses([*(said.label for said in snapshot.saids), *(its.label for its in decided.outcomes)])
+    diagnoses = Diagnoses(decided.labels_after(snapshot))
     proposed, final = snapshot.reference[decided.photos], decided.outcome + len(snapshot.saids)
     named = decided.where(
         [

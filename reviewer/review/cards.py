@@ -181,7 +181,7 @@ def _other_copy(conn: Connection, lineup: lineups.Lineup, final: Final, ranked: 
     """What one copy with another label says, if any still has one."""
     group = ranked.snapshot.arrays["copy of"]
     ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_COPIES].tolist()
-    settled = {id: its.label for id, its in finals.get(conn, ids).items() if its.status == "settled"}
+    settled = finals.settled(conn, ids)
     for id, photo in photos.get(conn, ids).items():
         proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
         said = diagnosis(lineup.vocabulary.read(settled.get(id, proposed)))

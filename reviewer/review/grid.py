@@ -10,7 +10,7 @@ import numpy as np
 from reviewer.batches import batched
 from reviewer.labels import lineup as lineups
 from reviewer.labels import reading, start
-from reviewer.labels.diagnosis import diagnosis, main_problem, only
+from reviewer.labels.diagnosis import alphabetical, diagnosis, main_problem, only
 from reviewer.labels.names import CANNOT_TELL
 from reviewer.ranking import filters
 from reviewer.ranking.ranker import Ranked
@@ -61,7 +61,7 @@ def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collecti
     counts = np.bincount(codes, minlength=len(listed)).tolist()
     left = {said: count for said, count in zip(listed, counts, strict=True) if said and CANNOT_TELL not in said}
     left = {said: count for said, count in left.items() if count or said == wanted}
-    labels = sorted(left.items(), key=lambda its: (its[0].crop or "", its[0].problem))
+    labels = sorted(left.items(), key=lambda its: alphabetical(its[0]))
     for shown in [wanted] if wanted in left else sorted(left, key=lambda said: -left[said]):
         with desk.store.write(durable=False) as conn:
             found = _free(conn, reviewer, ranked, codes == listed.index(shown), now)

@@ -217,7 +217,7 @@ class _Dealer:
         if status in IN_QUEUE:
             return {id: free for id, (free, skipped, _) in self._taker.open_among(ids).items() if not skipped}
         if status == "conflicting copies":
-            settled = [id for id, its in finals.get(self._conn, ids).items() if its.status == "settled"]
+            settled = finals.settled(self._conn, ids)
             return {id: free for id, (free, *_) in self._taker.open_among(ids).items()} | dict.fromkeys(settled, True)
         if status == "new captions":
             assert self._line is not None

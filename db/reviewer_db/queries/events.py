@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, insert, select
 
+from reviewer_db.bulk import count_rows
 from reviewer_db.prepared import Prepared
 from reviewer_db.records import Event
 from reviewer_db.schema import events, reviewers, standing, undos
@@ -34,7 +35,7 @@ def last(conn: Connection) -> int:
 
 
 def count(conn: Connection) -> int:
-    return conn.execute(select(func.count()).select_from(events)).scalar_one()
+    return count_rows(conn, events)
 
 
 def latest(conn: Connection, *, besides: str) -> tuple[int, datetime]:

@@ -51,6 +51,11 @@ def get(conn: Connection, photos: Collection[int]) -> dict[int, Final]:
     }
 
 
+def settled(conn: Connection, photos: Collection[int]) -> dict[int, Label]:
+    """The labels of those that are settled."""
+    return {photo: final.label for photo, final in get(conn, photos).items() if final.status == "settled"}
+
+
 def offered(conn: Connection, photos: Collection[int]) -> dict[int, int]:
     """The digest of the machine's caption that each photo's experts were given."""
     query = select(finals.c.photo_id, finals.c.offered_digest).where(among(finals.c.photo_id, photos))

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
+from reviewer_db.bulk import count_rows
 from reviewer_db.queries import events
 from reviewer_db.records import LeftOut
 from reviewer_db.schema import imports, left_out
@@ -40,4 +41,4 @@ def list_left_out(conn: Connection, limit: int | None = None) -> list[LeftOut]:
 
 
 def count_left_out(conn: Connection) -> int:
-    return conn.execute(select(func.count()).select_from(left_out)).scalar_one()
+    return count_rows(conn, left_out)

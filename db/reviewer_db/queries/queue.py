@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, Select, bindparam, case, delete, exists, func, insert, or_, select, union_all
 
-from reviewer_db.bulk import LISTED, listing
+from reviewer_db.bulk import LISTED, count_rows, listing
 from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
@@ -98,7 +98,7 @@ def add_new(conn: Connection, ids: Collection[int]) -> None:
 
 
 def length(conn: Connection) -> int:
-    return conn.execute(select(func.count()).select_from(queue)).scalar_one()
+    return count_rows(conn, queue)
 
 
 def out_of_step(conn: Connection) -> Sequence[int]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
-from reviewer.labels.diagnosis import diagnosis, is_definite
+from reviewer.labels.diagnosis import alphabetical, diagnosis, is_definite
 from reviewer.labels.names import GROUPS, HEALTHY
 from reviewer_db.records import Diagnosis, Label, Term
 
@@ -45,7 +45,7 @@ class Rivals:
         }
         self._in_use = {diagnosis(label) for label in labels}
         known = (its for its in self._in_use.union(listed) if its.problem)
-        self._known = sorted(known, key=lambda its: (its.crop or "", its.problem))
+        self._known = sorted(known, key=alphabetical)
         self._tiers = cache(self._tiers_of)
 
     def in_turn(self, said: Diagnosis, was: Diagnosis | None, chance: random.Random) -> Iterator[Diagnosis]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from reviewer.importing.records import printable, text
+from reviewer.importing.records import is_valid_text, printable, text
 from reviewer.labels.diagnosis import is_named
 from reviewer.labels.names import MAX_TEXT, words
 from reviewer_db.records import Conversation, Diagnosis, Exchange
@@ -104,6 +104,6 @@ def _is_about_class(question: str, problem: str) -> bool:
 def _checked(said: str) -> str:
     if len(said) > MAX_TEXT:
         raise ValueError(f"a question or answer is longer than {MAX_TEXT:,} characters")
-    if "\0" in said or not (said.isascii() or printable(said) == said):
+    if not is_valid_text(said):
         raise ValueError("it holds characters that are not valid text: retype it")
     return said.strip()
