@@ -28,13 +28,23 @@ def pages(store: Store, members: Sequence[Member], asks: Sequence[Ask]) -> Itera
 
 def keep(store: Store, task: str, member: Member, ask: Ask, given: Completion) -> Reply:
     """On disk when it returns. Tokens that the server did not count are guessed."""
-    tokens = (
-        (ask.tokens, len(given.text) // 4)
-        if given.input_tokens is None
-        else (given.input_tokens, given.output_tokens or 0)
+    if given.input_tokens is None:
+        input_tokens, output_tokens = ask.tokens, len(given.text) // 4
+    else:
+        input_tokens, output_tokens = given.input_tokens, given.output_tokens or 0
+    reply = Reply(
+        key=_key(member, ask),
+        task=task,
+        member=member.name,
+        model=member.endpoint.model,
+        photo=ask.photo,
+        prompt=hash_id(ask.prompt),
+        text=given.text,
+        abstention=given.abstention,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        max_tokens=member.endpoint.max_tokens,
     )
-    about = (_key(member, ask), task, member.name, member.endpoint.model, ask.photo, hash_id(ask.prompt))
-    reply = Reply(*about, given.text, given.abstention, *tokens, member.endpoint.max_tokens)
     reply = reply._replace(flaw=read(ask, reply)[1])
     with store.write() as conn:
         replies.add(conn, reply, ask.prompt)

@@ -70,8 +70,9 @@ class Planner:
             for batch in self._selected():
                 selected.append(batch)
             placing.draw(self._selector.unusable, afresh=redraw)
-            known = (self._selector.lineup.vocabulary, [Label(*its) for its in self._labels], self._confusions)
-            composer = self._format.composer(Setting(self._options, *known, facts))
+            labels = [Label(*its) for its in self._labels]
+            setting = Setting(self._options, self._selector.lineup.vocabulary, labels, self._confusions, facts)
+            composer = self._format.composer(setting)
             for ids, part in selected:
                 final = self._composed(ids, part, composer)
                 self._counts.add(final)

@@ -63,8 +63,9 @@ def told(
     parts: Sequence[tuple[Understanding, Outcome]], notes: Sequence[str], unusable: Sequence[LeftOut], *, dry: bool
 ) -> Imported:
     shown = [its for its in parts if not its[1].idle] or parts
-    counts = (sum(getattr(outcome, name) for _, outcome in parts) for name in ("photos", "labels", "decisions"))
-    photos, labels, decisions = counts
+    photos = sum(outcome.photos for _, outcome in parts)
+    labels = sum(outcome.labels for _, outcome in parts)
+    decisions = sum(outcome.decisions for _, outcome in parts)
     lines = ["Dry run: nothing was changed."] if dry else []
     new = [counted(*its) for its in ((photos, "new photo"), (labels, "label"), (decisions, "decision")) if its[0]]
     if len(shown) > 1 and new:

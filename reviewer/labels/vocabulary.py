@@ -20,6 +20,15 @@ from reviewer_db.records import Diagnosis, Label, NameChange, NameKind, Term
 
 NAME_KINDS: tuple[NameKind, ...] = get_args(NameKind)
 STARTER = NameChange("load", starter.TITLE, "")
+_ACTIONS = {"merge": Synonyms.merge, "rename": Synonyms.rename, "separate": Synonyms.separate}
+_KINDS_OF_FIELDS: dict[str, NameKind] = {
+    "crop": "crop",
+    "disease": "problem",
+    "pest": "problem",
+    "further": "problem",
+    "stage": "stage",
+    "severity": "severity",
+}
 
 
 class Vocabulary:
@@ -72,10 +81,8 @@ class Vocabulary:
         wanted = self.read(label)
         if originals and self.read(first := originals[0]._replace(caption=label.caption)) == wanted:
             return first
-        for field, kind in (("crop", "crop"), ("disease", "problem"), ("pest", "problem"), ("further", "problem")):
+        for field, kind in _KINDS_OF_FIELDS.items():
             label = self._respelled(label, wanted, field, kind, originals)
-        for field in ("stage", "severity"):
-            label = self._respelled(label, wanted, field, field, originals)
         return label
 
     def terms(self) -> Iterator[tuple[str, Term]]:
@@ -102,7 +109,7 @@ class Vocabulary:
         about = self.about(said) if said.problem else None
         return said.problem == "a pest" or bool(about and about[1].category == "pest")
 
-    def _respelled(self, label: Label, wanted: Label, field: str, kind: Any, originals: Sequence[Label]) -> Label:
+    def _respelled(self, label: Label, wanted: Label, field: str, kind: NameKind, originals: Sequence[Label]) -> Label:
         value = getattr(label, field)
         spellings = [getattr(original, field) for original in originals]
         if isinstance(value, str):
@@ -128,7 +135,7 @@ class Vocabulary:
                 elif kind == "problem" and term.problem and (not term.crop or key(term.crop) in crop_keys):
                     synonyms.define(term.problem, term.synonyms, chosen=chosen, local=bool(term.crop))
             if change.kind == kind and (not change.crop or key(change.crop) in crop_keys):
-                getattr(synonyms, change.action)(change.name, change.other)
+                _ACTIONS[change.action](synonyms, change.name, change.other)
         here = [met for its, met in self._met_on.items() if its and key(its) in crop_keys]
         earliest = dict(sorted((item for met in here for item in met.items()), key=lambda item: -item[1][0]))
         synonyms.spell_as_met(earliest, self._met[kind])

@@ -165,9 +165,20 @@ def _to_answer(
     blind = own.get("blind")
     reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
     replies = {f"{title} replied": p.raw[REPLY] for title, p in (*titled, *unseen.items()) if p.raw and REPLY in p.raw}
-    about = (_context(photo), reason, photo.path, _details(lineup, photo, columns, unseen) | replies)
-    opening = openings.after_blind(begun, blind) if blind else None
-    return Card(photo.id, "answer", *about, basis, columns, begun, opening, own.get("answer"), blind)
+    return Card(
+        photo=photo.id,
+        role="answer",
+        context=_context(photo),
+        why=reason,
+        path=photo.path,
+        details=_details(lineup, photo, columns, unseen) | replies,
+        basis=basis,
+        columns=columns,
+        start=begun,
+        opening=openings.after_blind(begun, blind) if blind else None,
+        own=own.get("answer"),
+        blind=blind,
+    )
 
 
 def _errand(conn: Connection, photo: int, standing: Sequence[Decision]) -> str | None:

@@ -72,10 +72,11 @@ def fit(team: Team, task: Task, recipe: Recipe, folder: Path, progress: Progress
 
     has_state = team.rank == 0 and (folder / STATE).exists()
     if state := broadcast_object_list([torch.load(folder / STATE, "cpu") if has_state else None])[0]:
-        task.model.load_state_dict(state[0], strict=False)
-        optimizer.load_state_dict(state[1])
-        schedule.load_state_dict(state[2])
-        losses += state[3]
+        weights, of_optimizer, of_schedule, earlier_losses = state
+        task.model.load_state_dict(weights, strict=False)
+        optimizer.load_state_dict(of_optimizer)
+        schedule.load_state_dict(of_schedule)
+        losses += earlier_losses
     model = team.accelerator.prepare(task.model.train())
     begun = len(losses)
     saved = time.monotonic()
