@@ -25,7 +25,7 @@ from tests.support import Job
 HERE = Path(__file__).parent
 LEAD, PASSWORD = "simulated lead", "a simulated password"
 ANN, BO = "simulated ann", "simulated bo"
-TABLES = ("labels", "decisions", "questions", "name_changes", "exports", "licences", "replies", "problems", "copies")
+TABLES = ("labels", "decisions", "name_changes", "exports", "licences", "replies", "problems", "copies")
 RATE = ("n", "agreed", "not_given", "unknown", "unusable", "disputed", "no_consensus")
 
 
@@ -87,6 +87,7 @@ def said(project):
     report, described = project.report(), project.descriptions()
     return {
         **{name: rows(getattr(project, name)()) for name in TABLES},
+        "questions": rows(project.labels(questions=True)),
         "sources": {title: rows(project.labels(title)) for title in (*report["sources"], "judges")},
         "descriptions": rows(described[described["early"].notna()]),
         "settings": project.settings(),
