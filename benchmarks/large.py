@@ -74,7 +74,7 @@ def in_process(folder):
         ranking.start()
         out["save_and_next_while_ranking"] = turns(expert, lambda times: not ranking.is_alive())
 
-        project.rename("maize", f"maize {uuid.uuid4().hex[:6]}")
+        project.rename_name("maize", f"maize {uuid.uuid4().hex[:6]}")
         start, reading = time.perf_counter(), threading.Thread(target=ranker.rank)
         reading.start()
         out["save_and_next_while_every_label_is_read_again"] = turns(expert, lambda times: not reading.is_alive())

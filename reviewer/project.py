@@ -18,7 +18,7 @@ from reviewer.asking import members as member_list
 from reviewer.asking.running import Asked, Terms
 from reviewer.asking.scope import Scope
 from reviewer.errors import ReviewerError
-from reviewer.evaluation import benchmarks, comparing, remote
+from reviewer.evaluation import benchmarks, comparing, remote, wording
 from reviewer.export import exporting, licences, queue, tables
 from reviewer.export import questions as question_rows
 from reviewer.export.options import Options, read_shares
@@ -28,9 +28,11 @@ from reviewer.keeping import backups, disk
 from reviewer.labels import lineup, vocabulary
 from reviewer.modelling import extra, predicting, recipes, training
 from reviewer.modelling.predictors import Settings
+from reviewer.notebook import watched
 from reviewer.photos import copies, inspection, moving
 from reviewer.progress import Progress, silent
 from reviewer.ranking import filters
+from reviewer.results import Scores
 from reviewer.review import renaming, settling
 from reviewer.review.serving import Desk
 from reviewer.simulation import making
@@ -68,6 +70,7 @@ class Project:
         self._opening = threading.Lock()
         self._running: Running | None = None
 
+    @watched
     def import_labels(
         self,
         path: StrPath,
@@ -90,6 +93,7 @@ class Project:
         with disk.explained():
             return bringing.import_labels(made, request)
 
+    @watched
     def import_decisions(
         self,
         path: StrPath,
@@ -113,7 +117,7 @@ class Project:
         """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
         return renaming.change(self._store(), "merge", name, into, kind, crop)
 
-    def rename(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
+    def rename_name(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Show and export `name`, in all its spellings, as `to`."""
         return renaming.change(self._store(), "rename", name, to, kind, crop)
 
@@ -134,12 +138,14 @@ class Project:
         now = settling.configure(self._store(), audit_share, overlap)
         return {"audit_share": now.audit_share, "overlap": now.overlap}
 
+    @watched
     def relocate(self, folder: StrPath, *, progress: Progress = silent) -> str:
         """Read photos that have moved from `folder`, and say which were found there."""
         moved = moving.relocate(self._store(), _path(folder))
         inspection.check(self._store(), ["missing"], progress)
         return moved
 
+    @watched
     def check(
         self,
         *,
@@ -162,16 +168,19 @@ class Project:
         copies.search(store, progress)
         (settling.rebuild if rebuild else checking.require_true_to_history)(store, progress)
 
+    @watched
     def backup(self, out: StrPath | None = None, *, progress: Progress = silent) -> Path:
         """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""
         place = _path(out) if out else backups.next_place(self.folder)
         backups.take(self.folder, self._store().database, place, progress)
         return place
 
+    @watched
     def restore(self, backup: StrPath, *, progress: Progress = silent) -> None:
         """Make this project, whose folder is new or empty, from a backup."""
         backups.restore(_path(backup), self.folder, progress)
 
+    @watched
     def move_database(self, url: str, *, progress: Progress = silent) -> str:
         """Keep the project in the empty PostgreSQL database at `url` from now on."""
         moved = move(self._store(), url, progress)
@@ -194,6 +203,7 @@ class Project:
         """A row per account."""
         return self._read(tables.users)
 
+    @watched
     def export(
         self,
         out: StrPath,
@@ -220,6 +230,7 @@ class Project:
         with disk.explained():
             return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
 
+    @watched
     def remake(
         self,
         export: int | str,
@@ -233,6 +244,7 @@ class Project:
         with disk.explained():
             return exporting.remake(self._store(), export, exporting.Target(_path(out), overwrite, link), progress)
 
+    @watched
     def predict(
         self,
         photos: StrPath | None = None,
@@ -249,11 +261,14 @@ class Project:
     ) -> predicting.Predicted:
         """Label the project's photos with `model`, a Hub id or a folder. A folder of `photos` is imported first."""
         settings = Settings(prompt, captions, batch_size, full_precision)
+        if photos and any(_path(photos).glob("*.safetensors")):
+            raise ReviewerError(f"{photos} holds a model, and not photos. Give it as --model.")
         with disk.explained(), extra.required():
             imported = self.import_labels(photos, progress=progress) if photos else None
             job = predicting.job_for(self._store(), extra.find(model, adapter, progress), settings, progress)
             return predicting.predict(job, source, _several(split), imported)
 
+    @watched
     def train(
         self,
         export: StrPath,
@@ -277,6 +292,7 @@ class Project:
         with disk.explained(), extra.required():
             return training.train(store, _path(export), _path(out), base, asked, progress)
 
+    @watched
     def evaluate(
         self,
         source: str | None = None,
@@ -293,8 +309,10 @@ class Project:
         desk, titles = self._desk(), [its for its in (source, later) if its]
         with extra.model_if_named(model, adapter, progress) as found:
             job = predicting.job_for(desk.store, found, Settings(captions=False), progress) if found else None
-            return comparing.evaluate(desk, titles, job, _several(split), audit, against, progress)
+            scores = comparing.evaluate(desk, titles, job, _several(split), audit, against, progress)
+        return Scores(scores, wording.of_labels)
 
+    @watched
     def evaluate_answers(
         self,
         path: StrPath,
@@ -310,8 +328,9 @@ class Project:
         with store.read() if store else nullcontext() as conn:
             names = vocabulary.load(conn) if conn else vocabulary.as_loaded(None)
         with extra.model_if_named(model, adapter, progress) as found:
-            return benchmarks.evaluate(_path(path), found, root, file, names, progress)
+            return Scores(benchmarks.evaluate(_path(path), found, root, file, names, progress), wording.of_questions)
 
+    @watched
     def council(
         self,
         *,
@@ -331,6 +350,7 @@ class Project:
         terms = self._terms(members or (), budget, afresh, dry_run, progress)
         return council.convene(terms, Scope(_several(split), limit), source, council.Rules(quorum, fallback, examples))
 
+    @watched
     def caption(
         self,
         *,
@@ -349,6 +369,7 @@ class Project:
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
         return captions.write(terms, Scope(_several(split), limit), source, examples, stale=stale)
 
+    @watched
     def write_questions(
         self,
         *,
@@ -365,6 +386,7 @@ class Project:
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
         return questions.write(terms, Scope(_several(split), limit), source)
 
+    @watched
     def judge(
         self,
         what: str | Sequence[str] = (),
@@ -383,6 +405,7 @@ class Project:
         terms = self._terms(members or (), budget, afresh, dry_run, progress)
         return judging.judge(terms, Scope(_several(split), limit), source, _several(what), reviewed=reviewed)
 
+    @watched
     def evaluate_member(
         self,
         path: StrPath,

@@ -21,7 +21,7 @@ def invent() -> str:
 
 
 def hashed(password: str) -> str:
-    if not SHORTEST <= len(password) <= LONGEST:
+    if not SHORTEST <= len(password.strip()) <= LONGEST:
         raise ReviewerError(f"A password has {SHORTEST} to {LONGEST} characters. Try a few unrelated words.")
     with _one_at_a_time:
         return _hasher.hash(_as_typed_anywhere(password))
@@ -43,4 +43,5 @@ def _nobodys() -> str:
 
 
 def _as_typed_anywhere(password: str) -> bytes:
-    return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+    """Or as pasted from a message, with a space at either end."""
+    return unicodedata.normalize("NFKC", password).strip().encode(errors="surrogatepass")

@@ -30,7 +30,7 @@ class Crop(NamedTuple):
 
 
 def of(evidence: Evidence, audit: Audit, judge: Judge, marks: Array) -> list[Crop]:
-    """The worst first: by estimate, and then by the share already found wrong. `marks` are the reviewed photos'."""
+    """The worst first, and then those with no estimate, the largest first. `marks` are the reviewed photos'."""
     names, by_label = coded([said.label.crop for said in evidence.snapshot.saids])
     by_label[~evidence.marker.gives("diagnosis")] = 0
     reviewed, found = by_label[judge.said[evidence.reviewed]], []
@@ -43,4 +43,4 @@ def of(evidence: Evidence, audit: Audit, judge: Judge, marks: Array) -> list[Cro
         its, audited = estimating.estimate(samples, ENOUGH), sum(int(part.counted.sum()) for part in samples)
         figures = (its.estimate, its.low, its.high) if its else (None, None, None)
         found.append(Crop(judge.title, names[at], photos[at], counted[at], wrong[at], audited, *figures))
-    return sorted(found, key=lambda its: (2 if its.estimate is None else its.estimate, -its.wrong / its.photos))
+    return sorted(found, key=lambda its: (2 if its.estimate is None else its.estimate, -its.photos))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reviewer.agreement import published
+from reviewer.agreement import crops, published
 from reviewer.agreement.breakdowns import Cell, Group
 from reviewer.agreement.crops import Crop
 from reviewer.agreement.estimating import ENOUGH
@@ -61,6 +61,7 @@ def fragment(report: Report, *, live: bool) -> str:
         report=report,
         live=live,
         enough=ENOUGH,
+        enough_of_a_crop=crops.ENOUGH,
         fields=[field for field in RATED if field in given],
         matrices=[_matrix(title, its) for title, its in cells.items()],
         crops=_by_source(report.crops),
@@ -73,7 +74,7 @@ def fragment(report: Report, *, live: bool) -> str:
 def document(report: Report, name: str) -> str:
     made, style = datetime.now().strftime("%Y-%m-%d %H:%M"), STYLE.read_text(encoding="utf-8")
     return _templates.get_template("file.html").render(
-        name=name, made=made, style=style, body=fragment(report, live=False)
+        name=name, made=made, photos=report.photos, style=style, body=fragment(report, live=False)
     )
 
 
@@ -94,10 +95,10 @@ def _matrix(source: str, listed: Sequence[Cell]) -> Matrix:
     return Matrix(source, classes, cells, mixups[:_MIXUPS], len(errors) - len(classes))
 
 
-def _by_source(crops: Sequence[Crop]) -> dict[str, list[Crop]]:
+def _by_source(listed: Sequence[Crop]) -> dict[str, list[Crop]]:
     """Of those that name several crops, and on which something has been reviewed."""
     found = defaultdict(list)
-    for crop in crops:
+    for crop in listed:
         found[crop.source].append(crop)
     return {source: rows for source, rows in found.items() if len(rows) > 1 and any(its.reviewed for its in rows)}
 

@@ -59,8 +59,8 @@ def _tables(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Row]]]:
     members = ((its, member) for its in report.sources for member in its.members)
     return {
         "sources": (
-            ("source", "field", *_FIGURES, *_ESTIMATED),
-            (row for its in report.sources for row in rated(its, source=its.title)),
+            ("source", "field", "rate", "trained_on", "rate_on_others", *_FIGURES[1:], *_ESTIMATED),
+            ({**row, **_flattery(its, row)} for its in report.sources for row in rated(its, source=its.title)),
         ),
         "members": (
             ("source", "member", "field", *_FIGURES, *_ESTIMATED),
@@ -82,6 +82,13 @@ def _tables(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Row]]]:
     }
 
 
+def _flattery(standing: Standing, row: Row) -> Row:
+    """It is counted for the diagnosis alone."""
+    its = standing.training if row["field"] == "diagnosis" else None
+    rest = its.others_agreed / its.others if its and its.others else None
+    return {"trained_on": its and its.reviewed, "rate_on_others": rest}
+
+
 def _source(report: Report, standing: Standing) -> dict[str, Any]:
     return {
         "kind": standing.source.kind,
@@ -97,7 +104,7 @@ def _source(report: Report, standing: Standing) -> dict[str, Any]:
 
 def _fields(report: Report, standing: Standing) -> dict[str, Any]:
     found = {field: _figures(report, standing, field) for field in standing.rates}
-    return found | {"after_proposals": _estimated(report, standing.after_proposals)}
+    return found | {"by_final_labels": _estimated(report, standing.by_final_labels)}
 
 
 def _figures(report: Report, standing: Standing, field: str) -> dict[str, object]:

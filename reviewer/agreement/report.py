@@ -64,7 +64,7 @@ class Standing:
     source: Source
     rates: Mapping[str, Rate]
     estimates: Mapping[str, Estimate | None]
-    after_proposals: Estimate | None
+    by_final_labels: Estimate | None
     """For the diagnosis, by the final labels in place of the blind answers."""
     came_late: bool
     """It was imported after experts had answered on some of its photos, and so may have learned from them."""

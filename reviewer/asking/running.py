@@ -13,6 +13,7 @@ from reviewer.asking.planning import Plan, Share, money, priced
 from reviewer.errors import ReviewerError
 from reviewer.plurals import counted, listed
 from reviewer.progress import Progress
+from reviewer.results import Result
 from reviewer.store import Store
 from reviewer_db.records import LeftOut
 from reviewer_models.endpoints import CUT_OFF
@@ -23,9 +24,9 @@ if TYPE_CHECKING:
 _CAUSES = 3
 
 
-@dataclass(frozen=True)
-class Asked:
-    """The result of work by members. `str()` of it is the summary that the app and the command line show."""
+@dataclass(frozen=True, repr=False)
+class Asked(Result):
+    """The result of work by members."""
 
     source: str | None
     """As NAME@VERSION. None after a dry run, and where nothing was usable."""
@@ -39,11 +40,6 @@ class Asked:
     summary: str
     scores: Mapping[str, Any] | None = None
     """From `evaluate_member`: what `evaluate --json` prints."""
-
-    def __str__(self) -> str:
-        return self.summary
-
-    __repr__ = __str__
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A trainer's commands: run a model, train one, and score it."""
 
 import json
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -67,15 +68,15 @@ def train(
     ] = None,
     tune: Annotated[str | None, typer.Option(metavar="WHAT", help="For a classifier: heads, lora or full.")] = None,
     freeze_encoder: Annotated[bool, typer.Option("--freeze-encoder", help="No LoRA on the vision encoder.")] = False,
-    epochs: Annotated[int | None, typer.Option(metavar="N")] = None,
+    epochs: Annotated[int | None, typer.Option(metavar="N", help="By default, the recipe's for --tune.")] = None,
     max_steps: Annotated[int | None, typer.Option(metavar="N", help="End the schedule sooner.")] = None,
     batch_size: Annotated[int | None, typer.Option(metavar="N", help="Over all devices.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(metavar="X")] = None,
+    learning_rate: Annotated[float | None, typer.Option(metavar="X", help="By default, the recipe's.")] = None,
     loss_weights: Annotated[
         tuple[float, float, float, float] | None, typer.Option(metavar="X X X X", help="Crop, category, disease, pest.")
     ] = None,
     smoothing: Annotated[float | None, typer.Option(metavar="X", help="Of the labels.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")] = 0,
 ) -> None:
     """Train a four-head classifier, or a vision-language model's adapter, on an export's training split."""
     project: Project = context.obj
@@ -97,6 +98,7 @@ def train(
         )
     if made.summary:
         say(made)
+        say(f"Next: reviewer predict --model {shlex.quote(str(made.folder))}")
 
 
 @app.command()
@@ -131,11 +133,10 @@ def evaluate(
         if scores := with_consent(partial(work, afresh=afresh), dry_run=dry_run, yes=yes).scores:
             show(json.dumps(scores, indent=2) if as_json else "\n".join(wording.of_questions(scores)))
         return
-    if member or afresh or dry_run or limit is not None or budget is not None:
-        raise ReviewerError(
-            "--member goes with a table of questions, and not with --model or --save. --limit, --budget, --afresh and "
-            "--dry-run go with --member."
-        )
+    if member:
+        raise ReviewerError("--member goes with a table of questions, and not with --model or --save.")
+    if afresh or dry_run or limit is not None or budget is not None:
+        raise ReviewerError("--limit, --budget, --afresh and --dry-run go with --member. Leave them out.")
     with progress_bar() as progress:
         if what and is_table:
             found = project.evaluate_answers(
@@ -155,8 +156,4 @@ def evaluate(
     if is_table and found["left_out"]:
         say(f"Left out {len(found['left_out']):,} of the rows:")
         list_problems([LeftOut(**its) for its in found["left_out"]], kept=False)
-    show(
-        json.dumps(found, indent=2)
-        if as_json
-        else "\n".join((wording.of_questions if is_table else wording.of_labels)(found))
-    )
+    show(json.dumps(found, indent=2) if as_json else found)

@@ -39,7 +39,7 @@ def merge(context: typer.Context, name: str, into: str, crop: Crop = None, kind:
 def rename(context: typer.Context, name: str, to: str, crop: Crop = None, kind: Kind = None) -> None:
     """Show and export NAME as TO."""
     project: Project = context.obj
-    say(project.rename(name, to, crop=crop, kind=kind))
+    say(project.rename_name(name, to, crop=crop, kind=kind))
 
 
 @app.command()

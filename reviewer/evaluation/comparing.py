@@ -1,5 +1,6 @@
 """One version's scores, or two versions' side by side."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -51,6 +52,7 @@ def evaluate(
     snapshot = desk.ranker.snapshot(progress)
     with desk.store.read() as conn:
         lineup, ground = lineups.load(conn), grounds.choose(conn, snapshot, wanted, audit, against)
+        _refuse_folders(lineup, titles)
         _refuse_twice(lineup, [*titles, *([against] if against else [])])
         entrants = [_of_source(conn, lineup, title, ground, snapshot.arrays["copy of"]) for title in titles]
     if job:
@@ -76,6 +78,16 @@ def evaluate(
             "models": [_scores(its, ground, fair, vocabulary) for its in entrants],
             "comparison": _compared(conn, entrants, ground, fair, vocabulary) if len(entrants) == 2 else None,
         }
+
+
+def _refuse_folders(lineup: lineups.Lineup, titles: Sequence[str]) -> None:
+    for title in titles:
+        try:
+            lineup.find(title)
+        except ReviewerError as error:
+            if os.path.isdir(title):
+                raise ReviewerError(f"{error} To score the model in that folder, give it as --model.") from error
+            raise
 
 
 def _refuse_twice(lineup: lineups.Lineup, titles: Sequence[str]) -> None:
@@ -148,7 +160,13 @@ def _compared(
                 found[name] = [
                     _row(its.id, its.path, entrants, ground, vocabulary) for its in photos.get(conn, changed).values()
                 ]
-    return found
+    return {"verdict": _verdict(found["heads"].get("diagnosis")), **found}
+
+
+def _verdict(gain: Mapping[str, float] | None) -> str:
+    if gain and gain["low"] > 0:
+        return "better"
+    return "worse" if gain and gain["high"] < 0 else "not clear"
 
 
 def _row(id: int, path: str, entrants: Sequence[Entrant], ground: Ground, vocabulary: Vocabulary) -> dict[str, Any]:

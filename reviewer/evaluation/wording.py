@@ -14,6 +14,7 @@ _LEFT_OUT = {
     "no_right_label": "with no right label",
 }
 _UNKNOWN = "It is not known what {} was trained on. If it was these photos, its score is too high."
+_VERDICTS = {"better": "is better than", "worse": "is worse than", "not clear": "is not clearly different from"}
 _LISTED = 10
 
 
@@ -30,21 +31,14 @@ def verdict(result: Result) -> str | None:
     if not (gain := result["comparison"] and result["comparison"]["heads"].get("diagnosis")):
         return None
     earlier, later = (its["name"] for its in result["models"])
-    word = (
-        "is better than"
-        if gain["low"] > 0
-        else "is worse than"
-        if gain["high"] < 0
-        else "is not clearly different from"
-    )
-    return f"{later} {word} {earlier}: {points(gain)} on the diagnosis."
+    return f"{later} {_VERDICTS[result['comparison']['verdict']]} {earlier}: {points(gain)} on the diagnosis."
 
 
 def basis(result: Result) -> Iterator[str]:
     """What was scored, and what to beware of."""
     yield f"Scored on {counted(result['photos'], 'photo')} of {result['on']}, against {result['against']}."
-    if left_out := [f"{count:,} {words} " for key, words in _LEFT_OUT.items() if (count := result["left_out"][key])]:
-        yield f"Left out: {'; '.join(map(str.strip, left_out))}."
+    if left_out := [f"{count:,} {words}" for key, words in _LEFT_OUT.items() if (count := result["left_out"][key])]:
+        yield f"Left out: {'; '.join(left_out)}."
     if result["photos"] < ENOUGH:
         yield "That is too few to rely on."
     if unknown := [its["name"] for its in result["models"] if not its["training_known"]]:
@@ -69,9 +63,11 @@ def of_labels(result: Result) -> Iterator[str]:
             yield f"  {head:<10}{points(gain)}: {gain['better']:,} better, {gain['worse']:,} worse"
         for name in ("better", "worse"):
             rows = result["comparison"][name]
-            yield from [f"\nGot {name}:"] * bool(rows)
+            if rows:
+                yield f"\nGot {name}:"
             yield from (f"  {its['image']}: {its['earlier']} → {its['later']}" for its in rows[:_LISTED])
-            yield from [f"  and {len(rows) - _LISTED:,} more, which --json lists."] * (len(rows) > _LISTED)
+            if len(rows) > _LISTED:
+                yield f"  and {len(rows) - _LISTED:,} more, which the JSON lists."
 
 
 def of_questions(result: Result) -> Iterator[str]:
@@ -87,9 +83,8 @@ def of_questions(result: Result) -> Iterator[str]:
         for task, its in (bench["tasks"] | {"all": bench["all"]}).items():
             yield f"  {task:<5}{TASKS.get(task, ''):<21}{_count(its):>16}{percent(its['accuracy']):>8}"
         yield f"  {'mean of the tasks':<42}{percent(bench['mean']):>8}"
-        yield from [f"  {bench['unreadable']:,} of the replies picked no option, and count as wrong."] * bool(
-            bench["unreadable"]
-        )
+        if bench["unreadable"]:
+            yield f"  {bench['unreadable']:,} of the replies picked no option, and count as wrong."
     if result["cddm"]:
         yield f"\nCDDM{'its own rule':>31}{'strict':>26}"
         for part, rules in result["cddm"].items():

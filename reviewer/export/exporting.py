@@ -24,6 +24,7 @@ from reviewer.photos import copies, inspection
 from reviewer.photos.roots import Roots
 from reviewer.plurals import listed, some
 from reviewer.progress import Progress
+from reviewer.results import Result
 from reviewer.spool import Spool
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -33,22 +34,20 @@ _DRAWN_PER_WRITE = 5000
 _LISTS = ("left_out.csv", "missing.csv", "removed.csv")
 
 
-@dataclass(frozen=True)
-class Exported:
-    """The result of an export. `str()` of it is the summary that the app and the command line show."""
+@dataclass(frozen=True, repr=False)
+class Exported(Result):
+    """The result of an export."""
 
     folder: Path
     photos: int
     splits: Mapping[str, int]
-    left_out: int
+    photos_left_out: int
     summary: str
     number: int | None
     """None for a dry run."""
 
-    def __str__(self) -> str:
-        return self.summary
-
-    __repr__ = __str__
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ class Finder:
             raise ValueError(f"it is no imported photo: {_HINT}")
         if within is None and os.path.exists(os.path.join(self._prefix, image)):
             raise ValueError(f"it is outside the photo folder {self._locator.folder}: {_HINT}")
-        raise ValueError(f"there is no such file in {self._locator.folder}: correct the path, or {_HINT}")
+        raise ValueError(
+            f"there is no such file in {self._locator.folder}: import the photos' folder first, or {_HINT}"
+        )
 
     def id_of(self, conn: Connection, roots: Roots, image: str) -> int:
         """As `resolve`, among imported photos alone."""

@@ -13,6 +13,7 @@ from reviewer.importing.parts import Understanding
 from reviewer.importing.records import printable
 from reviewer.photos.roots import Roots
 from reviewer.plurals import counted
+from reviewer.results import Result
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, photos
@@ -23,9 +24,9 @@ _LISTED = 12
 _CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
 
 
-@dataclass(frozen=True)
-class Imported:
-    """The result of an import. `str()` of it is the summary that the app and the command line show."""
+@dataclass(frozen=True, repr=False)
+class Imported(Result):
+    """The result of an import."""
 
     photos: int
     """New photos."""
@@ -37,11 +38,6 @@ class Imported:
     """A (file, row, value, reason) for everything that could not be used."""
     summary: str
     _understood: Sequence[Understanding] = ()
-
-    def __str__(self) -> str:
-        return self.summary
-
-    __repr__ = __str__
 
 
 @dataclass(frozen=True)
@@ -121,8 +117,9 @@ def describe(problem: LeftOut) -> str:
 
 
 def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:
-    more = [f"and {len(unusable) - 3:,} more"] if len(unusable) > 3 else []
-    lines = [*map(describe, sorted(unusable, key=_by_row)[:3]), *more, *notes]
+    shown = 1 if len({its.reason for its in unusable}) == 1 else 3
+    more = [f"and {len(unusable) - shown:,} more"] if len(unusable) > shown else []
+    lines = [*map(describe, sorted(unusable, key=_by_row)[:shown]), *more, *notes]
     return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *lines]))
 
 

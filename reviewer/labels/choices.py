@@ -21,6 +21,8 @@ class Choices:
     diseases_of: Mapping[str, tuple[str, ...]]
     synonyms: Mapping[str, tuple[str, ...]]
     """Other spellings of a name, which typing finds it by."""
+    scientific: Mapping[str, tuple[str, ...]]
+    """The scientific names of a crop or of a problem's cause, which typing finds it by too."""
     groups: tuple[str, ...] = GROUPS
 
 
@@ -57,12 +59,17 @@ def load(conn: Connection) -> Choices:
         for spelling, name in zip(label[:3], read(label)[:3], strict=True):
             if name and spelling != name:
                 synonyms[name].append(spelling)
+    scientific = defaultdict(list)
+    for _, label, term in terms:
+        if term.scientific_name and (name := read(label).disease or read(label).crop):
+            scientific[name].append(term.scientific_name.lower())
     return Choices(
         fields=tuple(field for field in FIELDS if field in used),
         needs_crop=needs_crop(lineup),
         names=names,
         diseases_of={crop: _listed(diseases) for crop, diseases in diseases_of.items()},
         synonyms={name: _listed(spellings) for name, spellings in synonyms.items()},
+        scientific={name: _listed(found) for name, found in scientific.items()},
     )
 
 

@@ -20,6 +20,7 @@ from reviewer.modelling.shots import Shot
 from reviewer.photos import copies
 from reviewer.plurals import counted
 from reviewer.progress import Progress
+from reviewer.results import Result
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
@@ -31,9 +32,9 @@ _PAGE = 500
 _MOVED = "If their folder has moved, run `reviewer relocate`."
 
 
-@dataclass(frozen=True)
-class Predicted:
-    """The result of `predict`. `str()` of it is the summary that the app and the command line show."""
+@dataclass(frozen=True, repr=False)
+class Predicted(Result):
+    """The result of `predict`."""
 
     source: str | None
     """As NAME@VERSION. None where nothing was labelled."""
@@ -41,11 +42,6 @@ class Predicted:
     """How many this run did."""
     left_out: tuple[LeftOut, ...]
     summary: str
-
-    def __str__(self) -> str:
-        return self.summary
-
-    __repr__ = __str__
 
 
 def job_for(store: Store, checkpoint: Checkpoint, settings: Settings, progress: Progress) -> Job:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -21,6 +20,7 @@ from reviewer.modelling.shots import Shot
 from reviewer.modelling.training_set import CLASSIFIER, TrainingSet
 from reviewer.plurals import counted
 from reviewer.progress import Progress, silent
+from reviewer.results import Result
 from reviewer.store import Store
 from reviewer_models.checkpoints import Checkpoint
 from reviewer_models.records import Labelled, Recipe
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 _UNFINISHED, _PLAN = "unfinished", "plan.json"
 
 
-@dataclass(frozen=True)
-class Trained:
-    """The result of `train`. `str()` of it is the summary that the app and the command line show."""
+@dataclass(frozen=True, repr=False)
+class Trained(Result):
+    """The result of `train`."""
 
     folder: Path
     export: str
@@ -44,10 +44,8 @@ class Trained:
     summary: str
     """Empty in all but the first of several processes."""
 
-    def __str__(self) -> str:
-        return self.summary
-
-    __repr__ = __str__
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
 
 def train(
@@ -175,9 +173,9 @@ def _told(out: Path, data: TrainingSet, base: Checkpoint, run: Run, photos: int)
     where = run.device.upper() + f", in {run.processes} processes" * (run.processes > 1)
     lines = [
         f"Saved the model in {out}.",
-        f"It is {base.title}, trained on export {data.manifest['id']}, whose training split has {photos:,} photos.",
+        f"It is built on {base.title}, and trained on {photos:,} photos of {data.folder.name} "
+        f"(export {data.manifest['id']}).",
         f"{counted(run.steps, 'step')} on {where}{f', resumed after {run.resumed_at:,}' * bool(run.resumed_at)}. "
         f"The loss went from {run.losses[0]:.2f} to {run.losses[1]:.2f}. Weights trained: {parts}.",
-        f"Next: reviewer predict --model {shlex.quote(str(out))}",
     ]
     return "\n".join(lines + [manifests.SIMULATED] * bool(data.manifest["simulated"]))

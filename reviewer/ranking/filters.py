@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import names
+from reviewer.labels import names, splits
 from reviewer.labels.diagnosis import alphabetical, diagnosis
 from reviewer.labels.lineup import Lineup, gives_diagnoses, gives_labels
 from reviewer.ranking import conflicts
@@ -73,7 +73,7 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
         if name not in snapshot.facets:
             known = ", ".join(snapshot.facets) or "none"
             raise ReviewerError(f"Photos cannot be chosen by {name!r}. This project's metadata: {known}.")
-        alike = [names.words(its or "") == names.words(value) for its in snapshot.facets[name]]
+        alike = [_spelled(name, its or "") == _spelled(name, value) for its in snapshot.facets[name]]
         found &= np.array(alike)[snapshot.facet(name)]
     by_final = not wanted.source and wanted.status not in (*IN_QUEUE, "disputed", "rejected", "conflicting copies")
     if (crop or problem) and not by_final:
@@ -92,10 +92,16 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
 
 def require_known(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> None:
     """A misspelt name must not pass for an empty queue."""
+    for split in (value for name, value in wanted.facets if name == "split"):
+        splits.chosen([split], [its for its in snapshot.facets["split"] if its])
     met = map(diagnosis, decided.labels_after(snapshot))
     for name, known in zip(_named(wanted, lineup), zip(*met, strict=True), strict=True):
         if name and name not in known:
             raise ReviewerError(f"No label in this project names {name!r}. `reviewer names` lists the names.")
+
+
+def _spelled(facet: str, value: str) -> str:
+    return names.words(splits.usual(value) if facet == "split" else value)
 
 
 def _named(wanted: Filter, lineup: Lineup) -> Diagnosis:

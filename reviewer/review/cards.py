@@ -11,7 +11,7 @@ from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
 from reviewer.labels.provenance import REPLY
 from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
-from reviewer.review import openings, questions
+from reviewer.review import openings, questions, settings
 from reviewer.review.why import has_conflict, why
 from reviewer.review.wording import Span, mark_differences
 from reviewer_db import Connection
@@ -95,11 +95,14 @@ class Tally:
     done: int
     left: int
     skipped: int
+    yours: int | None
+    """Given where photos need several experts, since `done` then says little of one's own work."""
 
 
 def tally(conn: Connection, reviewer: str) -> Tally:
     counts = project.counts(conn)
-    return Tally(counts.done, counts.waiting, len(queue.skipped(conn, reviewer)))
+    yours = decisions.count_answers_by(conn, reviewer) if settings.load(conn).overlap > 1 else None
+    return Tally(counts.done, counts.waiting, len(queue.skipped(conn, reviewer)), yours)
 
 
 def for_photos(

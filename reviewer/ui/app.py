@@ -87,8 +87,8 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     if (share or not is_loopback(host)) and not workspace.has_accounts():
         raise ReviewerError(
-            "With no accounts, the app serves this machine only. Make a lead's first: on the Team page, or with "
-            "`reviewer users add NAME`."
+            f"There are no accounts in {project.folder}, so the app serves this machine only. Make a lead's first, on "
+            "the Team page or with `reviewer users add NAME`, or name another project (-p)."
         )
     blocks, handlers = build(workspace)
     framed = gr.utils.ipython_check() if inline is None else inline
@@ -147,6 +147,8 @@ def _theme() -> gr.Theme:
         input_placeholder_color_dark="*neutral_400",
         input_border_color="*neutral_400",
         input_border_color_dark="*neutral_500",
+        input_shadow_focus="0 0 0 1px *primary_700",
+        input_shadow_focus_dark="0 0 0 1px *primary_400",
         input_border_color_focus="*primary_700",
         input_border_color_focus_dark="*primary_400",
     )

@@ -16,7 +16,9 @@ from reviewer_db.queries import scores
 from reviewer_db.records import Diagnosis
 
 _BOXES = ("Early stage", "Late stage", "Cause, spread and control")
-_NO_CLASSES = "<p>No photo has a diagnosis yet. Each crop and disease appears here once a source or an expert names it.</p>"
+_NO_CLASSES = (
+    "<p>No photo has a diagnosis yet. Each crop and disease appears here once a source or an expert names it.</p>"
+)
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:

@@ -1,5 +1,6 @@
 """The Team page: a lead's view of the accounts."""
 
+import sys
 from urllib.parse import urlsplit
 
 import gradio as gr
@@ -13,12 +14,10 @@ from reviewer_db.queries import users
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
     listing, message = panel("accounts", ON_ACTION), panel("account-changed")
-    gr.Markdown("## Add an account")
+    heading = gr.Markdown("## Add an account")
     with gr.Row():
         name = gr.Textbox(label="Account name", info="Work saved under this name becomes the account's.", max_lines=1)
-        password = gr.Textbox(
-            label="Password", info="At least 10 characters, or empty to have one made.", type="password"
-        )
+        password = gr.Textbox(label="Password", type="password")
     is_lead = gr.Checkbox(label="A lead, who also settles, imports, exports, runs jobs and manages names and accounts")
     add = gr.Button("Add account", variant="primary")
 
@@ -27,7 +26,14 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             return render("accounts", accounts=[], me=None)
         with workspace.own._store().read() as conn:
             accounts = users.list_all(conn)
-        return render("accounts", accounts=accounts, me=request.state.user, link=_link(workspace, request))
+        command = f'"{sys.executable}" -m reviewer -p "{workspace.own.folder}" serve --host 0.0.0.0'
+        link = _link(workspace, request)
+        return render("accounts", accounts=accounts, me=request.state.user, link=link, command=command)
+
+    def fit() -> tuple[object, ...]:
+        if workspace.has_accounts():
+            return "## Add an account", gr.update(info="Leave it empty to have one made."), gr.update(visible=True)
+        return "## Make your own account", gr.update(info="At least 10 characters."), gr.update(visible=False)
 
     def make(request: gr.Request, name: str | None, password: str | None, is_lead: bool) -> tuple[object, ...]:
         is_first = not workspace.has_accounts()
@@ -56,6 +62,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         return read(request), said
 
     tab.select(read, None, listing, **QUICKLY)
+    tab.select(fit, None, [heading, password, is_lead], **QUICKLY)
     typed = [name, password, is_lead]
     gr.on([add.click, name.submit, password.submit], make, typed, [listing, message, *typed], **QUICKLY)
     listing.select(change, None, [listing, message], **QUICKLY)

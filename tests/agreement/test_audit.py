@@ -80,7 +80,7 @@ def test_the_estimate_is_by_the_blind_answers_and_the_captions_by_the_second(job
         job.decide(image, **({} if turn % 4 else {"caption": "Reworded."}))
     report = job.project.report()
     council = report["sources"]["council"]
-    found = [council[name]["estimate"] for name in ("diagnosis", "after_proposals", "caption")]
+    found = [council[name]["estimate"] for name in ("diagnosis", "by_final_labels", "caption")]
     assert (found, council["diagnosis"]["rate"]) == (pytest.approx([0.5, 1, 0.75]), 1)
     assert report["audit"]["second_answers"] == {"n": 40, "changed": 20, "changed_to_machine": 20}
 

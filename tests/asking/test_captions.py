@@ -110,7 +110,7 @@ def test_descriptions_make_the_round_trip_and_follow_a_renaming(job):
     job.rusty(1).project.import_descriptions(job.table("texts.csv", "crop,problem,late\ncorn,rust,Black pustules."))
     printed = job.table("printed.csv", run(job.project.folder, "descriptions").stdout)
     assert job.project.import_descriptions(printed) == "Changed 0 descriptions."
-    job.project.rename("rust", "red dust", crop="maize")
+    job.project.rename_name("rust", "red dust", crop="maize")
     assert job.project.descriptions()[["problem", "late"]].values.tolist() == [["red dust", "Black pustules."]]
 
 

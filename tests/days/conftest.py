@@ -50,7 +50,7 @@ def from_wheel(source, tmp_path_factory):
 def from_git(source, tmp_path_factory):
     """Its other packages are those of the tests, since torch is gigabytes."""
     folder = tmp_path_factory.mktemp("git")
-    programs = installed(folder, "--no-deps", f"crop-reviewer @ git+{source.as_uri()}")
+    programs = installed(folder, "--no-deps", f"git+{source.as_uri()}")
     own = Path(sysconfig.get_path("purelib", vars={"base": folder}))
     (own / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return programs

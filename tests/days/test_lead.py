@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import reviewer
 from tests.browsing import PASSWORD, Screen, Server
 from tests.experts import Expert
-from tests.support import read_csv
+from tests.support import Job, read_csv
 
 DISPUTES = 3
 
@@ -51,7 +51,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
             add_account(screen, name)
             expect(page.locator("#account-changed")).to_contain_text(f"Made an account for {name}")
             passwords[name] = page.locator("#account-changed .within").inner_text()
-        expect(page.locator("[data-link]")).to_contain_text("--host 0.0.0.0")
+        expect(page.locator("#accounts pre")).to_contain_text(f'-p "{home / "review-project"}" serve --host 0.0.0.0')
         for name, password in passwords.items():
             with browser.new_context() as elsewhere:
                 theirs = Screen(elsewhere.new_page())
@@ -63,8 +63,10 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
             for name in passwords:
                 Expert(project, truth, name, ahead=1).review(300)
             project.settings(audit_share=0, overlap=2)
-            doubled = [image for image, _ in Expert(project, truth, "first", ahead=1).review(DISPUTES)]
-            Expert(project, dict.fromkeys(doubled, ("teff", "rust")), "second", ahead=1).review(DISPUTES)
+            doubled, job = list(project.queue(limit=DISPUTES).image), Job(project, home)
+            for image in doubled:
+                job.decide(image, "first", crop=truth[image][0], disease=truth[image][1])
+                job.decide(image, "second", crop="teff", disease="rust")
 
         screen.go("Agreement")
         screen.button("Settle").click()
@@ -91,7 +93,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         estimate, low, high = figures(sent.locator('[data-estimate="council diagnosis"]'))
         assert low <= right.total() / photos.total() <= high < low + 0.12
         assert low < estimate < high
-        rows = sent.locator('[data-section="crops"][data-source="council"] tbody tr').all()
+        rows = sent.locator('[data-section="crops"][data-source="council"] [data-crop]').all()
         crops = {row.locator("th").inner_text(): figures(row) for row in rows}
     assert set(crops) == set(photos)
     assert set(list(crops)[:2]) == {"potato", "tomato"}

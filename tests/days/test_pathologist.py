@@ -16,6 +16,11 @@ class Pathologist:
     def __init__(self, screen, paths, answers):
         self.screen, self.paths, self.answers = screen, paths, answers
         self.saved, self.blind, self.captioned = {}, set(), set()
+        self.is_connected = True
+
+    def connect(self, connected):
+        self.is_connected = connected
+        self.screen.page.context.set_offline(not connected)
 
     @property
     def image(self):
@@ -33,6 +38,9 @@ class Pathologist:
             screen.page.keyboard.type(OWN_WORDS + "\n")
             self.captioned.add(image)
         screen.press("Enter")
+        if role == "blind" and not self.is_connected:
+            expect(screen.part("save-text")).to_have_text("Go on")
+            screen.press("Enter")
         expect(screen.page.locator(f'.cr[data-photo="{photo}"][data-role="{role}"]')).to_have_count(0)
         if role == "blind":
             self.blind.add(image)
@@ -61,14 +69,15 @@ def test_a_pathologist_who_was_given_a_link_reviews_a_hundred_photos(command, fr
         screen = visit(server.url).sign_in("pathologist", password).ready()
         page, expert = screen.page, Pathologist(screen, paths, dict(truth))
         expect(page.get_by_role("tab")).to_have_text(["Review", "Grid", "Descriptions"])
+        expect(screen.part("first")).to_be_visible()
         expert.go_on(until=20)
+        expect(screen.part("first")).to_be_hidden()
 
         # A disease that is not on the list is added once, and is offered from then on.
         unlisted = expert.reach_a_proposal()
         screen.press("d")
         page.keyboard.type("Fern leaf")
-        expect(page.get_by_role("option").last).to_contain_text("new name")
-        page.get_by_role("option").last.click()
+        page.get_by_role("option", name="add as a new name").click()
         expert.answers[unlisted] = (truth[unlisted][0], "fern leaf")
         expert.turn()
         expert.reach_a_proposal()
@@ -95,13 +104,13 @@ def test_a_pathologist_who_was_given_a_link_reviews_a_hundred_photos(command, fr
         # A minute with no connection, at six seconds a photo, stops nothing and loses nothing.
         screen.settled()
         page.wait_for_timeout(2000)  # the next photos arrive
-        page.context.set_offline(True)
+        expert.connect(False)
         for _ in range(10):
             page.wait_for_timeout(6000)
             expert.turn()
         expect(screen.saved).to_have_text("⚠ 10 not saved yet")
         expect(screen.part("banner")).to_contain_text("The connection is lost. Your work is kept in this browser")
-        page.context.set_offline(False)
+        expert.connect(True)
         screen.settled()
         expect(screen.part("banner")).to_be_hidden()
         expert.go_on(until=100)

@@ -18,7 +18,7 @@ def test_csv_holds_settled_photos_corrected_and_no_stale_caption(reviewed, tmp_p
         {"image": "b.jpg", "root": "photos", "reason": "rejected: symptoms unclear"}
     ]
     assert read_csv(tmp_path / "out" / "labels.csv")[0]["examined"] == "crop disease caption"
-    assert (exported.photos, exported.splits, exported.left_out) == (2, {"train": 1, "test": 1}, 1)
+    assert (exported.photos, exported.splits, exported.photos_left_out) == (2, {"train": 1, "test": 1}, 1)
 
 
 def test_all_applies_corrections_over_the_reference_without_disputed_photos(reviewed, tmp_path):

@@ -234,7 +234,7 @@ def test_four_heads_keep_a_published_models_indices_and_add_new_names_last(varie
     varied.project.import_labels(data / "digigreen" / "crop_vocab.json")
     varied.project.export(tmp_path / "first", format="four-head")
     varied.decide("d.jpg", "Ann", disease="aaa rot")
-    varied.project.rename("ዋግ", "teff rust")
+    varied.project.rename_name("ዋግ", "teff rust")
     varied.project.export(tmp_path / "second", format="four-head")
     first, _ = four_heads(tmp_path / "first", {})
     second, found = four_heads(tmp_path / "second", load(tmp_path / "second"))

@@ -30,7 +30,7 @@ def test_an_export_is_made_again_byte_for_byte_after_decisions_renamings_and_a_m
     assert varied.project.export(tmp_path / "twice", format=format).number == first.number
     varied.decide("a.jpg", "Ann", disease="target spot")
     varied.reject("c.jpg", reviewer="Ann")
-    varied.project.rename("tomato", "love apple")
+    varied.project.rename_name("tomato", "love apple")
     varied.project.set_licence("photos", "CC0-1.0")
     assert varied.project.export(tmp_path / "later", format=format).number == first.number + 1
     varied.project.relocate(varied.folder.rename(tmp_path / "moved"))
@@ -80,7 +80,7 @@ def test_only_what_changed_is_exported_and_what_went_is_listed(reviewed, tmp_pat
     assert read_csv(tmp_path / "2" / "removed.csv") == [
         {"image": "c.jpg", "root": "photos", "reason": "rejected: symptoms unclear"}
     ]
-    project.rename("apple", "malus")
+    project.rename_name("apple", "malus")
     assert project.export(tmp_path / "3", format="csv", include="changed").photos == 1
     assert project.export(tmp_path / "4", format="llava", include="changed", since=1).photos == 3
     assert project.exports()["photos"].tolist() == [3, 2, 1, 3]

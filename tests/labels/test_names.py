@@ -89,7 +89,7 @@ def test_a_merge_settles_a_dispute_of_spelling_and_a_rebuild_agrees(beans):
 
 def test_a_problem_can_be_renamed_on_one_crop(job):
     job.source("council", "image,crop,disease\na.jpg,teff,blotch\nb.jpg,enset,blotch")
-    job.project.rename("blotch", "zonate eyespot", crop="teff")
+    job.project.rename_name("blotch", "zonate eyespot", crop="teff")
     assert job.project.labels("council").disease.tolist() == ["zonate eyespot", "blotch"]
 
 

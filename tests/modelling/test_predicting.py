@@ -230,3 +230,12 @@ def test_a_prediction_does_not_add_to_the_diagnoses_that_the_next_chooses_among(
         project.predict(model=classifier)
         with project._store().read() as conn:
             assert classes.of_project(conn) == before
+
+
+def test_a_model_given_in_the_wrong_place_is_refused_with_the_right_one(job, classifier):
+    before = job.dump()
+    with pytest.raises(reviewer.ReviewerError, match="holds a model, and not photos"):
+        job.project.predict(classifier)
+    with pytest.raises(reviewer.ReviewerError, match="To score the model in that folder, give it as --model"):
+        job.project.evaluate(str(classifier), against="dataset")
+    assert job.dump() == before

@@ -127,3 +127,9 @@ def test_grouping_a_stretch_of_photos_at_a_time_changes_no_count(job, monkeypatc
     whole = counted()
     monkeypatch.setattr("reviewer_db.queries.photos._SPAN", 2)
     assert counted() == whole
+
+
+def test_a_split_is_found_under_any_usual_spelling_and_a_misspelt_one_is_refused(plantdoc):
+    assert len(plantdoc.queue(split="validation")) == len(plantdoc.queue(split="valid")) == 240
+    with pytest.raises(ReviewerError, match=r"'tset'\. Choose from: test, train, valid"):
+        plantdoc.queue(split="tset")

@@ -24,9 +24,10 @@ PAGES = {
     "Team": "#accounts table",
 }
 CUT_OFF = """() => [...document.querySelectorAll("#pages :is(button, input, select, textarea, td, p)")]
-  .filter((its) => its.checkVisibility() && !its.closest(".visually-hidden, .wide, .long, .scrolling"))
+  .filter((its) => its.checkVisibility() && !its.closest(".visually-hidden, .wide, .scrolling, #figures details"))
   .filter((its) => its.getBoundingClientRect().right > innerWidth)
   .map((its) => its.outerHTML.slice(0, 120))"""
+LOOK = "(its) => [getComputedStyle(its).outlineStyle, getComputedStyle(its).boxShadow]"
 
 
 def is_sound(screen, where):
@@ -49,10 +50,10 @@ def test_axe_finds_nothing_serious_and_nothing_is_cut_off(job, plantdoc, data, a
     expect(screen.part("compare")).to_be_visible()
     is_sound(screen, "a changed form")
     screen.press("Escape", "d")
-    expect(page.get_by_role("option").first).to_be_visible()
+    expect(page.get_by_role("listbox")).to_be_visible()
     is_sound(screen, "the list of names")
     screen.press("Escape", "Escape")
-    for key in "r/h?ig":
+    for key in "r/h?i":
         screen.press(key)
         expect(screen.dialog).to_be_visible()
         is_sound(screen, f"the window of {key}")
@@ -85,14 +86,14 @@ def test_whatever_tab_reaches_shows_that_it_has_the_focus(alike, app, name):
     screen.go(name)
     screen.page.wait_for_timeout(1500)
     screen.page.get_by_title("Review under another name").focus()
-    marks = {}
+    reached = []
     for _ in range(20):
         screen.press("Tab")
-        screen.page.wait_for_timeout(50)
-        what, mark = screen.page.evaluate(
-            """() => [document.activeElement.outerHTML.slice(0, 120), document.activeElement.closest("#pages")
-              && getComputedStyle(document.activeElement).outlineStyle]"""
-        )
-        marks[what] = mark
-    assert len(marks) > 5
-    assert [what for what, mark in marks.items() if mark == "none"] == []
+        screen.page.wait_for_timeout(300)
+        element = screen.page.evaluate_handle("document.activeElement")
+        reached.append((element, element.evaluate(LOOK)))
+    screen.page.evaluate("document.activeElement.blur()")
+    screen.page.wait_for_timeout(300)
+    ours = [(element, look) for element, look in reached if element.evaluate("(its) => !!its.closest('#pages')")]
+    assert len(ours) > 5
+    assert [its.evaluate("(its) => its.outerHTML") for its, look in ours if its.evaluate(LOOK) == look] == []

@@ -192,3 +192,38 @@ def test_undo_in_an_amendment_only_leaves_it(app, mine):
     screen.shows(second)
     screen.settled()
     assert mine("verdict") == [["accept"]]
+
+
+def test_a_name_is_found_by_its_pathogen_and_a_misspelling_is_shown_its_neighbours(app):
+    screen = app().ready()
+    screen.press("d")
+    screen.page.keyboard.type("Phytophthora inf")
+    assert screen.options() == ["late blight", "phytophthora inf"]
+    screen.field("disease").fill("early blite")
+    assert screen.options() == ["early blite", "early blight"]
+
+
+def test_mending_swaps_a_crop_under_its_short_name_and_a_name_left_behind_is_pointed_out(job, app):
+    job.source("council", "image,crop,disease,caption\npepper.jpg,bell pepper,bacterial spot,Pepper leaves with spots.")
+    screen = app().ready()
+    screen.press("/")
+    screen.select({"Crop": "bell pepper"})
+    screen.press("Enter")
+    expect(screen.field("crop")).to_have_value("bell pepper")
+    screen.enter("c", "tomato")
+    screen.enter("e", " They are dark.")
+    expect(screen.part("leftover")).to_contain_text("still says “Pepper”")
+    screen.press("0")
+    screen.enter("c", "tomato")
+    screen.press("m")
+    expect(screen.field("caption")).to_have_value("Tomato leaves with spots.")
+    expect(screen.part("leftover")).to_be_hidden()
+
+
+def test_where_photos_need_two_experts_the_corner_counts_ones_own(job, app):
+    job.project.settings(overlap=2)
+    screen = app()
+    for _ in range(2):
+        screen.act("Enter")
+    screen.settled()
+    expect(screen.page.locator(".cr-status")).to_contain_text("2 by you · 12 left")

@@ -45,6 +45,9 @@ def test_a_blind_answer_given_with_the_server_away_is_followed_up_when_it_is_bac
         screen.page.wait_for_timeout(1000)  # the next photos arrive
         server.kill()
         photo = screen.act("r", "5")
+        expect(screen.part("notice")).to_contain_text("Your answer is kept")
+        screen.press("Enter")  # as out of habit, which must decide nothing
+        expect(screen.saved).to_have_text("⚠ 1 not saved yet")
         expect(screen.root).not_to_have_attribute("data-photo", str(photo))
         server.start()
         screen.settled()

@@ -25,6 +25,9 @@ _KEYS = _ALL.selected_columns.keys()
 _ADD = Prepared(insert(decisions))
 _LIVE = Prepared(_ALL.where(decisions.c.photo_id.in_(LISTED), event_queries.not_undone()).order_by(decisions.c.seq))
 _STANDING_ON = Prepared(_STANDING.where(standing.c.photo_id.in_(LISTED)).order_by(standing.c.seq))
+_MY_ANSWERS = Prepared(
+    select(func.count()).where(standing.c.reviewer_id == event_queries.ME, standing.c.role == "answer")
+)
 _UNSEAT = Prepared(delete(standing).where(standing.c.photo_id.in_(LISTED)))
 _SEATED = (
     select(*decisions.c["seq", "photo_id"], events.c.reviewer_id, decisions.c.role)
@@ -184,3 +187,8 @@ def _read(conn: Connection, found: Iterable[Sequence[Any]]) -> list[Decision]:
         )
         for row in rows
     ]
+
+
+def count_answers_by(conn: Connection, reviewer: str) -> int:
+    """The photos on which this reviewer's answer stands."""
+    return int(_MY_ANSWERS.values(conn, {"me": reviewer.casefold()})[0])

@@ -42,6 +42,7 @@ def session(request: Request, workspace: Current) -> Response:
         about = {"uid": project.uid(conn), "reviewer": reviewer, "simulated": project.is_simulated(conn)}
         reasons = {"reject_reasons": REJECT_REASONS, "caption_reasons": CAPTION_REASONS, "label_wrong": LABEL_WRONG}
         rest = {"choices": choices.load(conn), "people": events.people(conn), "pulse": _pulse(conn, reviewer)}
+        about["is_new"] = decisions.count_answers_by(conn, reviewer) == 0
     return as_json({**about, **reasons, **rest, "role": user and user.role})
 
 

@@ -18,7 +18,8 @@ export function ending({ deck, tally, trouble, outbox, session }) {
   }
   if (isFiltered) {
     const allSettled = !describeFilter({ ...filter, status: EVERYTHING.status, audits: true }) && !deck.passed.length;
-    const title = filter.status === "disputed" && allSettled ? "No disputes are left" : "No more photos match the filter";
+    const title =
+      filter.status === "disputed" && allSettled ? "No disputes are left" : "No more photos match the filter";
     return { title, next: ["Show all photos", EVERYTHING] };
   }
   if (tally.skipped) {

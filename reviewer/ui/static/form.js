@@ -78,29 +78,6 @@ export function keepingCaption(form) {
 }
 
 /**
- * Put the new names in a stale caption. Its symptoms are left for the expert, who is taken to the text.
- * @param {Form} form
- */
-export function mendingCaption(form) {
-  const [then, now] = [form.captionFor, diagnosis(form.label)];
-  let caption = form.label.caption ?? "";
-  let mended = true;
-  for (const part of /** @type {const} */ (["problem", "crop"])) {
-    const [old, name] = [then[part], now[part]];
-    if (!old || !name || old === name) continue;
-    const pattern = new RegExp(`(?<!\\p{L})${old.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?!\\p{L})`, "giu");
-    const swapped = caption.replace(pattern, (was) =>
-      was[0] === old[0] ? name : name[0].toUpperCase() + name.slice(1),
-    );
-    // A name that is not there to swap, or "diseased by healthy", leaves the caption stale until it is edited.
-    if (swapped === caption || (part === "problem" && !(isNamed(old) && isNamed(name)))) mended = false;
-    else caption = swapped;
-  }
-  const changed = withValues(form, { caption });
-  return mended ? keepingCaption(changed) : changed;
-}
-
-/**
  * Take a proposed diagnosis. Problems that belonged to the one it replaces go with that.
  * @param {Form} form
  * @param {Label} proposed

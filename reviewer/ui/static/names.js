@@ -4,7 +4,7 @@ import { CANNOT_TELL, HEALTHY, isNamed, NONE, plainName } from "./label.js";
 
 /** @typedef {{ value: string | null, hint?: string }} Option */
 
-const MOST = 80;
+const [MOST, ALIKE] = [80, 5];
 
 /**
  * @param {Choices} choices
@@ -77,7 +77,9 @@ export function options(choices, { card, form }, field, typed) {
   for (const [tier, [names, hint]] of [...tiers, /** @type {const} */ ([elsewhere, "other crops"])].entries()) {
     for (const value of names) {
       if (!value || found.has(value)) continue;
-      const synonyms = query && Object.hasOwn(choices.synonyms, value) ? choices.synonyms[value] : [];
+      const synonyms = [choices.synonyms, choices.scientific].flatMap((its) =>
+        query && Object.hasOwn(its, value) ? its[value] : [],
+      );
       const synonym = closeness(value, query) ? null : synonyms.find((other) => closeness(other, query) > 1);
       const fit = synonym ? 1.5 : closeness(value, query);
       const rank = fit === 3 ? 9 : fit - (tier === tiers.length ? 2 : 0);
@@ -92,7 +94,14 @@ export function options(choices, { card, form }, field, typed) {
       ...[...all].filter((name) => name && isSlip(query, name)).map((value) => ({ value, hint: "did you mean" })),
     );
   }
+  const isUnknown = query && !listed.length;
   if (query && !found.has(query)) listed.push({ value: query, hint: "add as a new name" });
+  if (isUnknown) {
+    // After the new name, so that Enter still takes what was typed.
+    const words = query.split(" ").filter((word) => word.length > 3);
+    const alike = (usual ?? choices.names[field]).filter((name) => name.split(" ").some((its) => words.includes(its)));
+    listed.push(...alike.slice(0, ALIKE).map((value) => ({ value, hint: "on the list" })));
+  }
   if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: "leave empty" });
   return listed;
 }

@@ -1,5 +1,6 @@
+import { leftover, mendingCaption } from "./captions.js";
 import { button, el, part, tell } from "./dom.js";
-import { mendingCaption, withCaption } from "./form.js";
+import { withCaption } from "./form.js";
 import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, diagnosis, isStale, text } from "./label.js";
 import { isMismatch } from "./names.js";
 import { opinionLines } from "./opinions.js";
@@ -109,12 +110,11 @@ export class Panel {
 
   mend() {
     if (!this.entry || !isStale(this.entry.form)) return;
-    const before = this.entry.form.label.caption;
-    this.edit(mendingCaption);
+    this.edit((form) => mendingCaption(this.choices, form));
     this.focus("caption");
-    const swapped = this.entry.form.label.caption !== before;
-    const hint = swapped ? "The names are swapped. Now check the symptoms." : "No name to swap: edit the words.";
-    part(this.#root, "caption-mark").textContent = hint;
+    part(this.#root, "caption-mark").textContent = isStale(this.entry.form)
+      ? "Not every name could be swapped: edit the words."
+      : "The names are swapped. Now check the symptoms.";
   }
 
   /** @param {HTMLElement} from */
@@ -151,6 +151,8 @@ export class Panel {
     this.#caption.classList.toggle("cr-changed", captionOrigin === "changed");
     at("stale").hidden = !isStale(form) || !diagnosis(form.label).problem;
     at("stale-text").textContent = `⚠ This caption was written for ${describe(form.captionFor)}.`;
+    const words = !isStale(form) && leftover(this.choices, entry);
+    tell(at("leftover"), words && `⚠ The caption still says “${words}”, which can keep it out of exports.`);
     at("why").hidden = !(form.captionReason || (captionOrigin === "changed" && card.start.label.caption));
     for (const choice of at("why-choices").querySelectorAll("button")) {
       choice.ariaPressed = String(choice.value === form.captionReason);

@@ -66,6 +66,7 @@ export class Screen {
 
   save() {
     if (!this.panel.entry) return this.goOn();
+    if (this.panel.entry.stranded) return this.work.skip(this.panel.entry);
     const entry = this.seen;
     if (!entry) return;
     if (entry.rejecting) return this.decide(entry, entry.rejecting);
@@ -145,6 +146,7 @@ export class Screen {
     tell(part(this.root, "filter-text"), filter ? `Only: ${filter}` : "Filter");
     part(this.root, "filter").ariaPressed = String(Boolean(filter));
     tell(part(this.root, "last"), this.work.last || " ");
+    part(this.root, "last").title = this.work.last;
     if (entry && this.#resumeAt) {
       // Gradio can reload the page in the middle of a sentence, whose next letters must not become commands.
       const { photo, field } = this.#resumeAt;
@@ -166,11 +168,10 @@ export class Screen {
     part(root, "fault-text").textContent = fault;
     part(root, "context").textContent = Object.values(entry?.card.context ?? {}).join(" · ");
     part(root, "skip-text").textContent = entry && isDecided(entry.card) ? "Leave as it is" : "Skip";
-    for (const name of ["save", "reject", "skip"]) {
-      root
-        .querySelector(`[data-command="${name}"]`)
-        ?.toggleAttribute("disabled", name === "skip" ? !entry : !this.seen);
+    for (const [name, can] of Object.entries({ save: this.seen || entry?.stranded, reject: this.seen, skip: entry })) {
+      root.querySelector(`[data-command="${name}"]`)?.toggleAttribute("disabled", !can);
     }
+    part(root, "first").hidden = !(work.isNewcomer && entry?.card.role === "answer" && !entry.notice);
     const correction = entry?.card.role === "answer" && work.correction;
     part(root, "repeat").hidden = !correction;
     part(root, "repeat-text").textContent = correction ? `Repeat: ${describeCorrection(correction)}` : "";
@@ -183,7 +184,8 @@ export class Screen {
     const lacking = this.#lacking(entry);
     const ready = needsMending(entry) ? "Mend the caption" : SAVING[entry.card.role][Number(isRevised(entry))];
     const saving = lacking ? `Name the ${lacking}` : ready;
-    part(this.root, "save-text").textContent = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
+    const deciding = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
+    part(this.root, "save-text").textContent = entry.stranded ? "Go on" : deciding;
     this.compare.show(entry);
     this.work.drafts.keep(entry, this.panel.typingIn);
   }

@@ -25,9 +25,9 @@ export class Status {
   /** @param {import("./work.js").Work} work */
   show({ session, tally, outbox, trouble, shelf }) {
     const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
-    const counts = [`${number(tally.done)} done`, `${number(tally.left)} left`];
+    const done = tally.yours === null ? `${number(tally.done)} done` : `${number(tally.yours)} by you`;
     tell(this.#sample, session.simulated && "Simulated sample");
-    tell(this.#counts, trouble ? "⚠ Offline" : counts.join(" · "));
+    tell(this.#counts, trouble ? "⚠ Offline" : `${done} · ${number(tally.left)} left`);
     const unsaved = refused + (trouble ? waiting : 0);
     const state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
     this.#saved.dataset.state = state;

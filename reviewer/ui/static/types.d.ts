@@ -91,10 +91,11 @@ interface Choices {
   names: Record<NameField | "further", string[]>;
   diseases_of: Record<string, string[]>;
   synonyms: Record<string, string[]>;
+  scientific: Record<string, string[]>;
   groups: string[];
 }
 
-type Pulse = { tally: { done: number; left: number; skipped: number }; stamp: string };
+type Pulse = { tally: { done: number; left: number; skipped: number; yours: number | null }; stamp: string };
 
 interface Session {
   uid: string;
@@ -106,6 +107,7 @@ interface Session {
   caption_reasons: string[];
   label_wrong: string;
   people: string[];
+  is_new: boolean;
   choices: Choices;
   pulse: Pulse;
 }
@@ -138,6 +140,8 @@ interface Entry {
   rejecting?: string;
   /** Its blind answer is on its way to the server. */
   committed?: boolean;
+  /** Committed, and its proposals could not be fetched. */
+  stranded?: boolean;
 }
 
 /** Something the expert did, kept in the browser until the server has it. */

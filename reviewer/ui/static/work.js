@@ -10,6 +10,7 @@ import { Shelf } from "./shelf.js";
 
 const UNDO_DEPTH = 20;
 const AWAY_MS = 60_000;
+const STRANDED = "Your answer is kept. Go on: this photo will return, with its proposals, once the connection is back.";
 const PAST = { accept: "accepted as", revise: "revised to", reject: "rejected as" };
 
 /** @param {Pick<Own, "verdict" | "reason" | "saved">} decision */
@@ -39,8 +40,10 @@ export class Work {
     this.drafts = new Drafts(this.shelf);
     const failed = (/** @type {Error} */ error) => {
       this.trouble = error.message;
-      // The proposals cannot come, so the expert goes on, and the photo returns when they do.
-      this.deck.entries = this.deck.entries.filter((entry) => !entry.committed);
+      // The photo stays, or the Enter that would have confirmed it would accept one that the expert has not seen.
+      this.deck.entries = this.deck.entries.map((entry) =>
+        entry.committed && !entry.stranded ? { ...entry, stranded: true, notice: STRANDED } : entry,
+      );
       changed();
     };
     this.outbox = new Outbox(this.shelf, session.uid, {
@@ -67,9 +70,15 @@ export class Work {
 
   /** The server's counts, with what it has not heard of yet. */
   get tally() {
-    const { done, left, skipped } = this.session.pulse.tally;
+    const { tally } = this.session.pulse;
     const more = this.outbox.waiting.reduce((sum, act) => sum + act.done, 0);
-    return { done: done + more, left: Math.max(0, left - more), skipped };
+    if (tally.yours !== null) return { ...tally, yours: tally.yours + more };
+    return { ...tally, done: tally.done + more, left: Math.max(0, tally.left - more) };
+  }
+
+  /** Who has yet to do anything in this project. */
+  get isNewcomer() {
+    return this.session.is_new && !this.last;
   }
 
   /** @returns {import("./form.js").Correction | null} */
@@ -135,10 +144,10 @@ export class Work {
       if (asked.exchange.general && !asked.is_own) asked.check = form.checks[asked.id] ?? asked.check;
     }
     const left = [isStale(form) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
-    const stale = !reason && left.length ? ` (${left.join(" and ")} left stale)` : "";
+    const stale = !reason && left.length ? `⚠ Stale ${left.join(" and ")}. ` : "";
     const words = inWords({ verdict, reason, saved: form.label });
     const outcome = role === "caption" ? "Last caption saved" : `Last photo ${words}`;
-    this.last = `${outcome}${stale}${form.second ? ", and sent for a second opinion" : ""}`;
+    this.last = `${stale}${outcome}${form.second ? ", and sent for a second opinion" : ""}`;
     this.#leave(entry, { ...act, done: card.own || role !== "answer" || form.second ? 0 : 1, words });
   }
 
@@ -148,6 +157,7 @@ export class Work {
    */
   skip(entry) {
     const [{ photo, role }, stands] = [entry.card, isDecided(entry.card)];
+    if (entry.stranded) return this.#leave(entry, null);
     if (entry.committed) return;
     this.last = stands ? "Left as it was" : "Skipped";
     if (stands) this.deck.passed.push(photo);

@@ -68,8 +68,8 @@ def fill(job):
     job.deal(BO)
 
     project.merge_names("smudges", "smudge")
-    project.rename("teff", "tef")
-    project.rename("smudge", "smut")
+    project.rename_name("teff", "tef")
+    project.rename_name("smudge", "smut")
     project.undo_name_change()
     project.set_licence("council", "CC0-1.0")
     project.check()

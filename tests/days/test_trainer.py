@@ -1,0 +1,149 @@
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import contextmanager
+
+import nbformat
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browsing import Screen
+from tests.support import free_port
+
+PATIENTLY = {"timeout": 900_000}
+TALL = {"width": 1440, "height": 3200}  # JupyterLab draws only the cells that are in view
+CELLS = {
+    "import": """
+        import pandas as pd, reviewer
+        project = reviewer.open()
+        project.import_labels(f"{DATA}/council.csv")
+        project.import_labels(f"{DATA}/model.csv")
+        reviewer.__file__
+    """,
+    "launch": "project.launch(port=PORT)",
+    "decide": """
+        # Simulated experts answer on the most doubtful training photos, and on all of the test split.
+        wanted = [*project.queue(split="train", limit=400).image, *project.queue(split="test").image]
+        pd.read_csv(f"{DATA}/published.csv").query("image in @wanted").to_csv("sheet.csv", index=False)
+        project.import_decisions("sheet.csv", reviewer="simulated expert")
+    """,
+    "export": """
+        import datasets
+        exported = project.export("round-1", format="four-head", include="all")
+        datasets.load_dataset("./round-1", cache_dir="cache")["train"].num_rows == exported.splits["train"] > 1300
+    """,
+    "again": 'project.export("round-1", format="four-head")',
+    "train": '(trained := project.train(exported, "model-1", base=BASE))',
+    "predict": 'project.predict(model=trained, split=["train", "test"])',
+    "evaluate": '(scores := project.evaluate("model", "model-1"))',
+    "keep": """
+        import json, pathlib
+        pathlib.Path("scores.json").write_text(json.dumps(scores))
+        project.labels("model-1").to_csv("predicted.csv")
+        project.labels().to_csv("final.csv")
+        project.agreement().to_csv("agreement.csv")
+        "kept"
+    """,
+}
+
+
+@contextmanager
+def jupyter_lab(python, home):
+    """With a kernel in the environment of `python`."""
+    subprocess.run([python, "-m", "ipykernel", "install", "--prefix", home / "jupyter", "--name", "own"], check=True)
+    settings = {f"JUPYTER_{name}_DIR": str(home / "jupyter") for name in ("CONFIG", "DATA", "RUNTIME")}
+    settings |= {"JUPYTER_PATH": str(home / "jupyter" / "share" / "jupyter")}
+    port, token = free_port(), "a-token-for-this-test"
+    options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", "--no-browser", "--allow-root"]
+    options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
+    with open(home / "lab.log", "w") as log:
+        command = [sys.executable, "-m", "jupyterlab", *options]
+        lab = subprocess.Popen(command, cwd=home, env=os.environ | settings, stdout=log, stderr=log)
+    try:
+        while "is running at" not in (said := (home / "lab.log").read_text()):
+            assert lab.poll() is None, said
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/lab/tree/day.ipynb?token={token}"
+    finally:
+        lab.terminate()
+        lab.wait()
+
+
+class Notebook:
+    def __init__(self, page):
+        self.page, self.cells = page, page.locator(".jp-CodeCell")
+        expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
+            "data-status", "idle", timeout=120_000
+        )
+
+    def start(self, name):
+        """The cell's output."""
+        cell = self.cells.nth(list(CELLS).index(name))
+        cell.locator(".jp-InputPrompt").click()
+        self.page.keyboard.press("Shift+Enter")
+        return cell.locator(".jp-OutputArea")
+
+    def run(self, name, says):
+        output = self.start(name)
+        expect(output).to_contain_text(re.compile(f"{says}|Error"), **PATIENTLY)
+        expect(output).to_contain_text(re.compile(says))
+        return output
+
+
+def test_a_trainer_retrains_in_jupyter_and_learns_whether_the_model_is_better(from_git, home, data, browser):
+    cells = [nbformat.v4.new_code_cell(textwrap.dedent(code).strip()) for code in CELLS.values()]
+    given = f"DATA, PORT, BASE = {str(data / 'plantdoc')!r}, {free_port()}, 'facebook/dinov2-small'\n"
+    cells[0].source = given + cells[0].source
+    kernel = {"kernelspec": {"name": "own", "display_name": "own"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), home / "day.ipynb")
+
+    with jupyter_lab(from_git / "python", home) as url, browser.new_context(viewport=TALL) as context:
+        page = context.new_page()
+        page.goto(url)
+        notebook = Notebook(page)
+        notebook.run("import", re.escape(str(from_git.parent)))
+
+        inline = notebook.run("launch", "http://127.0.0.1").locator("iframe").content_frame
+        screen = Screen(inline)
+        expect(screen.root).to_have_attribute("data-state", "reviewing", timeout=60_000)
+        screen.part("stage").click()
+        for _ in range(3):
+            photo = screen.photo
+            page.keyboard.press("Enter")
+            expect(screen.root).not_to_have_attribute("data-photo", str(photo))
+        screen.settled()
+        expect(inline.locator(".cr-status")).to_contain_text("3 done")
+
+        notebook.run("decide", "decisions by simulated expert")
+        notebook.run("export", "True")
+        refusal = notebook.run("again", "ReviewerError: .* already exists")
+        expect(refusal).not_to_contain_text("Traceback")
+
+        training = notebook.start("train")
+        expect(training).to_contain_text(re.compile(r"Reading the photos: \d+ of 1,3\d\d"), **PATIENTLY)
+        page.get_by_title("Interrupt the kernel").click()
+        expect(training).to_have_text("Interrupted. Run the cell again to finish.", timeout=60_000)
+        expect(notebook.run("train", "Saved the model")).not_to_contain_text("Reading the photos")
+        notebook.run("predict", "model-1, version 1, has labels for 1,545 photos")
+        verdict = notebook.run("evaluate", "on the diagnosis").inner_text()
+        notebook.run("keep", "kept")
+
+        screen.go("Models")
+        shown = inline.locator("[data-verdict]").filter(visible=True).inner_text()
+        assert shown.startswith("model-1 is ")
+        assert shown in verdict
+
+    scores = json.loads((home / "scores.json").read_text())
+    final, predicted = (pd.read_csv(home / f"{name}.csv", index_col="image") for name in ("final", "predicted"))
+    tested = final.query("split == 'test'")[["crop", "disease"]]
+    right = (predicted.loc[tested.index, ["crop", "disease"]] == tested).all(axis=1).sum()
+    assert (scores["photos"], scores["models"][1]["heads"]["diagnosis"]["right"]) == (182, right)
+    assert right > 0.6 * 182
+    rates = pd.read_csv(home / "agreement.csv").query("source == 'model-1' and field == 'diagnosis'").iloc[0]
+    assert rates.trained_on > 350
+    assert rates.rate_on_others < rates.rate
