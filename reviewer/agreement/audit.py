@@ -37,6 +37,7 @@ class Audit:
         self.first[photos] = blind.outcome[first]
         asked = answered[self.first]
         asked[[id for id in skipped if id < snapshot.size]] = True
+        asked[sampling.overtaken(snapshot.shuffled, snapshot.arrays["import"], photos)] = True
         self._strata = sampling.strata(snapshot.shuffled, snapshot.arrays["import"], asked)
         self.photos = np.concatenate([its.sample for its in self._strata])
         blinds, owed = int(np.isin(self.photos, photos).sum()), int((~answered[self.first[self.photos]]).sum())

@@ -8,6 +8,8 @@ from reviewer.ranking.snapshot import Array
 
 FEWEST = 10
 """Sampled photos that a stratum needs to stand alone."""
+_PATIENCE = 20
+"""Blind answers that may overtake a photo before the sample stops waiting for it."""
 
 
 class Stratum(NamedTuple):
@@ -39,3 +41,18 @@ def strata(shuffled: Array, imports: Array, asked: Array) -> list[Stratum]:
             found.append(Stratum(shuffled[own], int(own[:end].sum())))
             rest, end = rest & ~own, further
     return [*found, Stratum(shuffled[rest], int(rest[:end].sum()))]
+
+
+def overtaken(shuffled: Array, imports: Array, blind: Array) -> Array:
+    """The photos that the audit has long gone past. `blind` holds those that were answered blind.
+
+    One of them that has no answer is open in the browser of somebody who does not review, and would otherwise cut the
+    sample short. Each import counts alone, since the audit has not gone past photos that came later.
+    """
+    place = np.zeros(len(imports), np.int32)
+    place[shuffled] = np.arange(len(shuffled))
+    reached = np.zeros(imports.max(initial=0) + 1, np.int32)
+    for its in np.unique(imports[blind]):
+        if len(places := np.sort(place[blind[imports[blind] == its]])) >= _PATIENCE:
+            reached[its] = places[-_PATIENCE]
+    return np.asarray(shuffled[place[shuffled] < reached[imports[shuffled]]])

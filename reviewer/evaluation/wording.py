@@ -53,6 +53,8 @@ def of_labels(result: Result) -> Iterator[str]:
         yield f"\n{model['name']}" + f", trained on export {model['export']}" * bool(model["export"])
         yield f"  {'':<10}{'right':>16}{'accuracy':>10}{'macro-F1':>10}   without merging synonyms"
         for head, its in model["heads"].items():
+            if not its["n"]:
+                continue
             figures = [
                 f"{percent(side[name]):>10}" for side in (its, its["unmerged"]) for name in ("accuracy", "macro_f1")
             ]

@@ -129,3 +129,14 @@ def test_with_nothing_to_lean_on_the_interval_is_wilson_s():
     agreed, yes = np.arange(400) < 300, np.ones(400, bool)
     found = estimating.estimate([Sample(10**9, 0.5, np.full(400, 0.5), agreed, yes, ~yes)])
     assert (found.low, found.high) == pytest.approx(binomtest(300, 400).proportion_ci(method="wilson"), abs=3e-4)
+
+
+def test_a_check_that_sits_in_somebodys_browser_is_owed_and_does_not_hold_up_the_estimate(plantdoc, truth):
+    plantdoc.settings(audit_share=1)
+    Expert(plantdoc, truth, "away", ahead=2).take()
+    busy = Expert(plantdoc, truth, "busy", ahead=1)
+    busy.review(19)
+    assert plantdoc.report()["audit"]["sampled"] == 0
+    busy.review(31)
+    audit, figures = plantdoc.report()["audit"], whole(plantdoc)
+    assert (audit["sampled"], audit["owed"], figures["audited"], figures["open"]) == (52, 2, 50, 2)

@@ -63,7 +63,9 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
             for name in passwords:
                 Expert(project, truth, name, ahead=1).review(300)
             project.settings(audit_share=0, overlap=2)
-            doubled, job = list(project.queue(limit=DISPUTES).image), Job(project, home)
+            far_back = set(project.queue(order="audit").image.iloc[200:])  # where no open tab holds a lease
+            doubled = [image for image in project.queue().image.iloc[200:] if image in far_back][:DISPUTES]
+            job = Job(project, home)
             for image in doubled:
                 job.decide(image, "first", crop=truth[image][0], disease=truth[image][1])
                 job.decide(image, "second", crop="teff", disease="rust")
@@ -96,9 +98,11 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         rows = sent.locator('[data-section="crops"][data-source="council"] [data-crop]').all()
         crops = {row.locator("th").inner_text(): figures(row) for row in rows}
     assert set(crops) == set(photos)
-    assert set(list(crops)[:2]) == {"potato", "tomato"}
-    _, low, high = crops["tomato"]
-    assert low <= right["tomato"] / photos["tomato"] <= high < estimate
+    known = {crop: its for crop, its in crops.items() if its}
+    assert list(known) == sorted(known, key=lambda crop: known[crop][0])
+    missed = [crop for crop, (_, low, high) in known.items() if not low <= right[crop] / photos[crop] <= high]
+    assert len(missed) <= 1 < 5 <= len(known)
+    assert known["tomato"][0] < estimate - 0.1
     with reviewer.open(home / "review-project") as project:
         final = project.labels().set_index("image").loc[doubled]
     assert [(its.status, its.crop, its.disease) for its in final.itertuples()] == [

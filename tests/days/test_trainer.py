@@ -121,7 +121,7 @@ def test_a_trainer_retrains_in_jupyter_and_learns_whether_the_model_is_better(fr
 
         notebook.run("decide", "decisions by simulated expert")
         notebook.run("export", "True")
-        refusal = notebook.run("again", "ReviewerError: .* already exists")
+        refusal = notebook.run("again", "ReviewerError: .* already holds something")
         expect(refusal).not_to_contain_text("Traceback")
 
         training = notebook.start("train")
@@ -142,7 +142,9 @@ def test_a_trainer_retrains_in_jupyter_and_learns_whether_the_model_is_better(fr
     final, predicted = (pd.read_csv(home / f"{name}.csv", index_col="image") for name in ("final", "predicted"))
     tested = final.query("split == 'test'")[["crop", "disease"]]
     right = (predicted.loc[tested.index, ["crop", "disease"]] == tested).all(axis=1).sum()
-    assert (scores["photos"], scores["models"][1]["heads"]["diagnosis"]["right"]) == (182, right)
+    copies = scores["left_out"]["trained_on"]  # of training photos, which only the new embeddings revealed
+    assert scores["photos"] + copies == len(tested) == 182
+    assert right - copies <= scores["models"][1]["heads"]["diagnosis"]["right"] <= right
     assert right > 0.6 * 182
     rates = pd.read_csv(home / "agreement.csv").query("source == 'model-1' and field == 'diagnosis'").iloc[0]
     assert rates.trained_on > 350

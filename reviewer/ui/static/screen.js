@@ -46,8 +46,9 @@ export class Screen {
     this.compare = new Compare(root, session.uid);
     this.#resumeAt = this.work.drafts.place;
     root.addEventListener("focusin", () => this.#drawForm(), { signal });
+    // A lead who is busy on other pages must not hold photos back from the team.
     const wake = () => {
-      this.work.activeAt = Date.now();
+      if (this.visible) this.work.activeAt = Date.now();
     };
     for (const event of ["keydown", "pointermove"]) document.addEventListener(event, wake, { signal, capture: true });
     listen(this, commandsFor(this), signal);
