@@ -8,7 +8,7 @@ from reviewer.agreement import estimating
 from reviewer.agreement.audit import Audit
 from reviewer.agreement.evidence import Evidence, Judge
 from reviewer.agreement.marks import MISSED
-from reviewer.ranking.snapshot import Array, coded
+from reviewer.ranking.snapshot import coded
 
 ENOUGH = 10
 """Random checks that a crop's estimate needs. Its interval is then wide, and says so."""
@@ -22,18 +22,19 @@ class Crop(NamedTuple):
     photos: int
     reviewed: int
     wrong: int
-    """Of those reviewed."""
+    """Of those reviewed, by the blind answer where there is one."""
     audited: int
     estimate: float | None
     low: float | None
     high: float | None
 
 
-def of(evidence: Evidence, audit: Audit, judge: Judge, marks: Array) -> list[Crop]:
-    """The worst first, and then those with no estimate, the largest first. `marks` are the reviewed photos'."""
+def of(evidence: Evidence, audit: Audit, judge: Judge) -> list[Crop]:
+    """The worst first, and then those with no estimate, the largest first."""
     names, by_label = coded([said.label.crop for said in evidence.snapshot.saids])
     by_label[~evidence.marker.gives("diagnosis")] = 0
     reviewed, found = by_label[judge.said[evidence.reviewed]], []
+    marks = evidence.mark(judge, "diagnosis", evidence.reviewed, audit.first[evidence.reviewed]).marks
     photos, counted, wrong = (
         np.bincount(crops, minlength=len(names)).tolist()
         for crops in (by_label[judge.said], reviewed[marks <= MISSED], reviewed[marks == MISSED])
@@ -41,6 +42,8 @@ def of(evidence: Evidence, audit: Audit, judge: Judge, marks: Array) -> list[Cro
     for at in (at for at in range(1, len(names)) if photos[at]):
         samples = audit.samples(judge, "diagnosis", audit.first, by_label == at)
         its, audited = estimating.estimate(samples, ENOUGH), sum(int(part.counted.sum()) for part in samples)
-        figures = (its.estimate, its.low, its.high) if its else (None, None, None)
-        found.append(Crop(judge.title, names[at], photos[at], counted[at], wrong[at], audited, *figures))
+        # A small sample must not claim what the photos already reviewed rule out.
+        bounds = ((counted[at] - wrong[at]) / photos[at], 1 - wrong[at] / photos[at])
+        estimate, low, high = np.clip([its.estimate, its.low, its.high], *bounds).tolist() if its else [None] * 3
+        found.append(Crop(judge.title, names[at], photos[at], counted[at], wrong[at], audited, estimate, low, high))
     return sorted(found, key=lambda its: (2 if its.estimate is None else its.estimate, -its.photos))

@@ -151,7 +151,7 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         audit=audit.counts,
         sources=sources,
         between=list(breakdowns.between(evidence, judges)),
-        crops=[crop for its in judges for crop in crops.of(evidence, audit, its, diagnosed[its.title].marks)],
+        crops=[crop for its in judges for crop in crops.of(evidence, audit, its)],
         groups=list(breakdowns.groups(evidence, diagnosed)),
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],

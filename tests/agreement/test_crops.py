@@ -41,6 +41,17 @@ def test_a_crop_is_estimated_as_the_simulation_does_once_it_has_ten_checks(plant
     simulated = Simulation(plantdoc, published).run(Scenario(served=200, learns_every=1, about="tomato")).estimate
     Expert(plantdoc, truth_of(published), ahead=1).review(200)
     found = by_crop(plantdoc)
-    assert (found.low.tomato, found.high.tomato) == pytest.approx((simulated.low, simulated.high))
+    tomato = found.loc["tomato"]
+    possible = 1 - tomato.wrong / tomato.photos
+    assert (tomato.low, tomato.high) == pytest.approx((simulated.low, min(simulated.high, possible)))
     assert list(found.estimate.notna()) == list(found.audited >= 10)
     assert found.estimate.isna().any()
+
+
+def test_an_estimate_never_claims_more_than_the_errors_found_leave_possible(job):
+    job.rusty(100)
+    drawn = list(job.project.queue(order="audit").image)
+    rows = [f"{image},maize,rust\n" for image in drawn[:20]] + [f"{image},maize,smut\n" for image in drawn[-40:]]
+    job.sheet("image,crop,disease\n" + "".join(rows))
+    maize = by_crop(job.project).loc["maize"]
+    assert (maize.audited, maize.wrong, maize.estimate, maize.high) == (20, 40, 0.6, 0.6)
