@@ -29,7 +29,7 @@ def flags(command):
 
 
 def functions():
-    methods = {f"Project.{name}": its for name, its in vars(reviewer.Project).items() if name[0] != "_"}
+    methods = {f"Project.{name}": its for name, its in inspect.getmembers(reviewer.Project) if name[0] != "_"}
     return {"open": reviewer.open, "sample": reviewer.sample, **methods}
 
 

@@ -48,12 +48,10 @@ class Training:
     def in_words(self) -> str:
         """To follow the source's name."""
         what = "was trained on" if self.certain else "came after experts had answered, and may have been trained on"
-        rest = f" On the other {self.others:,} it has the diagnosis right on {self.others_agreed:,}." * bool(
-            self.others
-        )
-        return (
-            f"{what} {self.reviewed:,} of its {self.reviewed + self.others:,} scored photos, which flatters it.{rest}"
-        )
+        said = f"{what} {self.reviewed:,} of its {self.reviewed + self.others:,} scored photos, which flatters it."
+        if self.others:
+            said += f" On the other {self.others:,} it has the diagnosis right on {self.others_agreed:,}."
+        return said
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def evaluate(terms: Terms, file: Path, images: Path | None, limit: int | None) -
         )
     if not asked:
         raise ReviewerError(f"No question in {file} can be asked. {describe(unusable[0])}.")
-    notes = [f"{len(unusable):,} of the rows cannot be used."] * bool(unusable)
+    notes = [f"{len(unusable):,} of the rows cannot be used."] if unusable else []
     result = running.run(terms, Work("evaluate", made, notes), lambda: Stored(None, ()))
     if terms.dry_run:
         return replace(result, left_out=tuple(unusable))

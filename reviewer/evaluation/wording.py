@@ -50,7 +50,7 @@ def basis(result: Result) -> Iterator[str]:
 def of_labels(result: Result) -> Iterator[str]:
     yield from basis(result)
     for model in result["models"]:
-        yield f"\n{model['name']}" + f", trained on export {model['export']}" * bool(model["export"])
+        yield f"\n{model['name']}, trained on export {model['export']}" if model["export"] else f"\n{model['name']}"
         yield f"  {'':<10}{'right':>16}{'accuracy':>10}{'macro-F1':>10}   without merging synonyms"
         for head, its in model["heads"].items():
             if not its["n"]:

@@ -170,12 +170,15 @@ def _unreadable(file: Path, fault: str) -> ReviewerError:
 
 def _told(out: Path, data: TrainingSet, base: Checkpoint, run: Run, photos: int) -> str:
     parts = ", ".join(f"{count:,} in the {part}" for part, count in run.parameters.items())
-    where = run.device.upper() + f", in {run.processes} processes" * (run.processes > 1)
+    how = [f"{counted(run.steps, 'step')} on {run.device.upper()}"]
+    if run.processes > 1:
+        how.append(f"in {run.processes} processes")
+    if run.resumed_at:
+        how.append(f"resumed after {run.resumed_at:,}")
     lines = [
         f"Saved the model in {out}.",
         f"It is built on {base.title}, and trained on {photos:,} photos of {data.folder.name} "
         f"(export {data.manifest['id']}).",
-        f"{counted(run.steps, 'step')} on {where}{f', resumed after {run.resumed_at:,}' * bool(run.resumed_at)}. "
-        f"The loss went from {run.losses[0]:.2f} to {run.losses[1]:.2f}. Weights trained: {parts}.",
+        f"{', '.join(how)}. The loss went from {run.losses[0]:.2f} to {run.losses[1]:.2f}. Weights trained: {parts}.",
     ]
-    return "\n".join(lines + [manifests.SIMULATED] * bool(data.manifest["simulated"]))
+    return "\n".join([*lines, manifests.SIMULATED] if data.manifest["simulated"] else lines)

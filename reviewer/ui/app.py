@@ -32,6 +32,7 @@ from reviewer.ui.rules import Handlers, Rule
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
+_STYLES = (STATIC / "frame.css", STATIC / "pages.css", report_page.STYLE)
 _WIDE, _NARROW = {"elem_classes": ["page"]}, {"elem_classes": ["page", "narrow"]}
 _PAGES: list[tuple[str, Callable[[Workspace, gr.Tab], None], Rule, dict[str, Any]]] = [
     ("Descriptions", descriptions_page.build, "reviewer", _NARROW),
@@ -95,7 +96,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     gate = Middleware(Gate, workspace, handlers.rules, framed=framed, colab=gr.utils.colab_check())
     compile_templates()
     report_page.compile_templates()
-    style = "".join(file.read_text(encoding="utf-8") for file in (STATIC / "pages.css", report_page.STYLE))
+    style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
     try:
         _, url, link = blocks.launch(
             server_name=f"[{host}]" if ":" in host else host,
@@ -123,11 +124,11 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     if share and not link:
         blocks.close(verbose=False)
         raise ReviewerError("Gradio's relay gave no link. Check the internet connection, or serve without sharing.")
-    workspace.link = link or (None if is_loopback(host) else _link_for_others(host, blocks.server_port))
+    workspace.link = link or (None if is_loopback(host) else link_for_others(host, blocks.server_port))
     return Running(link or url, blocks, Checker(workspace), workspace)
 
 
-def _link_for_others(host: str, port: int | None) -> str:
+def link_for_others(host: str, port: int | None) -> str:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
 

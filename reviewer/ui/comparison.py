@@ -13,11 +13,12 @@ from reviewer.labels import splits
 from reviewer.progress import silent
 from reviewer.project import Project
 from reviewer.ui import jobs
-from reviewer.ui.rendering import QUICKLY, panel, render
+from reviewer.ui.rendering import QUICKLY, panel, render, reworded
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import photos, project
 
 _PHOTOS = 60
+_ON_THE_PAGE = {"with --against": "under “Against”", "--split and --against": "“Against”"}
 _ON_CHOICE = """element.addEventListener("change", () => {
   const value = Object.fromEntries([...element.querySelectorAll("select")].map((its) => [its.name, its.value]));
   trigger("select", { index: 0, value });
@@ -27,7 +28,7 @@ _ON_CHOICE = """element.addEventListener("change", () => {
 def build(workspace: Workspace) -> dict[str, Any]:
     """Returns the arguments of an event that refreshes it."""
     gr.Markdown("## Compare")
-    view = panel("comparison", _ON_CHOICE)
+    view = panel("comparison", _ON_CHOICE, '<p class="quiet">Scoring… In a large project this takes a while.</p>')
 
     def choose(chosen: gr.SelectData) -> str:
         return _html(workspace, chosen.value)
@@ -51,12 +52,15 @@ def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
     asked, result, refusal = {**first, **chosen}, None, None
     try:
         on = asked["on"]
-        how: dict[str, Any] = {"audit": on == "audit", "split": [on.removeprefix("split ")] * on.startswith("split ")}
+        how: dict[str, Any] = {
+            "audit": on == "audit",
+            "split": on.removeprefix("split ") if on.startswith("split ") else (),
+        }
         how |= {"source": asked["earlier"], "later": asked["later"], "against": asked["against"] or None}
         is_large = current._desk().ranker.snapshot().size > apart.LARGE
         result = jobs.call(current, Project.evaluate, progress=silent, **how) if is_large else current.evaluate(**how)
     except ReviewerError as error:
-        refusal = str(error).replace("with --against", "under “Against”").replace("--split and --against", "“Against”")
+        refusal = reworded(str(error), _ON_THE_PAGE)
     grounds = {"": "test split or checks", "audit": "random checks"}
     grounds |= {f"split {its}": f"{its} split" for its in sorted(in_use, key=splits.held_out)}
     shown = {"result": result, "refusal": refusal, "wording": wording, "uid": uid, "most": _PHOTOS}

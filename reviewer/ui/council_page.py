@@ -1,6 +1,5 @@
 """The Council page: put the members to work, after seeing what that would send and cost."""
 
-import re
 from typing import Any
 
 import gradio as gr
@@ -11,7 +10,7 @@ from reviewer.errors import ReviewerError
 from reviewer.keeping import settings_file
 from reviewer.labels import lineup as lineups
 from reviewer.ui.jobs import Job
-from reviewer.ui.rendering import ON_ACTION, QUICKLY, panel, render
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, panel, render, reworded
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
@@ -27,7 +26,6 @@ _TASKS = {
 _OWN = {"council": ("quorum", "fallback", "examples"), "caption": ("stale", "examples"), "judge": ("reviewed",)}
 _ALONE = ("caption", "write_questions")
 _ON_THE_PAGE = {"--afresh asks": "“Ask afresh” asks", "leave out --examples": "show no examples", " --source": " name"}
-_ADVICE = re.compile("|".join(map(re.escape, _ON_THE_PAGE)))
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -43,7 +41,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def show(refusal: str | None = None) -> tuple[object, ...]:
         job = workspace.asking
         ending = dict(job.ending or {}) if job else {}
-        words = _ADVICE.sub(lambda found: _ON_THE_PAGE[found[0]], ending.get("done") or ending.get("failed", ""))
+        words = reworded(ending.get("done") or ending.get("failed", ""), _ON_THE_PAGE)
         running = bool(job and not ending)
         html = render("asking", job=job, refusal=refusal, words=words)
         return html, gr.Timer(active=running), gr.Button(interactive=not running)

@@ -15,7 +15,7 @@ from reviewer.progress import Progress
 from reviewer.project import Project
 from reviewer.ui import jobs, picker
 from reviewer.ui.mapping import COLLECT, Mapping
-from reviewer.ui.rendering import QUICKLY, panel, render, shown_on
+from reviewer.ui.rendering import QUICKLY, panel, render, reworded, shown_on
 from reviewer.ui.workspace import Workspace
 
 _WHAT = [
@@ -25,7 +25,7 @@ _WHAT = [
 ]
 _FLAG = re.compile(r', such as --value "[^"]*"| \(--column [^)]*\)|: --column \S+(?=\.)')
 _BOXES = {"--images": "Photo folder", "--encoding": "Encoding", "--value crop=NAME": "Crop"}
-_SETTING = re.compile("|".join(_BOXES))
+_ON_THE_PAGE = {flag: f"“{box}” in the settings" for flag, box in _BOXES.items()}
 
 
 class _Settings(NamedTuple):
@@ -99,8 +99,7 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
 
 
 def _for_the_page(message: str) -> str:
-    """With the form's settings in place of the command line's flags."""
-    return _SETTING.sub(lambda flag: f"“{_BOXES[flag[0]]}” in the settings", _FLAG.sub("", message))
+    return reworded(_FLAG.sub("", message), _ON_THE_PAGE)
 
 
 def _box(label: str, info: str) -> gr.Textbox:

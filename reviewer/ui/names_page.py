@@ -1,14 +1,12 @@
 """The Names page: suggested merges, the lead's own changes, and every name with what is known of it."""
 
-import re
-
 import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import inventory, vocabulary
 from reviewer.labels.names import RESERVED, words
 from reviewer.review import renaming
-from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, reworded
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 from reviewer_db.records import NameAction
@@ -24,7 +22,6 @@ _ON_THE_PAGE = {
     "Say which (--kind)": "Press Change beside the one that you mean, in the list below",
 }
 """What stands here for the command line's advice."""
-_ADVICE = re.compile("|".join(map(re.escape, _ON_THE_PAGE)))
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -79,7 +76,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             try:
                 return renaming.change(store, action, name, other, kinds.get(name), crop or None)
             except ReviewerError as error:
-                raise ReviewerError(_ADVICE.sub(lambda found: _ON_THE_PAGE[found[0]], str(error))) from error
+                raise ReviewerError(reworded(str(error), _ON_THE_PAGE)) from error
 
         return outcome(work)
 

@@ -1,6 +1,7 @@
 """HTML for the pages. Users' text reaches a page only through these templates, which escape it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +43,18 @@ def outcome(work: Callable[[], object]) -> str:
         return render("message", text=str(error), failed=True)
 
 
-def panel(elem_id: str | None = None, js_on_load: str | None = None) -> gr.HTML:
+def reworded(message: str, advice: Mapping[str, str]) -> str:
+    """With what a page has in place of the command line's flags and commands."""
+    return re.sub("|".join(map(re.escape, advice)), lambda found: advice[found[0]], message)
+
+
+def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:
     """A place on a page for `render`'s output."""
-    return gr.HTML(elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
+    return gr.HTML(at_first, elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
 
 
 def with_photos() -> gr.Column:
-    """A column for a page's parts. While there are no photos, pages.css shows a note in its place."""
+    """A column for a page's parts. While there are no photos, frame.css shows a note in its place."""
     gr.HTML("<p>There are no photos yet. Import some on the Data page.</p>", elem_classes=["report", "no-photos"])
     return gr.Column(elem_classes="needs-photos")
 

@@ -24,7 +24,7 @@ def build(workspace: Workspace, tabs: gr.Tabs) -> None:
     skeleton = (TEMPLATES / "review.html").read_text(encoding="utf-8")
     gr.HTML(html_template=skeleton, js_on_load=_MOUNT, apply_default_css=False, elem_id="screen")
 
-    # The screen's script says whether there is a project, and pages.css then shows the screen or this.
+    # The screen's script says whether there is a project, and frame.css then shows the screen or this.
     with gr.Column(elem_id="welcome"):
         gr.HTML(render("welcome"), elem_classes="report", apply_default_css=False)
         with gr.Row():

@@ -1,9 +1,11 @@
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
+from reviewer.ui.app import link_for_others
 from tests.browsing import PASSWORD
 from tests.support import free_port
 
@@ -111,3 +113,11 @@ def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, 
         site.shutdown()
     assert (other.evaluate(TRIES, base), len(alike.dump()["skips"])) == ([False, False], 0)
     assert (screen.page.evaluate(TRIES, base), len(alike.dump()["skips"])) == ([True, True], 1)
+
+
+def test_the_team_page_gives_the_link_that_other_machines_use(team, app):
+    screen = app().sign_in("lead", f" {PASSWORD} ").ready()  # as pasted from a message
+    team._running.workspace.link = link_for_others("0.0.0.0", 7861)
+    screen.go("Team")
+    expect(screen.page.get_by_role("link")).to_have_text(f"http://{socket.gethostname()}:7861/")
+    assert link_for_others("fd00::1", 80) == "http://[fd00::1]:80/"

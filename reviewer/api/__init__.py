@@ -1,0 +1,1 @@
+"""The methods of `Project`, a module for each section of the manual."""

@@ -1,0 +1,87 @@
+"""How the work stands, as counts, reports and DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from reviewer.agreement import published, report, status
+from reviewer.agreement.report import PRECISION, Report
+from reviewer.api.base import Base, StrPath, as_frame, as_path
+from reviewer.export import questions as question_rows
+from reviewer.export import queue, tables
+from reviewer.importing import summary
+from reviewer.progress import Progress, silent
+from reviewer.ranking import filters
+from reviewer_db.records import LeftOut
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Reading(Base):
+    def status(self) -> dict[str, Any]:
+        """Counts of photos and decisions, and the sources: what `status --json` prints."""
+        with self._store().read() as conn:
+            return status.status(conn)
+
+    def report(self, *, fallbacks: bool = True, precision: float = PRECISION) -> dict[str, Any]:
+        """Everything on the Agreement page: what `report --json` prints."""
+        return published.as_json(self._report(fallbacks, precision))
+
+    def report_html(self, file: StrPath, *, fallbacks: bool = True, precision: float = PRECISION) -> None:
+        """Write the Agreement page to one file that needs no other."""
+        from reviewer.agreement import page  # Jinja, which no other command needs
+
+        page.write(self._report(fallbacks, precision), self.folder.name, as_path(file))
+
+    def agreement(
+        self, table: str = "sources", *, fallbacks: bool = True, precision: float = PRECISION
+    ) -> pd.DataFrame:
+        """One of the report's tables. By default, a row per source and field."""
+        return as_frame(tables.Table(*published.table(self._report(fallbacks, precision), table)))
+
+    def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
+        """One source's labels or, with no source, every photo's status and final label.
+
+        With `questions`, a row per photo and question instead, with its answer as experts left it.
+        """
+        table = question_rows.table if questions else tables.labels
+        return self._read(lambda conn: table(self._store(), conn, source))
+
+    def decisions(self) -> pd.DataFrame:
+        """A row per standing decision."""
+        return self._read(lambda conn: tables.standing_decisions(self._store(), conn))
+
+    def queue(
+        self,
+        *,
+        order: str = "doubt",
+        limit: int | None = None,
+        status: str = "awaiting review",
+        source: str | None = None,
+        crop: str | None = None,
+        disease: str | None = None,
+        split: str | None = None,
+        where: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
+        """Photos by doubt, or in the audit's order. `where` holds values of metadata."""
+        facets = {**({"split": split} if split else {}), **(where or {})}
+        wanted, ranked = filters.asked_for(status, source, crop, disease, facets), self._desk().ranker.rank(silent)
+        return self._read(lambda conn: queue.table(self._store(), conn, ranked, wanted, order, limit))
+
+    def copies(self) -> pd.DataFrame:
+        """A row per photo that has a copy, as of the last `check` or export."""
+        ranked = self._desk().ranker.rank(silent)
+        return self._read(lambda conn: queue.copies(self._store(), conn, ranked))
+
+    def problems(self) -> pd.DataFrame:
+        """Rows and photos that cannot be used, each with the reason."""
+        return as_frame(tables.Table(LeftOut._fields, iter(self._problems())))
+
+    def _report(self, fallbacks: bool, precision: float, progress: Progress | None = silent) -> Report:
+        return report.read(self._desk(), fallbacks, precision, progress)
+
+    def _problems(self, limit: int | None = None) -> list[LeftOut]:
+        with self._store().read() as conn:
+            return list(summary.problems(self._store(), conn, limit))
