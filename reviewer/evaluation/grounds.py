@@ -45,12 +45,13 @@ def choose(conn: Connection, snapshot: Snapshot, wanted: Sequence[str], audit: b
         return Ground(title, "the experts", truth, len(ids) - len(truth))
     if not wanted and (found := _audit(conn, snapshot)).truth:
         return found
-    lacking = (
-        f"In {title}, review is still to be done for {counted(len(ids) - len(decided), 'photo')} of {len(ids):,}. "
-    )
+    lacking, left = "", counted(len(ids) - len(decided), "photo")
+    if ids and not audit:
+        lacking += f"In {title}, review is still to be done for {left} of {len(ids):,}. "
+    if not wanted:
+        lacking += "No random check has been answered. "
     raise ReviewerError(
-        f"{lacking * bool(ids and not audit)}{'No random check has been answered. ' * (not wanted)}"
-        "The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter the "
+        f"{lacking}The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter the "
         "Review page by it) or some random checks, or score against a source's labels with --against."
     )
 
