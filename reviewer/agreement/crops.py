@@ -44,6 +44,7 @@ def of(evidence: Evidence, audit: Audit, judge: Judge) -> list[Crop]:
         its, audited = estimating.estimate(samples, ENOUGH), sum(int(part.counted.sum()) for part in samples)
         # A small sample must not claim what the photos already reviewed rule out.
         bounds = ((counted[at] - wrong[at]) / photos[at], 1 - wrong[at] / photos[at])
-        estimate, low, high = np.clip([its.estimate, its.low, its.high], *bounds).tolist() if its else [None] * 3
+        known = bounds[1] if counted[at] == photos[at] else None
+        estimate, low, high = np.clip([its.estimate, its.low, its.high], *bounds).tolist() if its else [known] * 3
         found.append(Crop(judge.title, names[at], photos[at], counted[at], wrong[at], audited, estimate, low, high))
     return sorted(found, key=lambda its: (2 if its.estimate is None else its.estimate, -its.photos))

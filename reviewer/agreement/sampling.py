@@ -47,12 +47,12 @@ def overtaken(shuffled: Array, imports: Array, blind: Array) -> Array:
     """The photos that the audit has long gone past. `blind` holds those that were answered blind.
 
     One of them that has no answer is open in the browser of somebody who does not review, and would otherwise cut the
-    sample short. Each import counts alone, since the audit has not gone past photos that came later.
+    sample short. Only answers in its own import or a later one count, since it was there when those were dealt.
     """
     place = np.zeros(len(imports), np.int32)
     place[shuffled] = np.arange(len(shuffled))
     reached = np.zeros(imports.max(initial=0) + 1, np.int32)
-    for its in np.unique(imports[blind]):
-        if len(places := np.sort(place[blind[imports[blind] == its]])) >= _PATIENCE:
+    for its in range(len(reached)):
+        if len(places := np.sort(place[blind[imports[blind] >= its]])) >= _PATIENCE:
             reached[its] = places[-_PATIENCE]
     return np.asarray(shuffled[place[shuffled] < reached[imports[shuffled]]])

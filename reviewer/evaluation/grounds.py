@@ -51,8 +51,8 @@ def choose(conn: Connection, snapshot: Snapshot, wanted: Sequence[str], audit: b
     if not wanted:
         lacking += "No random check has been answered. "
     raise ReviewerError(
-        f"{lacking}The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter the "
-        "Review page by it) or some random checks, or score against a source's labels with --against."
+        f"{lacking}The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter "
+        "the Review page by it) or some random checks, or score against a source's labels with --against."
     )
 
 

@@ -26,7 +26,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             return render("accounts", accounts=[], me=None)
         with workspace.own._store().read() as conn:
             accounts = users.list_all(conn)
-        command = f'"{sys.executable}" -m reviewer -p "{workspace.own.folder}" serve --host 0.0.0.0'
+        serve = f"serve --host 0.0.0.0 --port {request.url.port}"
+        command = f'"{sys.executable}" -P -m reviewer -p "{workspace.own.folder}" {serve}'
         link = _link(workspace, request)
         return render("accounts", accounts=accounts, me=request.state.user, link=link, command=command)
 

@@ -140,3 +140,9 @@ def test_a_check_that_sits_in_somebodys_browser_is_owed_and_does_not_hold_up_the
     busy.review(31)
     audit, figures = plantdoc.report()["audit"], whole(plantdoc)
     assert (audit["sampled"], audit["owed"], figures["audited"], figures["open"]) == (52, 2, 50, 2)
+
+
+def test_the_audit_goes_past_an_earlier_import_and_not_past_a_later_one():
+    order, blind = np.arange(30), np.arange(5, 30)
+    imports = np.array([1, 3, *[2] * 28])
+    assert sampling.overtaken(order, imports, blind).tolist() == [0, *range(2, 10)]

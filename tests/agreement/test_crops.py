@@ -55,3 +55,9 @@ def test_an_estimate_never_claims_more_than_the_errors_found_leave_possible(job)
     job.sheet("image,crop,disease\n" + "".join(rows))
     maize = by_crop(job.project).loc["maize"]
     assert (maize.audited, maize.wrong, maize.estimate, maize.high) == (20, 40, 0.6, 0.6)
+
+
+def test_a_small_crop_that_is_reviewed_in_full_needs_no_sample(job):
+    job.usual().sheet("image,crop,disease\nc.jpg,apple,rust\nd.jpg,apple,healthy")
+    found = by_crop(job.project)
+    assert (list(found.index), found.estimate.apple, found.estimate.isna().tomato) == (["apple", "tomato"], 0.5, True)

@@ -51,7 +51,9 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
             add_account(screen, name)
             expect(page.locator("#account-changed")).to_contain_text(f"Made an account for {name}")
             passwords[name] = page.locator("#account-changed .within").inner_text()
-        expect(page.locator("#accounts pre")).to_contain_text(f'-p "{home / "review-project"}" serve --host 0.0.0.0')
+        expect(page.locator("#accounts pre")).to_contain_text(
+            f'-p "{home / "review-project"}" serve --host 0.0.0.0 --port {server.port}'
+        )
         for name, password in passwords.items():
             with browser.new_context() as elsewhere:
                 theirs = Screen(elsewhere.new_page())

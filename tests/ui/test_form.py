@@ -204,7 +204,8 @@ def test_a_name_is_found_by_its_pathogen_and_a_misspelling_is_shown_its_neighbou
 
 
 def test_mending_swaps_a_crop_under_its_short_name_and_a_name_left_behind_is_pointed_out(job, app):
-    job.source("council", "image,crop,disease,caption\npepper.jpg,bell pepper,bacterial spot,Pepper leaves with spots.")
+    row = "pepper.jpg,bell pepper,mosaic virus,Pepper leaves with mosaic virus in a mosaic pattern."
+    job.source("council", f"image,crop,disease,caption\n{row}")
     screen = app().ready()
     screen.press("/")
     screen.select({"Crop": "bell pepper"})
@@ -215,8 +216,9 @@ def test_mending_swaps_a_crop_under_its_short_name_and_a_name_left_behind_is_poi
     expect(screen.part("leftover")).to_contain_text("still says “Pepper”")
     screen.press("0")
     screen.enter("c", "tomato")
+    screen.enter("d", "early blight")
     screen.press("m")
-    expect(screen.field("caption")).to_have_value("Tomato leaves with spots.")
+    expect(screen.field("caption")).to_have_value("Tomato leaves with early blight in a mosaic pattern.")
     expect(screen.part("leftover")).to_be_hidden()
 
 

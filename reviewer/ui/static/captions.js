@@ -4,20 +4,21 @@ import { keepingCaption, withValues } from "./form.js";
 import { diagnosis, isNamed } from "./label.js";
 
 const PARTS = /** @type {const} */ (["problem", "crop"]);
+const NOTHING = /(?!)/;
 
 /**
- * Finds a name in any of its spellings. Captions also call a crop by its last word, as "pepper" for "bell pepper".
+ * What finds a name in a caption, in the first of its spellings that is there. A short synonym, such as "mosaic", is
+ * a word for a symptom where the caption has the full name too.
  * @param {Choices} choices
- * @param {"problem" | "crop"} part
  * @param {string} name
+ * @param {string} caption
  */
-function finder({ synonyms }, part, name) {
-  const spellings = [name, ...(Object.hasOwn(synonyms, name) ? synonyms[name] : [])];
-  if (part === "crop") spellings.push(name.slice(name.lastIndexOf(" ") + 1));
-  const escaped = spellings
-    .sort((a, b) => b.length - a.length)
-    .map((its) => its.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-  return new RegExp(`(?<!\\p{L})(?:${escaped.join("|")})(?!\\p{L})`, "giu");
+function finder({ synonyms }, name, caption) {
+  const others = (Object.hasOwn(synonyms, name) ? synonyms[name] : []).toSorted((a, b) => b.length - a.length);
+  const spellings = [name, ...others].map((its) => its.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const lastWord = `${spellings[0].split(" ").at(-1)}(?= (?:leaf|leaves|plant))`; // "pepper leaves" for bell pepper
+  const patterns = [...spellings, lastWord].map((its) => new RegExp(`(?<!\\p{L})${its}(?!\\p{L})`, "giu"));
+  return patterns.find((pattern) => caption.match(pattern));
 }
 
 /**
@@ -32,12 +33,11 @@ export function mendingCaption(choices, form) {
   for (const part of PARTS) {
     const [old, name] = [then[part], now[part]];
     if (!old || !name || old === name) continue;
-    const swapped = caption.replace(finder(choices, part, old), (was) =>
-      was[0] === was[0].toLowerCase() ? name : name[0].toUpperCase() + name.slice(1),
-    );
+    const found = finder(choices, old, caption);
     // A name that is not there to swap, or "diseased by healthy", leaves the caption stale until it is edited.
-    if (swapped === caption || (part === "problem" && !(isNamed(old) && isNamed(name)))) mended = false;
-    else caption = swapped;
+    if (!found || (part === "problem" && !(isNamed(old) && isNamed(name)))) mended = false;
+    else
+      caption = caption.replace(found, (was) => (/^\p{Lu}/u.test(was) ? name[0].toUpperCase() + name.slice(1) : name));
   }
   const changed = withValues(form, { caption });
   return mended ? keepingCaption(changed) : changed;
@@ -52,9 +52,10 @@ export function leftover(choices, { card, form }) {
   const [then, now, caption] = [card.start.caption_for, diagnosis(form.label), form.label.caption ?? ""];
   for (const part of PARTS) {
     const [old, name] = [then[part], now[part]];
-    if (!old || !name || old === name || !isNamed(old) || caption.match(finder(choices, part, name))) continue;
-    const [words] = caption.match(finder(choices, part, old)) ?? [];
-    if (words) return words;
+    if (!old || !name || old === name || !isNamed(old)) continue;
+    const [before, after] = [old, name].map((its) => caption.match(finder(choices, its, caption) ?? NOTHING)?.[0]);
+    // "Potato leaves" passes for sweet potato only by its last word, and so names the old crop.
+    if (before && (!after || (after === before && after.toLowerCase() !== name))) return before;
   }
   return null;
 }

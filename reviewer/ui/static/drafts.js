@@ -19,7 +19,8 @@ export class Drafts {
    * @param {string | undefined} field the one being typed in
    */
   keep(entry, field) {
-    const { card, form, notice, amending } = entry;
+    const { card, form, amending } = entry;
+    const notice = entry.stranded ? undefined : entry.notice; // after a reload it has its proposals
     const own = card.own?.key ?? null;
     if (isTouched(entry)) this.#shelf.put(`draft:${card.photo}`, { own, role: card.role, form });
     else this.#shelf.remove(`draft:${card.photo}`);

@@ -42,7 +42,7 @@ export async function mount(host) {
       Object.assign(screen.work.session, { choices: session.choices, people: session.people });
       screen.work.deck.closed = false;
       screen.retryPhoto();
-      return screen.work.deck.refresh(true);
+      return screen.visible ? screen.work.deck.refresh(true) : undefined; // which would renew its leases
     }
     leaving.abort();
     leaving = new AbortController();
