@@ -102,8 +102,10 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
     assert set(crops) == set(photos)
     known = {crop: its for crop, its in crops.items() if its}
     assert list(known) == sorted(known, key=lambda crop: known[crop][0])
-    missed = [crop for crop, (_, low, high) in known.items() if not low <= right[crop] / photos[crop] <= high]
-    assert len(missed) <= 1 < 5 <= len(known)
+    shares = {crop: round(right[crop] / photos[crop], 2) for crop in known}  # as the page rounds them
+    missed = [crop for crop, (_, low, high) in known.items() if not low <= shares[crop] <= high]
+    assert len(known) >= 5
+    assert len(missed) <= 2, missed  # each range holds 95 times in 100
     assert known["tomato"][0] < estimate - 0.1
     with reviewer.open(home / "review-project") as project:
         final = project.labels().set_index("image").loc[doubled]

@@ -106,9 +106,9 @@ def test_keeping_names_apart_ends_a_suggestion_and_a_synonym(beans):
     [
         ("merge_names", ("fabba", "fava bean"), "There is no name 'fabba'"),
         ("merge_names", ("faba bean", "broadbeen"), "to use a new name, rename"),
-        ("rename", ("faba bean", "fava bean"), "merge them"),
+        ("rename_name", ("faba bean", "fava bean"), "merge them"),
         ("merge_names", ("corn", "maize"), "one name already"),
-        ("rename", ("healthy", "fine"), "fixed meaning"),
+        ("rename_name", ("healthy", "fine"), "fixed meaning"),
         ("undo_name_change", (), "no change of names to undo"),
     ],
 )

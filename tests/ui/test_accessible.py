@@ -31,8 +31,11 @@ LOOK = "(its) => [getComputedStyle(its).outlineStyle, getComputedStyle(its).boxS
 
 
 def is_sound(screen, where):
-    screen.page.wait_for_timeout(300)  # for colours to fade in
-    assert (screen.faults(), screen.page.evaluate(CUT_OFF)) == ([], []), where
+    for _ in range(20):  # Gradio dims a part while it is being read again
+        screen.page.wait_for_timeout(300)
+        if not (found := [*screen.faults(), *screen.page.evaluate(CUT_OFF)]):
+            break
+    assert found == [], where
 
 
 @pytest.mark.parametrize("size", SCREENS)
