@@ -5,7 +5,8 @@ import subprocess
 import sys
 import textwrap
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from urllib.request import urlopen
 
 import nbformat
 import pandas as pd
@@ -14,9 +15,10 @@ from playwright.sync_api import expect
 from tests.browsing import Screen
 from tests.support import free_port
 
-PATIENTLY = {"timeout": 900_000}
+PATIENTLY = {"timeout": 600_000}
 TALL = {"width": 1440, "height": 3200}  # JupyterLab draws only the cells that are in view
 CELLS = {
+    "ready": "6 * 7",
     "import": """
         import pandas as pd, reviewer
         project = reviewer.open()
@@ -68,6 +70,9 @@ def jupyter_lab(python, home):
         while "is running at" not in (said := (home / "lab.log").read_text()):
             assert lab.poll() is None, said
             time.sleep(0.2)
+        # Left to start the kernel itself, the page now and then starts two.
+        session = {"path": "day.ipynb", "name": "day.ipynb", "type": "notebook", "kernel": {"name": "own"}}
+        urlopen(f"http://127.0.0.1:{port}/api/sessions?token={token}", json.dumps(session).encode()).close()
         yield f"http://127.0.0.1:{port}/lab/tree/day.ipynb?token={token}"
     finally:
         lab.terminate()
@@ -77,9 +82,11 @@ def jupyter_lab(python, home):
 class Notebook:
     def __init__(self, page):
         self.page, self.cells = page, page.locator(".jp-CodeCell")
-        expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-            "data-status", "idle", timeout=120_000
-        )
+        for _ in range(10):  # JupyterLab drops a cell that is run while it is still connecting to its kernel
+            with suppress(AssertionError):
+                expect(self.start("ready")).to_contain_text("42", timeout=10_000)
+                return
+        raise AssertionError("The kernel never answered.")
 
     def start(self, name):
         """The cell's output."""

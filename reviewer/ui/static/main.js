@@ -42,7 +42,7 @@ export async function mount(host) {
       Object.assign(screen.work.session, { choices: session.choices, people: session.people });
       screen.work.deck.closed = false;
       screen.retryPhoto();
-      return screen.visible ? screen.work.deck.refresh(true) : undefined; // which would renew its leases
+      return screen.work.deck.refresh(true);
     }
     leaving.abort();
     leaving = new AbortController();
@@ -69,7 +69,9 @@ export async function mount(host) {
     if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
     inTurn(connect);
   }).observe(root);
-  for (const event of ["focus", "pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
+  for (const event of ["pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
+  // Not from another page, where it would renew the leases of a lead who is not reviewing.
+  window.addEventListener("focus", () => screen?.visible === false || inTurn(connect));
   window.addEventListener("beforeunload", (event) => {
     if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();
   });
