@@ -52,7 +52,7 @@ def overtaken(shuffled: Array, imports: Array, blind: Array) -> Array:
     place = np.zeros(len(imports), np.int32)
     place[shuffled] = np.arange(len(shuffled))
     reached = np.zeros(imports.max(initial=0) + 1, np.int32)
-    for its in range(len(reached)):
+    for its in np.flatnonzero(np.bincount(imports)):  # their numbers are those of events, and so far apart
         if len(places := np.sort(place[blind[imports[blind] >= its]])) >= _PATIENCE:
             reached[its] = places[-_PATIENCE]
     return np.asarray(shuffled[place[shuffled] < reached[imports[shuffled]]])
