@@ -105,7 +105,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
     shares = {crop: round(right[crop] / photos[crop], 2) for crop in known}  # as the page rounds them
     missed = [crop for crop, (_, low, high) in known.items() if not low <= shares[crop] <= high]
     assert len(known) >= 5
-    assert len(missed) <= 2, missed  # each range holds 95 times in 100
+    assert len(missed) <= 1, missed  # each range holds 95 times in 100
     assert known["tomato"][0] < estimate - 0.1
     with reviewer.open(home / "review-project") as project:
         final = project.labels().set_index("image").loc[doubled]
