@@ -73,9 +73,18 @@ def test_every_method_and_argument_is_in_the_docs():
         assert arguments <= set(re.findall(r"\w+", line[0].replace("RUN", common))), name
 
 
-def anchors(page):
+def headings(page):
     text = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    found = [re.sub(r"[^\w -]", "", its.lower()).replace(" ", "-") for its in re.findall(r"^#+ (.*)", text, re.M)]
+    return re.findall(r"^(#+) ?(.*)", text, re.MULTILINE)
+
+
+def test_every_page_has_one_title_and_no_empty_heading():
+    for page in PAGES:
+        assert [title for marks, title in headings(page)[1:] if marks == "#" or not title] == [], page.name
+
+
+def anchors(page):
+    found = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for _, title in headings(page)]
     assert len(found) == len(set(found)), f"{page.name} has a heading twice"
     return found
 
