@@ -10,7 +10,7 @@ from reviewer.agreement.report import PRECISION, Report
 from reviewer.api.base import Base, StrPath, as_frame, as_path
 from reviewer.export import questions as question_rows
 from reviewer.export import queue, tables
-from reviewer.importing import summary
+from reviewer.importing import unusable
 from reviewer.progress import Progress, silent
 from reviewer.ranking import filters
 from reviewer_db.records import LeftOut
@@ -84,4 +84,4 @@ class Reading(Base):
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._store().read() as conn:
-            return list(summary.problems(self._store(), conn, limit))
+            return list(unusable.problems(self._store(), conn, limit))

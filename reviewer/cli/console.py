@@ -13,7 +13,7 @@ import typer
 
 from reviewer.export.spreadsheet import write_csv
 from reviewer.export.tables import Table
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer.progress import Progress
 from reviewer.project import Project
 from reviewer_db import Connection

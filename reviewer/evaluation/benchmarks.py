@@ -7,7 +7,7 @@ from typing import Any
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import answering, cddm, leafbench, questions
 from reviewer.evaluation.questions import Question
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.modelling import history
 from reviewer.progress import Progress

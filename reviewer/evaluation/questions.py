@@ -10,7 +10,7 @@ from reviewer.importing.files import formats
 from reviewer.importing.headings import BESIDE_QUESTIONS, ROLES, by_role
 from reviewer.importing.records import Record, left_out, text
 from reviewer.importing.shapes import questions
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer_db.records import Diagnosis, LeftOut
 
 REPLIES = ("generation answer", "prediction", "pred", "model answer", "response", "reply")

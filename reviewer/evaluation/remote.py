@@ -12,7 +12,7 @@ from reviewer.evaluation.questions import Question
 from reviewer.importing.finding import Finder
 from reviewer.importing.locating import Locator, photo_folder
 from reviewer.importing.records import left_out
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer.labels import vocabulary
 from reviewer.photos.inspection import content_hash
 from reviewer_db.bulk import hash_id

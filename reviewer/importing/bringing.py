@@ -16,8 +16,9 @@ from reviewer.importing.options import Options
 from reviewer.importing.parts import Context, Glossary, Part
 from reviewer.importing.recognising import Found
 from reviewer.importing.shapes.vocabularies import MAX_TERMS
-from reviewer.importing.summary import Imported, Outcome, keep_left_out, nothing_usable, told
+from reviewer.importing.summary import Imported, Outcome, told
 from reviewer.importing.unpacking import Unpacker
+from reviewer.importing.unusable import keep_left_out, nothing_usable
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.class_names import ClassNames

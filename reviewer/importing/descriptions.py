@@ -6,7 +6,7 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.files import formats
 from reviewer.importing.headings import ROLES, by_role
 from reviewer.importing.records import Record, text
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer.labels import descriptions, names
 from reviewer.plurals import counted
 from reviewer.store import Store

@@ -1,27 +1,18 @@
-"""What an import understood and did, and what it could not use."""
+"""What an import understood and did."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from reviewer.batches import batched
-from reviewer.errors import ReviewerError
 from reviewer.importing.headings import plain
 from reviewer.importing.parts import Understanding
 from reviewer.importing.records import printable
-from reviewer.photos.roots import Roots
 from reviewer.plurals import counted
 from reviewer.results import Result
-from reviewer.store import Store
-from reviewer_db import Connection
-from reviewer_db.queries import imports, photos
 from reviewer_db.records import LeftOut
 
 _LISTED = 12
-
-_CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,44 +98,3 @@ def _some(items: Sequence[str], most: int) -> str:
     return (
         ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
     )
-
-
-def describe(problem: LeftOut) -> str:
-    row = f", row {problem.row}" if problem.row else ""
-    name = Path(problem.file).name
-    value = f": {problem.value!r}" if problem.value != name else ""
-    return f"{name}{row}{value}: {problem.reason}"
-
-
-def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:
-    shown = 1 if len({its.reason for its in unusable}) == 1 else 3
-    more = [f"and {len(unusable) - shown:,} more"] if len(unusable) > shown else []
-    lines = [*map(describe, sorted(unusable, key=_by_row)[:shown]), *more, *notes]
-    return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *lines]))
-
-
-def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut]) -> None:
-    """Store what this reading of `files` left out, in place of what an earlier one did."""
-    unusable.sort(key=_by_row)
-    with store.write() as conn:
-        for file in {*map(printable, files), *(problem.file for problem in unusable)}:
-            imports.forget_left_out(conn, file)
-    for batch in batched(unusable, 5000):
-        with store.write() as conn:
-            imports.add_left_out(conn, batch)
-
-
-def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:
-    """Photos found broken, missing or changed, then what imports left out: `limit` of each at most."""
-    roots = Roots(store, conn)
-    for condition in ("broken", "missing"):
-        for photo in photos.after(conn, 0, limit, condition):
-            yield LeftOut(str(roots.folders[photo.root]), None, photo.path, photo.fault or condition)
-    if limit is None:  # it reads every row, which a page cannot wait for
-        for photo in photos.changed(conn):
-            yield LeftOut(str(roots.folders[photo.root]), None, photo.path, _CHANGED)
-    yield from imports.list_left_out(conn, limit)
-
-
-def _by_row(problem: LeftOut) -> tuple[str, int]:
-    return problem.file, problem.row or 0

@@ -18,7 +18,7 @@ from reviewer.importing.parts import Column, Context, Glossary, Part, Understand
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.rows import RowReader
 from reviewer.importing.shapes import bracol, cddm, label_studio, trl, vocabularies
-from reviewer.importing.summary import nothing_usable
+from reviewer.importing.unusable import nothing_usable
 from reviewer.plurals import counted
 from reviewer_db.records import LeftOut
 

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from reviewer.errors import ReviewerError
 from reviewer.importing.naming import source_identity
 from reviewer.importing.records import left_out, printable
-from reviewer.importing.summary import Imported, describe
+from reviewer.importing.summary import Imported
+from reviewer.importing.unusable import describe
 from reviewer.labels import lineup as lineups
 from reviewer.labels import provenance, splits
 from reviewer.labels.diagnosis import main_problem

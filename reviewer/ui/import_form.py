@@ -9,7 +9,8 @@ from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.parts import Understanding, UnmappedError
-from reviewer.importing.summary import Imported, describe
+from reviewer.importing.summary import Imported
+from reviewer.importing.unusable import describe
 from reviewer.labels.lineup import KINDS
 from reviewer.progress import Progress
 from reviewer.project import Project

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
-from reviewer.importing.summary import describe
+from reviewer.importing.unusable import describe
 from reviewer.progress import Progress
 from reviewer.project import Project
 
