@@ -7,9 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support import COMMAND, REPOSITORY, free_port, unavailable
+from tests.support import COMMAND, PASSWORD, REPOSITORY, free_port, unavailable
 
-PASSWORD = "a long enough password"
 AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
 
 expect.set_options(timeout=20_000)

@@ -22,6 +22,7 @@ from reviewer_db.queries import photos
 
 REPOSITORY = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "reviewer"]
+PASSWORD = "a long enough password"
 COUNCIL = """
     image,split,crop,disease,confidence,caption
     a.jpg,train,tomato,early blight,0.6,Tomato leaf with early blight and dark rings.

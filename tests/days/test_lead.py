@@ -5,9 +5,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import reviewer
-from tests.browsing import PASSWORD, Screen, Server
+from tests.browsing import Screen, Server
 from tests.experts import Expert
-from tests.support import Job, read_csv
+from tests.support import PASSWORD, Job, read_csv
 
 DISPUTES = 3
 

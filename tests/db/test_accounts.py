@@ -6,9 +6,7 @@ import pytest
 
 from reviewer import ReviewerError
 from reviewer.accounts import logins
-from tests.support import COMMAND, run
-
-PASSWORD = "a long enough password"
+from tests.support import COMMAND, PASSWORD, run
 
 
 @pytest.fixture

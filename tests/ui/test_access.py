@@ -12,9 +12,8 @@ from fastapi.routing import iter_route_contexts
 import reviewer
 from reviewer.ui import app as application
 from reviewer.ui import gate, review_page, rules
-from tests.support import free_port
+from tests.support import PASSWORD, free_port
 
-PASSWORD = "a long enough password"
 OPEN = """
     /reviewer/sign-in /reviewer/static/{name} /assets/{path:path} /static/{path:path} /svelte/{path:path} /theme.css
     /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import PASSWORD
 from tests.experts import Expert, truth_of
+from tests.support import PASSWORD
 
 SCREENS = {
     "laptop": {"viewport": {"width": 1366, "height": 768}},

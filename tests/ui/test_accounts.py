@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewer.ui.app import link_for_others
-from tests.browsing import PASSWORD
-from tests.support import free_port
+from tests.support import PASSWORD, free_port
 
 
 @pytest.fixture
