@@ -21,6 +21,9 @@ class Spool(Generic[T]):
         pickle.dump(value, self._file)
         self._length += 1
 
+    def __len__(self) -> int:
+        return self._length
+
     def __iter__(self) -> Iterator[T]:
         self._file.seek(0)
         return (pickle.load(self._file) for _ in range(self._length))

@@ -1,6 +1,7 @@
 """What one row of an expert's sheet decides. A cell that is absent or empty is a field they did not examine."""
 
-import uuid
+import secrets
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -87,7 +88,7 @@ def decision(
     same_caption = saved.caption == earlier.saved.caption
     return replace(
         earlier,
-        key=uuid.uuid4().hex,
+        key=f"{time.time_ns():016x}{secrets.token_hex(8)}",  # rising, so that their index grows in one place
         verdict=verdict_of(earlier.started, saved, answer.reason, earlier.checks),
         served="import",
         saved=saved,

@@ -1,11 +1,13 @@
 """Importing experts' decisions from a table."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
-from reviewer.batches import batched
 from reviewer.importing import answers
 from reviewer.importing.finding import Finder
 from reviewer.importing.locating import Locator, imported_paths
@@ -22,12 +24,16 @@ from reviewer.photos.roots import Roots, prefix
 from reviewer.plurals import counted, listed
 from reviewer.progress import Progress
 from reviewer.review.settling import settle
+from reviewer.spool import Spool
 from reviewer.store import Destination, Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, imports, sources
 from reviewer_db.records import Decision
 
-_PER_WRITE = 200
+_BLOCK, _PER_WRITE = 50_000, 200
+
+_Matched = tuple[int, Row, answers.Answer]
+"""A row after the id of its photo, and what it says."""
 
 
 def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> Outcome:
@@ -42,20 +48,41 @@ def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> 
     def subject(row: Row) -> str:
         return f"{answers.reviewer_of(row, part.name).casefold()}\n{row.image}"
 
+    def matched(sheet: _Sheet) -> Iterator[_Matched]:
+        for batch in sheet.found.batches(lambda _, done, total: progress("Finding the photos", done, total)):
+            with store.read() as conn:
+                rows = list(sheet.match(conn, [row for _, row in batch]))
+            yield from rows
+
     with survey(part.files[0], part.rows(), subject, subject, progress) as found:
         finder = Finder(Locator(part.root), imported, on_disk=False)
         sheet = _Sheet(found, part.name, roots, [Locator(folder) for folder in folders], finder)
-        for batch in found.batches(progress):
-            for page in batched(batch, _PER_WRITE):
-                with store.read() as conn:
-                    rows = list(sheet.match(conn, [row for _, row in page]))
+        with _in_blocks(matched(sheet)) as blocks:
+            waiting, done, total = chain.from_iterable(blocks), 0, sum(map(len, blocks))
+            while rows := list(islice(waiting, _PER_WRITE)):
                 with store.write() as conn:
                     sheet.add(conn, rows)
+                done += len(rows)
+                progress("Importing", done, total)
+                time.sleep(0.005)  # a gap for reviewers' saves
     if not sheet.usable:
         return Outcome(unusable=found.unusable)
     with store.write() as conn:
         imports.finish(conn, found.fingerprint)
     return Outcome(sheet.usable, 0, 0, sheet.verdicts.total(), list(sheet.summary()), found.unusable)
+
+
+@contextmanager
+def _in_blocks(matched: Iterable[_Matched]) -> Iterator[list[Spool[_Matched]]]:
+    """Sorted into blocks of neighbouring photos, in each of which the rows keep their order.
+
+    Written in a table's own order, each decision among millions of photos would touch pages of its own.
+    """
+    with ExitStack() as stack:
+        blocks: dict[int, Spool[_Matched]] = defaultdict(lambda: stack.enter_context(Spool()))
+        for its in matched:
+            blocks[its[0] // _BLOCK].append(its)
+        yield [blocks[number] for number in sorted(blocks)]
 
 
 @dataclass
@@ -71,7 +98,7 @@ class _Sheet:
     verdicts: Counter[str] = field(default_factory=Counter)
     people: set[str] = field(default_factory=set)
 
-    def match(self, conn: Connection, rows: Sequence[Row]) -> Iterator[tuple[int, Row, answers.Answer]]:
+    def match(self, conn: Connection, rows: Sequence[Row]) -> Iterator[_Matched]:
         """Each row that decides something of exactly one photo."""
         fits: dict[str, set[int]] = {row.image: set() for row in rows}
         for locator in self.locators:
@@ -91,7 +118,7 @@ class _Sheet:
             else:
                 yield min(fits[row.image]), row, answer
 
-    def add(self, conn: Connection, rows: Sequence[tuple[int, Row, answers.Answer]]) -> None:
+    def add(self, conn: Connection, rows: Sequence[_Matched]) -> None:
         ids, lineup = {photo for photo, _, _ in rows}, lineups.load(conn)
         vocabulary = lineup.vocabulary
         stored, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)

@@ -149,3 +149,17 @@ def test_full_stops_and_exponents_are_no_revision(job):
     """)
     rows = job.project.decisions()[["verdict", "reason"]].fillna("").to_numpy().tolist()
     assert rows == [["accept", ""], ["accept", ""], ["reject", "not a plant"]]
+
+
+def test_rows_written_by_block_of_photos_all_arrive_and_keep_their_order_on_a_photo(job, monkeypatch):
+    monkeypatch.setattr("reviewer.importing.decisions._BLOCK", 2)
+    job.usual().sheet("""
+        image,reviewer,crop,disease,severity
+        d.jpg,Zoe,apple,healthy,
+        a.jpg,Zoe,tomato,leaf mold,mild
+        c.jpg,Zoe,apple,scab,
+        a.jpg,Ann,tomato,leaf mold,severe
+        b.jpg,Ann,tomato,late blight,
+    """)
+    assert sorted(job.project.decisions().image) == ["a.jpg", "a.jpg", "b.jpg", "c.jpg", "d.jpg"]
+    assert job.final("a.jpg").severity == "severe"  # the later row's
