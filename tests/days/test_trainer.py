@@ -76,12 +76,17 @@ def jupyter_lab(python, home):
         yield f"http://127.0.0.1:{port}/lab/tree/day.ipynb?token={token}"
     finally:
         lab.terminate()
+        with suppress(subprocess.TimeoutExpired):  # now and then it stops its kernel, and then never ends
+            lab.wait(20)
+        lab.kill()
         lab.wait()
 
 
 class Notebook:
     def __init__(self, page):
         self.page, self.cells = page, page.locator(".jp-CodeCell")
+        # A cell that is run before the page has found its kernel opens a dialog that asks for one.
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("own | Idle", timeout=120_000)
         for _ in range(10):  # JupyterLab drops a cell that is run while it is still connecting to its kernel
             with suppress(AssertionError):
                 expect(self.start("ready")).to_contain_text("42", timeout=10_000)
