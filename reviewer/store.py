@@ -2,6 +2,7 @@
 
 import getpass
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -41,6 +42,10 @@ class Store:
 
     def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
         return self._transaction(self.database.write(durable=durable))
+
+    def give_way(self) -> None:
+        """Leave a gap for reviewers' saves, between transactions that would otherwise follow one another at once."""
+        time.sleep(0.005)
 
     def close(self) -> None:
         self.database.close()

@@ -1,6 +1,5 @@
 """Importing experts' decisions from a table."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -64,7 +63,7 @@ def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> 
                     sheet.add(conn, rows)
                 done += len(rows)
                 progress("Importing", done, total)
-                time.sleep(0.005)  # a gap for reviewers' saves
+                store.give_way()
     if not sheet.usable:
         return Outcome(unusable=found.unusable)
     with store.write() as conn:

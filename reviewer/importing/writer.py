@@ -1,6 +1,5 @@
 """Writes one import's rows, a short transaction at a time. What is already there is left as it is."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -90,7 +89,7 @@ class Writer:
             for batch in batched(ids, _QUEUED_PER_WRITE):
                 with self.store.write() as conn:
                     queue.add_new(conn, batch)
-                time.sleep(0.005)  # a gap for reviewers' saves
+                self.store.give_way()
         with self.store.write() as conn:
             imports.finish(conn, self._fingerprint)
 
