@@ -16,7 +16,7 @@ from reviewer_db.idle import Idle
 from reviewer_db.prepared import Prepared
 from reviewer_db.sqlite import SQLite, broken_links
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Named here so that opening a current project does not have to load Alembic."""
 
 _MOVED = "moved"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.errors import ReviewerError
 from reviewer.export import tables
+from reviewer.review import settling
 from reviewer.review.serving import Desk
 from reviewer.store import Store, exists
 from reviewer_db import Connection
@@ -47,7 +48,9 @@ class Base:
             if self._opened is None:
                 if not (create or self._exists()):
                     raise ReviewerError(f"There is no project in {self.folder}. Import photos, or name another (-p).")
-                self._opened = Desk(Store(self.folder))
+                store = Store(self.folder)
+                settling.bring_up_to_date(store)
+                self._opened = Desk(store)
             return self._opened
 
     def _read(self, table: Callable[[Connection], tables.Table]) -> pd.DataFrame:

@@ -72,6 +72,19 @@ def configure(store: Store, audit_share: float | None, overlap: int | None) -> s
     return now
 
 
+def bring_up_to_date(store: Store) -> None:
+    """Derive again what an earlier release derived by other rules. If this is cut short, the next opening does it."""
+    with store.read() as conn:
+        if not project.is_outdated(conn):
+            return
+        ids = [*finals.photo_ids(conn), *(photo.id for photo in photos.changed(conn))]
+    for batch in batched(ids, _BATCH):
+        with store.write(durable=False) as conn:
+            settle(conn, batch)
+    with store.write() as conn:
+        project.mark_up_to_date(conn)
+
+
 def rebuild(store: Store, progress: Progress) -> None:
     with store.read() as conn:
         last = photos.last_id(conn)

@@ -18,6 +18,11 @@ _SOME = select(
 ).where(finals.c.photo_id.in_(LISTED))
 
 
+def photo_ids(conn: Connection) -> Sequence[int]:
+    """The photos on which some expert's answer stands."""
+    return conn.scalars(select(finals.c.photo_id).order_by(finals.c.photo_id)).all()
+
+
 def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> None:
     before = sum(status != "awaiting review" for status in _REMOVE.values(conn, listing(photos)))
     project.count(conn, done=sum(final.status != "awaiting review" for final in new) - before)

@@ -37,6 +37,15 @@ def mark_simulated(conn: Connection) -> None:
     conn.execute(update(project).values(simulated=True))
 
 
+def is_outdated(conn: Connection) -> bool:
+    """Whether the derived tables were made by an earlier release's rules."""
+    return bool(conn.scalar(select(project.c.outdated)))
+
+
+def mark_up_to_date(conn: Connection) -> None:
+    conn.execute(update(project).values(outdated=False))
+
+
 def counts(conn: Connection) -> Counts:
     return Counts(*_COUNTS.rows(conn)[0])
 

@@ -1,6 +1,6 @@
 """The project, its one sequence of events, and its settings."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, Table
+from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, Table, false
 
 from reviewer_db.schema.base import Text, metadata, required
 
@@ -14,6 +14,7 @@ project = Table(
     required("done", Integer),  # rows in `finals` that do not await review
     required("hashed", Integer, server_default="0"),  # rises when photos get a hash or an embedding
     required("searched", Integer, server_default="0"),  # `hashed` as of the last search for copies
+    required("outdated", Boolean, server_default=false()),  # a migration asks for the derived tables to be made again
 )
 
 events = Table(
