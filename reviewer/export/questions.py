@@ -11,7 +11,7 @@ from reviewer.photos.roots import Roots
 from reviewer.review import questions
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, photos
+from reviewer_db.queries import finals, photos
 
 COLUMNS = ("image", "question", "answer", "options", "task", "about_class", "state", "source", "root")
 
@@ -24,8 +24,8 @@ def table(store: Store, conn: Connection, source: str | None = None) -> Table:
     def rows() -> Iterator[tuple[object, ...]]:
         for batch in photos.batches(conn, 500):
             ids = list(batch)
-            settled = finals.settled(conn, ids)
-            for id, asked in sorted(questions.for_photos(conn, lineup, ids, decisions.standing_on(conn, ids)).items()):
+            settled, counted = finals.settled(conn, ids), questions.counted_decisions(conn, lineup, ids)
+            for id, asked in sorted(questions.for_photos(conn, lineup, ids, counted).items()):
                 for question in asked:
                     now = question.current()
                     said = diagnosis(lineup.vocabulary.read(settled[id])) if id in settled else now.written_for

@@ -17,7 +17,7 @@ from reviewer.ranking.oddities import Oddities
 from reviewer.review import questions
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, findings, grounds
+from reviewer_db.queries import findings, grounds
 from reviewer_db.records import Diagnosis, Exchange, Label, Photo
 
 
@@ -96,7 +96,8 @@ class Selector:
     def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
         if "questions" not in self.lineup.fields:
             return {}
-        return questions.in_conversations(self._conn, self.lineup, batch, decisions.standing_on(self._conn, batch))
+        counted = questions.counted_decisions(self._conn, self.lineup, batch)
+        return questions.in_conversations(self._conn, self.lineup, batch, counted)
 
     def _fitting(self, asked: Sequence[Sequence[questions.Question]], resolved: Resolved) -> list[list[Asked]]:
         """An answer that records no diagnosis was written for the one that the photo came with."""

@@ -26,6 +26,8 @@ _CONTEXT = {
     "plant part": ("plant part", "part", "organ"),
 }
 _ALTERNATIVES, _COPIES = 5, 50
+_RULED = "a lead has ruled on it. The ruling stands unless you change your diagnosis"
+_REOPENED = "an answer has changed since the ruling"
 _NO_BASIS, _NO_START = lineups.Basis(), Start(Label(), Diagnosis(), {})
 
 
@@ -58,7 +60,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Opinion:
-    """Another expert's answer, which only one who is to rule on it may see."""
+    """Another's answer. One who is to rule sees them all, and an expert who has answered sees the ruling."""
 
     reviewer: str
     role: Role
@@ -133,10 +135,22 @@ def for_photos(
             else:
                 is_new = digest(card.start.label.caption) not in (0, offered[id])
                 card = _for_caption(card, final, standing[id], own[id], is_new=is_new)
+        elif card.own and (ruling := last_ruling(standing[id])):
+            reopened = finals.get(conn, [id])[id].status == "disputed"
+            card = replace(card, why=_REOPENED if reopened else _RULED, opinions=(ruling,))
         elif not own[id] and (errand := _errand(conn, id, standing[id])):
             card = replace(card, why=errand)
         cards.append(card if card.role == "caption" else _with_questions(card, lineup, asked.get(id, ())))
     return cards
+
+
+def last_ruling(standing: Sequence[Decision]) -> Opinion | None:
+    return next((_opinion(decision) for decision in reversed(standing) if decision.role == "ruling"), None)
+
+
+def _opinion(decision: Decision) -> Opinion:
+    label = only(decision.saved, decision.examined)
+    return Opinion(decision.reviewer, decision.role, label, decision.reason, decision.probable, decision.note)
 
 
 def _to_answer(
@@ -208,15 +222,15 @@ def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mappin
     said = [its for its in standing if its.role in ("answer", "ruling")]
     if said == [own.get("answer")]:
         return replace(card, why=f"you {'settled' if final.status == 'settled' else 'rejected'} it")
-    opinions = (Opinion(d.reviewer, d.role, only(d.saved, d.examined), d.reason, d.probable, d.note) for d in said)
+    disputed = _REOPENED if last_ruling(said) else "the experts differ"
     return replace(
         card,
         role="ruling",
-        why="the experts differ" if final.status == "disputed" else f"it stands {final.status}",
+        why=disputed if final.status == "disputed" else f"it stands {final.status}",
         opening=openings.of_final(card.start, final, standing),
         own=own.get("ruling"),
         blind=None,
-        opinions=tuple(opinions),
+        opinions=tuple(map(_opinion, said)),
     )
 
 

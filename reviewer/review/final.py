@@ -1,27 +1,27 @@
-"""The final label that follows from the standing decisions on one photo. Pure: no database."""
+"""The final label that follows from the decisions on one photo. Pure: no database."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
-from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, examined_diagnosis, is_stale, overlay
+from reviewer.labels.diagnosis import examined_diagnosis, is_stale, overlay
 from reviewer.labels.names import FIELDS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer_db.records import CaptionState, Decision, Diagnosis, Final, Label
 
 
-def final_label(standing: Sequence[Decision], overlap: int = 1) -> Final:
-    """`standing` holds one decision per reviewer and role, oldest first. A ruling holds until a later answer."""
-    said = [d for d in standing if d.role in ("answer", "ruling")]
-    if said[-1].role == "ruling":
-        return _with_captions(_agreed(said[-1:]), said[-1:], standing)
-    answers = [d for d in said if d.role == "answer"]
-    final, votes = _agreed(answers), sum(map(is_vote, answers))
+def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequence[Decision] = ()) -> Final:
+    """`standing` holds one decision per reviewer and role, and `amended` those that they replaced, oldest first."""
+    answers = [d for d in standing if d.role == "answer"]
+    if rulings := [d for d in standing if d.role == "ruling"]:
+        return _ruled(rulings[-1], answers, standing, amended)
+    final, votes = _agreed(answers, amended), sum(map(is_vote, answers))
     lacking = max(overlap, 1 + sum(d.asks_second for d in answers)) - votes
     if votes and lacking > 0:
         label = final.label if final.status == "settled" else answers[-1].started
         return replace(final, status="awaiting review", label=label, reason=None, lacking=lacking)
-    return _with_captions(final, answers, standing)
+    return _with_caption_check(final, answers, standing, amended)
 
 
 def is_vote(decision: Decision) -> bool:
@@ -29,22 +29,52 @@ def is_vote(decision: Decision) -> bool:
     return decision.verdict == "reject" or bool(_vote(decision).problem)
 
 
-def _with_captions(final: Final, answers: Sequence[Decision], standing: Sequence[Decision]) -> Final:
-    """The latest check of the caption alone stands, unless an answer has edited the caption since."""
+def agrees(decision: Decision, final: Final) -> bool:
+    """Whether it gives the final diagnosis or rejection. What it did not examine contradicts nothing."""
+    if decision.verdict == "reject" or final.status == "rejected":
+        return decision.verdict == "reject" and final.status == "rejected"
+    return _supports(_vote(decision), examined_diagnosis(final.label, FIELDS))
+
+
+def _ruled(
+    ruling: Decision, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
+) -> Final:
+    """A ruling holds until an expert turns to another diagnosis, or to a rejection, that is not the ruling's."""
+    final = _agreed([ruling], amended)
+    before = {d.reviewer: _position(d) for d in amended if d.role == "answer" and d.seq < ruling.seq}
+    later = [d for d in answers if d.seq > ruling.seq]
+    if any(_position(d) != before.get(d.reviewer) and not agrees(d, final) for d in later):
+        return Final(ruling.photo, "disputed", ruling.started)
+    written = [d for d in answers if agrees(d, final) and d.saved.caption and _gives(d, "caption")]
+    if final.caption_state == "stale" and (author := _author(written, "caption", amended)):
+        final = _with_caption_of(author, final)
+    return _with_caption_check(final, [ruling], standing, amended)
+
+
+def _with_caption_check(
+    final: Final, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
+) -> Final:
+    """The latest check of the caption alone stands, unless one who gave the diagnosis has edited the caption since."""
     checks = [d for d in standing if d.role == "caption"]
     if not checks or final.status != "settled":
         return final
     check = checks[-1]
-    if any(d.seq > check.seq and d.saved.caption != d.started.caption for d in answers):
+    editors = [d for d in answers if agrees(d, final) and _edits(d, "caption")]
+    if any(_since(d, _caption, amended) > check.seq for d in editors):
         return final
-    label = final.label._replace(caption=check.saved.caption)
+    checked = _with_caption_of(check, final)
+    return final if checked.caption_state == "stale" and final.caption_state != "stale" else checked
+
+
+def _with_caption_of(author: Decision, final: Final) -> Final:
+    label = final.label._replace(caption=author.saved.caption)
     examined = tuple(field for field in FIELDS if field in (*final.examined, "caption"))
-    state = _caption_state(label, check)
-    return replace(final, label=label, examined=examined, caption_state=state, offered=check.started.caption)
+    state = _caption_state(label, author)
+    return replace(final, label=label, examined=examined, caption_state=state, offered=author.started.caption)
 
 
-def _agreed(standing: Sequence[Decision]) -> Final:
-    """A strict majority settles; a tie is a dispute."""
+def _agreed(standing: Sequence[Decision], amended: Sequence[Decision]) -> Final:
+    """A strict majority settles, and a tie is a dispute. Every field comes from those who gave the diagnosis."""
     photo = standing[0].photo
     rejections = [d for d in standing if d.verdict == "reject"]
     answers = [d for d in standing if d.verdict != "reject"]
@@ -59,13 +89,13 @@ def _agreed(standing: Sequence[Decision]) -> Final:
     winners = [d for d in answers if _supports(_vote(d), winner)]
     label, examined = winners[-1].saved, []
     for field in FIELDS:
-        if author := _author(winners if field in DIAGNOSIS_FIELDS else answers, field):
+        if author := _author(winners, field, amended):
             label = overlay(label, author.saved, [field])
             examined.append(field)
     if winner.problem and examined_diagnosis(label, examined) != winner:
         # They named one problem in different columns, and mixing the columns has made another.
         label = overlay(label, [d for d in winners if _vote(d).problem][-1].saved, ("disease", "pest"))
-    captioner = _author(answers, "caption") or winners[-1]
+    captioner = _author(winners, "caption", amended) or winners[-1]
     return Final(
         photo,
         "settled" if winner.problem else "awaiting review",
@@ -81,6 +111,10 @@ def _vote(decision: Decision) -> Diagnosis:
     return examined_diagnosis(decision.saved, decision.examined)
 
 
+def _position(decision: Decision) -> Diagnosis | str:
+    return "reject" if decision.verdict == "reject" else _vote(decision)
+
+
 def _supports(vote: Diagnosis, candidate: Diagnosis) -> bool:
     return all(part in (None, theirs) for part, theirs in zip(vote, candidate, strict=True))
 
@@ -93,11 +127,44 @@ def _winner(votes: Sequence[Diagnosis], voters: int) -> Diagnosis | None:
     return supported[0] if len(supported) == 1 else None
 
 
-def _author(decisions: Sequence[Decision], field: str) -> Decision | None:
-    """Whose value stands: the latest to edit the field, else the latest to examine it."""
+def _author(decisions: Sequence[Decision], field: str, amended: Sequence[Decision]) -> Decision | None:
+    """Whose value stands: that of more than half of those who gave one, else the latest edit."""
+
+    def value(decision: Decision) -> object:
+        return getattr(decision.saved, field)
+
     examiners = [d for d in decisions if field in d.examined]
-    editors = [d for d in examiners if getattr(d.saved, field) != getattr(d.started, field)]
-    return (editors or examiners)[-1] if examiners else None
+    givers = [d for d in examiners if _gives(d, field)] or examiners
+    counts = Counter(map(value, givers))
+    most = [d for d in givers if counts[value(d)] * 2 > len(givers)]
+    candidates = most or [d for d in givers if _edits(d, field)] or givers
+    return max(reversed(candidates), key=lambda d: _since(d, value, amended), default=None)
+
+
+def _gives(decision: Decision, field: str) -> bool:
+    """A field that was left empty is no opinion, and nor is a caption that was left stale."""
+    if field not in decision.examined or (field == "caption" and is_stale(decision.saved, decision.caption_for)):
+        return False
+    return bool(getattr(decision.saved, field)) or _edits(decision, field)
+
+
+def _edits(decision: Decision, field: str) -> bool:
+    return bool(getattr(decision.saved, field) != getattr(decision.started, field))
+
+
+def _since(decision: Decision, value: Callable[[Decision], object], amended: Sequence[Decision]) -> int:
+    """The event from which its reviewer has held this value. Amending something else, such as a note, is no edit."""
+    seq = decision.seq
+    for earlier in reversed(amended):
+        if (earlier.reviewer, earlier.role) == (decision.reviewer, decision.role):
+            if value(earlier) != value(decision):
+                break
+            seq = earlier.seq
+    return seq
+
+
+def _caption(decision: Decision) -> object:
+    return decision.saved.caption, decision.caption_for
 
 
 def _caption_state(label: Label, author: Decision) -> CaptionState:

@@ -1,13 +1,16 @@
 """A photo's questions and answers, and where each stands."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from reviewer.labels import reading
 from reviewer.labels.diagnosis import contradicts
 from reviewer.labels.lineup import Lineup
+from reviewer.review.final import agrees
 from reviewer_db import Connection
-from reviewer_db.queries import questions
+from reviewer_db.queries import decisions, finals, questions
 from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Exchange
 
 State = CheckAction | Literal["stale", "unconfirmed"]
@@ -52,6 +55,16 @@ def every_version(conn: Connection, lineup: Lineup, photo: int) -> dict[str, Exc
     """All that a screen may have shown of this photo, by the ids that it knows them by."""
     ids = [id for its in questions.asked(conn, [photo], lineup.ids)[photo].values() for id in chain(*its)]
     return {str(id): exchange for id, exchange in questions.get(conn, ids).items()}
+
+
+def counted_decisions(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[int, list[Decision]]:
+    """The standing decisions whose checks count: on a settled photo, those of the experts who gave its diagnosis."""
+    standing, vocabulary = decisions.standing_on(conn, photos), lineup.vocabulary
+    for photo, final in finals.get(conn, [photo for photo, made in standing.items() if len(made) > 1]).items():
+        if final.status == "settled":
+            settled = replace(final, label=vocabulary.read(final.label))
+            standing[photo] = [made for made in standing[photo] if agrees(reading.decision(vocabulary, made), settled)]
+    return standing
 
 
 def for_photos(

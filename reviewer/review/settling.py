@@ -39,7 +39,8 @@ def derive(conn: Connection, ids: Collection[int]) -> tuple[list[Seat], list[Fin
         standing += [(its.photo, its.seq, its.verdict, its.role == "answer" and is_vote(its)) for its in group]
         if any(its.role in ("answer", "ruling") for its in group):
             first = next(its.seq for its in live if its.role != "blind")
-            settled.append(_respelled(vocabulary, final_label(group, rules.overlap_since(first)), stored))
+            amended = [reading.decision(vocabulary, decision) for decision in live if decision not in stored]
+            settled.append(_respelled(vocabulary, final_label(group, rules.overlap_since(first), amended), stored))
     return standing, settled
 
 

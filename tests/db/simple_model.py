@@ -51,14 +51,27 @@ class Model:
         latest = {(act.photo, act.who, act.role): act for act in self.acts}
         return [act for act in self.acts if act in latest.values()]
 
+    def position(self, act):
+        return "reject" if act.reason else self.read(act.said)
+
+    def is_reopened(self, ruling):
+        """Somebody now holds what neither they held at the time of the ruling, nor the ruling does."""
+        then, now = (
+            {act.who: self.position(act) for act in acts if (act.photo, act.role) == (ruling.photo, "answer")}
+            for acts in (self.acts[: self.acts.index(ruling)], self.acts)
+        )
+        return any(position not in (then.get(who), self.position(ruling)) for who, position in now.items())
+
     def final(self, photo):
         """Its status, and the diagnosis that was settled or called wrong."""
         acts = [act for act in self.standing() if act.photo == photo]
-        if acts and acts[-1].role == "ruling":
-            acts = acts[-1:]
+        if rulings := [act for act in acts if act.role == "ruling"]:
+            if self.is_reopened(rulings[-1]):
+                return "disputed", None
+            acts = rulings[-1:]
         elif len(acts := [act for act in acts if act.role == "answer"]) < self.overlap:
             return "awaiting review", None
-        [(winner, votes)] = Counter("reject" if act.reason else self.read(act.said) for act in acts).most_common(1)
+        [(winner, votes)] = Counter(map(self.position, acts)).most_common(1)
         if votes * 2 <= len(acts):
             return "disputed", None
         if winner != "reject":

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -34,9 +35,26 @@ def test_a_strict_majority_settles_and_no_tie_is_broken(votes):
         assert (final.status, final.label[:2]) == ("settled", leader)
 
 
-def test_other_fields_take_the_latest_edit_and_not_the_latest_decision():
+def test_other_fields_take_the_value_of_most_and_else_the_latest_edit():
     final = final_label([said(severity="1", caption="First."), said(severity="2"), said()])
-    assert (final.label.severity, final.label.caption, final.caption_state) == ("2", "First.", "revised")
+    assert (final.label.severity, final.label.caption, final.caption_state) == ("2", "Rings.", "confirmed")
+    final = final_label([said(severity="1", caption="First."), said(severity="1", caption="Next."), said(severity="2")])
+    assert (final.label.severity, final.label.caption, final.caption_state) == ("1", "Next.", "revised")
+
+
+def test_an_outvoted_expert_gives_no_field():
+    outvoted = said(disease="late blight", severity="4", further=("mosaic virus",), caption="Wet blotches.")
+    for place in range(3):
+        standing = [said(), said()]
+        standing.insert(place, outvoted)
+        final = final_label(standing)
+        assert (final.label, final.caption_state) == (START, "confirmed")
+
+
+def test_captions_that_were_left_stale_do_not_outvote_one_written_for_the_diagnosis():
+    written = replace(said(disease="rust", caption="Pustules."), caption_for=Diagnosis("tomato", "rust"))
+    final = final_label([written, said(disease="rust"), said(disease="rust")])
+    assert (final.label.caption, final.caption_state) == ("Pustules.", "revised")
 
 
 def test_one_problem_in_two_columns_is_no_dispute():

@@ -97,8 +97,11 @@ def of_candidates(
 def history(desk: Opened, reviewer: Reviewer, verdict: Verdict | None = None, before: int | None = None) -> Response:
     with desk.store.read() as conn:
         page = decisions.history(conn, reviewer, verdict, before, _HISTORY_PAGE + 1)
-        page = list(map(partial(reading.decision, vocabulary.load(conn)), page))
-    return as_json({"decisions": page[:_HISTORY_PAGE], "more": len(page) > _HISTORY_PAGE})
+        read = partial(reading.decision, vocabulary.load(conn))
+        answered = decisions.standing_on(conn, [decision.photo for decision in page if decision.role == "answer"])
+        rulings = {photo: cards.last_ruling(list(map(read, standing))) for photo, standing in answered.items()}
+    listed = list(map(read, page[:_HISTORY_PAGE]))
+    return as_json({"decisions": listed, "rulings": rulings, "more": len(page) > _HISTORY_PAGE})
 
 
 @routes.get("/{uid}/last")

@@ -2,6 +2,7 @@ import { get, url } from "./api.js";
 import { openDialog } from "./dialogs.js";
 import { button, el, kbd } from "./dom.js";
 import { changedFields, describe, diagnosis, isStale } from "./label.js";
+import { describeOpinion } from "./opinions.js";
 
 /** @type {[string, Verdict | null][]} */
 const FILTERS = [
@@ -35,8 +36,11 @@ export function showHistory(root, work, amend) {
   const list = el("div", { className: "cr-history" });
   let turns = 0;
 
-  /** @param {Decision} decision */
-  const line = (decision) => {
+  /**
+   * @param {Decision} decision
+   * @param {Opinion | null | undefined} ruling
+   */
+  const line = (decision, ruling) => {
     const open = () => {
       dialog.close();
       amend(decision.photo, decision.role);
@@ -51,7 +55,8 @@ export function showHistory(root, work, amend) {
       {},
       [when, HOW[decision.role] ?? HOW[decision.served], decision.note].filter(Boolean).join(" · "),
     );
-    return button(open, { className: "cr-choice" }, thumb, el("span", {}, summary(decision), about));
+    const ruled = ruling && decision.role === "answer" && el("small", {}, `Ruling: ${describeOpinion(ruling)}`);
+    return button(open, { className: "cr-choice" }, thumb, el("span", {}, summary(decision), ruled, about));
   };
 
   /**
@@ -61,11 +66,11 @@ export function showHistory(root, work, amend) {
   const load = async (verdict, before) => {
     const turn = ++turns;
     await work.outbox.flush();
-    /** @type {{ decisions: Decision[], more: boolean } | undefined} */
+    /** @type {{ decisions: Decision[], rulings: Record<number, Opinion | null>, more: boolean } | undefined} */
     const page = await get(`${uid}/history`, { verdict, before }).catch(work.failed);
     if (turn !== turns) return;
     if (!page) return list.replaceChildren(el("p", {}, "Your decisions cannot be listed until the server is back."));
-    const lines = page.decisions.map(line);
+    const lines = page.decisions.map((decision) => line(decision, page.rulings[decision.photo]));
     if (before) list.lastElementChild?.remove();
     else list.replaceChildren(...(lines.length ? [] : [el("p", {}, "None yet.")]));
     list.append(...lines);

@@ -1,8 +1,13 @@
-/** Each expert's answer on a photo, for the lead who is to settle it. */
+/** Each expert's answer on a photo, for the lead who is to settle it, and the lead's ruling for the expert. */
 
 import { button, el, kbd } from "./dom.js";
 import { takingLabel, withCaption } from "./form.js";
 import { describe, diagnosis, text } from "./label.js";
+
+/** @param {Opinion} opinion */
+export function describeOpinion({ label, reason }) {
+  return reason ? `rejected: ${reason}` : describe(diagnosis(label));
+}
 
 /**
  * @param {import("./panel.js").Panel} panel
@@ -22,7 +27,7 @@ export function takeOpinion(panel, { label, reason }) {
  */
 export function opinionLines(panel, { opinions, columns }) {
   return opinions.map((opinion, index) => {
-    const { reviewer, role, label, reason, probable, note } = opinion;
+    const { reviewer, role, label, probable, note } = opinion;
     const key = columns.length + index + 1;
     const more = [text(label, "further"), label.stage, label.severity, probable && "probable", note && `“${note}”`];
     return button(
@@ -33,7 +38,7 @@ export function opinionLines(panel, { opinions, columns }) {
       el(
         "span",
         {},
-        reason ? `rejected: ${reason}` : describe(diagnosis(label)),
+        describeOpinion(opinion),
         " ",
         el("small", {}, more.filter(Boolean).join(" · ")),
       ),
