@@ -12,12 +12,11 @@ from reviewer.asking.running import Asked, Stored, Terms
 from reviewer.asking.scope import Known, Scope
 from reviewer.labels import descriptions, provenance
 from reviewer.labels import lineup as lineups
-from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
 from reviewer.labels.diagnosis import in_words, is_named
+from reviewer.labels.mentions import Mentions
 from reviewer.labels.names import HEALTHY
 from reviewer.plurals import counted, some
-from reviewer.ranking.oddities import Oddities
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
 from reviewer_db.queries import sources
@@ -39,10 +38,10 @@ def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale:
     name = publishing.name_for(store, "caption", "llm", name, "captions")
     with store.read() as conn:
         described = Descriptions(conn)
-        oddities = Oddities(described.vocabulary, described.classes(conn))
-    symptoms = Claims(described.vocabulary, [Diagnosis(None, its) for its in _SYMPTOMS])
+        mentions = Mentions(described.vocabulary, described.classes(conn))
+    symptoms = Mentions(described.vocabulary, [Diagnosis(None, its) for its in _SYMPTOMS])
     exemplars = Exemplars(store, examples, terms.progress, captioned=True)
-    reader = cache(lambda said: partial(_caption, oddities, symptoms, said))
+    reader = cache(lambda said: partial(_caption, mentions, symptoms, said))
 
     @cache
     def prompt(said: Diagnosis, stage: str | None) -> str:
@@ -77,14 +76,14 @@ def write(terms: Terms, scope: Scope, name: str | None, examples: int, *, stale:
     return running.run(terms, work, lambda: _published(terms, work, edition))
 
 
-def _caption(oddities: Oddities, symptoms: Claims, said: Diagnosis, reply: str) -> Label:
+def _caption(mentions: Mentions, symptoms: Mentions, said: Diagnosis, reply: str) -> Label:
     """With the diagnosis that it was written for."""
     if not (caption := asks.text(asks.parsed(reply).get("caption"))):
         raise UnusableError(MALFORMED)
     if asks.declines(caption):
         raise UnusableError("refused")
     is_sick_in_words = said.problem == HEALTHY and _SYMPTOMS.intersection(symptoms.read(caption).problems)
-    if is_sick_in_words or oddities.contradicts(caption, said):
+    if is_sick_in_words or mentions.contradicting(caption, Label(*said)):
         raise UnusableError("against the label")
     return Label(*said, caption=caption)
 

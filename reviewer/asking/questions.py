@@ -13,9 +13,9 @@ from reviewer.asking.running import Asked, Stored, Terms
 from reviewer.asking.scope import Known, Scope
 from reviewer.export.texts.confusions import Confusions, Rivals, wrong_crop, wrong_problem
 from reviewer.labels import descriptions, provenance
-from reviewer.labels.claims import Claims
 from reviewer.labels.descriptions import Descriptions, is_class
 from reviewer.labels.diagnosis import diagnosis, is_named
+from reviewer.labels.mentions import Mentions
 from reviewer.labels.names import HEALTHY
 from reviewer.plurals import counted
 from reviewer_db.bulk import hash_id
@@ -64,7 +64,7 @@ def write(terms: Terms, scope: Scope, name: str | None) -> Asked:
 class _Writer:
     def __init__(self, described: Descriptions, named: Iterable[Diagnosis], in_use: Iterable[Diagnosis]) -> None:
         """Answers are checked for all that are `named`, by outvoted members too. Only those in use are asked about."""
-        self._described, self._checker = described, Checker(Claims(described.vocabulary, named))
+        self._described, self._checker = described, Checker(Mentions(described.vocabulary, named))
         self._rivals = Rivals(Confusions(), [Label(*its) for its in in_use], described.vocabulary.classes)
         self._of_class, self._shared = cache(self._knowledge), cache(self._conversation)
         self._reader = cache(lambda said: partial(self._diagnosis_turns, said))

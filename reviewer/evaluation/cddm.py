@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reviewer.evaluation.questions import Question, share
-from reviewer.labels.claims import Claims
+from reviewer.labels.mentions import Mentions
 from reviewer.labels.names import name as stored_name
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis
@@ -20,13 +20,13 @@ def score(asked: Sequence[Question], vocabulary: Vocabulary) -> dict[str, Any]:
     and no other crop or disease.
     """
     classes = {its.folder: Diagnosis(*map(stored_name, its.folder)) for its in asked if its.folder}
-    claims = Claims(vocabulary, classes.values())
+    mentions = Mentions(vocabulary, classes.values())
     counts = {part: [0, 0, 0, 0] for part in ("crop", "disease")}
     for question in asked:
         if not question.folder:
             continue
         truth, reply = vocabulary.diagnosis(classes[question.folder]), question.reply or ""
-        gold, said = (claims.only(its, truth.crop) for its in (question.answer, reply))
+        gold, said = (mentions.only(its, truth.crop) for its in (question.answer, reply))
         for part, (name, tally) in enumerate(zip(question.folder, counts.values(), strict=True)):
             is_asked = gold[part] == truth[part]
             marks = (name.lower() in reply.lower(), name.lower() in question.answer.lower())

@@ -73,7 +73,7 @@ class Counts:
         if count := self._captions["stale"]:
             yield f"Captions left empty because they were written for another diagnosis: {count:,}."
         if count := self._captions["contradicts"]:
-            yield f"Captions left empty because they name another crop or problem: {count:,}."
+            yield f"Unchecked captions left empty because they name another crop or problem: {count:,}."
         if self._answers:
             yield f"Questions in questions.csv: {listed(dict(self._answers.most_common()))}."
         if unfit:

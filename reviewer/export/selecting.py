@@ -9,16 +9,17 @@ from reviewer.export.options import Options
 from reviewer.export.parts import Part
 from reviewer.export.resolving import Resolved, resolve
 from reviewer.labels import lineup as lineups
+from reviewer.labels import mentions
 from reviewer.labels.cells import LABEL_COLUMNS
-from reviewer.labels.diagnosis import contradicts, diagnosis, is_named
+from reviewer.labels.diagnosis import contradicts
+from reviewer.labels.names import CANNOT_TELL
 from reviewer.photos import inspection
 from reviewer.photos.roots import Roots
-from reviewer.ranking.oddities import Oddities
 from reviewer.review import questions
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import findings, grounds
-from reviewer_db.records import Diagnosis, Exchange, Label, Photo
+from reviewer_db.queries import grounds
+from reviewer_db.records import Exchange, Label, Photo
 
 
 class Selector:
@@ -28,8 +29,7 @@ class Selector:
         self._store, self._conn, self._options, self._needs_files = store, conn, options, needs_files
         self.lineup, self.roots = lineups.load(conn), Roots(store, conn)
         self._sources = {source.id: source for source in self.lineup.sources}
-        vocabulary = self.lineup.vocabulary
-        self._oddities = Oddities(vocabulary, (diagnosis(vocabulary.read(its)) for its in findings.in_use(conn)))
+        self._mentions = mentions.load(conn)
         self._resolved = lru_cache(maxsize=32768)(self._resolve)
         self.unusable: list[int] = []
         """Rejected and damaged photos, which keep no copy of theirs out."""
@@ -68,7 +68,7 @@ class Selector:
         caption = captions[int(its.label.caption or 0)]
         state = its.caption_state
         sources = its.sources
-        if caption and self._speaks_against(caption, its):
+        if caption and self._caption_contradicts(caption, its):
             caption, state = None, "contradicts"
             sources = tuple(
                 None if field == "caption" else who for field, who in zip(LABEL_COLUMNS, sources, strict=True)
@@ -78,20 +78,15 @@ class Selector:
         was = (its.was, captions[int(its.was_caption or 0)])
         return Item._make((*about, *label, sources, None, *was, self._fitting(asked, its) if asked else (), ()))
 
-    def _speaks_against(self, text: str, its: Resolved) -> bool:
-        """Whether its words name another crop or problem, whichever diagnosis it was written for."""
-        if not self._oddities.contradicts(text, its.said):
-            return False
-        others = filter(is_named, (its.label.pest, *its.label.further))
-        return all(self._oddities.contradicts(text, Diagnosis(its.label.crop, other)) for other in others)
+    def _caption_contradicts(self, caption: str, resolved: Resolved) -> bool:
+        """Words never overrule an expert who wrote or kept the caption. "Cannot tell" confirms no named problem."""
+        if resolved.caption_state == "unconfirmed":
+            return bool(self._mentions.contradicting(caption, resolved.label))
+        is_untold = resolved.caption_state == "confirmed" and resolved.said.problem == CANNOT_TELL
+        return is_untold and bool(self._mentions.contradicting(caption, resolved.label._replace(crop=None)))
 
-    def _answers_against(self, exchange: Exchange, its: Resolved) -> bool:
-        """A yes asserts what was asked. A no is wrong where the question ends in the photo's own problem."""
-        word = (exchange.answer.lower().split() or [""])[0].strip(".,!")
-        question = exchange.question
-        if word == "no" and its.said.problem and question.lower().rstrip("? ").endswith(f" {its.said.problem}"):
-            return not self._speaks_against(question, its)
-        return self._speaks_against(exchange.answer, its) or (word == "yes" and self._speaks_against(question, its))
+    def _answer_contradicts(self, exchange: Exchange, label: Label) -> bool:
+        return not exchange.general and self._mentions.answer_contradicts(exchange.question, exchange.answer, label)
 
     def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
         if "questions" not in self.lineup.fields:
@@ -110,7 +105,7 @@ class Selector:
                 state = "stale"
             elif state == "unconfirmed" and source.kind == "model":
                 state = "unchecked from a model"
-            elif state not in ("stale", "dropped") and not now.general and self._answers_against(now, resolved):
+            elif state == "unconfirmed" and self._answer_contradicts(now, resolved.label):
                 state = "contradicting"
             if state in ("unconfirmed", "confirmed", "corrected"):
                 was = question.exchange.answer if now.answer != question.exchange.answer else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reviewer.labels import lineup as lineups
-from reviewer.labels import starter
+from reviewer.labels import mentions, starter
 from reviewer.labels.names import FIELDS, GROUPS, RESERVED
 from reviewer_db import Connection
 from reviewer_db.queries import findings
@@ -23,6 +23,8 @@ class Choices:
     """Other spellings of a name, which typing finds it by."""
     scientific: Mapping[str, tuple[str, ...]]
     """The scientific names of a crop or of a problem's cause, which typing finds it by too."""
+    mentions: Mapping[str, object]
+    """What the screen needs in order to find names in a caption."""
     groups: tuple[str, ...] = GROUPS
 
 
@@ -70,6 +72,7 @@ def load(conn: Connection) -> Choices:
         diseases_of={crop: _listed(diseases) for crop, diseases in diseases_of.items()},
         synonyms={name: _listed(spellings) for name, spellings in synonyms.items()},
         scientific={name: _listed(found) for name, found in scientific.items()},
+        mentions=mentions.load(conn).rules,
     )
 
 

@@ -43,6 +43,13 @@ def key(stored: str) -> str:
 
 
 @lru_cache(maxsize=65536)
+def overlap(one: str, other: str) -> bool:
+    """Whether one name could pass for the other, as "rust" for "leaf rust"."""
+    own, theirs = (set(re.split(r"[\s,;./()-]+", name.lower())) - {""} for name in (one, other))
+    return own <= theirs or own >= theirs
+
+
+@lru_cache(maxsize=65536)
 def name(text: str | None) -> str | None:
     """The stored form of a name, or None where the text gives none."""
     plain = words(text or "")

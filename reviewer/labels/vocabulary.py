@@ -42,12 +42,12 @@ class Vocabulary:
         self._synonyms: dict[tuple[NameKind, str | None], Synonyms] = {}
         self._labels: dict[tuple[Any, ...], Label] = {}
         self._met: dict[NameKind, dict[str, tuple[int, str]]] = {kind: {} for kind in NAME_KINDS}
-        self._met_on: dict[str | None, dict[str, tuple[int, str]]] = defaultdict(dict)
+        self._met_on: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
         for when, label in met:
             for kind, name in names_in(label):
                 first = self._met[kind].setdefault(key(name), (when, name))
-                if kind == "problem":
-                    self._met_on[label.crop].setdefault(key(name), (when, first[1]))
+                if kind == "problem" and label.crop:
+                    self._met_on[key(label.crop)].setdefault(key(name), (when, first[1]))
 
     def name(self, kind: NameKind, name: str, crop: str | None = None) -> str:
         """`name` as this project shows it. What a problem's name means can depend on the crop."""
@@ -136,7 +136,7 @@ class Vocabulary:
                     synonyms.define(term.problem, term.synonyms, chosen=chosen, local=bool(term.crop))
             if change.kind == kind and (not change.crop or key(change.crop) in crop_keys):
                 _ACTIONS[change.action](synonyms, change.name, change.other)
-        here = [met for its, met in self._met_on.items() if its and key(its) in crop_keys]
+        here = [self._met_on.get(spelling, {}) for spelling in sorted(crop_keys)]
         earliest = dict(sorted((item for met in here for item in met.items()), key=lambda item: -item[1][0]))
         synonyms.spell_as_met(earliest, self._met[kind])
         return synonyms

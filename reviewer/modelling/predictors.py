@@ -9,8 +9,8 @@ import numpy as np
 from reviewer.errors import ReviewerError
 from reviewer.labels import names, provenance
 from reviewer.labels import vocabulary as vocabularies
-from reviewer.labels.claims import Claims
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.mentions import Mentions
 from reviewer.modelling import classes, history, replies, shots
 from reviewer.modelling.shots import Shot
 from reviewer.progress import Progress
@@ -111,13 +111,13 @@ def _vision_language(job: Job) -> Predictor:
     model, settings = VisionLanguage(job.checkpoint, job.device), job.settings
     prompt = settings.prompt or (replies.AS_TRAINED if history.is_from_export(job.checkpoint) else replies.DIAGNOSE)
     with job.store.read() as conn:
-        claims = Claims(vocabularies.load(conn), map(diagnosis, job.classes))
+        mentions = Mentions(vocabularies.load(conn), map(diagnosis, job.classes))
 
     def propose(photos: Sequence[Any]) -> Iterator[Proposal]:
         said = model.ask(photos, [prompt] * len(photos), _DIAGNOSIS_TOKENS)
         described = model.ask(photos, [replies.DESCRIBE] * len(photos), _CAPTION_TOKENS) if settings.captions else ()
         for place, reply in enumerate(said):
-            label = replies.read(reply, claims)._replace(
+            label = replies.read(reply, mentions)._replace(
                 caption=replies.caption(described[place]) if described else None
             )
             yield Proposal(0, 0, label, raw={provenance.REPLY: reply})

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from reviewer.labels import names
-from reviewer.labels.claims import Claims
+from reviewer.labels.mentions import Mentions
 from reviewer_db.records import Label
 
 AS_TRAINED = "What crop is this, and what is wrong with it, if anything?"
@@ -20,13 +20,13 @@ _EVASIVE = re.compile(
 _MOST_WORDS = 5
 
 
-def read(reply: str, claims: Claims) -> Label:
+def read(reply: str, mentions: Mentions) -> Label:
     """From JSON, from lines such as "Crop: maize", or from sentences. Only the first two can bring a new name."""
     fields = _fields(reply)
-    said, stated = claims.only(reply), fields.get("disease") or fields.get("diagnosis")
-    crop = _named(fields.get("crop"), claims, 0) if fields else said.crop
-    disease = _named(stated, claims, 1, crop) if fields.keys() - {"crop"} else said.problem
-    return Label(crop, disease, _named(fields.get("pest"), claims, 1, crop))
+    said, stated = mentions.only(reply), fields.get("disease") or fields.get("diagnosis")
+    crop = _named(fields.get("crop"), mentions, 0) if fields else said.crop
+    disease = _named(stated, mentions, 1, crop) if fields.keys() - {"crop"} else said.problem
+    return Label(crop, disease, _named(fields.get("pest"), mentions, 1, crop))
 
 
 def caption(reply: str) -> str | None:
@@ -43,11 +43,11 @@ def _fields(reply: str) -> dict[str, str]:
     return {field.lower(): value for field, value in reversed(list(zip(parts[::2], values, strict=True)))}
 
 
-def _named(value: str | None, claims: Claims, part: int, crop: str | None = None) -> str | None:
+def _named(value: str | None, mentions: Mentions, part: int, crop: str | None = None) -> str | None:
     name = names.name(re.sub(r"\(.*?\)|\*", "", value or ""))
     if not name or name == names.NONE:
         return name
     is_plain = not _EVASIVE.search(name) and len(name.split()) <= _MOST_WORDS and len(name) <= names.MAX_NAME
-    known = claims.only(name, crop)[part]
+    known = mentions.only(name, crop)[part]
     # "Tomato plant" is tomato, but "zonate leaf spot" is not "leaf spot".
     return name if is_plain and not (known and part == 0) else known

@@ -8,12 +8,11 @@ import numpy as np
 
 from reviewer.garbage import seldom_collected
 from reviewer.labels import lineup as lineups
-from reviewer.labels import provenance
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels import mentions, provenance
 from reviewer.photos import copies
 from reviewer.progress import Progress
 from reviewer.ranking import judged, signals, snapshot, voices
-from reviewer.ranking.oddities import Oddities
+from reviewer.ranking.host_range import HostRange
 from reviewer.ranking.snapshot import Array, Diagnoses, Said, Snapshot
 from reviewer.ranking.voices import Voice
 from reviewer.store import Store
@@ -56,12 +55,12 @@ def build(store: Store, progress: Progress) -> Snapshot:
         others = {name: its for name, its in newest.items() if not lineup.reference or name != lineup.reference.name}
         author = _caption_authors(lineup, heard, size)
         author[(diagnoses.problem[reference.said] == 0) & reference.voted & np.isin(author, versions)] = 0
-        oddities = Oddities(lineup.vocabulary, diagnoses.listed[1:])
+        hosts = HostRange(lineup.vocabulary)
         # Captions that were written for the experts' corrections would tell the ranking of those.
         unguided = np.where(np.isin(author, [its.id for its in lineup.sources if lineups.is_written(its)]), 0, author)
         found = signals.of_reference(reference, others, diagnoses) | {
-            "odd pair": np.array([oddities.pair(said.label) for said in saids])[reference.said],
-            "odd caption": _odd_captions(conn, oddities, unguided, saids, reference.said),
+            "odd pair": np.array([hosts.mismatch(said.label) for said in saids])[reference.said],
+            "odd caption": _odd_captions(conn, unguided, saids, reference.said),
             "fallback": np.array([said.fallback for said in saids])[reference.said],
         }
         found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
@@ -155,11 +154,11 @@ def _caption_authors(lineup: lineups.Lineup, heard: Mapping[int, Voice], size: i
     return found
 
 
-def _odd_captions(conn: Connection, oddities: Oddities, author: Array, saids: list[Said], labels: Array) -> Array:
-    found, said = np.zeros(len(author), bool), [diagnosis(its.label) for its in saids]
+def _odd_captions(conn: Connection, author: Array, saids: list[Said], labels: Array) -> Array:
+    found, reader = np.zeros(len(author), bool), mentions.load(conn)
     authors, places = author.tolist(), labels.tolist()
     for source in set(authors) - {0}:
         for photo, caption in sources.captions(conn, source):
-            if authors[photo] == source and oddities.contradicts(caption, said[places[photo]]):
+            if authors[photo] == source and reader.contradicting(caption, saids[places[photo]].label):
                 found[photo] = True
     return found

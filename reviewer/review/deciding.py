@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import choices, names, reading, start
+from reviewer.labels import choices, mentions, names, reading, start
 from reviewer.labels import lineup as lineups
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, only
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
@@ -141,6 +141,8 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: lineups.L
     if len(answer.note or "") > names.MAX_TEXT:
         raise RefusedError(f"The note is longer than {names.MAX_TEXT:,} characters. Shorten it.")
     then, now = answer.caption_for or start.caption_for(saved, begun, proposals), diagnosis(saved)
+    if now.problem == names.CANNOT_TELL and any(saved.caption == p.label.caption for p in proposals.values()):
+        then = _as_its_words_say(conn, saved, then)
     checks = () if answer.reason else tuple(sorted(_checks(conn, lineup, answer, now)))
     made = Decision(
         key=answer.key,
@@ -182,6 +184,12 @@ def _caption_start(conn: Connection, lineup: lineups.Lineup, answer: Answer, beg
     if final is None or final.status != "settled" or answer.reason:
         raise RefusedError("A caption is checked alone only while the photo's label stands settled.")
     return openings.caption_start(begun, replace(final, label=lineup.vocabulary.read(final.label)))
+
+
+def _as_its_words_say(conn: Connection, saved: Label, written_for: Diagnosis) -> Diagnosis:
+    """A source's caption that names a problem was written for that, and so is stale under "cannot tell"."""
+    named = saved.caption and mentions.load(conn).contradicting(saved.caption, saved._replace(crop=None))
+    return written_for._replace(problem=named.name.spelling) if named else written_for
 
 
 def _completed(then: Diagnosis, now: Diagnosis) -> Diagnosis:

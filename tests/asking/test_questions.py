@@ -5,10 +5,10 @@ import pytest
 import reviewer
 from reviewer.asking.checking import Checker
 from reviewer.labels import vocabulary
-from reviewer.labels.claims import Claims
+from reviewer.labels.mentions import Mentions
 from reviewer_db.records import Diagnosis
 
-CHECKER = Checker(Claims(vocabulary.as_loaded(None)))
+CHECKER = Checker(Mentions(vocabulary.as_loaded(None)))
 BLIGHT, HEALTHY = Diagnosis("tomato", "early blight"), Diagnosis("apple", "healthy")
 
 

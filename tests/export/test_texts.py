@@ -7,6 +7,7 @@ import pytest
 
 from reviewer import ReviewerError
 from reviewer.review.deciding import Checked
+from reviewer_db.records import Diagnosis
 from tests.support import read_csv
 
 
@@ -47,7 +48,7 @@ def test_each_field_says_who_or_what_gave_it(job, tmp_path):
     assert b == {"crop": "council@1", "disease": "council@1", "caption": "gpt@1"}
 
 
-def test_a_caption_that_names_another_problem_stays_out_though_it_was_accepted(job, tmp_path):
+def test_an_unchecked_caption_that_names_another_problem_stays_out(job, tmp_path):
     job.source(
         "council",
         """
@@ -57,11 +58,50 @@ def test_a_caption_that_names_another_problem_stays_out_though_it_was_accepted(j
         c.jpg,tomato,early blight,leaf mold,There is leaf mold too.
         """,
     )
-    job.decide("a.jpg")
     made = job.project.export(tmp_path / "out", format="csv", include="all")
     found = [(bool(row["caption"]), row["caption_state"]) for row in read_csv(tmp_path / "out" / "labels.csv")]
     assert found == [(False, "contradicts"), (True, "unconfirmed"), (True, "unconfirmed")]
     assert "because they name another crop or problem: 1." in str(made)
+
+
+def exported_captions(job, tmp_path):
+    job.project.export(tmp_path / "out", format="csv")
+    return [(row["caption"], row["caption_state"]) for row in read_csv(tmp_path / "out" / "labels.csv")]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Large brown lesions with white mildew at the margin; the rest of the leaf is healthy.",
+        "Dark rings. Late blight is ruled out.",
+        "Easily taken for late blight, on what could be a potato leaf.",
+    ],
+)
+def test_a_caption_that_an_expert_wrote_or_kept_is_exported_whatever_its_words(job, tmp_path, caption):
+    rows = f'a.jpg,tomato,early blight,Rings.\nb.jpg,tomato,early blight,"{caption}"'
+    job.source("council", f"image,crop,disease,caption\n{rows}")
+    job.decide("a.jpg", caption=caption)
+    job.decide("b.jpg")
+    assert exported_captions(job, tmp_path) == [(caption, "revised"), (caption, "confirmed")]
+
+
+def test_an_answer_that_an_expert_corrected_is_exported_whatever_its_words(job, tmp_path):
+    first = job.asked().card("Rice,Blast/a.jpg").questions[0]
+    checks = (Checked(first.id, "corrected", answer="It looks like brown spot at first."),)
+    job.decide("Rice,Blast/a.jpg", about={"checks": checks}, crop="rice", disease="blast")
+    job.source("model", "image,crop,disease\nother.jpg,rice,brown spot")
+    assert "It looks like brown spot at first." in str(talks(job.project, tmp_path / "out")[0])
+
+
+def test_a_sources_caption_that_names_a_disease_is_not_confirmed_under_cannot_tell(job, tmp_path):
+    rows = "a.jpg,tomato,late blight,A leaf with late blight.\nb.jpg,tomato,late blight,Wet blotches."
+    job.source("council", f"image,crop,disease,caption\n{rows}\nc.jpg,tomato,late blight,Blotches.")
+    kept = {"caption_for": Diagnosis("tomato", "cannot tell")}
+    job.decide("a.jpg", about=kept, disease="cannot tell")
+    job.decide("b.jpg", about=kept, disease="cannot tell")
+    job.decide("c.jpg", disease="cannot tell", caption="Perhaps late blight.")
+    expected = [("", "stale"), ("Wet blotches.", "confirmed"), ("Perhaps late blight.", "revised")]
+    assert exported_captions(job, tmp_path) == expected
 
 
 @pytest.mark.parametrize(

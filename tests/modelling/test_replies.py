@@ -2,11 +2,11 @@ import pytest
 
 from reviewer.export.texts import phrases
 from reviewer.labels import vocabulary
-from reviewer.labels.claims import Claims
+from reviewer.labels.mentions import Mentions
 from reviewer.modelling import replies
 from reviewer_db.records import Diagnosis, Label
 
-CLAIMS = Claims(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
+MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ CLAIMS = Claims(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
     ],
 )
 def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
-    assert replies.read(reply, CLAIMS)[:3] == expected
+    assert replies.read(reply, MENTIONS)[:3] == expected
 
 
 @pytest.mark.parametrize("wording", phrases.WORDINGS)
@@ -45,7 +45,7 @@ def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
     "label", [Label("teff", "smudge"), Label("orange", "healthy"), Label("apple", "cedar apple rust")]
 )
 def test_every_answer_that_an_export_teaches_can_be_read_back(wording, label):
-    assert replies.read(wording.says(label), CLAIMS) == label
+    assert replies.read(wording.says(label), MENTIONS) == label
 
 
 def test_a_caption_loses_the_sentence_that_was_cut_off():

@@ -213,13 +213,13 @@ def test_mending_swaps_a_crop_under_its_short_name_and_a_name_left_behind_is_poi
     expect(screen.field("crop")).to_have_value("bell pepper")
     screen.enter("c", "tomato")
     screen.enter("e", " They are dark.")
-    expect(screen.part("leftover")).to_contain_text("still says “Pepper”")
+    expect(screen.part("contradiction")).to_contain_text("it says “Pepper”")
     screen.press("0")
     screen.enter("c", "tomato")
     screen.enter("d", "early blight")
     screen.press("m")
     expect(screen.field("caption")).to_have_value("Tomato leaves with early blight in a mosaic pattern.")
-    expect(screen.part("leftover")).to_be_hidden()
+    expect(screen.part("contradiction")).to_be_hidden()
 
 
 def test_where_photos_need_two_experts_the_corner_counts_ones_own(job, app):

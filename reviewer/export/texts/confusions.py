@@ -1,21 +1,13 @@
 """Wrong answers worth asking about: above all, those that experts really had to correct."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 
 from reviewer.labels.diagnosis import alphabetical, diagnosis, is_definite
-from reviewer.labels.names import GROUPS, HEALTHY
+from reviewer.labels.names import GROUPS, HEALTHY, overlap
 from reviewer_db.records import Diagnosis, Label, Term
-
-
-@lru_cache(maxsize=65536)
-def overlap(one: str, other: str) -> bool:
-    """Whether one could pass for the other, as "rust" for "leaf rust". Such a pair makes no fair question."""
-    own, theirs = (set(re.split(r"[\s,;./()-]+", name.lower())) - {""} for name in (one, other))
-    return own <= theirs or own >= theirs
 
 
 class Confusions:

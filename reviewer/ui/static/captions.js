@@ -1,25 +1,10 @@
-/** The names of crops and problems in a caption's words. */
+/** Whether a caption fits the diagnosis on the form, and mending one that does not. */
 
 import { keepingCaption, withValues } from "./form.js";
-import { diagnosis, isNamed } from "./label.js";
+import { CANNOT_TELL, contradicts, describe, diagnosis, isNamed } from "./label.js";
+import { contradicting, mentions, overlap } from "./mentions.js";
 
 const PARTS = /** @type {const} */ (["problem", "crop"]);
-const NOTHING = /(?!)/;
-
-/**
- * What finds a name in a caption, in the first of its spellings that is there. A short synonym, such as "mosaic", is
- * a word for a symptom where the caption has the full name too.
- * @param {Choices} choices
- * @param {string} name
- * @param {string} caption
- */
-function finder({ synonyms }, name, caption) {
-  const others = (Object.hasOwn(synonyms, name) ? synonyms[name] : []).toSorted((a, b) => b.length - a.length);
-  const spellings = [name, ...others].map((its) => its.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-  const lastWord = `${spellings[0].split(" ").at(-1)}(?= (?:leaf|leaves|plant))`; // "pepper leaves" for bell pepper
-  const patterns = [...spellings, lastWord].map((its) => new RegExp(`(?<!\\p{L})${its}(?!\\p{L})`, "giu"));
-  return patterns.find((pattern) => caption.match(pattern));
-}
 
 /**
  * Put the new names in a stale caption. Its symptoms are left for the expert, who is taken to the text.
@@ -33,29 +18,38 @@ export function mendingCaption(choices, form) {
   for (const part of PARTS) {
     const [old, name] = [then[part], now[part]];
     if (!old || !name || old === name) continue;
-    const found = finder(choices, old, caption);
+    const named = mentions(choices.mentions, caption).filter(
+      (mention) => mention.name.kind === part && mention.name.meanings.some((meaning) => overlap(old, meaning)),
+    );
     // A name that is not there to swap, or "diseased by healthy", leaves the caption stale until it is edited.
-    if (!found || (part === "problem" && !(isNamed(old) && isNamed(name)))) mended = false;
-    else
-      caption = caption.replace(found, (was) => (/^\p{Lu}/u.test(was) ? name[0].toUpperCase() + name.slice(1) : name));
+    if (!named.length || !isNamed(old) || !isNamed(name)) {
+      mended = false;
+      continue;
+    }
+    // A short synonym, such as "mosaic", is a word for a symptom where the caption has the full name too.
+    const fullest = Math.max(...named.map((mention) => mention.name.spelling.length));
+    for (const { words, start } of named.filter((mention) => mention.name.spelling.length === fullest).reverse()) {
+      const written = /^\p{Lu}/u.test(words) ? name[0].toUpperCase() + name.slice(1) : name;
+      caption = caption.slice(0, start) + written + caption.slice(start + words.length);
+    }
   }
   const changed = withValues(form, { caption });
   return mended ? keepingCaption(changed) : changed;
 }
 
 /**
- * The words in which the caption still names what the expert corrected, where it does not name the correction.
+ * Why the caption is stale, and whether it can be kept as it is. A source's caption that names a problem cannot be
+ * under "cannot tell". The server decides the same for itself, in review/deciding.py.
  * @param {Choices} choices
- * @param {Entry} entry
+ * @param {Pick<Entry, "card" | "form">} entry
  */
-export function leftover(choices, { card, form }) {
-  const [then, now, caption] = [card.start.caption_for, diagnosis(form.label), form.label.caption ?? ""];
-  for (const part of PARTS) {
-    const [old, name] = [then[part], now[part]];
-    if (!old || !name || old === name || !isNamed(old)) continue;
-    const [before, after] = [old, name].map((its) => caption.match(finder(choices, its, caption) ?? NOTHING)?.[0]);
-    // "Potato leaves" passes for sweet potato only by its last word, and so names the old crop.
-    if (before && (!after || (after === before && after.toLowerCase() !== name))) return before;
-  }
-  return null;
+export function staleness(choices, { card, form }) {
+  const { label, captionFor } = form;
+  if (!label.caption) return null;
+  const isProposed = card.columns.some((column) => column.label.caption === label.caption);
+  const isUntold = isProposed && diagnosis(label).problem === CANNOT_TELL;
+  const named = isUntold && contradicting(choices, label.caption, { ...label, crop: null });
+  if (named) return { why: `This caption says “${named.words}”, and you cannot tell.`, canKeep: false };
+  const why = `This caption was written for ${describe(captionFor)}.`;
+  return contradicts(captionFor, diagnosis(label)) ? { why, canKeep: true } : null;
 }

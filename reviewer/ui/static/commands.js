@@ -113,7 +113,7 @@ export function commandsFor(screen) {
     keep: {
       keys: ["K"],
       help: "Keep a stale caption: it fits the new diagnosis",
-      run: () => panel.edit(keepingCaption),
+      run: () => panel.stale?.canKeep && panel.edit(keepingCaption),
     },
     drop: { keys: ["X"], help: "Drop the caption", run: () => panel.edit((form, card) => withCaption(form, card, "")) },
     why: {

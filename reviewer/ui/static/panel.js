@@ -1,7 +1,8 @@
-import { leftover, mendingCaption } from "./captions.js";
+import { mendingCaption, staleness } from "./captions.js";
 import { button, el, part, tell } from "./dom.js";
 import { withCaption } from "./form.js";
-import { ALL_FIELDS, DIAGNOSIS_FIELDS, describe, diagnosis, isStale, text } from "./label.js";
+import { ALL_FIELDS, DIAGNOSIS_FIELDS, diagnosis, text } from "./label.js";
+import { contradicting } from "./mentions.js";
 import { isMismatch } from "./names.js";
 import { opinionLines } from "./opinions.js";
 import { Questions } from "./questions.js";
@@ -44,6 +45,11 @@ export class Panel {
 
   get choices() {
     return this.#session.choices;
+  }
+
+  /** Why the caption on the form is stale, if it is. */
+  get stale() {
+    return this.entry && staleness(this.choices, this.entry);
   }
 
   /** The field that has the keyboard. */
@@ -89,7 +95,7 @@ export class Panel {
     Object.assign(this.entry, { rejecting, form: { ...form, label } });
     this.#showForm(this.entry);
     // With many sources the panel scrolls, and a warning below its edge would be missed.
-    if (isStale(this.entry.form)) part(this.#root, "stale").scrollIntoView({ block: "nearest" });
+    if (this.stale) part(this.#root, "stale").scrollIntoView({ block: "nearest" });
     this.#onEdit();
   }
 
@@ -109,10 +115,10 @@ export class Panel {
   }
 
   mend() {
-    if (!this.entry || !isStale(this.entry.form)) return;
+    if (!this.stale) return;
     this.edit((form) => mendingCaption(this.choices, form));
     this.focus("caption");
-    part(this.#root, "caption-mark").textContent = isStale(this.entry.form)
+    part(this.#root, "caption-mark").textContent = this.stale
       ? "Not every name could be swapped: edit the words."
       : "The names are swapped. Now check the symptoms.";
   }
@@ -149,10 +155,12 @@ export class Panel {
     const captionOrigin = origin(entry, "caption");
     at("caption-mark").textContent = captionOrigin;
     this.#caption.classList.toggle("cr-changed", captionOrigin === "changed");
-    at("stale").hidden = !isStale(form) || !diagnosis(form.label).problem;
-    at("stale-text").textContent = `⚠ This caption was written for ${describe(form.captionFor)}.`;
-    const words = !isStale(form) && leftover(this.choices, entry);
-    tell(at("leftover"), words && `⚠ The caption still says “${words}”, which can keep it out of exports.`);
+    const { stale } = this;
+    at("stale").hidden = !stale || !diagnosis(form.label).problem;
+    at("stale-text").textContent = `⚠ ${stale?.why}`;
+    at("keep").hidden = !stale?.canKeep;
+    const named = !stale && contradicting(this.choices, form.label.caption ?? "", form.label);
+    tell(at("contradiction"), named && `⚠ Check the caption: it says “${named.words}”, which is not your diagnosis.`);
     at("why").hidden = !(form.captionReason || (captionOrigin === "changed" && card.start.label.caption));
     for (const choice of at("why-choices").querySelectorAll("button")) {
       choice.ariaPressed = String(choice.value === form.captionReason);

@@ -7,7 +7,7 @@ import { ending } from "./ending.js";
 import { describeFilter } from "./filter.js";
 import { describeCorrection, isDecided, isRevised, opening } from "./form.js";
 import { listen } from "./input.js";
-import { diagnosis, isStale } from "./label.js";
+import { diagnosis } from "./label.js";
 import { Panel } from "./panel.js";
 import { Status } from "./status.js";
 import { Viewer } from "./viewer.js";
@@ -20,9 +20,6 @@ const SAVING = {
   ruling: ["Save as my ruling", "Save as my ruling"],
   caption: ["Confirm the caption", "Save the caption"],
 };
-
-/** @param {Entry} entry */
-const needsMending = ({ card, form }) => card.role === "caption" && isStale(form);
 
 /** Draws the head of the deck, and lets only the photo on screen be decided. */
 export class Screen {
@@ -65,6 +62,10 @@ export class Screen {
     return entry?.picture && "image" in entry.picture && !entry.committed ? entry : null;
   }
 
+  get #needsMending() {
+    return this.panel.entry?.card.role === "caption" && Boolean(this.panel.stale);
+  }
+
   save() {
     if (!this.panel.entry) return this.goOn();
     if (this.panel.entry.stranded) return this.work.skip(this.panel.entry);
@@ -73,7 +74,7 @@ export class Screen {
     if (entry.rejecting) return this.decide(entry, entry.rejecting);
     const lacking = this.#lacking(entry);
     if (lacking) this.panel.focus(lacking);
-    else if (needsMending(entry)) this.panel.mend();
+    else if (this.#needsMending) this.panel.mend();
     else this.decide(entry, null);
   }
 
@@ -183,7 +184,7 @@ export class Screen {
     const { entry } = this.panel;
     if (!entry) return;
     const lacking = this.#lacking(entry);
-    const ready = needsMending(entry) ? "Mend the caption" : SAVING[entry.card.role][Number(isRevised(entry))];
+    const ready = this.#needsMending ? "Mend the caption" : SAVING[entry.card.role][Number(isRevised(entry))];
     const saving = lacking ? `Name the ${lacking}` : ready;
     const deciding = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;
     part(this.root, "save-text").textContent = entry.stranded ? "Go on" : deciding;

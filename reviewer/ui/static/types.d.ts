@@ -85,6 +85,17 @@ interface Card {
   questions: Question[];
 }
 
+type Name = { kind: "crop" | "problem" | "sickness"; spelling: string; meanings: string[] };
+
+interface MentionRules {
+  cues: Record<string, string>;
+  /** By their words' stems. */
+  names: Record<string, Name>;
+  /** How many words the longest name has, by the stem of its first. */
+  longest: Record<string, number>;
+  context: number;
+}
+
 interface Choices {
   fields: Field[];
   needs_crop: boolean;
@@ -92,6 +103,7 @@ interface Choices {
   diseases_of: Record<string, string[]>;
   synonyms: Record<string, string[]>;
   scientific: Record<string, string[]>;
+  mentions: MentionRules;
   groups: string[];
 }
 

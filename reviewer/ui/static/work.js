@@ -1,9 +1,10 @@
 import { get } from "./api.js";
+import { staleness } from "./captions.js";
 import { staleAnswers } from "./checks.js";
 import { Deck } from "./deck.js";
 import { Drafts } from "./drafts.js";
 import { isDecided, isRevised } from "./form.js";
-import { changedFields, describe, diagnosis, isStale } from "./label.js";
+import { changedFields, describe, diagnosis } from "./label.js";
 import { learn } from "./names.js";
 import { newKey, Outbox } from "./outbox.js";
 import { Shelf } from "./shelf.js";
@@ -143,7 +144,7 @@ export class Work {
       : this.deck.entries.flatMap((other) => (other === entry ? [] : other.card.questions))) {
       if (asked.exchange.general && !asked.is_own) asked.check = form.checks[asked.id] ?? asked.check;
     }
-    const left = [isStale(form) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
+    const left = [staleness(this.session.choices, entry) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
     const stale = !reason && left.length ? `⚠ Stale ${left.join(" and ")}. ` : "";
     const words = inWords({ verdict, reason, saved: form.label });
     const outcome = role === "caption" ? "Last caption saved" : `Last photo ${words}`;

@@ -1,0 +1,222 @@
+"""The one reader of crop and problem names in English text: captions, answers and models' replies.
+
+The review screen runs the same steps in ui/static/mentions.js, with the cues and names that `Mentions.rules` gives it.
+Both pass the cases in tests/labels/mention_cases.json.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from reviewer.labels import names
+from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels.diagnosis import is_definite, is_named, main_problem
+from reviewer.labels.names import CANNOT_TELL, HEALTHY
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer_db import Connection
+from reviewer_db.idle import cached
+from reviewer_db.queries import findings
+from reviewer_db.records import Diagnosis, Label, NameKind
+
+_PLANT = "leaf|leaves|plants?|trees?|fruits?|crops?|foliage|vines?|seedlings?|orchards?"
+CUES = {
+    "answer word": r"^\W*(?:yes|no)\s*[,.;:!–—-]",
+    "clause": r"[.;:!?\n–—]|\b(?:but|however|although|though|whereas|while|because|since|instead(?! of))\b"
+    r"|(?:,|\b(?:and|as)\b)\s*(?=(?:it|its|this|they|there|is|has|shows|appears|looks|rather(?! than))\b|the \w+ is\b)",
+    # The rest are matched against a clause's words, in lower case with single spaces. The name stands in brackets.
+    "figure of speech": r"\] (?:colou?r(?:ed)?|like|sized|shaped|pattern)\b|\b(?:size|shape|colou?r) of an? \["
+    r"|\[(?:rust|coffee|cherry|peach|plum|mustard|chestnut)\] (?:brown|red|orange|yellow)\b"
+    r"|(?:ish|\b(?:to|yellow|red|bright)) \[orange\]"
+    r"|\[(?:leaf|brown|black|white|yellow|gr[ae]y) spots\]"
+    r"|\b(?:an?|one|small|large|dark|light) \[(?:brown|black) spot\]"
+    r"|\[healthy(?: leaf)?\] (?:green |looking |leaf )?(?:tissue|area|part|portion|ones|half|margin|side)"
+    r"|\b(?:rest|remainder|remaining|otherwise|other|others|surrounding|adjacent|elsewhere|some|half)\b.*\[healthy"
+    r"|\[healthy[^\]]*\] (?:otherwise|elsewhere|apart|except)\b",
+    "colour": r"\[(?:orange|olive|lemon|lime)\]",
+    "colour as crop": rf"\] (?:{_PLANT})\b|(?:^|\b(?:an?|of|on|in|crop|shows|(?:crop|plant|this|it) is) )\[\w+\]"
+    r"(?:$| (?:with|and (?:it|the)|that|which|is|has|shows|affected|infected|suffering)\b)",
+    "crop taken as given": r"\b(?:this|these|the|healthy) \[",
+    "denial": r"\b(?:no|not(?! only)|\w+n t|cannot|never|neither|nor|without|rather than|instead of|unlike|lacks?"
+    r"|absence|free (?:of|from)|unlikely|rule[sd]? out|excludes?)\b.*\["
+    r"|\] (?:free\b(?! (?:of|from))|(?:\w+ )?(?:(?:is|are|was|were|can be|has been) )?(?:absent|unlikely|ruled out"
+    r"|excluded|not (?:present|visible|seen|evident|observed|detected|found))\b)",
+}
+"""Patterns that mean the same to Python and to JavaScript."""
+
+_CUES = {name: re.compile(pattern, re.ASCII | re.IGNORECASE) for name, pattern in CUES.items()}
+_WORD = re.compile(r"[^\W_]+")
+_YES_OR_NO = re.compile(r"(?i)\W*(yes|no)\b(?! \w+ (?:is|are)\b)")
+_SICK = ("diseased", "infected", "infested")
+_CONTEXT = 80  # words on either side of a name in which a cue is looked for
+
+
+class Name(NamedTuple):
+    kind: str
+    """A crop, a problem, or "sickness" for a word such as "diseased"."""
+    spelling: str
+    meanings: tuple[str, ...]
+    """The spelling, and the project's names that it stands for."""
+
+
+class Mention(NamedTuple):
+    name: Name
+    words: str
+    """As the text has them."""
+    denied: bool
+
+
+class Claim(NamedTuple):
+    """Spellings of names, in the text's order."""
+
+    crops: list[str]
+    problems: list[str]
+
+
+class Mentions:
+    """Knows the vocabulary's names and synonyms, and those of `others`. More names make reading no slower."""
+
+    def __init__(self, vocabulary: Vocabulary, others: Iterable[Diagnosis] = ()) -> None:
+        self.vocabulary = vocabulary
+        self._names: dict[str, Name] = {word: Name("sickness", word, ()) for word in _SICK}
+        for kind, spelling, meaning in sorted(_spellings(vocabulary, others), key=lambda row: (len(row[1]), row)):
+            if stems := " ".join(map(_stem, _WORD.findall(spelling))):
+                known = self._names.setdefault(stems, Name(kind, spelling, (spelling,)))
+                if known.kind == kind and meaning not in known.meanings:
+                    self._names[stems] = known._replace(meanings=(*known.meanings, meaning))
+        self._longest: dict[str, int] = defaultdict(int)
+        for first, *rest in map(str.split, self._names):
+            self._longest[first] = max(self._longest[first], 1 + len(rest))
+        self._contradicting = lru_cache(maxsize=4096)(self._find_contradicting)
+
+    @property
+    def rules(self) -> Mapping[str, object]:
+        return {"cues": CUES, "names": self._names, "longest": self._longest, "context": _CONTEXT}
+
+    def find(self, text: str) -> Iterator[Mention]:
+        """Each name that is meant as one: not "an orange spot", nor "the rest of the leaf is healthy"."""
+        for clause in _CUES["clause"].split(_CUES["answer word"].sub("", text)):
+            found = list(_WORD.finditer(clause))
+            words = [word[0].lower() for word in found]
+            for first, end, name in self._matches(words):
+                before, after = words[max(0, first - _CONTEXT) : first], words[end : end + _CONTEXT]
+                context = " ".join((*before, f"[{' '.join(words[first:end])}]", *after))
+                is_colour = _has("colour", context) and not _has("colour as crop", context)
+                if not (is_colour or _has("figure of speech", context)):
+                    is_given = name.kind == "crop" and _has("crop taken as given", context)
+                    written = clause[found[first].start() : found[end - 1].end()]
+                    yield Mention(name, written, _has("denial", context) and not is_given)
+
+    def read(self, text: str, *, denied: bool = False) -> Claim:
+        """What the text asserts, or else what it denies."""
+        named = [mention.name for mention in self.find(text) if mention.denied == denied]
+        return Claim(*([name.spelling for name in named if name.kind == kind] for kind in ("crop", "problem")))
+
+    def only(self, text: str, crop: str | None = None) -> Diagnosis:
+        """The one crop and the one problem that it asserts, in the project's names. Several are as good as none.
+
+        Problems are read as on `crop`, by default the text's own. "Leaf spot" beside "septoria leaf spot" is no other.
+        """
+        claim = self.read(text)
+        own = _sole({self.vocabulary.name("crop", name) for name in claim.crops})
+        return Diagnosis(own, _sole({self.vocabulary.name("problem", name, crop or own) for name in claim.problems}))
+
+    def contradicting(self, text: str, label: Label) -> Mention | None:
+        """Where the text names crops and not the label's, or problems and none of the label's, the first such name."""
+        return self._contradicting(text, label.crop, _problems_of(label))
+
+    def answer_contradicts(self, question: str, answer: str, label: Label) -> bool:
+        """A yes asserts what was asked. A no is wrong where the question ends in the photo's own problem."""
+        if yes_or_no(answer) == "no" and (asked := list(self.find(question))):
+            is_last = question.rstrip("? ").endswith(asked[-1].words)
+            if is_last and not asked[-1].denied and main_problem(label) in asked[-1].name.meanings:
+                return not self.contradicting(question, label)
+        asserted = (answer, question) if yes_or_no(answer) == "yes" else (answer,)
+        return any(self.contradicting(text, label) for text in asserted)
+
+    def _find_contradicting(self, text: str, crop: str | None, problems: tuple[str, ...]) -> Mention | None:
+        if all(_fits(name, crop, problems) for *_, name in self._matches(_WORD.findall(text.lower()))):
+            return None  # most captions, which are spared the search for cues
+        asserted = [mention for mention in self.find(text) if not mention.denied]
+        for kind in ("crop", "problem", "sickness"):
+            named = [mention for mention in asserted if mention.name.kind == kind]
+            if named and not any(_fits(mention.name, crop, problems) for mention in named):
+                return named[0]
+        return None
+
+    def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, int, Name]]:
+        """The longest name at each place, after the numbers of its first word and of the word that follows it."""
+        stems, resume = list(map(_stem, words)), 0
+        for first in [place for place, stem in enumerate(stems) if stem in self._longest]:
+            if first >= resume:
+                for end in range(min(len(stems), first + self._longest[stems[first]]), first, -1):
+                    if name := self._names.get(" ".join(stems[first:end])):
+                        resume = end
+                        yield first, end, name
+                        break
+
+
+def load(conn: Connection) -> Mentions:
+    """The reader for a project's vocabularies, and for every name that its labels have held."""
+    vocabulary = vocabularies.load(conn)
+
+    def build() -> Mentions:
+        labels = [label for _, label in findings.met(conn)]
+        problems = ((label.crop, name) for label in labels for name in (label.disease, label.pest, *label.further))
+        return Mentions(vocabulary, map(Diagnosis._make, problems))
+
+    return cached(conn, "mentions", vocabulary, build)
+
+
+def _problems_of(label: Label) -> tuple[str, ...]:
+    """The main problem, and then any others."""
+    return tuple(filter(None, (main_problem(label), *filter(is_named, (label.pest, *label.further)))))
+
+
+def yes_or_no(answer: str) -> str | None:
+    """The word that an answer starts with. "No spots are visible" starts with neither."""
+    word = _YES_OR_NO.match(answer)
+    return word[1].lower() if word else None
+
+
+def _spellings(vocabulary: Vocabulary, others: Iterable[Diagnosis]) -> set[tuple[NameKind, str, str]]:
+    """Each kind and spelling, with the project's name for it."""
+    spelled: set[tuple[NameKind, str | None, str | None]] = set()
+    for crop, problem in others:
+        spelled |= {("crop", crop, None), ("problem", problem, crop)}
+    for _, term in vocabulary.terms():
+        for name in (term.problem or term.crop, *term.synonyms):
+            spelled.add(("problem", name, term.crop) if term.problem else ("crop", name, None))
+    return {
+        (kind, name, vocabulary.name(kind, name, crop))
+        for kind, name, crop in spelled
+        if name and is_definite(name) and len(name) > 2 and name != "normal"
+    }
+
+
+def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
+    """A shorter or longer form does: "blight" is no other problem than "early blight"."""
+    if name.kind == "sickness":
+        return list(problems) != [HEALTHY]
+    if name.kind == "problem" and list(problems) == [CANNOT_TELL]:
+        return False
+    own = [crop] if name.kind == "crop" else problems or [None]
+    return any(
+        not (mine and is_definite(mine)) or names.overlap(mine, theirs) for mine in own for theirs in name.meanings
+    )
+
+
+def _has(cue: str, context: str) -> bool:
+    return _CUES[cue].search(context) is not None
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    """Singular and plural are alike."""
+    return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", names.words(word))
+
+
+def _sole(found: set[str]) -> str | None:
+    fullest = [name for name in found if not any(set(name.split()) < set(other.split()) for other in found)]
+    return fullest[0] if len(fullest) == 1 else None
