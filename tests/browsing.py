@@ -78,6 +78,8 @@ class Screen:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+            if key in ("s", "u"):  # which wait to see whether they start a word
+                expect(self.root).not_to_have_attribute("data-held", key.upper())
 
     def enter(self, key, text):
         """Go to a field by its key, type, and leave it with Enter."""

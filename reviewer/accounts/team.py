@@ -6,7 +6,7 @@ from reviewer.accounts import logins, passwords
 from reviewer.errors import ReviewerError
 from reviewer.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import users
+from reviewer_db.queries import handouts, users
 from reviewer_db.records import Access
 
 ROLES: tuple[Access, ...] = get_args(Access)
@@ -24,6 +24,7 @@ def add(store: Store, name: str, role: str | None, password: str | None) -> str:
         if users.find(conn, name):
             raise ReviewerError(f"{name} has an account already. Choose another name, or give it a new password.")
         users.add(conn, name, _role(role or ("reviewer" if users.exist(conn) else "lead")), hashed)
+        handouts.release_locked_out(conn)
         _require_lead(conn)
     return password
 
@@ -37,6 +38,7 @@ def change(store: Store, name: str, role: str | None, disabled: bool | None) -> 
             users.change(conn, name, disabled=disabled)
         if disabled:
             logins.sign_out_everywhere(conn, name)
+            handouts.release_locked_out(conn)
         _require_lead(conn)
 
 

@@ -22,7 +22,7 @@ from reviewer.review.settling import settle
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, handouts, photos, project, queue, sources
-from reviewer_db.records import Decision, Diagnosis, Proposal
+from reviewer_db.records import Decision, Diagnosis, Event, Proposal
 
 SIZE = 18
 _SPARED, _STRETCH = 500, 200
@@ -131,16 +131,34 @@ def _confirmed(
     return reading.to_store(lineup.vocabulary, made, stored)
 
 
-def undo(store: Store, reviewer: str, key: str) -> Picks | None:
-    """Withdraw the reviewer's last grid, and say what it was. A photo that they have amended since stays so."""
+def last(conn: Connection, reviewer: str) -> Picks | None:
+    """The reviewer's latest grid of which anything stands."""
+    if not (latest := decisions.last_in_grid(conn, reviewer)):
+        return None
+    key = latest.rpartition("/")[0]
+    made, odd = _contents(conn, _not_undone(conn, reviewer, key))
+    shown = diagnosis(lineups.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
+    return Picks(key, shown, tuple(decision.photo for decision in made), odd)
+
+
+def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
+    """Withdraw one grid. Doing so again withdraws nothing more, and a photo that was amended since stays amended."""
     with store.write() as conn:
-        if events.batch(conn, key) or not (last := decisions.last_in_grid(conn, reviewer)):
-            return None
-        batch = [its for its in events.batch(conn, last.rpartition("/")[0]) if not events.is_undone(conn, its.seq)]
-        made = [decisions.get(conn, its.seq) for its in batch if its.kind == "decision"]
-        odd = tuple(queue.skipped_photo(conn, its.seq) for its in batch if its.kind == "skip")
+        batch = _not_undone(conn, reviewer, undone_key)
+        made, odd = _contents(conn, batch)
         for event in batch:
             events.undo(conn, event, f"{key}/{event.seq}")
-        settle(conn, [*(its.photo for its in made), *odd])
-        said = diagnosis(lineups.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
-        return Picks(key, said, tuple(its.photo for its in made), odd)
+        ids = [*(decision.photo for decision in made), *odd]
+        settle(conn, ids)
+        handouts.hold(conn, reviewer, ids, time.time() + LEASE_S)  # they are back on the screen
+
+
+def _not_undone(conn: Connection, reviewer: str, key: str) -> list[Event]:
+    own = (event for event in events.batch(conn, key) if (event.reviewer or "").casefold() == reviewer.casefold())
+    return [event for event in own if event.kind != "undo" and not events.is_undone(conn, event.seq)]
+
+
+def _contents(conn: Connection, batch: Collection[Event]) -> tuple[list[Decision], tuple[int, ...]]:
+    """Its decisions, and the photos that were picked out."""
+    made = [decisions.get(conn, event.seq) for event in batch if event.kind == "decision"]
+    return made, tuple(queue.skipped_photo(conn, event.seq) for event in batch if event.kind == "skip")

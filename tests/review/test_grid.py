@@ -25,9 +25,15 @@ def test_the_rest_are_confirmed_in_bulk_for_their_diagnosis_only_and_it_can_be_u
     assert (card.photo, card.why) == (odd, "it was picked out as odd in the grid")
     assert not {odd, *rest} & set(sheet(job))
 
-    undone = grid.undo(job.store, "expert", "undo")
-    assert (set(undone.accepted), undone.odd) == (set(rest), (odd,))
-    assert (job.project.status()["awaiting_review"], grid.undo(job.store, "expert", "again")) == (40, None)
+    grid.accept(job.store, "expert", grid.Picks("later", RUST, tuple(sheet(job)), ()))
+    for _ in range(2):
+        grid.undo(job.store, "expert", "undo", "later")
+    grid.undo(job.store, "other", "foreign", "key")
+    with job.store.read() as conn:
+        last = grid.last(conn, "expert")
+    assert (last.key, set(last.accepted), last.odd) == ("key", set(rest), (odd,))
+    grid.undo(job.store, "expert", "again", "key")
+    assert job.project.status()["awaiting_review"] == 40
 
 
 def test_it_leaves_out_what_the_audit_is_about_to_ask_for_and_what_others_hold(job):

@@ -98,3 +98,12 @@ def test_a_lead_sees_each_answer_and_rules_and_a_later_amendment_reopens(job):
     job.decide("0.jpg", "lead", about={"role": "ruling"})
     job.decide("0.jpg", "one", disease="blight")
     assert job.final("0.jpg").status == "disputed"
+
+
+def test_those_who_cannot_sign_in_hold_no_photos(job):
+    job.rusty(2).deal("login name", 2)
+    job.project.add_user("lead")
+    job.project.add_user("leaver")
+    assert len(job.deal("leaver", 2).cards) == 2
+    job.project.change_user("leaver", disabled=True)
+    assert len(job.deal("lead", 2).cards) == 2

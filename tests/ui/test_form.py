@@ -14,13 +14,17 @@ def test_sources_stand_side_by_side_with_their_differences_marked(app):
     expect(screen.page.locator(".cr-line[data-field]:visible")).to_have_count(2)
 
 
-def test_accepting_is_one_key_and_taking_the_model_is_two(app, mine):
+def test_accepting_is_one_key_the_models_diagnosis_two_and_its_caption_one_more(app, mine):
     screen = app()
     screen.act("Enter")
+    screen.act("2", "Enter")
+    screen.act("2")
+    expect(screen.part("take-caption")).to_have_text("2 Use model's")
     screen.act("2", "Enter")
     screen.settled()
     assert mine("verdict", "disease", "caption") == [
         ["accept", "early blight", "Tomato leaf with early blight and dark rings."],
+        ["revise", "septoria leaf spot", "Tomato leaf with early blight and dark rings."],
         ["revise", "septoria leaf spot", "Tomato leaf with small grey spots."],
     ]
     assert all(seconds > 0 for [seconds] in mine("seconds"))
@@ -229,3 +233,45 @@ def test_where_photos_need_two_experts_the_corner_counts_ones_own(job, app):
         screen.act("Enter")
     screen.settled()
     expect(screen.page.locator(".cr-status")).to_contain_text("2 by you · 12 left")
+
+
+def test_a_note_or_probable_leaves_a_rejection_a_rejection(app, mine):
+    screen = app(audit_share=1)
+    photo = screen.act("r", "1")
+    expect(screen.root).to_have_attribute("data-role", "answer")
+    screen.enter("n", "Blurred")
+    screen.press("b", "Enter")
+    screen.settled()
+    assert mine("verdict", "note") == [["reject", "Blurred"]]
+    for keys, expected in ((["n", "!", "Enter"], "reject"), (["1"], "accept")):
+        screen.ready().press("h")
+        screen.page.locator(".cr-history button").click()
+        screen.shows(photo)
+        screen.press(*keys, "Enter")
+        screen.settled()
+        assert mine("verdict", "note") == [[expected, "Blurred!"]]
+
+
+def test_a_caption_that_names_a_disease_cannot_be_kept_under_cannot_tell(job, app):
+    screen = app().ready()
+    screen.enter("d", "cannot")
+    expect(screen.part("stale")).to_contain_text("says “early blight”, and you cannot tell")
+    expect(screen.part("keep")).to_be_hidden()
+    screen.press("k", "Enter")
+    screen.settled()
+    assert job.project.report()["captions"]["stale"] == 1
+
+
+def test_an_expert_sees_the_ruling_on_their_decision_and_a_note_leaves_it_standing(job, app):
+    screen = app()
+    photo = screen.act("Enter")
+    screen.settled()
+    image = job.paths()[photo]
+    job.decide(image, "somebody", about={"role": "ruling"}, disease="leaf mold")
+    screen.press("h")
+    screen.button("Ruling: tomato, leaf mold").click()
+    expect(screen.part("opinions")).to_contain_text("somebody (ruling)tomato, leaf mold")
+    screen.enter("n", "Look at the rings")
+    screen.press("Enter")
+    screen.settled()
+    assert job.final(image)[["status", "disease"]].tolist() == ["settled", "leaf mold"]

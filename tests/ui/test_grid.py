@@ -28,7 +28,52 @@ def test_a_photo_that_cannot_be_shown_is_not_accepted_and_a_lost_reply_doubles_n
     expect(screen.part("grid-accept-text")).to_have_text("Accept all 2")
     screen.page.route("**/grid/accept", lambda route: (route.fetch(), route.abort()), times=1)
     screen.press("Enter")
-    expect(screen.part("grid-last")).to_contain_text("Press Enter to try again")
-    screen.press("Enter")
     expect(screen.part("grid-last")).to_have_text("Accepted 2 as maize, rust")
     assert sorted(mine("image")) == [["0.jpg"], ["2.jpg"]]
+
+
+def open_grid(app):
+    screen = app().ready()
+    screen.go("Grid")
+    expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
+    return screen
+
+
+def test_a_grid_that_was_sent_offline_cannot_be_picked_from_and_arrives_after_a_reload(job, app, mine):
+    job.rusty(30)
+    screen = open_grid(app)
+    screen.page.route("**/grid/accept", lambda route: route.abort())
+    screen.page.locator(".cr-tile").first.click()
+    screen.press("Enter")
+    expect(screen.saved).to_have_text("⚠ 1 not saved yet")
+    expect(screen.part("grid-last")).to_contain_text("Not saved yet")
+    expect(screen.page.locator(".cr-tile")).to_have_count(0)
+    screen.page.reload()
+    screen.page.unroute("**/grid/accept")
+    screen.settled()
+    assert (len(mine("image")), len(job.dump()["skips"])) == (17, 1)
+
+
+def test_an_undo_whose_reply_is_lost_withdraws_one_grid(job, app, mine):
+    job.rusty(60)
+    screen = open_grid(app)
+    for left in (42, 24):
+        screen.press("Enter")
+        expect(screen.page.locator(".cr-status")).to_contain_text(f"{left} left✓")
+        expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
+    screen.page.route("**/grid/undo", lambda route: (route.fetch(), route.abort()), times=1)
+    screen.press("u")
+    expect(screen.part("grid-last")).to_have_text("Undone: 18 accepted, 0 odd")
+    assert len(mine("image")) == 18
+
+
+def test_a_label_that_is_chosen_offline_never_heads_the_old_tiles(job, app):
+    rows = "".join(f"{n}.jpg,maize,{'rust' if n < 18 else 'smut'}\n" for n in range(20))
+    job.source("council", f"image,crop,disease\n{rows}")
+    screen = open_grid(app)
+    screen.page.route("**/grid/next", lambda route: route.abort())
+    screen.part("grid-label").select_option(label="maize, smut (2 left)")
+    expect(screen.part("tiles")).to_contain_text("The connection is lost")
+    expect(screen.page.locator(".cr-tile")).to_have_count(0)
+    screen.page.unroute("**/grid/next")
+    expect(screen.part("grid-accept-text")).to_have_text("Accept all 2")

@@ -37,3 +37,12 @@ def test_a_new_diagnosis_marks_answers_stale_and_one_key_confirms_none_of_those(
     screen.press("h")
     screen.button("changed disease, answers").click()
     expect(items.nth(1)).to_contain_text("corrected")
+
+
+def test_an_x_too_many_after_the_last_question_leaves_the_caption(job, app, mine):
+    rows = "".join(f'"Rice,Blast/{name}.jpg",rice,blast,Grey lesions.\n' for name in "ab")
+    job.asked().source("council", f"image,crop,disease,caption\n{rows}")
+    screen = app()
+    screen.act("q", "x", "x", "x", "x", "Enter")
+    screen.settled()
+    assert mine("caption") == [["Grey lesions."]]

@@ -9,6 +9,10 @@ def role(screen, name):
     return screen.ready()
 
 
+def gives_photos_back(response):
+    return response.url.endswith("/next") and response.request.post_data_json["released"]
+
+
 def choose(screen, **choices):
     screen.press("/")
     screen.select(choices)
@@ -24,7 +28,7 @@ def test_nothing_of_a_blind_photo_reaches_the_browser_until_the_answer_is_commit
     screen.page.goto(address)
     role(screen, "blind").press("i", "j", "1")
     screen.enter("c", "teff")
-    screen.enter("d", "smudge")
+    screen.page.keyboard.type("smudge\n")
     sent = [its.text() for its in bodies if "json" in its.headers["content-type"]]
     assert any('"role":"blind"' in body for body in sent)
     assert not any(word in body for body in sent for word in ("secret", "rust", "Hidden"))
@@ -133,3 +137,43 @@ def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, vis
     one.press("2", "Enter")
     one.settled()
     assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smudge"]
+
+
+def test_skipped_random_checks_wait_until_the_end_and_are_then_offered_once(job, app):
+    job.rusty(3)
+    screen = role(app(audit_share=1), "blind")
+    for _ in range(2):
+        skipped = set()
+        for _ in range(3):
+            skipped.add(screen.act("s"))
+            screen.settled()
+        assert len(skipped) == 3
+        expect(screen.part("go-on")).to_be_visible()
+        screen.press("Enter")
+
+
+def test_a_tab_on_another_page_holds_no_photo(job, app):
+    job.rusty(3)
+    screen = app().ready()
+    assert job.queue("other") == []
+    with screen.page.expect_response(gives_photos_back):
+        screen.go("Names")
+    for _ in range(2):
+        with screen.page.expect_response(lambda reply: "/pulse" in reply.url):
+            screen.page.evaluate("window.dispatchEvent(new Event('reviewer-project'))")
+    [kept] = job.deal("other").cards
+    assert len(job.queue("third")) == 2
+    screen.go("Review")
+    expect(screen.root).not_to_have_attribute("data-photo", str(kept.photo))
+    assert screen.photo != kept.photo
+
+
+def test_an_idle_tab_holds_only_the_photo_on_screen(job, app):
+    job.rusty(3)
+    screen = app().ready()
+    with screen.page.expect_response(gives_photos_back):
+        screen.page.evaluate("{ const now = Date.now; Date.now = () => now() + 4 * 60_000; }")
+    assert len(job.queue("other")) == 2
+    with screen.page.expect_response(lambda reply: reply.url.endswith("/next")):
+        screen.page.mouse.move(300, 300)
+    assert job.queue("other") == []

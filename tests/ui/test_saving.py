@@ -186,3 +186,42 @@ def test_a_page_opened_with_the_server_away_fills_in_when_it_is_back_without_a_r
         expect(screen.page.locator('[data-verdict="accept"] dd')).to_have_text("1")
         screen.page.wait_for_timeout(3000)
         assert screen.page.evaluate("window.same")
+
+
+def test_half_an_emoji_is_saved(app, mine):
+    screen = app().ready()
+    screen.press("n")
+    screen.field("note").evaluate("(box) => { box.value = 'Cut \\ud83d'; box.dispatchEvent(new Event('input')); }")
+    screen.press("Enter", "Enter")
+    screen.settled()
+    assert mine("note") == [["Cut \ufffd"]]
+
+
+def test_a_decision_that_the_server_fails_on_is_set_aside_with_its_input_and_the_others_go_on(app, mine):
+    screen = app().ready()
+    screen.page.route(
+        "**/decide",
+        lambda route: route.fulfill(status=500) if "Poison" in route.request.post_data else route.fallback(),
+    )
+    screen.enter("n", "Poison")
+    failed = screen.act("Enter")
+    expect(screen.part("last")).to_contain_text("not saved")
+    screen.act("Enter")
+    screen.shows(failed)
+    expect(screen.part("notice")).to_contain_text("The server failed on this one")
+    expect(screen.field("note")).to_have_value("Poison")
+    expect(screen.page.locator(".cr-status")).to_contain_text("2 done · 11 left⚠ 1 not saved yet")
+    screen.field("note").fill("Mended")
+    screen.press("Enter", "Enter")
+    screen.settled()
+    assert mine("note") == [[None], ["Mended"]]
+
+
+def test_nothing_is_set_aside_while_the_server_fails_on_everything(app, mine):
+    screen = app().ready()
+    screen.page.route("**/reviewer/**", lambda route: route.fulfill(status=500))
+    screen.press("Enter")
+    expect(screen.page.locator(".cr-status")).to_contain_text("Server trouble")
+    screen.page.unroute("**/reviewer/**")
+    screen.settled()
+    assert mine("verdict") == [["accept"]]

@@ -102,3 +102,18 @@ def test_a_photo_that_is_away_cannot_be_decided_until_it_is_back(job, app, mine,
     screen.act("Enter")
     screen.settled()
     assert (mine("verdict"), job.project.status()["problems"]) == ([["accept"]], 0)
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 844), (360, 640), (844, 390), (640, 360), (932, 430)])
+def test_on_a_phone_each_photo_opens_in_sight_with_the_buttons(job, app, width, height):
+    for name in ("council", "model"):
+        rows = "".join(f'{n}.jpg,bell pepper,bacterial spot,"{CAPTION}"\n' for n in range(2))
+        job.source(name, f"image,crop,disease,caption\n{rows}")
+    screen = app(viewport={"width": width, "height": height}, has_touch=True, is_mobile=True)
+    first = screen.photo
+    screen.button("Probable").tap()
+    screen.button("Accept").tap()
+    expect(screen.root).not_to_have_attribute("data-photo", str(first))
+    for shown in (screen.ready().part("stage"), *map(screen.button, ("Accept", "Reject", "Skip", "Undo"))):
+        expect(shown).to_be_in_viewport(ratio=0.99)
+    assert screen.part("stage").bounding_box()["height"] > 150

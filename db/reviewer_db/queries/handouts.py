@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select, text, update
 from reviewer_db.bulk import LISTED, listing
 from reviewer_db.prepared import Prepared
 from reviewer_db.queries.events import ME
-from reviewer_db.schema import handouts, reviewers
+from reviewer_db.schema import handouts, reviewers, users
 
 _MINE = (handouts.c.photo_id.in_(LISTED), handouts.c.reviewer_id == ME)
 _GIVE = Prepared(
@@ -48,6 +48,12 @@ def hold(conn: Connection, reviewer: str, photos: Collection[int], until: float)
 
 def release(conn: Connection, reviewer: str, photos: Collection[int]) -> None:
     hold(conn, reviewer, photos, 0)
+
+
+def release_locked_out(conn: Connection) -> None:
+    """End the leases of all who cannot sign in. Their browsers can no longer give the photos back."""
+    allowed = select(users.c.reviewer_id).where(~users.c.disabled)
+    conn.execute(update(handouts).where(handouts.c.until > 0, handouts.c.reviewer_id.not_in(allowed)).values(until=0))
 
 
 def unblind(conn: Connection, reviewer: str, photos: Collection[int]) -> None:

@@ -102,8 +102,8 @@ def in_turn(route: Callable[[Request, Desk, str, T], Response]) -> Callable[[Req
     async def endpoint(request: Request) -> Response:
         desk = await _desk(request, request.path_params["uid"])
         try:
-            given = body.validate_python(await request.json())
-        except (ValueError, RecursionError) as error:
+            given = body.validate_json(await request.body())
+        except ValueError as error:
             raise HTTPException(422, "The server does not understand this. Reload the page.") from error
         work = partial(route, request, desk, reviewer_of(request, desk.store), given)
         async with (await _workspace(request)).turn:

@@ -105,9 +105,9 @@ def history(desk: Opened, reviewer: Reviewer, verdict: Verdict | None = None, be
 
 
 @routes.get("/{uid}/last")
-def last(desk: Opened, reviewer: Reviewer) -> Response:
+def last(desk: Opened, reviewer: Reviewer, in_grid: bool = False) -> Response:
     with desk.store.read() as conn:
-        return as_json(decisions.last_act(conn, reviewer))
+        return as_json(grid.last(conn, reviewer) if in_grid else decisions.last_act(conn, reviewer))
 
 
 @routes.post("/{uid}/decide")
@@ -148,8 +148,9 @@ def accept_grid(desk: Opened, reviewer: Reviewer, picks: grid.Picks) -> Response
 
 
 @routes.post("/{uid}/grid/undo")
-def undo_grid(desk: Opened, reviewer: Reviewer, key: Annotated[str, Body(embed=True, max_length=100)]) -> Response:
-    return as_json(grid.undo(desk.store, reviewer, key))
+def undo_grid(desk: Opened, reviewer: Reviewer, key: Key, undone: Key) -> Response:
+    grid.undo(desk.store, reviewer, key, undone)
+    return pulse(desk, reviewer)
 
 
 def _pulse(conn: Connection, reviewer: str) -> dict[str, object]:

@@ -5,6 +5,11 @@ const PATIENCE_MS = 40_000;
 /** The server understood and said no, so asking again will not help. */
 export class Refusal extends Error {}
 
+/** The server failed on this request. It may manage others. */
+export class ServerFault extends Error {}
+
+export const CONNECTION_LOST = "The connection is lost.";
+
 /** The reviewer's name, where it is not the one of the server's machine. */
 export const caller = { name: "" };
 
@@ -26,17 +31,18 @@ export function goToSignIn() {
  * @param {RequestInit} options
  */
 async function request(path, options = {}) {
-  const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(caller.name) };
+  const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(caller.name.toWellFormed()) };
   const response = await fetch(url(path), { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
     () => {
-      throw new Error("The connection is lost.");
+      throw new Error(CONNECTION_LOST);
     },
   );
   if (response.ok) return response;
   if (response.status === 401) goToSignIn();
   const { detail } = await response.json().catch(() => ({}));
   const message = typeof detail === "string" ? detail : `The server answered with error ${response.status}.`;
-  throw [409, 413, 422].includes(response.status) ? new Refusal(message) : new Error(message);
+  if ([409, 413, 422].includes(response.status)) throw new Refusal(message);
+  throw [400, 500].includes(response.status) ? new ServerFault(message) : new Error(message);
 }
 
 /**
@@ -54,7 +60,9 @@ export async function get(path, query = {}) {
  * @param {boolean} keepalive whether it is to outlast the page
  */
 export async function post(path, body, keepalive = false) {
-  return (await request(path, { method: "POST", body: JSON.stringify(body), keepalive })).json();
+  // Half an emoji, as cutting or pasting can leave, is no text that a database can hold.
+  const text = JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  return (await request(path, { method: "POST", body: text, keepalive })).json();
 }
 
 /**

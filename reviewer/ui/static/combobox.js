@@ -58,6 +58,17 @@ export class Combobox {
     if (document.activeElement !== this.input) this.input.value = value;
   }
 
+  /** @param {string} text as if it had been typed here */
+  type(text) {
+    this.input.value = this.#typed = text;
+    this.#open();
+  }
+
+  /** Forget what was typed, so that leaving chooses nothing. */
+  cancel() {
+    this.#active = -1;
+  }
+
   /** @param {string} hint list only the options with this hint */
   narrowTo(hint) {
     this.#open(this.#options.filter((option) => option.hint === hint));
@@ -78,7 +89,7 @@ export class Combobox {
     this.#list.hidden = items.length === 0;
     this.#list.scrollTop = 0;
     this.input.ariaExpanded = "true";
-    this.#activate(this.#typed.trim() ? 0 : -1);
+    this.#activate(this.#typed.trim() && !options[0]?.unlikely ? 0 : -1);
   }
 
   /** Leaving by any way takes the marked name, so that what was typed is not lost to a click on Save. */
@@ -107,7 +118,8 @@ export class Combobox {
     if (event.isComposing) return;
     if (event.key === "ArrowDown") this.#activate((this.#active + 1) % count);
     else if (event.key === "ArrowUp") this.#activate((Math.max(this.#active, 0) + count - 1) % count);
-    else if (event.key === "Escape") this.#active = -1;
+    else if (event.key === "Escape") this.cancel();
+    else if (event.key === "Enter" && this.#active < 0 && this.#typed.trim()) event.stopPropagation();
     else return;
     event.preventDefault();
   }

@@ -4,7 +4,7 @@ import { confirmingRest } from "./checks.js";
 import { askWhy, showList } from "./dialogs.js";
 import { el, kbd } from "./dom.js";
 import { askFilter } from "./filter.js";
-import { keepingCaption, repeating, takingColumn, takingLabel, withCaption } from "./form.js";
+import { keepingCaption, repeating, takingLabel, withCaption } from "./form.js";
 import { showHistory } from "./history.js";
 import { ALL_FIELDS, FIELDS } from "./label.js";
 import { takeOpinion } from "./opinions.js";
@@ -38,15 +38,15 @@ export function commandsFor(screen) {
     },
     take: {
       keys: [..."123456789"],
-      help: "Take what a source says",
+      help: "Take a source's label; again for its caption",
       run: (key) => {
-        const opinion = panel.entry?.card.opinions[Number(key) - 1 - panel.entry.card.columns.length];
-        if (opinion) return takeOpinion(panel, opinion);
-        panel.edit((form, card) => {
-          const column = card.columns[Number(key) - 1];
-          const vote = candidates(card)[Number(key) - 1 - card.columns.length];
-          return column ? takingColumn(form, card, column) : vote ? takingLabel(form, vote) : form;
-        });
+        if (!panel.entry) return;
+        const { card } = panel.entry;
+        const [column, beyond] = [card.columns[Number(key) - 1], Number(key) - 1 - card.columns.length];
+        const [opinion, vote] = [card.opinions[beyond], candidates(card)[beyond]];
+        if (column) panel.take(column);
+        else if (opinion) takeOpinion(panel, opinion);
+        else if (vote) panel.diagnose((form) => takingLabel(form, vote));
       },
     },
     reject: {
@@ -69,7 +69,10 @@ export function commandsFor(screen) {
     repeat: {
       keys: ["L"],
       help: "Repeat the last correction",
-      run: () => panel.edit((form) => (work.correction ? repeating(form, work.correction) : form)),
+      run: () => {
+        const { correction } = work;
+        if (correction) panel.diagnose((form) => repeating(form, correction));
+      },
     },
     group: {
       keys: ["G"],
@@ -129,6 +132,7 @@ export function commandsFor(screen) {
     confirmRest: { keys: ["A"], help: "Confirm the answers not yet checked", run: () => panel.edit(confirmingRest) },
     reset: { keys: ["0"], help: "Put the form back as it started", run: () => screen.reset() },
     help: { keys: ["?"], help: "Show these keys", run: () => showKeys(root, commands) },
+    takeCaption: { run: () => panel.takeCaption() },
     more: { run: () => panel.open(ALL_FIELDS) },
     retry: { run: () => screen.retryPhoto() },
     goOn: { run: () => screen.goOn() },

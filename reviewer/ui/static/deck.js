@@ -30,6 +30,8 @@ export class Deck {
   /** @type {Promise<unknown>} Requests for cards go one at a time, so that none returns a photo twice. */
   #turn = Promise.resolve();
   #dealtAt = 0;
+  /** @type {number[]} Those that another expert had taken, as of the last deal. */
+  #lost = [];
   /** @type {number[]} When the latest photos left the screen. */
   #leftAt = [];
   #uid;
@@ -39,7 +41,7 @@ export class Deck {
   /**
    * @param {string} uid
    * @param {import("./shelf.js").Shelf} shelf
-   * @param {{ unsent(): number[], draft(card: Card): Form | null, changed(): void, failed(error: Error): void }} owner
+   * @param {{ unsent(): number[], mostHeld(): number, draft(card: Card): Form | null, changed(): void, failed(error: Error): void }} owner
    */
   constructor(uid, shelf, owner) {
     this.#uid = uid;
@@ -82,6 +84,21 @@ export class Deck {
   async release(photos) {
     const released = photos.filter((photo) => this.closed || !photosOf(this.entries).includes(photo));
     if (released.length) await post(`${this.#uid}/next`, { limit: 0, released }, true).catch(() => null);
+  }
+
+  /**
+   * Let others have all but the first few. They stay loaded, and are held again by `renew` unless they are taken.
+   * @param {number} kept
+   */
+  giveBack(kept) {
+    return this.#inTurn(async () => {
+      const released = photosOf(this.entries.slice(kept));
+      if (released.length) await post(`${this.#uid}/next`, { limit: 0, released }, true);
+    });
+  }
+
+  renew() {
+    return this.#inTurn(() => this.#topUp([]));
   }
 
   close() {
@@ -140,7 +157,8 @@ export class Deck {
       const gone = asked.filter((entry) => !this.entries.includes(entry));
       const taken = new Set([...photosOf([...kept, ...gone]), ...this.#owner.unsent()]);
       if (latest && kept[0] === asked[0] && !isOwn(kept[0])) {
-        const decidedElsewhere = latest.card.own?.key !== kept[0].card.own?.key;
+        const decidedElsewhere =
+          latest.card.own?.key !== kept[0].card.own?.key || this.#lost.includes(latest.card.photo);
         kept.splice(0, 1, ...(decidedElsewhere ? [] : [this.#updated(latest.card)]));
       }
       this.entries = [...kept, ...cards.filter((card) => !taken.has(card.photo)).map((card) => this.#updated(card))];
@@ -160,9 +178,11 @@ export class Deck {
    * @param {number[]} released
    */
   async #deal(kept, released) {
-    if (this.closed) return [];
-    const [{ filter }, limit] = [this, Math.max(0, this.#wanted + SPARE - kept.length)];
-    const asked = { limit, filter, held: photosOf(kept), released, passed: [...this.passed, ...this.#owner.unsent()] };
+    const most = this.#owner.mostHeld();
+    if (this.closed || !most) return [];
+    const [{ filter }, limit] = [this, Math.max(0, Math.min(most, this.#wanted + SPARE) - kept.length)];
+    const passed = [...this.passed, ...this.#owner.unsent()];
+    const asked = { limit, filter, held: photosOf(kept.slice(0, most)), released, passed };
     /** @type {{ cards: Card[], lost: number[], matching: number | null, held_by_others: boolean }} */
     const { cards, lost, matching, held_by_others } = await post(`${this.#uid}/next`, asked);
     if (filter !== this.filter) {
@@ -170,6 +190,7 @@ export class Deck {
       return [];
     }
     this.#dealtAt = Date.now();
+    this.#lost = lost;
     this.entries = this.entries.filter((entry, at) => at === 0 || isOwn(entry) || !lost.includes(entry.card.photo));
     this.exhausted = cards.length < limit && matching !== null;
     this.heldByOthers = held_by_others;
@@ -182,10 +203,13 @@ export class Deck {
    */
   #entryFor(card) {
     const entry = { card, form: this.#owner.draft(card) ?? opening(card), seconds: 0 };
-    if (!card.blind || card.own) return entry;
+    // A rejection stays one until the expert gives a diagnosis, which an unfinished form may hold already.
+    const isDiagnosed = describe(diagnosis(entry.form.label)) !== describe(diagnosis(opening(card).label));
+    const rejection = card.role === "answer" && !isDiagnosed && (card.own ?? card.blind)?.reason;
+    if (!card.blind || card.own) return { ...entry, rejecting: rejection || undefined };
     const { reason, saved } = card.blind;
     const notice = `Your blind answer is saved: ${reason ?? describe(diagnosis(saved))}. Keep it, or change it.`;
-    return { ...entry, notice, rejecting: reason ?? undefined };
+    return { ...entry, notice, rejecting: rejection || undefined };
   }
 
   /**

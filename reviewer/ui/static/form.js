@@ -1,6 +1,20 @@
 /** Changes to the form. Each takes the form and returns a new one. */
 
-import { changedFields, DIAGNOSIS_FIELDS, describe, diagnosis, HEALTHY, isNamed, NONE, text } from "./label.js";
+import {
+  changedFields,
+  contradicts,
+  DIAGNOSIS_FIELDS,
+  describe,
+  diagnosis,
+  HEALTHY,
+  isNamed,
+  isStale,
+  NONE,
+  text,
+} from "./label.js";
+
+/** @type {Label} */
+const NO_LABEL = { crop: null, disease: null, pest: null, further: [], stage: null, severity: null, caption: null };
 
 /**
  * The form as a card opens: the expert's own earlier answer, else what the server puts first, else the reference's.
@@ -93,16 +107,38 @@ export function takingLabel(form, proposed) {
 }
 
 /**
- * Take all that a source says, but never over a caption that the expert wrote.
+ * Take a source's label. Its caption is taken only where that is all that the source gives, or all that can be changed.
  * @param {Form} form
  * @param {Card} card
  * @param {Column} column
  */
-export function takingColumn(form, card, column) {
-  const taken = takingLabel(form, column.label);
-  const { caption } = form.label;
-  const written = caption && !card.columns.some((other) => other.label.caption === caption);
-  return column.label.caption && !written ? withCaption(taken, card, column.label.caption) : taken;
+export function takingColumn(form, card, { label }) {
+  const isCaptionAlone =
+    card.role === "caption" || !changedFields(label, { ...NO_LABEL, caption: label.caption }).length;
+  return isCaptionAlone && label.caption && !isWritten(form, card)
+    ? withCaption(form, card, label.caption)
+    : takingLabel(form, label);
+}
+
+/**
+ * The source whose caption was written for the diagnosis on the form, where the form's own caption was not.
+ * @param {Form} form
+ * @param {Card} card
+ */
+export function fittingColumn(form, card) {
+  const now = diagnosis(form.label);
+  const fits = (/** @type {Column} */ { label, caption_for }) =>
+    label.caption && label.caption !== form.label.caption && !contradicts(caption_for, now);
+  return isStale(form) && !isWritten(form, card) ? card.columns.find(fits) : undefined;
+}
+
+/**
+ * Whether the caption is the expert's own, and so not to be replaced by one key.
+ * @param {Form} form
+ * @param {Card} card
+ */
+function isWritten({ label: { caption } }, { columns }) {
+  return Boolean(caption) && !columns.some((column) => column.label.caption === caption);
 }
 
 /** @typedef {{ from: Label, to: Form }} Correction */

@@ -1,9 +1,11 @@
-import { picture, post, Refusal } from "./api.js";
+import { get, picture, post } from "./api.js";
 import { enlarge } from "./dialogs.js";
 import { button, el, number, part } from "./dom.js";
 import { keyOf } from "./input.js";
 import { describe } from "./label.js";
 import { newKey } from "./outbox.js";
+
+const RETRY_MS = 2000;
 
 /** @typedef {{ photo: number, element: HTMLButtonElement, odd: boolean, seen: boolean }} Tile */
 
@@ -13,8 +15,10 @@ export class Grid {
   #sheet = { labels: [], shown: null, photos: [] };
   /** @type {Tile[]} */
   #tiles = [];
-  /** Kept until the server has the grid, so that sending it again is harmless. */
-  #key = newKey();
+  /** @type {Picks[]} The grids that this tab accepted, which Undo names by their keys. */
+  #done = [];
+  /** The tiles could not be loaded, and are asked for again. */
+  #failed = false;
   #busy = false;
   #shownAt = 0;
   #root;
@@ -35,12 +39,18 @@ export class Grid {
     part(root, "grid-undo").onclick = (event) => event.detail < 2 && this.#run(() => this.#undo());
     document.addEventListener("keydown", (event) => this.#onKey(event), { signal });
     window.addEventListener("pagehide", () => work.deck.release(this.#sheet.photos), { signal });
+    work.onGrid = (act) => this.#hear(act);
+    const retry = () => this.#failed && root.offsetParent && this.#run(() => this.#load(this.#sheet.shown));
+    const timer = setInterval(retry, RETRY_MS);
     const watcher = new IntersectionObserver((changes) => {
       if (changes.at(-1)?.isIntersecting) this.#run(() => this.#load(this.#sheet.shown));
       else work.deck.release(this.#sheet.photos);
     });
     watcher.observe(root);
-    signal.addEventListener("abort", () => watcher.disconnect());
+    signal.addEventListener("abort", () => {
+      watcher.disconnect();
+      clearInterval(timer);
+    });
   }
 
   /** @param {KeyboardEvent} event */
@@ -70,16 +80,31 @@ export class Grid {
     if (this.#busy) return;
     this.#busy = true;
     this.#drawButton();
-    await step().catch((error) => this.#say(`⚠ ${error.message}`));
+    await step().catch((error) => {
+      this.#work.failed(error);
+      if (this.#tiles.every((tile) => tile.seen) && this.#tiles.length) return this.#say(`⚠ ${error.message}`);
+      this.#failed = true;
+      this.#clear(`${error.message} The next photos will come by themselves.`);
+    });
     this.#busy = false;
     this.#drawButton();
   }
 
-  /** @param {Diagnosis | null} wanted */
+  /**
+   * The old tiles go first, so that they never stand under another label, nor are picked from once they are sent.
+   * @param {Diagnosis | null} wanted
+   */
   async #load(wanted) {
-    await this.#work.outbox.flush();
-    const odd = this.#tiles.flatMap((tile) => (tile.odd ? [tile.photo] : []));
-    await this.#show(await post(`${this.#work.session.uid}/grid/next`, { wanted, released: this.#sheet.photos }), odd);
+    const { outbox, session } = this.#work;
+    this.#sheet = { ...this.#sheet, shown: wanted };
+    this.#clear("");
+    await outbox.flush();
+    if (outbox.waiting.length) throw new Error(this.#work.trouble);
+    const sheet = await post(`${session.uid}/grid/next`, { wanted, released: this.#sheet.photos });
+    for (const act of outbox.refused.filter((refused) => refused.photos)) this.#hear(act);
+    outbox.forgetRefused(0);
+    await this.#show(sheet, this.#work.shelf.get("odd") ?? []);
+    this.#work.beat();
   }
 
   async #accept() {
@@ -87,38 +112,61 @@ export class Grid {
     const [accepted, odd] = [false, true].map((picked) =>
       this.#tiles.flatMap((tile) => (tile.seen && tile.odd === picked ? [tile.photo] : [])),
     );
-    if (!accepted.length && !odd.length) return;
-    const picks = {
-      key: this.#key,
-      diagnosis: shown,
-      accepted,
-      odd,
-      seconds: (performance.now() - this.#shownAt) / 1000,
-    };
-    try {
-      this.#work.hear(await post(`${this.#work.session.uid}/grid/accept`, picks));
-      const picked = odd.length ? `; ${odd.length} will come up on the Review page` : "";
-      this.#say(`Accepted ${accepted.length} as ${describe(shown)}${picked}`);
-    } catch (error) {
-      if (!(error instanceof Refusal)) return this.#say("⚠ Not saved: the server is away. Press Enter to try again.");
-      this.#say(`⚠ ${error.message}`);
-    }
-    this.#tiles = [];
+    if (!shown || (!accepted.length && !odd.length)) return;
+    const picks = { key: newKey(), diagnosis: shown, accepted, odd };
+    const picked = odd.length ? `; ${odd.length} will come up on the Review page` : "";
+    const words = `Accepted ${accepted.length} as ${describe(shown)}${picked}`;
+    this.#done.push(picks);
+    this.#send("grid/accept", { ...picks, seconds: (performance.now() - this.#shownAt) / 1000 }, picks, words);
     await this.#load(shown);
   }
 
   async #undo() {
-    /** @type {{ diagnosis: Diagnosis, accepted: number[], odd: number[] } | null} */
-    const undone = await post(`${this.#work.session.uid}/grid/undo`, { key: newKey() });
-    this.#say(
-      undone ? `Undone: ${undone.accepted.length} accepted, ${undone.odd.length} odd` : "There is nothing to undo",
-    );
-    if (!undone) return;
-    this.#work.beat();
-    if (!undone.accepted.length) return this.#load(this.#sheet.shown);
-    this.#work.deck.release(this.#sheet.photos);
-    const photos = [...undone.accepted, ...undone.odd];
-    await this.#show({ ...this.#sheet, shown: undone.diagnosis, photos }, undone.odd);
+    const { deck, outbox } = this.#work;
+    const picks = this.#done.pop() ?? (await this.#lastSaved());
+    if (!picks) return this.#say("There is nothing to undo");
+    const words = `Undone: ${picks.accepted.length} accepted, ${picks.odd.length} odd`;
+    this.#send("grid/undo", { key: newKey(), undone: picks.key }, picks, words);
+    this.#work.shelf.put("odd", picks.odd);
+    await outbox.flush();
+    if (outbox.waiting.length || !picks.accepted.length)
+      return this.#load(picks.diagnosis.problem ? picks.diagnosis : null);
+    const photos = [...picks.accepted, ...picks.odd];
+    deck.release(this.#sheet.photos.filter((photo) => !photos.includes(photo)));
+    await this.#show({ ...this.#sheet, shown: picks.diagnosis, photos }, picks.odd);
+  }
+
+  /** @returns {Promise<Picks | null>} */
+  async #lastSaved() {
+    const { outbox, session } = this.#work;
+    await outbox.flush();
+    if (outbox.waiting.length) throw new Error(this.#work.trouble);
+    return get(`${session.uid}/last`, { in_grid: true });
+  }
+
+  /**
+   * @param {Act["route"]} route
+   * @param {Act["body"]} body
+   * @param {Picks} picks
+   * @param {string} words what is said once it is saved
+   */
+  #send(route, body, { accepted, odd }, words) {
+    const done = route === "grid/accept" ? accepted.length : -accepted.length;
+    this.#say(`Not saved yet: ${words[0].toLowerCase()}${words.slice(1)}`);
+    this.#work.outbox.add({ route, body, photo: 0, photos: [...accepted, ...odd], role: "answer", done, words });
+  }
+
+  /** @param {Act} act one that the server has saved or refused */
+  #hear({ body, words, refused }) {
+    if (refused) this.#done = this.#done.filter((picks) => picks.key !== body.key);
+    this.#say(refused ? `⚠ Not saved. ${refused}` : (words ?? ""));
+  }
+
+  /** @param {string} words in the tiles' place */
+  #clear(words) {
+    this.#tiles = [];
+    part(this.#root, "tiles").replaceChildren(el("p", {}, words));
+    this.#root.focus({ preventScroll: true });
   }
 
   /**
@@ -127,7 +175,7 @@ export class Grid {
    */
   async #show(sheet, odd) {
     this.#sheet = sheet;
-    this.#key = newKey();
+    this.#failed = false;
     const shown = JSON.stringify(sheet.shown);
     const labels = sheet.labels.map(([said, left]) => [
       JSON.stringify(said),
@@ -140,6 +188,10 @@ export class Grid {
     this.#tiles = sheet.photos.map((photo) => {
       const toggle = () => {
         tile.odd = !tile.odd;
+        this.#work.shelf.put(
+          "odd",
+          this.#tiles.flatMap((other) => (other.odd ? [other.photo] : [])),
+        );
         this.#drawButton();
       };
       const element = button(toggle, { className: "cr-tile", ariaLabel: `Photo ${photo} is odd` });
@@ -179,6 +231,6 @@ export class Grid {
 
   /** @param {string} words */
   #say(words) {
-    part(this.#root, "grid-last").textContent = words;
+    Object.assign(part(this.#root, "grid-last"), { textContent: words, title: words });
   }
 }

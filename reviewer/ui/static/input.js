@@ -1,5 +1,7 @@
 /** From keys and clicks to commands. */
 
+import { TypingGuard } from "./typing.js";
+
 const MAY_REPEAT = ["pan", "zoomIn", "zoomOut"];
 const MOVES_ON = ["save", "skip", "undo"];
 
@@ -19,6 +21,9 @@ export function keyOf({ key, code }) {
  */
 export function listen(screen, commands, signal) {
   const { root, panel } = screen;
+  const commandFor = (/** @type {KeyboardEvent} */ event) =>
+    Object.entries(commands).find(([, { keys }]) => keys?.includes(keyOf(event)));
+  const guard = new TypingGuard(screen, (event) => (commandFor(event) ? keyOf(event) : null), signal);
 
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
@@ -34,18 +39,19 @@ export function listen(screen, commands, signal) {
       if (!root.contains(target) || !["Enter", "Escape"].includes(event.key)) return;
       if (event.shiftKey && target.matches("textarea")) return;
       event.preventDefault();
-      panel.leaveField();
-      if (event.key === "Enter" && withCommandKey) commands.save.run(event.key);
+      if (event.key === "Escape") return panel.leaveField();
+      panel.finishField();
+      if (withCommandKey) commands.save.run(event.key);
       return;
     }
     if (event.altKey || (withCommandKey && event.key !== "Enter")) return;
     if (event.key === "Enter" && target.matches('button:not([aria-selected="true"]), a')) return;
     const key = keyOf(event);
-    const [name, command] = Object.entries(commands).find(([, { keys }]) => keys?.includes(key)) ?? [];
+    const [name, command] = commandFor(event) ?? [];
     if (!name || !command) return;
     event.preventDefault();
     // A key held down would otherwise accept photos that nobody has seen.
-    if (!screen.waiting && (!event.repeat || MAY_REPEAT.includes(name))) command.run(key);
+    if (!event.repeat || MAY_REPEAT.includes(name)) guard.run(key, () => screen.waiting || command.run(key));
   };
 
   /** @param {MouseEvent} event */

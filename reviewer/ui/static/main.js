@@ -65,12 +65,12 @@ export async function mount(host) {
 
   // Coming back to the screen, from another page or window, is when things may have changed.
   new IntersectionObserver((changes) => {
-    if (!changes.at(-1)?.isIntersecting) return;
+    if (!changes.at(-1)?.isIntersecting) return screen?.work.presence.check();
+    screen?.work.presence.wake();
     if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
     inTurn(connect);
   }).observe(root);
   for (const event of ["pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
-  // Not from another page, where it would renew the leases of a lead who is not reviewing.
   window.addEventListener("focus", () => screen?.visible === false || inTurn(connect));
   window.addEventListener("beforeunload", (event) => {
     if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();

@@ -2,9 +2,10 @@
 
 import { CANNOT_TELL, HEALTHY, isNamed, NONE, plainName } from "./label.js";
 
-/** @typedef {{ value: string | null, hint?: string }} Option */
+/** @typedef {{ value: string | null, hint?: string, unlikely?: boolean }} Option One that is unlikely is never marked by itself. */
 
 const [MOST, ALIKE] = [80, 5];
+const SENTENCE = "a sentence is no name: choose it to add it anyway, or press Esc";
 
 /**
  * @param {Choices} choices
@@ -95,7 +96,9 @@ export function options(choices, { card, form }, field, typed) {
     );
   }
   const isUnknown = query && !listed.length;
-  if (query && !found.has(query)) listed.push({ value: query, hint: "add as a new name" });
+  const unlikely = isSentence(query, field);
+  if (query && !found.has(query))
+    listed.push({ value: query, hint: unlikely ? SENTENCE : "add as a new name", unlikely });
   if (isUnknown) {
     // After the new name, so that Enter still takes what was typed.
     const words = query.split(" ").filter((word) => word.length > 3);
@@ -104,6 +107,18 @@ export function options(choices, { card, form }, field, typed) {
   }
   if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: "leave empty" });
   return listed;
+}
+
+/**
+ * Whether it reads like a caption or a note that was typed into the wrong box.
+ * @param {string} query
+ * @param {NameField | "further"} field
+ */
+function isSentence(query, field) {
+  const [count, most] = [query.split(" ").length, ["crop", "stage", "severity"].includes(field) ? 3 : 5];
+  return (
+    count > most || / (is|are|has|have|with|on|the|looks?|shows?) /.test(query) || (count > 2 && query.endsWith("."))
+  );
 }
 
 /**

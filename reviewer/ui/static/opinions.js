@@ -14,8 +14,8 @@ export function describeOpinion({ label, reason }) {
  * @param {Opinion} opinion
  */
 export function takeOpinion(panel, { label, reason }) {
-  if (reason) return panel.edit((form) => form, reason);
-  panel.edit((form, card) => {
+  if (reason) return panel.diagnose((form) => form, reason);
+  panel.diagnose((form, card) => {
     const taken = takingLabel(form, label);
     return label.caption ? withCaption(taken, card, label.caption) : taken;
   });
@@ -35,13 +35,7 @@ export function opinionLines(panel, { opinions, columns }) {
       { className: "cr-choice", title: `Take the answer of ${reviewer}` },
       key < 10 && kbd(key),
       el("b", {}, role === "ruling" ? `${reviewer} (ruling)` : reviewer),
-      el(
-        "span",
-        {},
-        describeOpinion(opinion),
-        " ",
-        el("small", {}, more.filter(Boolean).join(" · ")),
-      ),
+      el("span", {}, describeOpinion(opinion), " ", el("small", {}, more.filter(Boolean).join(" · "))),
     );
   });
 }

@@ -1,4 +1,6 @@
-import { post, Refusal } from "./api.js";
+import { get, post, Refusal, ServerFault } from "./api.js";
+
+const FAILED = "The server failed on this one, and its log says why. Try again, or go on and tell your lead.";
 
 export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -6,7 +8,7 @@ export function newKey() {
 
 /**
  * Acts on their way to the server, in order. One leaves only when the server has committed it. One that the server
- * refuses stays, marked, until the expert has dealt with its photo again.
+ * refuses, or keeps failing on, is set aside so that the others go on. It stays until the expert has dealt with it.
  */
 export class Outbox {
   /** @type {Promise<void> | null} */
@@ -62,17 +64,32 @@ export class Outbox {
       const [name, act] = this.#all().find(([, candidate]) => !candidate.refused) ?? [];
       if (!name || !act) return;
       try {
-        const pulse = await post(`${this.#uid}/${act.route}`, act.body);
+        const pulse = await this.#post(act);
         this.#shelf.remove(name);
         this.#listener.sent(act, pulse);
       } catch (error) {
         if (!(error instanceof Refusal)) return this.#listener.failed(/** @type {Error} */ (error));
         act.refused = error.message;
-        if (act.route === "decide") this.#shelf.put(name, act);
+        if (act.route === "decide" || act.route === "grid/accept") this.#shelf.put(name, act);
         else this.#shelf.remove(name);
         this.#listener.refused(act);
       }
     }
+  }
+
+  /**
+   * A fault is this act's own if the server answers other requests, and then fails on this one again.
+   * @param {Act} act
+   */
+  async #post({ route, body }) {
+    const send = () => post(`${this.#uid}/${route}`, body);
+    return send().catch(async (error) => {
+      if (!(error instanceof ServerFault)) throw error;
+      await get(`${this.#uid}/pulse`);
+      return send().catch((again) => {
+        throw again instanceof ServerFault ? new Refusal(FAILED) : again;
+      });
+    });
   }
 
   /** @returns {[string, Act][]} */

@@ -1,6 +1,6 @@
 import { mendingCaption, staleness } from "./captions.js";
-import { button, el, part, tell } from "./dom.js";
-import { withCaption } from "./form.js";
+import { button, el, kbd, part, tell } from "./dom.js";
+import { fittingColumn, takingColumn, withCaption } from "./form.js";
 import { ALL_FIELDS, DIAGNOSIS_FIELDS, diagnosis, text } from "./label.js";
 import { contradicting } from "./mentions.js";
 import { isMismatch } from "./names.js";
@@ -47,6 +47,13 @@ export class Panel {
     return this.#session.choices;
   }
 
+  /** The part of the diagnosis that must be named before the form can be saved. */
+  get lacking() {
+    const { crop, problem } = this.entry ? diagnosis(this.entry.form.label) : { crop: null, problem: null };
+    if (!crop && this.choices.needs_crop) return "crop";
+    return problem ? null : "disease";
+  }
+
   /** Why the caption on the form is stale, if it is. */
   get stale() {
     return this.entry && staleness(this.choices, this.entry);
@@ -79,15 +86,26 @@ export class Panel {
       return caption.length ? [el("div", { className }, use, el("p", { dir: "auto" }, ...words))] : [];
     });
     part(this.#root, "source-captions").replaceChildren(...captions);
-    part(this.#root, "panel").scrollTop = 0;
+    // On a phone the photo scrolls with the form, and Accept must never be live for one that is out of sight.
+    for (const scrolled of ["panel", "work"]) part(this.#root, scrolled).scrollTop = 0;
+    if (this.#root.offsetParent && window.scrollY) window.scrollTo(0, 0);
     this.#showForm(entry);
   }
 
   /**
+   * Change something that leaves a rejection standing, such as the note.
+   * @param {(form: Form, card: Card) => Form} change
+   */
+  edit(change) {
+    this.diagnose(change, this.entry?.rejecting);
+  }
+
+  /**
+   * Give a diagnosis, which takes the place of a rejection, or give a rejection.
    * @param {(form: Form, card: Card) => Form} change
    * @param {string} [rejecting] a reason that saving is now to reject for
    */
-  edit(change, rejecting) {
+  diagnose(change, rejecting) {
     if (!this.entry || this.entry.committed) return;
     const { card } = this.entry;
     const form = change(this.entry.form, card);
@@ -97,6 +115,43 @@ export class Panel {
     // With many sources the panel scrolls, and a warning below its edge would be missed.
     if (this.stale) part(this.#root, "stale").scrollIntoView({ block: "nearest" });
     this.#onEdit();
+  }
+
+  /**
+   * @param {Field} field
+   * @param {(form: Form, card: Card) => Form} change
+   */
+  editField(field, change) {
+    this.diagnose(change, DIAGNOSIS_FIELDS.includes(field) ? undefined : this.entry?.rejecting);
+  }
+
+  /**
+   * Take a source's label or, where the stale caption's warning offers it under the same key, the source's caption.
+   * @param {Column} column
+   */
+  take(column) {
+    if (!this.entry) return;
+    if (column === fittingColumn(this.entry.form, this.entry.card)) this.takeCaption();
+    else if (diagnosis(column.label).problem) this.diagnose((form, card) => takingColumn(form, card, column));
+    else this.edit((form, card) => takingColumn(form, card, column));
+  }
+
+  takeCaption() {
+    this.edit((form, card) => {
+      const caption = fittingColumn(form, card)?.label.caption;
+      return caption ? withCaption(form, card, caption) : form;
+    });
+  }
+
+  /**
+   * Leave any box without its text, and put the form back.
+   * @param {Pick<Entry, "form" | "rejecting"> | null} earlier
+   */
+  restore(earlier) {
+    this.table.cancel();
+    this.leaveField();
+    this.#opened.clear();
+    if (earlier) this.diagnose(() => earlier.form, earlier.rejecting);
   }
 
   /** @param {(Field | "note")[]} fields */
@@ -130,6 +185,14 @@ export class Panel {
     (next ?? this.#root).focus();
   }
 
+  /** Take what was typed. While a diagnosis is being named, go on to the part that it lacks. */
+  finishField() {
+    const left = this.typingIn;
+    this.leaveField();
+    if (this.lacking && this.lacking !== left && DIAGNOSIS_FIELDS.some((field) => field === left))
+      this.focus(this.lacking);
+  }
+
   leaveField() {
     this.#root.focus({ preventScroll: true });
   }
@@ -158,6 +221,9 @@ export class Panel {
     const { stale } = this;
     at("stale").hidden = !stale || !diagnosis(form.label).problem;
     at("stale-text").textContent = `⚠ ${stale?.why}`;
+    const fitting = fittingColumn(form, card);
+    at("take-caption").hidden = !fitting;
+    if (fitting) at("take-caption").replaceChildren(kbd(card.columns.indexOf(fitting) + 1), ` Use ${fitting.title}'s`);
     at("keep").hidden = !stale?.canKeep;
     const named = !stale && contradicting(this.choices, form.label.caption ?? "", form.label);
     tell(at("contradiction"), named && `⚠ Check the caption: it says “${named.words}”, which is not your diagnosis.`);

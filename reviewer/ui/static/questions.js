@@ -174,15 +174,15 @@ export class Questions {
   }
 
   /**
-   * Go to the next question that needs a look. After the last one the keys are the screen's again.
+   * Go to the next question that needs a look. The last one keeps the keys, so that an X too many drops no caption.
    * @param {HTMLLIElement} [after]
    */
   focus(after) {
     const rows = this.#items.map((item) => item.element);
     const later = rows.slice(after ? rows.indexOf(after) + 1 : 0);
     const next = later.find((row) => ["unconfirmed", "stale"].includes(row.dataset.state ?? ""));
-    const row = next ?? (after ? null : rows[0]);
-    if (!row) return this.#panel.leaveField();
+    const row = next ?? after ?? rows[0];
+    if (!row) return;
     row.focus({ preventScroll: true });
     row.scrollIntoView({ block: "nearest" });
   }

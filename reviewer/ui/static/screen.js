@@ -7,7 +7,6 @@ import { ending } from "./ending.js";
 import { describeFilter } from "./filter.js";
 import { describeCorrection, isDecided, isRevised, opening } from "./form.js";
 import { listen } from "./input.js";
-import { diagnosis } from "./label.js";
 import { Panel } from "./panel.js";
 import { Status } from "./status.js";
 import { Viewer } from "./viewer.js";
@@ -36,18 +35,16 @@ export class Screen {
    */
   constructor(root, session, signal) {
     this.root = root;
-    this.work = new Work(session, () => signal.aborted || this.#draw());
+    this.work = new Work(session, { changed: () => signal.aborted || this.#draw(), isVisible: () => this.visible });
     this.viewer = new Viewer(root);
     this.panel = new Panel(root, session, () => this.#drawForm());
     this.#status = new Status(root, this.work);
     this.compare = new Compare(root, session.uid);
     this.#resumeAt = this.work.drafts.place;
     root.addEventListener("focusin", () => this.#drawForm(), { signal });
-    // A lead who is busy on other pages must not hold photos back from the team.
-    const wake = () => {
-      if (this.visible) this.work.activeAt = Date.now();
-    };
-    for (const event of ["keydown", "pointermove"]) document.addEventListener(event, wake, { signal, capture: true });
+    const wake = () => this.visible && this.work.presence.wake();
+    for (const event of ["keydown", "pointermove", "pointerdown"])
+      document.addEventListener(event, wake, { signal, capture: true });
     listen(this, commandsFor(this), signal);
     this.#draw();
   }
@@ -72,7 +69,7 @@ export class Screen {
     const entry = this.seen;
     if (!entry) return;
     if (entry.rejecting) return this.decide(entry, entry.rejecting);
-    const lacking = this.#lacking(entry);
+    const { lacking } = this.panel;
     if (lacking) this.panel.focus(lacking);
     else if (this.#needsMending) this.panel.mend();
     else this.decide(entry, null);
@@ -96,7 +93,7 @@ export class Screen {
   }
 
   reset() {
-    this.panel.edit((form, card) => ({ ...opening({ ...card, own: null, opening: null }), note: form.note }));
+    this.panel.diagnose((form, card) => ({ ...opening({ ...card, own: null, opening: null }), note: form.note }));
   }
 
   retryPhoto() {
@@ -123,13 +120,6 @@ export class Screen {
     if (!card?.details) return;
     const size = shown && "image" in shown ? { pixels: `${shown.width} × ${shown.height}` } : null;
     showList(this.root, `Photo ${card.photo}`, Object.entries({ file: card.path, ...size, ...card.details }));
-  }
-
-  /** @param {Entry} entry */
-  #lacking({ form }) {
-    const { crop, problem } = diagnosis(form.label);
-    if (!crop && this.work.session.choices.needs_crop) return "crop";
-    return problem ? null : "disease";
   }
 
   #stopClock() {
@@ -183,7 +173,7 @@ export class Screen {
   #drawForm() {
     const { entry } = this.panel;
     if (!entry) return;
-    const lacking = this.#lacking(entry);
+    const { lacking } = this.panel;
     const ready = this.#needsMending ? "Mend the caption" : SAVING[entry.card.role][Number(isRevised(entry))];
     const saving = lacking ? `Name the ${lacking}` : ready;
     const deciding = entry.rejecting ? `Reject: ${entry.rejecting}` : saving;

@@ -1,4 +1,5 @@
 import { showAccount } from "./account.js";
+import { CONNECTION_LOST } from "./api.js";
 import { button, el, number, part, tell } from "./dom.js";
 import { askName } from "./identity.js";
 
@@ -27,7 +28,8 @@ export class Status {
     const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
     const done = tally.yours === null ? `${number(tally.done)} done` : `${number(tally.yours)} by you`;
     tell(this.#sample, session.simulated && "Simulated sample");
-    tell(this.#counts, trouble ? "⚠ Offline" : `${done} · ${number(tally.left)} left`);
+    const warning = trouble === CONNECTION_LOST ? "⚠ Offline" : "⚠ Server trouble";
+    tell(this.#counts, trouble ? warning : `${done} · ${number(tally.left)} left`);
     const unsaved = refused + (trouble ? waiting : 0);
     const state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
     this.#saved.dataset.state = state;

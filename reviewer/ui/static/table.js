@@ -1,6 +1,6 @@
 import { Combobox } from "./combobox.js";
 import { button, el, kbd, tell } from "./dom.js";
-import { takingColumn, takingLabel, withValues } from "./form.js";
+import { takingLabel, withValues } from "./form.js";
 import { describe, diagnosis, FIELDS, text } from "./label.js";
 import { isNew, options } from "./names.js";
 import { candidates, dissent, lacksConsensus, share } from "./votes.js";
@@ -83,14 +83,19 @@ export class Table {
     return /** @type {Combobox} */ (this.#rows.get(field)?.box);
   }
 
+  /** Forget what is being typed in any box. */
+  cancel() {
+    for (const { box } of this.#rows.values()) box.cancel();
+  }
+
   /** @param {Card} card */
   showSources(card) {
     const { columns } = card;
-    const edit = this.#panel.edit.bind(this.#panel);
+    const panel = this.#panel;
     this.#element.parentElement?.style.setProperty("--columns", String(columns.length + 1));
     const heads = columns.map((column, index) =>
       button(
-        () => edit((form) => takingColumn(form, card, column)),
+        () => panel.take(column),
         { className: "cr-source", title: `Take what ${column.title} says` },
         el("b", {}, index < 9 && kbd(index + 1), " ", column.title),
         el("small", {}, standing(column)),
@@ -107,7 +112,7 @@ export class Table {
           return el("i", { className: "cr-cell cr-absent" }, "no consensus");
         }
         if (!value) return el("span", { className: "cr-cell cr-absent", title: "Not given" }, "–");
-        const take = () => edit((form) => withValues(form, { [field]: label[field] }));
+        const take = () => panel.editField(field, (form) => withValues(form, { [field]: label[field] }));
         return button(
           take,
           { className: "cr-cell", tabIndex: -1 },
@@ -123,7 +128,7 @@ export class Table {
       const offered = likely(column).map(({ label, text, who }) => {
         const said = diagnosis(label);
         const name = describe(said.crop === column.label.crop ? { ...said, crop: null } : said);
-        const take = () => edit((form) => takingLabel(form, label));
+        const take = () => panel.diagnose((form) => takingLabel(form, label));
         const key = keyed.includes(label) && kbd(columns.length + 1 + keyed.indexOf(label));
         return button(take, { className: "cr-cell", title: who }, key, ` ${name} `, el("small", {}, text));
       });
@@ -164,7 +169,7 @@ export class Table {
         return [...removals, ...listed.filter(({ value }) => !held.includes(value ?? ""))];
       },
       choose: (value) => {
-        if (field !== "further") panel.edit((form) => withValues(form, { [field]: value }));
+        if (field !== "further") panel.editField(field, (form) => withValues(form, { [field]: value }));
         else if (value) this.#toggleFurther(value);
       },
       leave: () => panel.leaveField(),

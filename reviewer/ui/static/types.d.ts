@@ -48,6 +48,8 @@ type Opinion = Pick<Own, "reason" | "probable" | "note"> & { reviewer: string; r
 type Examples = { diagnosis: Diagnosis; description: string | null; described_by: string | null; photos: number[] };
 type Sheet = { labels: [Diagnosis, number][]; shown: Diagnosis | null; photos: number[] };
 
+type Picks = { key: string; diagnosis: Diagnosis; accepted: number[]; odd: number[] };
+
 interface Filter {
   status: string;
   source: string | null;
@@ -158,13 +160,16 @@ interface Entry {
 
 /** Something the expert did, kept in the browser until the server has it. */
 interface Act {
-  route: "decide" | "skip" | "undo";
+  route: "decide" | "skip" | "undo" | "grid/accept" | "grid/undo";
   body: { key: string } & Record<string, unknown>;
+  /** 0 where it is about no one photo. */
   photo: number;
   role: Role;
   /** How it changes the number done. */
   done: number;
   form?: Form;
+  /** Of a grid. */
+  photos?: number[];
   words?: string;
   refused?: string;
 }

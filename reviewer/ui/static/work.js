@@ -7,10 +7,10 @@ import { isDecided, isRevised } from "./form.js";
 import { changedFields, describe, diagnosis } from "./label.js";
 import { learn } from "./names.js";
 import { newKey, Outbox } from "./outbox.js";
+import { Presence } from "./presence.js";
 import { Shelf } from "./shelf.js";
 
 const UNDO_DEPTH = 20;
-const AWAY_MS = 60_000;
 const STRANDED = "Your answer is kept. Go on: this photo will return, with its proposals, once the connection is back.";
 const PAST = { accept: "accepted as", revise: "revised to", reject: "rejected as" };
 
@@ -25,16 +25,17 @@ export class Work {
   trouble = "";
   /** What just happened, in words. */
   last = "";
-  activeAt = Date.now();
+  /** @type {(act: Act) => void} Told of each of the grid's acts when the server has saved or refused it. */
+  onGrid = () => {};
   /** @type {{ entry: Entry, act: Act }[]} */
   #done = [];
   #changed;
 
   /**
    * @param {Session} session
-   * @param {() => void} changed
+   * @param {{ changed(): void, isVisible(): boolean }} screen
    */
-  constructor(session, changed) {
+  constructor(session, { changed, isVisible }) {
     this.session = session;
     this.#changed = changed;
     this.shelf = new Shelf(`${session.uid}:${encodeURIComponent(session.reviewer.toLowerCase())}`);
@@ -50,7 +51,8 @@ export class Work {
     this.outbox = new Outbox(this.shelf, session.uid, {
       sent: (act, pulse) => {
         this.hear(pulse);
-        if (act.role === "blind") this.#reveal(act.photo).catch(failed);
+        if (act.photos) this.onGrid(act);
+        if (act.route === "decide" && act.role === "blind") this.#reveal(act.photo).catch(failed);
         if (act.route === "undo") this.#reloadChoices().catch(failed);
         this.deck.fill();
       },
@@ -58,14 +60,17 @@ export class Work {
       failed,
     });
     /** @type {() => number[]} */
-    const unsent = () => this.outbox.waiting.map((act) => act.photo);
+    const unsent = () => this.outbox.waiting.flatMap((act) => act.photos ?? [act.photo]);
     /** @type {Deck} */
     this.deck = new Deck(session.uid, this.shelf, {
       unsent,
+      mostHeld: () => this.presence.mostHeld,
       draft: (card) => this.drafts.formFor(card),
       changed,
       failed,
     });
+    /** @type {Presence} */
+    this.presence = new Presence(this.deck, isVisible);
     this.failed = failed;
   }
 
@@ -105,13 +110,14 @@ export class Work {
 
   /** Called every few seconds: send what waits, and notice when the server goes or comes back. */
   async beat() {
+    this.presence.check();
     if (this.outbox.waiting.length) return this.outbox.flush();
     const before = this.session.pulse;
     const pulse = await get(`${this.session.uid}/pulse`).catch(this.failed);
     if (!pulse) return;
     if (this.session.pulse === before) this.hear(pulse);
     // Filling renews the leases, which one who has walked away should lose.
-    if (!this.deck.entries.length || Date.now() - this.activeAt < AWAY_MS) await this.deck.fill();
+    if (!this.deck.entries.length || this.presence.isActive) await this.deck.fill();
   }
 
   /**
@@ -144,7 +150,9 @@ export class Work {
       : this.deck.entries.flatMap((other) => (other === entry ? [] : other.card.questions))) {
       if (asked.exchange.general && !asked.is_own) asked.check = form.checks[asked.id] ?? asked.check;
     }
-    const left = [staleness(this.session.choices, entry) && "caption", staleAnswers(entry).length && "answers"].filter(Boolean);
+    const left = [staleness(this.session.choices, entry) && "caption", staleAnswers(entry).length && "answers"].filter(
+      Boolean,
+    );
     const stale = !reason && left.length ? `⚠ Stale ${left.join(" and ")}. ` : "";
     const words = inWords({ verdict, reason, saved: form.label });
     const outcome = role === "caption" ? "Last caption saved" : `Last photo ${words}`;
@@ -161,7 +169,8 @@ export class Work {
     if (entry.stranded) return this.#leave(entry, null);
     if (entry.committed) return;
     this.last = stands ? "Left as it was" : "Skipped";
-    if (stands) this.deck.passed.push(photo);
+    // Among the skipped photos, one that is skipped again would be dealt again at once.
+    if (stands || this.deck.filter.status === "skipped") this.deck.passed.push(photo);
     this.#leave(entry, stands ? null : { route: "skip", body: { key: newKey(), photo }, photo, role, done: 0 });
     if (stands) this.deck.release([photo]).then(() => this.deck.fill());
   }
@@ -186,6 +195,7 @@ export class Work {
       // An earlier visit's decision may have amended another, which only the server knows.
       await this.outbox.flush();
       entry.card = (await this.deck.fetch(act.photo, act.role))?.card ?? entry.card;
+      entry.rejecting = (entry.card.own ?? entry.card.blind)?.reason ?? undefined;
     }
     const notice = `Undone: this photo was ${act.words ?? "skipped"}. Decide it again.`;
     this.deck.putFirst({ ...entry, notice, amending: false });
@@ -200,8 +210,10 @@ export class Work {
     const entry = await this.deck.fetch(photo, role);
     const own = entry?.card.own;
     if (!entry || !own) return;
-    const notice = `This photo stands ${inWords(own)}. Saving replaces that decision.`;
-    this.deck.putFirst({ ...entry, notice, amending: true });
+    const next = own.reason ? "To take that back, give it a diagnosis." : "Saving replaces that decision.";
+    const notice = `Your decision on this photo: ${inWords(own)}. ${next}`;
+    const rejecting = role === "ruling" ? (own.reason ?? undefined) : entry.rejecting;
+    this.deck.putFirst({ ...entry, notice, rejecting, amending: true });
   }
 
   /**
@@ -245,7 +257,17 @@ export class Work {
    * @param {Act} act
    */
   async #bringBack(act) {
+    if (act.photos) {
+      this.last = "⚠ A grid was not saved. The Grid page says why.";
+      this.#changed();
+      return this.onGrid(act);
+    }
     this.#done = this.#done.filter((done) => done.act.body.key !== act.body.key);
+    if (act.route === "skip") {
+      this.deck.passed.push(act.photo);
+      this.last = `⚠ A skip was not saved. ${act.refused}`;
+      return this.#changed();
+    }
     const entry = await this.deck.fetch(act.photo, act.role);
     if (!entry) return this.outbox.forgetRefused(act.photo);
     const standing = entry.card.own ? ` It stands ${inWords(entry.card.own)}.` : "";
