@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.agreement import estimating, sampling
-from reviewer.agreement.estimating import Estimate, Sample
-from reviewer.agreement.evidence import DAMAGED, Evidence, Judge
+from reviewer.agreement.estimating import Estimate, Known, Sample
+from reviewer.agreement.evidence import DAMAGED, OWED, Evidence, Judge
 from reviewer.agreement.marks import AGREED, DISPUTED, MISSED, NOT_EXAMINED, UNKNOWN
 from reviewer.ranking.snapshot import Array
+
+_OPEN = (NOT_EXAMINED, UNKNOWN, DISPUTED)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,26 @@ class Counts:
     owed: int
     unsampled: int
     """Photos of a new import that the audit has hardly begun on."""
+
+
+class Tally:
+    """Every answered photo, sampled or not, counted by the judge's label and the experts' answer."""
+
+    def __init__(self, evidence: Evidence, judge: Judge, outcomes: Array) -> None:
+        """`outcomes` gives each photo's answer, as a place in the evidence's outcomes."""
+        self.outcomes, self._marker = outcomes, evidence.marker
+        self.photos = np.bincount(judge.said, minlength=len(evidence.snapshot.saids))
+        """How many photos have each label, answered or not."""
+        answered, kinds = np.flatnonzero(outcomes != OWED), len(evidence.outcomes)
+        pairs = judge.said[answered].astype(np.int64) * kinds + outcomes[answered]
+        pairs, self._counts = np.unique(pairs, return_counts=True)
+        self._labels, self._answers = np.divmod(pairs, kinds)
+
+    def known(self, field: str, among: Array) -> Known:
+        """Count the photos that have one of the labels which `among` marks in the snapshot's `saids`."""
+        rows = among[self._labels]
+        marks = self._marker.of(field, self._labels[rows], self._answers[rows]).marks
+        return _known(int(self.photos @ among), marks, self._counts[rows])
 
 
 class Audit:
@@ -49,15 +71,19 @@ class Audit:
         if len(self.photos) < estimating.ENOUGH:
             return dict.fromkeys(fields), None
 
-        def of(field: str, outcomes: Array) -> Estimate | None:
-            return estimating.estimate(self.samples(judge, field, outcomes, self._evidence.marker.gives(field)))
+        first, final = (Tally(self._evidence, judge, outcomes) for outcomes in (self.first, self.final))
+
+        def of(field: str, tally: Tally) -> Estimate | None:
+            among = self._evidence.marker.gives(field)
+            sampled = estimating.estimate(self.samples(judge, field, tally.outcomes, among))
+            return estimating.bounded(sampled, tally.known(field, among))
 
         # A blind answer is a diagnosis and no more.
         blind = ("diagnosis", "crop", "disease", "pest")
-        found = {its: of(its, self.first if its in blind else self.final) for its in fields if its != "caption"}
+        found = {its: of(its, first if its in blind else final) for its in fields if its != "caption"}
         if "caption" in fields:
             found["caption"] = self._of_captions(judge)
-        return found, of("diagnosis", self.final)
+        return found, of("diagnosis", final)
 
     def samples(self, judge: Judge, field: str, outcomes: Array, among: Array) -> list[Sample]:
         """Of the photos where the judge says one of the labels that `among` marks in the snapshot's `saids`."""
@@ -98,16 +124,28 @@ class Audit:
         theirs, samples = snapshot.of("caption", judge.source.id), []
         leaning = lineup.reference if lineup.reference and snapshot.known(lineup.reference.id) is None else judge.source
         trust = snapshot.of("trust", leaning.id)
-        for stratum in self._strata_for(judge):
-            given, photos = (its[theirs[its] > 0] for its in (stratum.photos, stratum.sample))
+
+        def mark(photos: Array) -> Array:
             marks = evidence.mark(judge, "caption", photos, self.final[photos]).marks
             marks[(marks == MISSED) & (evidence.offered[photos] != theirs[photos])] = NOT_EXAMINED
-            samples.append(sample(len(given), float(trust[given].sum(dtype=float)), trust[photos], marks))
-        return estimating.estimate(samples)
+            return marks
+
+        for stratum in self._strata_for(judge):
+            given, photos = (its[theirs[its] > 0] for its in (stratum.photos, stratum.sample))
+            samples.append(sample(len(given), float(trust[given].sum(dtype=float)), trust[photos], mark(photos)))
+        answered = np.flatnonzero((theirs > 0) & (self.final != OWED))
+        known = _known(sum(part.population for part in samples), mark(answered), np.ones(len(answered), int))
+        return estimating.bounded(estimating.estimate(samples), known)
+
+
+def _known(population: int, marks: Array, counts: Array) -> Known:
+    """`counts` says how many answered photos have each of `marks`."""
+    right, wrong, open = (int(counts[np.isin(marks, wanted)].sum()) for wanted in (AGREED, MISSED, _OPEN))
+    return Known(right, wrong, open + population - int(counts.sum()))
 
 
 def sample(population: int, total_trust: float, trust: Array, marks: Array) -> Sample:
-    open = np.isin(marks, (NOT_EXAMINED, UNKNOWN, DISPUTED))
+    open = np.isin(marks, _OPEN)
     return Sample(
         population, total_trust / (population or 1), trust.astype(float), marks == AGREED, marks <= MISSED, open
     )

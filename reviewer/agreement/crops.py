@@ -1,14 +1,15 @@
 """How often a source's diagnoses are right on each crop, over the whole dataset."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.agreement import estimating
-from reviewer.agreement.audit import Audit
+from reviewer.agreement.audit import Audit, Tally
 from reviewer.agreement.evidence import Evidence, Judge
-from reviewer.agreement.marks import MISSED
-from reviewer.ranking.snapshot import coded
+from reviewer.labels.diagnosis import diagnosis
+from reviewer.ranking.snapshot import Array, coded
 
 ENOUGH = 10
 """Random checks that a crop's estimate needs. Its interval is then wide, and says so."""
@@ -21,30 +22,53 @@ class Crop(NamedTuple):
     crop: str
     photos: int
     reviewed: int
+    """Found right or wrong by at least one expert. A blind answer counts unless it was overruled."""
     wrong: int
-    """Of those reviewed, by the blind answer where there is one."""
     audited: int
     estimate: float | None
     low: float | None
     high: float | None
 
 
-def of(evidence: Evidence, audit: Audit, judge: Judge) -> list[Crop]:
-    """The worst first, and then those with no estimate, the largest first."""
+def of(evidence: Evidence, audit: Audit, judges: Sequence[Judge]) -> list[Crop]:
+    """List each source's crops: the worst first, and then those with no estimate, the largest first."""
+    outcomes = np.where(_overruled(evidence), audit.final, audit.first)
+    return [
+        crop
+        for judge in judges
+        for crop in sorted(
+            _estimated(evidence, audit, judge, Tally(evidence, judge, outcomes)),
+            key=lambda crop: (2 if crop.estimate is None else crop.estimate, -crop.photos),
+        )
+    ]
+
+
+def _estimated(evidence: Evidence, audit: Audit, judge: Judge, tally: Tally) -> Iterator[Crop]:
+    """The counts and the estimate come from the same answers, so that they cannot contradict each other."""
     names, by_label = coded([said.label.crop for said in evidence.snapshot.saids])
     by_label[~evidence.marker.gives("diagnosis")] = 0
-    reviewed, found = by_label[judge.said[evidence.reviewed]], []
-    marks = evidence.mark(judge, "diagnosis", evidence.reviewed, audit.first[evidence.reviewed]).marks
-    photos, counted, wrong = (
-        np.bincount(crops, minlength=len(names)).tolist()
-        for crops in (by_label[judge.said], reviewed[marks <= MISSED], reviewed[marks == MISSED])
-    )
-    for at in (at for at in range(1, len(names)) if photos[at]):
-        samples = audit.samples(judge, "diagnosis", audit.first, by_label == at)
-        its, audited = estimating.estimate(samples, ENOUGH), sum(int(part.counted.sum()) for part in samples)
-        # A small sample must not claim what the photos already reviewed rule out.
-        bounds = ((counted[at] - wrong[at]) / photos[at], 1 - wrong[at] / photos[at])
-        known = bounds[1] if counted[at] == photos[at] else None
-        estimate, low, high = np.clip([its.estimate, its.low, its.high], *bounds).tolist() if its else [known] * 3
-        found.append(Crop(judge.title, names[at], photos[at], counted[at], wrong[at], audited, estimate, low, high))
-    return sorted(found, key=lambda its: (2 if its.estimate is None else its.estimate, -its.photos))
+    for place in range(1, len(names)):
+        among = by_label == place
+        if not (photos := int(tally.photos @ among)):
+            continue
+        known, samples = tally.known("diagnosis", among), audit.samples(judge, "diagnosis", tally.outcomes, among)
+        reviewed, audited = known.right + known.wrong, sum(int(part.counted.sum()) for part in samples)
+        figures: tuple[float | None, float | None, float | None] = (None, None, None)
+        if reviewed and not known.undecided:
+            figures = (known.right / reviewed, *known.possible)
+        elif sampled := estimating.bounded(estimating.estimate(samples, ENOUGH), known):
+            figures = (sampled.estimate, sampled.low, sampled.high)
+        yield Crop(judge.title, names[place], photos, reviewed, known.wrong, audited, *figures)
+
+
+def _overruled(evidence: Evidence) -> Array:
+    """Flag the photos that were decided by a ruling, or by a majority against the expert who answered blind."""
+    answers, outcomes = evidence.answers, evidence.outcomes
+    classes = coded(["rejected" if outcome.reason else diagnosis(outcome.label) for outcome in outcomes])[1]
+    authors = answers.photo * len(evidence.reviewers) + answers.reviewer
+    second = answers.where(~answers.blind & np.isin(authors, authors[answers.blind]))
+    flags = np.zeros(evidence.snapshot.size, bool)
+    flags[second.photo[classes[second.outcome] != classes[evidence.final[second.photo]]]] = True
+    flags[evidence.ruled] = True
+    is_decided = np.array([outcome.status in ("settled", "rejected") for outcome in outcomes])
+    return np.asarray(flags & is_decided[evidence.final])

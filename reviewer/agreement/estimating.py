@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,32 @@ class Estimate:
             (precision / self.error) ** 2 * (1 / self.sampled - 1 / self.sampled_from) + 1 / self.sampled_from
         )
         return math.ceil((needed - self.sampled) * photos / self.population)
+
+
+class Known(NamedTuple):
+    """What all the answers so far, sampled or not, say of a population."""
+
+    right: int
+    wrong: int
+    undecided: int
+    """The photos that may yet be either. Those outside the rate, such as unusable ones, are in none of the three."""
+
+    @property
+    def possible(self) -> tuple[float, float]:
+        """The lowest and the highest that the rate can still turn out to be."""
+        total = self.right + self.wrong + self.undecided
+        return self.right / total, (self.right + self.undecided) / total
+
+
+def bounded(sampled: Estimate | None, known: Known) -> Estimate | None:
+    """Cut an estimate to what is still possible. The truth is always possible, so no interval loses it by this."""
+    if sampled is None:
+        return None
+    least, most = known.possible
+    low, high = max(sampled.low, least), min(sampled.high, most)
+    if low >= high:  # the answers refute the sample's whole interval, or leave no doubt
+        low, high = least, most
+    return replace(sampled, estimate=min(max(sampled.estimate, low), high), low=low, high=high)
 
 
 def wilson(rate: float, n: float) -> tuple[float, float]:

@@ -55,6 +55,8 @@ class Evidence:
     """The photos that have a final label, and are not short of their overlap."""
     answers: Answers
     reviewers: list[str]
+    ruled: Array
+    """The photos on which a ruling stands."""
 
     def judges(self) -> Iterator[Judge]:
         """The reference first, and each council before its members."""
@@ -98,4 +100,7 @@ def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool) -> Evidence:
 
     reviewed = np.sort(decided.photos[decided.where([not its.below_overlap for its in decided.outcomes])])
     marker = Marker(snapshot.saids, list(places), fallbacks=fallbacks)
-    return Evidence(lineup, snapshot, list(places), marker, final, caption, offered, reviewed, answers, list(reviewers))
+    ruled = np.array([id for id in tallies.ruled(conn) if id < snapshot.size], np.int64)
+    return Evidence(
+        lineup, snapshot, list(places), marker, final, caption, offered, reviewed, answers, list(reviewers), ruled
+    )

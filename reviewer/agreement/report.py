@@ -80,6 +80,8 @@ class Report:
     precision: float
     settings: settings.Settings
     statuses: Mapping[Status, int]
+    partly_reviewed: int
+    """Photos that have an answer and await another. The estimates count them, and the raw rates do not."""
     reasons: Mapping[str, int]
     captions: Mapping[CaptionState, int]
     work: pace.Work
@@ -139,6 +141,7 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         precision=precision,
         settings=rules,
         statuses=statuses,
+        partly_reviewed=int(np.array([outcome.below_overlap for outcome in evidence.outcomes])[evidence.final].sum()),
         reasons=reasons,
         captions=captions,
         work=work,
@@ -149,7 +152,7 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         audit=audit.counts,
         sources=sources,
         between=list(breakdowns.between(evidence, judges)),
-        crops=[crop for its in judges for crop in crops.of(evidence, audit, its)],
+        crops=crops.of(evidence, audit, judges),
         groups=list(breakdowns.groups(evidence, diagnosed)),
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],

@@ -93,5 +93,10 @@ def said_twice(conn: Connection) -> list[Said]:
     ]
 
 
+def ruled(conn: Connection) -> list[int]:
+    """The photos on which a ruling stands."""
+    return list(conn.scalars(select(standing.c.photo_id).where(standing.c.role == "ruling")))
+
+
 def _names(conn: Connection) -> dict[int, str]:
     return dict(conn.execute(select(reviewers.c.id, reviewers.c.name)).all())
