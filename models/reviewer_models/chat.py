@@ -15,6 +15,18 @@ _NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance")
 _FILTERED = re.compile(r"(?i)content_filter|content_policy|flagged")
 
 
+class _Client(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own include OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and OPENAI_PROJECT_ID, whatever the host is."""
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+            "Authorization": f"Bearer {self.api_key}",
+        }
+
+
 class Chat:
     """Safe to share between threads."""
 
@@ -22,14 +34,11 @@ class Chat:
         self._endpoint, self._key = endpoint, key
         self._limit = "max_tokens"
         self.has_schemas = True
-        # With no key given, the SDK would send OpenAI's to whichever server this is, and the organisation with it.
-        own: Any = {name: openai.Omit() for name in ("OpenAI-Organization", "OpenAI-Project")}
-        self._client = openai.OpenAI(
+        self._client = _Client(
             base_url=endpoint.base_url,
-            api_key=key or "none",
+            api_key=key or "none",  # given no key, the SDK would send OPENAI_API_KEY to whichever server this is
             timeout=endpoint.timeout,
             max_retries=endpoint.retries,
-            default_headers=None if endpoint.host == "api.openai.com" else own,
             # Photos go to the host that the user was told of: no redirect is followed, and loopback has no proxy.
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_local),
         )
@@ -41,7 +50,8 @@ class Chat:
         except openai.APITimeoutError as error:
             raise ChatError(f"no reply in {self._endpoint.timeout:g} s", "server") from error
         except openai.APIConnectionError as error:
-            raise ChatError(f"{self._endpoint.base_url} cannot be reached", "server") from error
+            cause = self._printable(str(error.__cause__ or error)).rstrip(".")
+            raise ChatError(f"{self._endpoint.base_url} cannot be reached ({cause})", "server") from error
         except openai.APIStatusError as error:
             if error.status_code in (400, 403) and _FILTERED.search(error.response.text):
                 return Completion("", "filtered", 0, 0)

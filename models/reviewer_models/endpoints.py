@@ -51,9 +51,10 @@ class Endpoint(BaseModel):
     @property
     def is_local(self) -> bool:
         try:
-            return ipaddress.ip_address(self.host).is_loopback
+            address = ipaddress.ip_address(self.host)
         except ValueError:
             return self.host == "localhost"
+        return address.is_loopback or address.is_unspecified  # servers such as vLLM print 0.0.0.0 as their address
 
 
 class Request(NamedTuple):

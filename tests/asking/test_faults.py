@@ -141,6 +141,23 @@ def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monke
     assert KEY not in str(job.dump())
 
 
+def test_a_member_gets_the_same_request_whatever_the_environment_holds_for_the_sdk(job, provider, monkeypatch, caplog):
+    provider.seat(job.project, KEYED, keyed=vote())
+    job.project.council(limit=1)
+    headers = "authorization: Bearer other\nX-Gateway-Key: other\nUser-Agent: other\nHost: other\nX-Name: \u00e9"
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{provider.url}/other")
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET"):
+        monkeypatch.setenv(f"OPENAI_{name}", "other")
+    caplog.set_level("DEBUG", "openai")  # as OPENAI_LOG=debug does
+    job.project.council(limit=2)
+    plain, later = provider.seen
+    assert (later.path, later.headers) == (plain.path, plain.headers)
+    assert later.headers["authorization"] == f"Bearer {KEY}"
+    assert caplog.records
+    assert KEY not in caplog.text
+
+
 def test_a_missing_key_is_named_before_anything_is_sent(project, provider, monkeypatch):
     monkeypatch.delenv("TEST_KEY")
     provider.seat(project, KEYED, one=vote())
