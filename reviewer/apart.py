@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Generic, TypeVar, cast
@@ -23,7 +24,6 @@ T = TypeVar("T")
 LARGE = 300_000
 """Photos past which even a page's figures are worked out apart. For fewer, starting a process takes as long."""
 _COMMAND = (sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()")
-_ENDED = "The work ended before its time, perhaps for lack of memory. The terminal may say why."
 _STOPPED = "Stopped. Start it again with the same settings, and it goes on from there."
 
 
@@ -32,13 +32,17 @@ class Apart(Generic[T]):
 
     def __init__(self, work: Callable[..., T]) -> None:
         task = pickle.dumps(work)
-        self._process = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        try:
+            self._process = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        except OSError as error:
+            raise ReviewerError(f"No process could be started for the work: {error}. Start the app again.") from error
+        self._was_stopped = False
         self._to, self._from = (cast(IO[bytes], its) for its in (self._process.stdin, self._process.stdout))
         self._to.write(task)
         self._to.flush()
 
     def result(self, progress: Progress = silent) -> T:
-        """Raises the work's own `ReviewerError`."""
+        """Raises the work's own `ReviewerError`, or one that says what else ended it."""
         with self._process, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 kind, news = pickle.load(self._from)
@@ -49,14 +53,22 @@ class Apart(Generic[T]):
                 else:
                     found: T = news
                     return found
-        raise ReviewerError(_ENDED)
+        raise ReviewerError(_STOPPED if self._was_stopped else _why_it_ended(self._process.returncode))
 
     def stop(self, patience_s: float = 0) -> None:
         """Interrupt it, and kill it if it has not ended after `patience_s`."""
+        self._was_stopped = True
         self._to.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(patience_s)
         self._process.kill()
+
+
+def _why_it_ended(status: int) -> str:
+    if sys.platform != "win32" and status == -signal.SIGKILL:
+        return "The work was killed, which the system does when memory runs out. Free some memory, and start it again."
+    cause = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exit status {status}"
+    return f"The work ended early, with {cause}. The app's terminal may say why."
 
 
 def _serve() -> None:
@@ -86,5 +98,11 @@ def _serve() -> None:
         ending = ("failed", error)
     except KeyboardInterrupt:
         ending = ("failed", ReviewerError(_STOPPED))
+    except MemoryError:
+        ending = ("failed", ReviewerError("The work ran out of memory. Free some memory, and start it again."))
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"{type(error).__name__}: {error}".rstrip(".: ")
+        ending = ("failed", ReviewerError(f"The work failed with {cause}. The app's terminal has the details."))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tell(*ending)

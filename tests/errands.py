@@ -17,6 +17,18 @@ def crash(progress):
     os._exit(9)
 
 
+def killed(number, progress):
+    os.kill(os.getpid(), number)
+
+
+def mistaken(progress):
+    return {}["crop"]
+
+
+def greedy(progress):
+    return bytearray(1 << 60)
+
+
 def endless(tidied, progress):
     try:
         while True:

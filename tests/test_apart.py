@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from functools import partial
@@ -36,9 +37,33 @@ def test_what_the_work_prints_does_not_disturb_its_result():
     assert Apart(errands.noisy).result() not in (None, os.getpid())
 
 
-def test_a_crash_is_told():
-    with pytest.raises(ReviewerError, match="ended before its time"):
-        Apart(errands.crash).result()
+@pytest.mark.parametrize(
+    ("work", "cause"),
+    [
+        (errands.crash, "with exit status 9"),
+        (errands.mistaken, "failed with KeyError: 'crop'"),
+        (partial(errands.killed, signal.SIGTERM), r"with signal 15 \(Terminated"),
+        (partial(errands.killed, signal.SIGKILL), "killed, which the system does when memory runs out"),
+        (errands.greedy, "ran out of memory"),
+    ],
+)
+def test_work_that_fails_names_its_own_cause(work, cause):
+    with pytest.raises(ReviewerError, match=cause) as raised:
+        Apart(work).result()
+    assert ("memory" in str(raised.value)) == ("memory" in cause)
+
+
+def test_a_process_that_cannot_be_started_is_explained(monkeypatch, tmp_path):
+    monkeypatch.setattr(apart, "_COMMAND", [tmp_path / "deleted-python"])
+    with pytest.raises(ReviewerError, match=r"No process could be started.*deleted-python"):
+        Apart(errands.noisy)
+
+
+def test_work_that_had_to_be_killed_to_stop_it_was_stopped(tmp_path):
+    work = Apart(partial(errands.endless, tmp_path / "tidied"))
+    work.stop()
+    with pytest.raises(ReviewerError, match="Stopped"):
+        work.result()
 
 
 def test_stopped_work_tidies_up(tmp_path):
