@@ -1,7 +1,10 @@
 """Excel and OpenDocument workbooks. Every visible sheet is read, unless one is named."""
 
+import struct
 import zipfile
+import zlib
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
@@ -11,9 +14,7 @@ from reviewer.importing.naming import split_in
 from reviewer.importing.options import Options
 from reviewer.importing.records import Record, Records, text
 
-MAX_WORKBOOK_BYTES = 10**9
-"""Unpacked. A sheet is held in memory whole."""
-MAX_CELLS = 50 * 10**6
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, struct.error, zipfile.BadZipFile, zlib.error)
 
 
 def read(file: Path, options: Options) -> Records:
@@ -36,40 +37,43 @@ def _sheets(file: Path, options: Options) -> Iterator[tuple[str, list[list[str]]
     """The texts of each sheet's cells, those with a photo column first."""
     import python_calamine as calamine
 
+    is_wanted = partial(_is_wanted, options.sheet)
     try:
-        if _unpacked_size(file) > MAX_WORKBOOK_BYTES:
-            raise ReviewerError(f"{file} unpacks to over {MAX_WORKBOOK_BYTES // 10**9} GB. Save it as CSV.")
+        status = file.stat()
+        _require_within_limits(file, options.sheet, (status.st_size, status.st_mtime_ns))
         with calamine.CalamineWorkbook.from_path(file) as book:
-            names = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
-            if options.sheet:
-                names = [name for name in book.sheet_names if plain(name) == plain(options.sheet)]
-                if not names:
-                    raise ReviewerError(
-                        f"{file} has no sheet {options.sheet!r}. It has: {', '.join(book.sheet_names)}."
-                    )
+            visible = calamine.SheetVisibleEnum.Visible
+            names = [sheet.name for sheet in book.sheets_metadata if is_wanted(sheet.name, sheet.visible == visible)]
+            if options.sheet and not names:
+                raise ReviewerError(f"{file} has no sheet {options.sheet!r}. It has: {', '.join(book.sheet_names)}.")
             sheets = []
             for sheet in map(book.get_sheet_by_name, names):
-                if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
-                    raise ReviewerError(
-                        f"{file} has a sheet of over {MAX_CELLS // 10**6} million cells. Save it as CSV."
-                    )
                 rows = [list(map(text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                     for row in rows[top + 1 : bottom + 1]:  # a value merged down the rows holds for each
                         row[left : left + 1] = rows[top][left : left + 1]
                 sheets.append((sheet.name, rows))
-    except (calamine.CalamineError, OSError, zipfile.BadZipFile) as error:
+    except calamine.PasswordError as error:
+        raise ReviewerError(f"{file} is protected by a password. Save a copy without one, and import that.") from error
+    except PermissionError as error:
+        raise ReviewerError(f"{file} cannot be read: {error.strerror}. Get permission to read it.") from error
+    except (calamine.CalamineError, *_DAMAGE) as error:
         raise ReviewerError(f"{file} cannot be read as a workbook ({error}). Open it and save it again.") from error
     yield from sorted((its for its in sheets if its[1]), key=lambda its: not _names_photos(its[1], options))
+
+
+def _is_wanted(asked_for: str | None, name: str, is_visible: bool) -> bool:
+    return plain(name) == plain(asked_for) if asked_for else is_visible
+
+
+@lru_cache
+def _require_within_limits(file: Path, sheet: str | None, stamp: tuple[int, int]) -> None:
+    """An import reads its file twice, and `stamp` lets an unchanged one be measured only once."""
+    from reviewer.importing.files.workbook_size import require_within_limits
+
+    require_within_limits(file, partial(_is_wanted, sheet))
 
 
 def _names_photos(rows: list[list[str]], options: Options) -> bool:
     cells = {plain(cell) for row in rows[: header.WITHIN] for cell in row}
     return any(SPELLINGS.get(cell) == "image" or cell in options.columns.get("image", ()) for cell in cells)
-
-
-def _unpacked_size(file: Path) -> int:
-    if not zipfile.is_zipfile(file):
-        return file.stat().st_size
-    with zipfile.ZipFile(file) as archive:
-        return sum(member.file_size for member in archive.infolist() if "/media/" not in member.filename)
