@@ -1,6 +1,8 @@
 """A project's folder: its database, its settings and its cache."""
 
+import errno
 import getpass
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,34 +16,58 @@ from reviewer.keeping import backups, settings_file
 from reviewer.keeping.disk import DATABASE, explained
 from reviewer.progress import silent
 from reviewer_db import Connection, Database
+from reviewer_db.read_only import copy_read_only, read_only_part
 
 
 class Store:
-    """An open project folder, made if it is not there."""
+    """An open project folder, made if it is not there.
 
-    def __init__(self, folder: Path, elsewhere: Path | None = None) -> None:
+    A read-only project is read from a temporary copy of its database, which can be migrated. It refuses every write.
+    """
+
+    def __init__(self, folder: Path, elsewhere: Path | None = None, read_only: Path | None = None) -> None:
         """With a database file `elsewhere`, nothing is written to the folder."""
-        self.folder = folder.resolve()
-        self.cache = self.folder / "cache"
+        self.folder = self.scratch = folder.resolve()
+        """`scratch` is where the cache and temporary files go."""
+        self.read_only = read_only
+        """The folder or file that keeps the project from being changed, if any does."""
         self.url = None if elsewhere else settings_file.database(self.folder)
+        self._elsewhere = elsewhere
+        self._temporary: tempfile.TemporaryDirectory[str] | None = None
         try:
-            if not elsewhere:
-                self.folder.mkdir(parents=True, exist_ok=True)
             with explained():
-                self.database = Database(self.url or elsewhere or self.folder / DATABASE)
                 self._open()
-            if not elsewhere:
-                settings_file.start(self.folder)
         except OSError as error:
+            if self.read_only:
+                raise ReviewerError(f"The read-only project in {folder} cannot be opened: {error}.") from error
             raise ReviewerError(
                 f"No project can be kept in {folder}: {error.strerror}. Name another folder."
             ) from error
+
+    @property
+    def cache(self) -> Path:
+        return self.scratch / "cache"
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction(self.database.read())
 
     def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        self.require_writable()
         return self._transaction(self.database.write(durable=durable))
+
+    def require_writable(self) -> None:
+        """Call this before work that would be wasted, or paid for, if its result could not be saved."""
+        if self.read_only:
+            raise ReviewerError(
+                f"{self.read_only} is read-only, so this project can be reported on, exported and backed up, but not "
+                "changed. Make it writable, or `reviewer backup` it to a new folder and work there."
+            )
+
+    def for_derived_data(self) -> "Store":
+        """This store, for writing what can be worked out again. For a read-only project, that lasts until it closes."""
+        writable = object.__new__(Store)  # `copy.copy` would open the database again
+        vars(writable).update(vars(self), read_only=None)
+        return writable
 
     def give_way(self) -> None:
         """Leave a gap for reviewers' saves, between transactions that would otherwise follow one another at once."""
@@ -49,10 +75,12 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
+        if self._temporary:
+            self._temporary.cleanup()
 
-    def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
-        """Another process opens the folder for itself."""
-        return Store, (self.folder,)
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path, Path | None, Path | None]]:
+        """Another process opens the same database for itself."""
+        return Store, (self.folder, self._elsewhere, self.read_only)
 
     def reviewer(self) -> str:
         """The name that this machine's decisions are saved under."""
@@ -63,16 +91,39 @@ class Store:
 
     def _open(self) -> None:
         def back_up(revision: str) -> None:
-            backups.take(self.folder, self.database, backups.next_place(self.folder, f"-format-{revision}"), silent)
+            if not self._elsewhere:
+                place = backups.next_place(self.folder, f"-format-{revision}")
+                backups.take(self.folder, self.database, place, silent)
 
+        file = self.folder / DATABASE
+        if not (self.url or self._elsewhere) and file.exists():
+            self.read_only = read_only_part(file)
+            if self.read_only:
+                self._elsewhere = self._temporary_folder() / DATABASE
+                copy_read_only(file, self._elsewhere)
+        self.database = Database(self.url or self._elsewhere or file, name=str(file))
         try:
-            if self.url and (self.folder / DATABASE).exists() and not self.database.revision():
+            if self._elsewhere:
+                self.scratch = self._elsewhere.parent
+            else:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                if not os.access(self.folder, os.W_OK):
+                    if not self.url:
+                        raise PermissionError(errno.EACCES, "it is read-only")
+                    self.scratch = self._temporary_folder()
+            if self.url and file.exists() and not self.database.revision():
                 next_step = f"Take that line out of {settings_file.NAME}, and run `reviewer move`."
                 raise ReviewerError(f"{self.url} is empty, and the project is in {DATABASE}. {next_step}")
             self.database.upgrade(back_up)
+            if not self._elsewhere:
+                settings_file.start(self.folder)
         except BaseException:
             self.close()
             raise
+
+    def _temporary_folder(self) -> Path:
+        self._temporary = tempfile.TemporaryDirectory(prefix="crop-reviewer-", ignore_cleanup_errors=True)
+        return Path(self._temporary.name)
 
     @contextmanager
     def _transaction(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
@@ -108,5 +159,5 @@ class Destination:
             if store := self.existing():
                 with explained():
                     store.database.copy(file)
-            with closing(Store(self.folder, file)) as copy:
-                yield Destination.of(copy)
+            with closing(Store(self.folder, file)) as rehearsed:
+                yield Destination.of(rehearsed)

@@ -43,8 +43,9 @@ class Backend(Protocol):
 class Database:
     """An SQLite file or a PostgreSQL URL. Safe to share between threads and processes."""
 
-    def __init__(self, place: Path | str) -> None:
-        self._backend = SQLite(place) if isinstance(place, Path) else _postgresql(place)
+    def __init__(self, place: Path | str, name: str | None = None) -> None:
+        """`name` is what messages call a file, where that is a temporary copy of the user's."""
+        self._backend = SQLite(place, name) if isinstance(place, Path) else _postgresql(place)
         self._writing = threading.Lock()  # threads that each polled for the database's lock would starve its holder
         # Apart, because a connection to SQLite loses its cache of pages when another writes.
         self._readers, self._writers = Idle(self._backend.engine), Idle(self._backend.engine)

@@ -9,16 +9,18 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event
 
 from reviewer_db import hurry
-from reviewer_db.errors import BUSY, PATIENCE_S, full
+from reviewer_db.errors import BUSY, PATIENCE_S, StorageError, full
 
 _NO_ROOM = 1 << 20
+_OLDEST = (3, 35)  # the first with RETURNING
 
 
 class SQLite:
     Error = sqlite3.Error
 
-    def __init__(self, file: Path) -> None:
-        self.file, self.name = file, str(file)
+    def __init__(self, file: Path, name: str | None = None) -> None:
+        require_version()
+        self.file, self.name = file, name or str(file)
         url = URL.create("sqlite", database=str(file))
         self.engine = create_engine(
             url, connect_args={"timeout": PATIENCE_S}, pool_size=10, max_overflow=-1, pool_use_lifo=True
@@ -68,8 +70,18 @@ class SQLite:
         if code == sqlite3.SQLITE_FULL or (failed and shutil.disk_usage(self.file.parent).free < _NO_ROOM):
             return full(self.file.parent)
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return f"{self.file} cannot be used: {error}. Keep it, and bring back a backup with `reviewer restore`."
-        return BUSY if _is_busy(error) else f"{self.file} cannot be used: {error}."
+            return f"{self.name} cannot be used: {error}. Keep it, and bring back a backup with `reviewer restore`."
+        if code == sqlite3.SQLITE_READONLY:
+            return f"{self.name} is read-only, so nothing was saved. Make it and its folder writable, and try again."
+        return BUSY if _is_busy(error) else f"{self.name} cannot be used: {error}."
+
+
+def require_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST:
+        raise StorageError(
+            f"Crop Reviewer needs SQLite {_OLDEST[0]}.{_OLDEST[1]} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Run it with a Python that brings its own, such as uv's or conda-forge's."
+        )
 
 
 def broken_links(conn: Connection) -> list[str]:
@@ -84,6 +96,9 @@ def _is_busy(error: BaseException) -> bool:
 def _set_pragmas(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions are begun above
     connection.execute("PRAGMA synchronous = FULL")
+    # On macOS, a plain fsync leaves the data in the drive's cache. Other systems ignore these two.
+    connection.execute("PRAGMA fullfsync = ON")
+    connection.execute("PRAGMA checkpoint_fullfsync = ON")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA temp_store = MEMORY")
     connection.execute("PRAGMA journal_size_limit = 67108864")

@@ -49,7 +49,7 @@ class Base:
                 if not (create or self._exists()):
                     raise ReviewerError(f"There is no project in {self.folder}. Import photos, or name another (-p).")
                 store = Store(self.folder)
-                settling.bring_up_to_date(store)
+                settling.bring_up_to_date(store.for_derived_data())
                 self._opened = Desk(store)
             return self._opened
 

@@ -112,6 +112,7 @@ def _alone(store: Store) -> Iterator[None]:
     """Two runs at once would pay for the same requests. The lock ends with its process."""
     from filelock import FileLock, Timeout
 
+    store.require_writable()
     try:
         with FileLock(store.folder / "asking.lock", timeout=0):
             yield

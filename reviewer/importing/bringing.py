@@ -19,6 +19,7 @@ from reviewer.importing.shapes.vocabularies import MAX_TERMS
 from reviewer.importing.summary import Imported, Outcome, told
 from reviewer.importing.unpacking import Unpacker
 from reviewer.importing.unusable import keep_left_out, nothing_usable
+from reviewer.keeping.disk import explained
 from reviewer.labels import lineup as lineups
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.class_names import ClassNames
@@ -27,6 +28,7 @@ from reviewer.progress import Progress, silent
 from reviewer.review import renaming
 from reviewer.store import Destination
 from reviewer_db.records import LeftOut, Term
+from reviewer_db.sqlite import require_version
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,10 @@ def import_decisions(destination: Destination, request: Request) -> Imported:
 @contextmanager
 def _working(destination: Destination, request: Request) -> Iterator[tuple[Destination, Unpacker]]:
     """A dry run is the same import into a copy of the database. What a refused import unpacked is taken back."""
+    with explained():
+        require_version()  # before anything is unpacked
+    if not request.dry and (store := destination.existing()):
+        store.require_writable()
     with ExitStack() as stack:
         unpacker = stack.enter_context(Unpacker(destination.folder, dry=request.dry))
         try:

@@ -1,5 +1,6 @@
 """Writing photos that came inside an archive or a table to the project's `photos` folder."""
 
+import errno
 import hashlib
 import os
 import re
@@ -52,7 +53,10 @@ class Unpacker(ExitStack):
                 yield stream
             partial.replace(file)
         except OSError as error:
-            raise ReviewerError(f"{file} cannot be written: {error.strerror}. Make room, and import again.") from error
+            next_step = "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Put that right"
+            raise ReviewerError(
+                f"{file} cannot be written: {error.strerror}. {next_step}, and import again."
+            ) from error
         finally:
             with suppress(OSError):
                 partial.unlink()

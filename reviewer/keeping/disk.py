@@ -2,8 +2,9 @@
 
 import errno
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
@@ -24,6 +25,21 @@ def explained(place: object = "the project or its temporary files") -> Iterator[
         raise ReviewerError(full(error.filename or place)) from error
 
 
-def sync(file: Path) -> None:
-    with file.open("r+b") as stream:
-        os.fsync(stream.fileno())
+def sync(*paths: Path) -> None:
+    """Wait until these files, or the names in these folders, are on their disk."""
+    for path in paths:
+        is_folder = path.is_dir()
+        if is_folder and sys.platform == "win32":  # it cannot open a folder
+            continue
+        # Some file systems cannot sync a folder, and a folder that may be written to need not be readable.
+        with suppress(OSError) if is_folder else nullcontext():
+            descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+                if sys.platform == "darwin" and path is paths[-1]:
+                    import fcntl
+
+                    with suppress(OSError):  # network disks lack it
+                        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # empties the drive's cache, for all the files
+            finally:
+                os.close(descriptor)

@@ -57,6 +57,7 @@ def write(folder: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
         disk.sync(draft)
         draft.replace(folder / NAME)
+        disk.sync(folder)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -56,6 +56,7 @@ def job_for(store: Store, checkpoint: Checkpoint, settings: Settings, progress: 
 def predict(job: Job, name: str | None, wanted: Sequence[str], imported: Imported | None) -> Predicted:
     """On the photos of the splits `wanted`, or on all. The result tells of what was `imported` for it too."""
     store, started = job.store, time.monotonic()
+    store.require_writable()
     run = _Run.of(job, name or ("zero-shot" if job.checkpoint.name == DEFAULT_MODEL else job.checkpoint.title))
     with store.read() as conn:
         chosen = splits.chosen(wanted, photos.splits_in_use(conn))

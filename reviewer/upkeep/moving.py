@@ -13,6 +13,7 @@ def move(store: Store, url: str, progress: Progress) -> str:
     if store.url:
         next_step = "To go elsewhere, back it up, restore that in a new folder, and move the new one."
         raise ReviewerError(f"The project is in {store.url} already. {next_step}")
+    store.require_writable()
     text = settings_file.naming(store.folder, url)
     backup = backups.next_place(store.folder, "-before-move")
     with explained():
