@@ -8,6 +8,7 @@ import numpy as np
 
 from reviewer.agreement.evidence import Evidence, Judge
 from reviewer.agreement.marks import AGREED, MISSED, Marked
+from reviewer.agreement.sharing import SMALLEST_GROUP, Sharing
 from reviewer.labels.diagnosis import diagnosis, in_words
 from reviewer.ranking.snapshot import Array, coded
 from reviewer_db.records import Diagnosis
@@ -53,22 +54,24 @@ class Between(NamedTuple):
     agreed: int
 
 
-def groups(evidence: Evidence, marked: Mapping[str, Marked]) -> Iterator[Group]:
+def groups(evidence: Evidence, marked: Mapping[str, Marked], sharing: Sharing | None) -> Iterator[Group]:
     """Crop and disease are the experts', so that every source is counted on the same groups."""
     said, outcome = [diagnosis(its.label) for its in evidence.outcomes], evidence.final[evidence.reviewed]
     named = [in_words(its) or None for its in said]
     ways = [(by, *coded(values)) for by, values in (("crop", [its.crop for its in said]), ("disease", named))]
     ways = [(by, values, codes[outcome]) for by, values, codes in ways]
-    for name, values in evidence.snapshot.facets.items():
+    facets, smallest = evidence.snapshot.facets, SMALLEST_GROUP if sharing else 1
+    for name in sharing.columns(facets) if sharing else facets:
         by = f"{name} (metadata)" if name in ("crop", "disease") else name
-        ways.append((by, list(values), evidence.snapshot.facet(name)[evidence.reviewed]))
+        ways.append((by, list(facets[name]), evidence.snapshot.facet(name)[evidence.reviewed]))
     for title, (marks, *_) in marked.items():
         counted = marks <= MISSED
         for by, values, codes in ways:
             n, agreed = (
                 np.bincount(codes[rows], minlength=len(values)).tolist() for rows in (counted, marks == AGREED)
             )
-            yield from (Group(by, values[at] or "(none)", title, n[at], agreed[at]) for at in np.flatnonzero(n))
+            large = (at for at, size in enumerate(n) if size >= smallest)
+            yield from (Group(by, values[at] or "(none)", title, n[at], agreed[at]) for at in large)
 
 
 def calibration(evidence: Evidence, judge: Judge, which: str, photos: Array, marks: Array) -> Iterator[Bin]:

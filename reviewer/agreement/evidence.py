@@ -10,6 +10,7 @@ from reviewer.agreement.marks import Marked, Marker
 from reviewer.labels import lineup as lineups
 from reviewer.ranking import decided as decideds
 from reviewer.ranking.snapshot import Array, Snapshot
+from reviewer.review.pseudonyms import NONE, Pseudonyms
 from reviewer_db import Connection
 from reviewer_db.queries import tallies
 from reviewer_db.queries.tallies import Outcome
@@ -73,9 +74,10 @@ class Evidence:
         return self.marker.of_captions(judge.said[photos], outcomes, theirs, self.caption[photos])
 
 
-def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool) -> Evidence:
-    lineup = lineups.load(conn)
+def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: Pseudonyms = NONE) -> Evidence:
+    lineup = pseudonyms.lineup(lineups.load(conn))
     decided, groups = decideds.load(conn, lineup.vocabulary, snapshot.size), tallies.said_twice(conn)
+    groups = [group._replace(reviewer=pseudonyms.expert(group.reviewer)) for group in groups]
     places = {Outcome("awaiting review", Label(), (), None): OWED, Outcome("rejected", Label(), (), "damaged"): DAMAGED}
     of_final = np.array([places.setdefault(its, len(places)) for its in decided.outcomes], np.int32)
     final, caption, offered = (np.zeros(snapshot.size, kind) for kind in (np.int32, np.uint32, np.uint32))

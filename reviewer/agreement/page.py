@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reviewer.agreement import crops, published
+from reviewer.agreement import crops, published, sharing
 from reviewer.agreement.breakdowns import Cell, Group
 from reviewer.agreement.crops import Crop
 from reviewer.agreement.estimating import ENOUGH
@@ -67,20 +67,22 @@ def fragment(report: Report, *, live: bool) -> str:
         crops=_by_source(report.crops),
         groups=_pivoted(report.groups),
         most_groups=_GROUPS,
+        smallest_group=sharing.SMALLEST_GROUP,
+        always_saved=("crop", "disease", *sharing.HARMLESS_COLUMNS),
         people=list(published.people(report)),
     )
 
 
-def document(report: Report, name: str) -> str:
+def document(report: Report) -> str:
     made, style = datetime.now().strftime("%Y-%m-%d %H:%M"), STYLE.read_text(encoding="utf-8")
     return _templates.get_template("file.html").render(
-        name=name, made=made, photos=report.photos, style=style, body=fragment(report, live=False)
+        name=report.name, made=made, photos=report.photos, style=style, body=fragment(report, live=False)
     )
 
 
-def write(report: Report, name: str, file: Path) -> None:
+def write(report: Report, file: Path) -> None:
     try:
-        file.write_text(document(report, name), encoding="utf-8")
+        file.write_text(document(report), encoding="utf-8")
     except OSError as error:
         raise ReviewerError(f"{file} cannot be written: {error.strerror}. Name another file.") from error
 

@@ -18,12 +18,13 @@ from reviewer.agreement.evidence import Evidence, Judge
 from reviewer.agreement.judges import Foresight
 from reviewer.agreement.marks import AGREED, MISSED, RATED, Marked
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
+from reviewer.agreement.sharing import Sharing
 from reviewer.errors import ReviewerError
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer.labels.lineup import gives_diagnoses
 from reviewer.progress import Progress
 from reviewer.ranking.snapshot import Array, Snapshot
-from reviewer.review import settings
+from reviewer.review import pseudonyms, settings
 from reviewer.review.serving import Desk
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -75,6 +76,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Report:
+    name: str
+    """The project's folder, or empty where that would name a person."""
     photos: int
     simulated: bool
     precision: float
@@ -99,28 +102,39 @@ class Report:
     confusion: list[breakdowns.Cell]
     has_fallbacks: bool
     judges: list[Foresight] | None
+    sharing: Sharing | None
+    pseudonyms: list[pseudonyms.Pseudonym]
+    """Who is who, for the lead. It is empty in a report that leaves the project."""
 
     def more_audits(self, estimate: Estimate | None) -> int | None:
         return estimate.more_audits(self.precision, self.photos) if estimate else None
 
 
-def read(desk: Desk, fallbacks: bool, precision: float, progress: Progress | None = None) -> Report:
-    """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates."""
+def read(
+    desk: Desk, fallbacks: bool, precision: float, sharing: Sharing | None, progress: Progress | None = None
+) -> Report:
+    """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates.
+
+    Without `sharing` the report is the lead's own, with everybody's name and every column of metadata.
+    """
     snapshot = desk.ranker.snapshot(progress)
     if progress is None and snapshot.size > apart.LARGE:
-        return apart.Apart(partial(_read_anew, desk.store, fallbacks, precision)).result()
+        return apart.Apart(partial(_read_anew, desk.store, fallbacks, precision, sharing)).result()
     with desk.store.read() as conn:
-        return _build(conn, snapshot, fallbacks, precision)
+        return _build(conn, desk.store.folder.name, snapshot, fallbacks, precision, sharing)
 
 
-def _read_anew(store: Store, fallbacks: bool, precision: float, progress: Progress) -> Report:
-    return read(Desk(store), fallbacks, precision, progress)
+def _read_anew(store: Store, fallbacks: bool, precision: float, sharing: Sharing | None, progress: Progress) -> Report:
+    return read(Desk(store), fallbacks, precision, sharing, progress)
 
 
-def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: float) -> Report:
+def _build(
+    conn: Connection, name: str, snapshot: Snapshot, fallbacks: bool, precision: float, sharing: Sharing | None
+) -> Report:
     if not 0 < precision < 0.5:
         raise ReviewerError(f"The precision is a share above 0 and below 0.5, not {precision}. ±3 points is 0.03.")
-    evidence = evidences.load(conn, snapshot, fallbacks=fallbacks)
+    renaming = pseudonyms.load(conn, name_experts=sharing is None or sharing.name_experts)
+    evidence = evidences.load(conn, snapshot, fallbacks=fallbacks, pseudonyms=renaming)
     audit = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn))
     sources, diagnosed = _sources(evidence, audit)
     judges = [its for its in evidence.judges() if its.member is None and its.title in diagnosed]
@@ -133,9 +147,11 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
             sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
             calibration += breakdowns.calibration(evidence, judge, "audit", audit.photos, sampled)
     activity, rules = tallies.activity(conn, pace.LONGEST_S), settings.load(conn)
+    activity = [entry._replace(reviewer=renaming.expert(entry.reviewer)) for entry in activity]
     work, total = pace.work(activity), len(snapshot.shuffled)
     statuses, reasons, captions = _outcomes(evidence, total)
     return Report(
+        name="" if renaming.hides(name) else name,
         photos=total,
         simulated=project.is_simulated(conn),
         precision=precision,
@@ -153,11 +169,13 @@ def _build(conn: Connection, snapshot: Snapshot, fallbacks: bool, precision: flo
         sources=sources,
         between=list(breakdowns.between(evidence, judges)),
         crops=crops.of(evidence, audit, judges),
-        groups=list(breakdowns.groups(evidence, diagnosed)),
+        groups=list(breakdowns.groups(evidence, diagnosed, sharing)),
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],
         has_fallbacks=any(said.fallback for said in snapshot.saids),
         judges=foresight.read(conn, evidence.lineup),
+        sharing=sharing,
+        pseudonyms=[] if sharing else pseudonyms.load(conn).listed(),
     )
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reviewer.agreement import published, report, status
 from reviewer.agreement.report import PRECISION, Report
-from reviewer.api.base import Base, StrPath, as_frame, as_path
+from reviewer.agreement.sharing import Sharing
+from reviewer.api.base import Base, StrPath, as_frame, as_path, several
 from reviewer.export import questions as question_rows
 from reviewer.export import queue, tables
 from reviewer.importing import unusable
 from reviewer.progress import Progress, silent
 from reviewer.ranking import filters
+from reviewer.review import columns
 from reviewer_db.records import LeftOut
 
 if TYPE_CHECKING:
@@ -25,21 +27,49 @@ class Reading(Base):
         with self._store().read() as conn:
             return status.status(conn)
 
-    def report(self, *, fallbacks: bool = True, precision: float = PRECISION) -> dict[str, Any]:
-        """Everything on the Agreement page: what `report --json` prints."""
-        return published.as_json(self._report(fallbacks, precision))
+    def report(
+        self,
+        *,
+        fallbacks: bool = True,
+        precision: float = PRECISION,
+        name_experts: bool = False,
+        by: str | Sequence[str] = (),
+    ) -> dict[str, Any]:
+        """The Agreement page's figures, fit to send to others: what `report --json` prints.
 
-    def report_html(self, file: StrPath, *, fallbacks: bool = True, precision: float = PRECISION) -> None:
-        """Write the Agreement page to one file that needs no other."""
+        Experts have pseudonyms unless `name_experts` is set. `by` names further columns of metadata to group by.
+        """
+        return published.as_json(self._report(fallbacks, precision, sharing=Sharing(name_experts, several(by))))
+
+    def report_html(
+        self,
+        file: StrPath,
+        *,
+        fallbacks: bool = True,
+        precision: float = PRECISION,
+        name_experts: bool = False,
+        by: str | Sequence[str] = (),
+    ) -> None:
+        """Write what `report` gives as a page, in one file that needs no other."""
         from reviewer.agreement import page  # Jinja, which no other command needs
 
-        page.write(self._report(fallbacks, precision), self.folder.name, as_path(file))
+        page.write(self._report(fallbacks, precision, sharing=Sharing(name_experts, several(by))), as_path(file))
 
     def agreement(
         self, table: str = "sources", *, fallbacks: bool = True, precision: float = PRECISION
     ) -> pd.DataFrame:
-        """One of the report's tables. By default, a row per source and field."""
+        """One of the report's tables as a lead sees it, with real names. By default, a row per source and field."""
         return as_frame(tables.Table(*published.table(self._report(fallbacks, precision), table)))
+
+    def pseudonyms(self) -> pd.DataFrame:
+        """Who is who: a row per pseudonym that exports and reports use, with the real name."""
+        return self._read(tables.pseudonyms)
+
+    def columns(self, *, show: str | Sequence[str] = (), hide: str | Sequence[str] = ()) -> pd.DataFrame:
+        """Show columns of metadata to reviewers or hide them, and return a row per column."""
+        if show or hide:
+            columns.change(self._store(), several(show), several(hide))
+        return self._read(tables.columns)
 
     def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
         """One source's labels or, with no source, every photo's status and final label.
@@ -79,8 +109,10 @@ class Reading(Base):
         """Rows and photos that cannot be used, each with the reason."""
         return as_frame(tables.Table(LeftOut._fields, iter(self._problems())))
 
-    def _report(self, fallbacks: bool, precision: float, progress: Progress | None = silent) -> Report:
-        return report.read(self._desk(), fallbacks, precision, progress)
+    def _report(
+        self, fallbacks: bool, precision: float, progress: Progress | None = silent, *, sharing: Sharing | None = None
+    ) -> Report:
+        return report.read(self._desk(), fallbacks, precision, sharing, progress)
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._store().read() as conn:

@@ -43,11 +43,17 @@ class Retraining(BringingIn):
         link: bool = False,
         overwrite: bool = False,
         dry_run: bool = False,
+        name_experts: bool = False,
         progress: Progress = silent,
     ) -> exporting.Exported:
-        """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good."""
+        """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good.
+
+        Experts have pseudonyms unless `name_experts` is set.
+        """
         drawing = (None if shares is None else read_shares(shares), seed, group)
-        asked = Options(format, include, since, fallbacks, settled_test, captions_only, *drawing)
+        asked = Options(
+            format, include, since, fallbacks, settled_test, captions_only, *drawing, name_experts=name_experts
+        )
         target = exporting.Target(as_path(out), overwrite, link)
         with disk.explained():
             return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)

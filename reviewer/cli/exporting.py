@@ -17,6 +17,7 @@ app = typer.Typer()
 
 Out = Annotated[Path, typer.Argument(help="A new folder.")]
 Link = Annotated[bool, typer.Option("--link", help="Hard-link photos that need no change, instead of copying them.")]
+NameExperts = Annotated[bool, typer.Option("--name-experts", help="Give experts' names in place of pseudonyms.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in OUT.")]
 
 
@@ -46,6 +47,7 @@ def export(
     link: Link = False,
     overwrite: Overwrite = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be exported, and write nothing.")] = False,
+    name_experts: NameExperts = False,
 ) -> None:
     """Write corrected labels by split, in a format that a trainer loads."""
     project: Project = context.obj
@@ -65,6 +67,7 @@ def export(
             link=link,
             overwrite=overwrite,
             dry_run=dry_run,
+            name_experts=name_experts,
             progress=progress,
         )
     say(exported)

@@ -9,12 +9,16 @@ import typer
 
 from reviewer.agreement import published
 from reviewer.agreement.report import PRECISION, Report
+from reviewer.agreement.sharing import Sharing
 from reviewer.cli.console import print_table, progress_bar, say
+from reviewer.cli.exporting import NameExperts
 from reviewer.cli.giving_out import AsJson, NoFallbacks
 from reviewer.errors import ReviewerError
 from reviewer.export import queue as queue_rows
+from reviewer.export import tables
 from reviewer.project import Project
 from reviewer.ranking import filters
+from reviewer.review import columns
 
 app = typer.Typer()
 
@@ -67,6 +71,25 @@ def settings(
     print(json.dumps(project.settings(audit_share=audit_share, overlap=overlap), indent=2))
 
 
+@app.command("columns")
+def choose_columns(
+    context: typer.Context,
+    show: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Let reviewers see this column.")] = None,
+    hide: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Hide this column again.")] = None,
+) -> None:
+    """Choose which columns of metadata reviewers see, and print them all as CSV."""
+    project: Project = context.obj
+    if show or hide:
+        columns.change(project._store(), show or (), hide or ())
+    print_table(project, tables.columns)
+
+
+@app.command()
+def pseudonyms(context: typer.Context) -> None:
+    """Print as CSV who is who in exports and reports."""
+    print_table(context.obj, tables.pseudonyms)
+
+
 @app.command()
 def report(
     context: typer.Context,
@@ -74,15 +97,17 @@ def report(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the Agreement page to one file.")] = None,
     precision: Annotated[float, typer.Option(help="Say how many more audits give ± this.")] = PRECISION,
     no_fallbacks: NoFallbacks = False,
+    name_experts: NameExperts = False,
+    by: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Also group by this metadata.")] = None,
 ) -> None:
     """Count verdicts, and say how often each source agrees with the experts."""
     project: Project = context.obj
     with progress_bar() as progress:
-        found = project._report(not no_fallbacks, precision, progress)
+        found = project._report(not no_fallbacks, precision, progress, sharing=Sharing(name_experts, by or ()))
     if html:
         from reviewer.agreement import page  # Jinja, which no other command needs
 
-        page.write(found, project.folder.name, Path(os.path.expanduser(html)))
+        page.write(found, Path(os.path.expanduser(html)))
         say(f"Wrote {html}.")
     if as_json:
         print(json.dumps(published.as_json(found), indent=2))

@@ -9,12 +9,26 @@ from reviewer.export.formats.base import Format
 from reviewer.export.items import FLAGS
 from reviewer.export.licences import Licence
 from reviewer.export.manifest import Manifest
+from reviewer.review.pseudonyms import Pseudonyms
 
 _HOLDS = {
     "settled": "the photos that experts settled",
     "all": "all photos, with experts' corrections applied over the machine's labels",
     "changed": "the photos that changed since an earlier export",
 }
+
+
+def with_pseudonyms(licences: Iterable[Licence], pseudonyms: Pseudonyms) -> list[Licence]:
+    """Rename the folders, sources and files that are named after a person, as the export's rows do."""
+
+    def renamed(licence: Licence) -> Licence:
+        given = [names[licence.name] for names in (pseudonyms.folders, pseudonyms.sources) if licence.name in names]
+        if not given and not (licence.covers == "vocabulary" and pseudonyms.hides(licence.name)):
+            return licence
+        file = "a file beside it" if licence.found_in else None
+        return licence._replace(name=" and ".join(given) or "unnamed-vocabulary", found_in=file)
+
+    return list(map(renamed, licences))
 
 
 def write(manifest: Manifest, format: Format, licences: Sequence[Licence]) -> str:
@@ -34,6 +48,7 @@ def _blocks(manifest: Manifest, format: Format, licences: Sequence[Licence]) -> 
         f"This export holds {_HOLDS[manifest.options['include']]}, as of {manifest.as_of['at'][:10]}. It has "
         f"{_plain(manifest.in_brief())}. Experts settled {manifest.settled:,} of them, and corrected the machine's "
         f"diagnosis on {manifest.corrected:,}. The columns that end in `_source` say who or what gave each field."
+        + ("" if manifest.options["name_experts"] else " Each expert has a pseudonym, the same in every export.")
     )
     yield f"## Format: {format.title}"
     yield f"{format.about} From this folder:"

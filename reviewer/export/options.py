@@ -24,6 +24,8 @@ class Options:
     group: str | None = None
     unreviewed: bool = False
     """Set by `completed`: photos that no expert has settled are within reach."""
+    name_experts: bool = False
+    """It is never taken over from an earlier export."""
 
     @property
     def shares(self) -> Sequence[float]:

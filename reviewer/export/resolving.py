@@ -7,6 +7,7 @@ from reviewer.labels import reading, start
 from reviewer.labels.cells import LABEL_COLUMNS
 from reviewer.labels.diagnosis import contradicts, diagnosis, is_stale
 from reviewer.labels.lineup import Lineup
+from reviewer.review.pseudonyms import Pseudonyms
 from reviewer_db.queries.grounds import Read
 from reviewer_db.records import Act, Diagnosis, Final, Label, Proposal
 
@@ -31,14 +32,17 @@ class Resolved(NamedTuple):
     was_caption: str | None
 
 
-def resolve(lineup: Lineup, grounds: Read, *, fallbacks: bool) -> Resolved:
+def resolve(lineup: Lineup, grounds: Read, pseudonyms: Pseudonyms, *, fallbacks: bool) -> Resolved:
     read, proposals = lineup.vocabulary.read, reading.of_photo(lineup, grounds.proposals)
     basis = lineup.basis(proposals)
     begun = start.from_reference(proposals, basis)
     final = grounds.final or _unreviewed(begun)
     unchecked = proposals.get(basis.reference or 0) if final.status == "awaiting review" else None
     label = read(final.label._replace(caption=None) if final.caption_state == "stale" else final.label)
-    acts = [its._replace(started=read(its.started), saved=read(its.saved)) for its in grounds.acts]
+    acts = [
+        its._replace(reviewer=pseudonyms.expert(its.reviewer), started=read(its.started), saved=read(its.saved))
+        for its in grounds.acts
+    ]
     titles = {source.id: source.versioned for source in lineup.sources}
     order = (*(act.reference for act in acts), basis.reference, basis.captions, *proposals)
     proposed = [(titles[id], proposals[id].label) for id in order if id and id in proposals]

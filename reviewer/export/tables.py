@@ -12,6 +12,8 @@ from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
 from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
+from reviewer.review import columns as metadata_columns
+from reviewer.review import pseudonyms as pseudonym_rules
 from reviewer.review import renaming
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -137,3 +139,11 @@ def name_changes(conn: Connection) -> Table:
 
 def users(conn: Connection) -> Table:
     return Table(User._fields, iter(user_queries.list_all(conn)))
+
+
+def pseudonyms(conn: Connection) -> Table:
+    return Table(pseudonym_rules.Pseudonym._fields, iter(pseudonym_rules.load(conn).listed()))
+
+
+def columns(conn: Connection) -> Table:
+    return Table(metadata_columns.Column._fields, iter(metadata_columns.list_all(conn)))

@@ -1,6 +1,6 @@
 """Which photos a reviewer asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -122,8 +122,10 @@ def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
     return np.asarray(settled & decided.where([f"{its.caption_state} captions" == status for its in decided.outcomes]))
 
 
-def options(snapshot: Snapshot, lineup: Lineup, decided: Decided, besides: Sequence[str] = ()) -> Mapping[str, object]:
-    """What the filters offer, and how many photos have each status."""
+def options(
+    snapshot: Snapshot, lineup: Lineup, decided: Decided, columns: Collection[str], besides: Sequence[str] = ()
+) -> Mapping[str, object]:
+    """What the filters offer, of the metadata only `columns`, and how many photos have each status."""
     used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
     settled = (its.label for its in decided.outcomes if its.status == "settled")
     said = {diagnosis(label) for label in (*(snapshot.saids[place].label for place in used), *settled)}
@@ -136,5 +138,5 @@ def options(snapshot: Snapshot, lineup: Lineup, decided: Decided, besides: Seque
         "statuses": {status: int(flags.sum()) for status, flags in having.items()},
         "sources": [lineup.title(source) for source in lineup.sources if gives_labels(source)],
         "diagnoses": sorted(said - {Diagnosis()}, key=alphabetical),
-        "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items()},
+        "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items() if name in columns},
     }

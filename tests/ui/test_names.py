@@ -69,6 +69,7 @@ def test_a_preview_changes_nothing_and_columns_and_codes_are_mapped_on_the_page(
     page.get_by_label("Of labels that name none").fill("teff")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#imported")).to_contain_text("Imported 1 label")
+    job.project.columns(show="plot")
     card = job.card("7.jpg")
     assert (card.start.label[:2], card.details["plot"]) == (("teff", "leaf rust"), "north")
 

@@ -1,12 +1,13 @@
 """What the Agreement page's buttons ask for."""
 
 import json
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from fastapi import Response
+from fastapi import Query, Response
 
 from reviewer.agreement import page, published, report
+from reviewer.agreement.sharing import Sharing
 from reviewer.labels import lineup
 from reviewer.ranking import filters
 from reviewer.ui.routes.common import Opened, as_json, new_router
@@ -26,13 +27,14 @@ def gallery(desk: Opened, wanted: filters.Filter) -> Response:
 
 @routes.get("/{uid}/agreement.{form}")
 def download(
-    desk: Opened, form: Literal["html", "json"], fallbacks: bool = True, precision: float = report.PRECISION
+    desk: Opened,
+    form: Literal["html", "json"],
+    fallbacks: bool = True,
+    precision: float = report.PRECISION,
+    name_experts: bool = False,
+    by: Annotated[tuple[str, ...], Query()] = (),
 ) -> Response:
-    found = report.read(desk, fallbacks, precision)
-    text = (
-        page.document(found, desk.store.folder.name)
-        if form == "html"
-        else json.dumps(published.as_json(found), indent=2)
-    )
+    found = report.read(desk, fallbacks, precision, Sharing(name_experts, by))
+    text = page.document(found) if form == "html" else json.dumps(published.as_json(found), indent=2)
     headers = {"Content-Disposition": f"attachment; filename=agreement.{form}", "Cache-Control": "no-store"}
     return Response(text, media_type="text/html" if form == "html" else "application/json", headers=headers)

@@ -23,7 +23,7 @@ export function listenToAgreement(work, signal) {
 }
 
 /**
- * As it is on screen.
+ * As it is on screen, but with only the names and the tables by metadata that are ticked.
  * @param {string} uid
  * @param {string} form
  */
@@ -31,6 +31,10 @@ function save(uid, form) {
   const query = new URLSearchParams({ fallbacks: String(!document.querySelector("#without-fallbacks :checked")) });
   const precision = document.querySelector('#agreement [data-share][aria-pressed="true"]')?.getAttribute("data-share");
   if (precision) query.set("precision", precision);
+  if (document.querySelector("#agreement [data-name-experts]:checked")) query.set("name_experts", "true");
+  for (const tick of document.querySelectorAll("#agreement [data-save-by]:checked")) {
+    query.append("by", tick.getAttribute("data-save-by") ?? "");
+  }
   el("a", { href: url(`${uid}/agreement.${form}?${query}`), download: "" }).click();
 }
 
