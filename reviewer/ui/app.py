@@ -1,6 +1,5 @@
 """Putting the pages together and serving them."""
 
-import socket
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from reviewer.ui import (
 )
 from reviewer.ui.checker import Checker
 from reviewer.ui.gate import Gate, is_loopback
+from reviewer.ui.listening import link_for_others, require_address, without_proxy
 from reviewer.ui.rendering import compile_templates, with_photos
 from reviewer.ui.routes.files import STATIC
 from reviewer.ui.rules import Handlers, Rule
@@ -85,12 +85,15 @@ def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
 
 def start(project: Project, host: str, port: int | None, inline: bool | None, share: bool) -> Running:
     workspace = Workspace(project)
+    if project._exists():
+        project._store().require_writable()
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     if (share or not is_loopback(host)) and not workspace.has_accounts():
         raise ReviewerError(
             f"There are no accounts in {project.folder}, so the app serves this machine only. Make a lead's first, on "
             "the Team page or with `reviewer users add NAME`, or name another project (-p)."
         )
+    require_address(host, port)
     blocks, handlers = build(workspace)
     framed = gr.utils.ipython_check() if inline is None else inline
     gate = Middleware(Gate, workspace, handlers.rules, framed=framed, colab=gr.utils.colab_check())
@@ -98,39 +101,37 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     report_page.compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
     try:
-        _, url, link = blocks.launch(
-            server_name=f"[{host}]" if ":" in host else host,
-            server_port=port,
-            inline=inline,
-            height=760,
-            share=share,
-            quiet=True,
-            prevent_thread_lock=True,
-            ssr_mode=False,
-            run_history=False,
-            footer_links=[],
-            theme=_theme(),
-            # In the head, because Gradio rewrites the selectors of what it is given as `css`.
-            head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
-            blocked_paths=[str(project.folder), str(workspace.sample.folder)],
-            app_kwargs={
-                "routes": routes.listed(),
-                "middleware": [gate],
-                "exception_handlers": {ReviewerError: routes.explain},
-            },
-        )
+        with without_proxy():
+            _, url, link = blocks.launch(
+                server_name=f"[{host}]" if ":" in host else host,
+                server_port=port,
+                inline=inline,
+                height=760,
+                share=share,
+                quiet=True,
+                prevent_thread_lock=True,
+                _frontend=False,  # skips a second request to itself, which would go to the proxy
+                ssr_mode=False,
+                run_history=False,
+                footer_links=[],
+                theme=_theme(),
+                # In the head, because Gradio rewrites the selectors of what it is given as `css`.
+                head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
+                blocked_paths=[str(project.folder), str(workspace.sample.folder)],
+                app_kwargs={
+                    "routes": routes.listed(),
+                    "middleware": [gate],
+                    "exception_handlers": {ReviewerError: routes.explain},
+                },
+            )
     except OSError as error:
-        raise ReviewerError(f"The app cannot listen on port {port or 7860}. Choose another with --port.") from error
+        blocks.close(verbose=False)
+        raise ReviewerError(f"The app could not start: {error}") from error
     if share and not link:
         blocks.close(verbose=False)
         raise ReviewerError("Gradio's relay gave no link. Check the internet connection, or serve without sharing.")
     workspace.link = link or (None if is_loopback(host) else link_for_others(host, blocks.server_port))
     return Running(link or url, blocks, Checker(workspace), workspace)
-
-
-def link_for_others(host: str, port: int | None) -> str:
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
-    return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
 
 
 def _theme() -> gr.Theme:
