@@ -15,7 +15,7 @@ from reviewer.labels.diagnosis import contradicts
 from reviewer.labels.names import CANNOT_TELL
 from reviewer.photos import inspection
 from reviewer.photos.roots import Roots
-from reviewer.review import questions
+from reviewer.review import pseudonyms, questions
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import grounds
@@ -27,7 +27,9 @@ class Selector:
 
     def __init__(self, store: Store, conn: Connection, options: Options, *, needs_files: bool) -> None:
         self._store, self._conn, self._options, self._needs_files = store, conn, options, needs_files
-        self.lineup, self.roots = lineups.load(conn), Roots(store, conn)
+        self.pseudonyms = pseudonyms.load(conn, name_experts=options.name_experts)
+        self.lineup, self.roots = self.pseudonyms.lineup(lineups.load(conn)), Roots(store, conn)
+        self.roots.names = self.pseudonyms.folder_names(self.roots.names)
         self._sources = {source.id: source for source in self.lineup.sources}
         self._mentions = mentions.load(conn)
         self._resolved = lru_cache(maxsize=32768)(self._resolve)
@@ -60,7 +62,7 @@ class Selector:
         return Part(items, left_out, missing, [])
 
     def _resolve(self, its: grounds.Grounds) -> Resolved:
-        return resolve(self.lineup, grounds.read(self._conn, its), fallbacks=self._options.fallbacks)
+        return resolve(self.lineup, grounds.read(self._conn, its), self.pseudonyms, fallbacks=self._options.fallbacks)
 
     def _item(
         self, photo: Photo, its: Resolved, captions: Sequence[str | None], asked: Sequence[Sequence[questions.Question]]

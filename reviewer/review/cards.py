@@ -12,6 +12,7 @@ from reviewer.labels.provenance import REPLY
 from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import openings, questions, settings
+from reviewer.review.columns import CONTEXT, without_hidden
 from reviewer.review.why import has_conflict, why
 from reviewer.review.wording import Span, mark_differences
 from reviewer_db import Connection
@@ -19,12 +20,6 @@ from reviewer_db.bulk import digest
 from reviewer_db.queries import decisions, finals, handouts, photos, project, queue
 from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
 
-_CONTEXT = {
-    "country": ("country",),
-    "region": ("region", "state", "province", "district"),
-    "date": ("date", "date taken", "capture date", "captured", "taken"),
-    "plant part": ("plant part", "part", "organ"),
-}
 _ALTERNATIVES, _COPIES = 5, 50
 _RULED = "a lead has ruled on it. The ruling stands unless you change your diagnosis"
 _REOPENED = "an answer has changed since the ruling"
@@ -111,7 +106,7 @@ def for_photos(
     conn: Connection, lineup: lineups.Lineup, reviewer: str, ids: Sequence[int], role: Role, ranked: Ranked | None
 ) -> list[Card]:
     """To be answered, ruled on, or checked for the caption alone. An audit stays blind until its first answer."""
-    found, proposed = photos.get(conn, ids), reading.proposals(conn, lineup, ids)
+    found, proposed = without_hidden(conn, photos.get(conn, ids)), reading.proposals(conn, lineup, ids)
     stored = decisions.standing_on(conn, ids)
     standing = {id: [reading.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}
     own = {id: decisions.own(its, reviewer) for id, its in standing.items()}
@@ -270,5 +265,5 @@ def _details(
 
 def _context(photo: Photo) -> dict[str, str]:
     known = {"taken": photo.taken, **photo.metadata}
-    values = {name: next(filter(None, map(known.get, keys)), None) for name, keys in _CONTEXT.items()}
+    values = {name: next(filter(None, map(known.get, keys)), None) for name, keys in CONTEXT.items()}
     return {name: value for name, value in values.items() if value}

@@ -12,7 +12,7 @@ from reviewer.ranking import decided, filters
 from reviewer.ranking.filters import IN_QUEUE, Filter
 from reviewer.ranking.ranker import Ranked, Ranker
 from reviewer.ranking.snapshot import Array
-from reviewer.review import cards, pacing, settings
+from reviewer.review import cards, columns, pacing, settings
 from reviewer.store import Store
 from reviewer_db import Connection, hurry
 from reviewer_db.queries import events, finals, handouts, queue
@@ -120,6 +120,7 @@ class Desk:
         *,
         afresh: bool = False,
     ) -> Line:
+        columns.require_shown(conn, wanted.facets, ranked.snapshot.facets)
         key = (reviewer.casefold(), wanted)
         line = self._lines.get(key)
         if afresh or line is None or line.ranked is not ranked:

@@ -60,7 +60,7 @@ def configure(store: Store, audit_share: float | None, overlap: int | None) -> s
         raise ReviewerError(
             f"The overlap is a whole number of experts from 1 to {settings.MAX_OVERLAP}, not {overlap}."
         )
-    with store.write() as conn:
+    with store.read() if audit_share is None and overlap is None else store.write() as conn:
         before = settings.load(conn)
         for name, value in (("audit_share", audit_share), ("overlap", overlap)):
             if value is not None and value != getattr(before, name):

@@ -33,7 +33,7 @@ def test_each_field_says_who_or_what_gave_it(job, tmp_path):
     job.source("model", "image,crop,disease,severity\na.jpg,tomato,early blight,mild")
     for name in ("Ann", "Bo"):
         job.decide("a.jpg", name, **({"stage": "late"} if name == "Bo" else {}))
-    job.project.export(tmp_path / "out", format="csv", include="all")
+    job.project.export(tmp_path / "out", format="csv", include="all", name_experts=True)
     a, b = (
         {key[:-7]: cell for key, cell in row.items() if key.endswith("_source") and cell}
         for row in read_csv(tmp_path / "out" / "labels.csv")

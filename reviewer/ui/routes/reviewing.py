@@ -8,7 +8,7 @@ from fastapi import Body, HTTPException, Query, Request, Response
 from reviewer.labels import choices, lineup, reading, vocabulary
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
 from reviewer.ranking import filters
-from reviewer.review import cards, deciding, examples, grid, serving
+from reviewer.review import cards, columns, deciding, examples, grid, serving
 from reviewer.ui.routes.common import (
     Current,
     Key,
@@ -67,7 +67,7 @@ def filter_options(request: Request, desk: Opened) -> Response:
     ranked = desk.ranker.current()
     with desk.store.read() as conn:
         hidden = () if is_lead(request) else _FOR_LEADS
-        return as_json(filters.options(ranked.snapshot, lineup.load(conn), ranked.decided, hidden))
+        return as_json(filters.options(ranked.snapshot, lineup.load(conn), ranked.decided, columns.shown(conn), hidden))
 
 
 @routes.get("/{uid}/cards")
