@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from reviewer.errors import ReviewerError
@@ -15,7 +15,7 @@ MAX_PIXELS = 120_000_000
 MAX_BYTES = 500 * 10**6
 NO_PHOTO = "it is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo"
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 _SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".heic", ".heif", ".avif"),
