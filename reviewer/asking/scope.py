@@ -80,14 +80,11 @@ class Scope:
                 roots = Roots(store, conn)
             for its, wanted in page:
                 shot, file = opened.get(its.photo.id), roots.file(its.photo)
-                if shot and (shot.fault or not shot.sha256):
-                    self.unread.append(left_out(file, None, file.name, shot.fault or _CHANGED))
+                if shot and shot.fault:
+                    self.unread.append(left_out(file, None, file.name, shot.fault))
                     wanted = False
                 if sha256 := (shot and shot.sha256) or its.photo.sha256:
                     yield its, wanted, Picture(str(file), sha256)
-
-
-_CHANGED = "the file has changed since it was imported: restore it, or run `reviewer check --accept-changed`"
 
 
 def _known(store: Store, ids: Sequence[int]) -> Iterator[Known]:

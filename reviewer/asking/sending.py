@@ -15,7 +15,7 @@ from reviewer.asking.members import Member
 from reviewer.asking.planning import Plan
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import left_out
-from reviewer.photos import pixels
+from reviewer.photos import pixels, sharing
 from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db.records import LeftOut, Reply
@@ -216,4 +216,4 @@ class Sender:
 
 
 def _jpeg(picture: Picture) -> bytes:
-    return pixels.encoded(Path(picture.file), picture.side)[0]
+    return pixels.encoded(sharing.original(Path(picture.file), picture.sha256), picture.side)[0]

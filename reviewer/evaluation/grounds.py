@@ -33,7 +33,8 @@ def choose(conn: Connection, snapshot: Snapshot, wanted: Sequence[str], audit: b
         raise ReviewerError("The audit's photos are scored against the experts. Leave out --split and --against.")
     chosen = splits.chosen(wanted, in_use) or [its for its in in_use if splits.usual(its) == "test"]
     title = f"the {' and '.join(sorted(chosen, key=splits.held_out))} split{'s' * (len(chosen) > 1)}"
-    every = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.condition != "broken")
+    broken = set(photos.broken(conn))
+    every = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.id not in broken)
     ids = [photo.id for photo in every if photo.split in chosen or (against and not chosen)]
     if against:
         lineup = lineups.load(conn)

@@ -53,7 +53,7 @@ class Output(ExitStack):
         """The photo as it may be given out. It was found in order a moment ago, so anything else stops the export."""
         file = self._roots[item.root] / item.image
         try:
-            return sharing.read(file, item.sha256)
+            return sharing.read(file, item.sha256, self.manifest.facts.get("photo_rules", 1))
         except ReviewerError as error:
             raise ReviewerError(f"Nothing was exported, because of {file}: {error}. {_MEND}") from error
 

@@ -6,13 +6,12 @@ from pathlib import Path
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
+from reviewer.photos.inspection import CHANGED
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, photos
 from reviewer_db.records import LeftOut
-
-_CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
 
 
 def describe(problem: LeftOut) -> str:
@@ -45,10 +44,9 @@ def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[Left
     roots = Roots(store, conn)
     for condition in ("broken", "missing"):
         for photo in photos.after(conn, 0, limit, condition):
-            yield LeftOut(str(roots.folders[photo.root]), None, photo.path, photo.fault or condition)
-    if limit is None:  # it reads every row, which a page cannot wait for
-        for photo in photos.changed(conn):
-            yield LeftOut(str(roots.folders[photo.root]), None, photo.path, _CHANGED)
+            yield LeftOut(str(roots.folder(photo.root)), None, photo.path, photo.fault or condition)
+    for photo in photos.changed(conn, limit):
+        yield LeftOut(str(roots.folder(photo.root)), None, photo.path, CHANGED)
     yield from imports.list_left_out(conn, limit)
 
 

@@ -41,7 +41,7 @@ def read(file: Path, side: int) -> Image.Image:
 
 
 def of_photos(store: Store, pages: Iterable[Sequence[Photo]]) -> Iterator[Shot]:
-    """Any that is not known to be sound and unchanged is inspected first."""
+    """Any that is not known to be sound and unchanged is inspected first. A changed photo gets a fault."""
     for page in filter(None, pages):
         with store.read() as conn:
             roots = Roots(store, conn)
@@ -49,7 +49,8 @@ def of_photos(store: Store, pages: Iterable[Sequence[Photo]]) -> Iterator[Shot]:
         found = inspection.inspect_all(store, roots, unsure, threads=min(4, _THREADS)) if unsure else {}
         for photo in page:
             now = found.get(photo.id, photo)
-            yield Shot(photo.id, roots.file(photo), now.sha256 if now.stamp else None, fault=now.fault)
+            fault = None if now.stamp else now.fault or inspection.CHANGED
+            yield Shot(photo.id, roots.file(photo), None if fault else now.sha256, fault=fault)
 
 
 def decoded(shots: Iterable[Shot], side: int, prepare: Callable[[Image.Image], Any], size: int) -> Iterator[list[Shot]]:

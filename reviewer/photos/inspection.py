@@ -1,14 +1,18 @@
 """The pass that follows an import: hash each photo, see that it decodes, and take its fingerprint. It resumes."""
 
+import errno
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from PIL import ExifTags
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.photos import fingerprint, pixels
 from reviewer.photos.roots import Roots
@@ -18,6 +22,7 @@ from reviewer_db.queries import copies, photos, queue
 from reviewer_db.records import Condition, Content, Inspection, Photo
 
 BATCH = 100
+CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
 UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
@@ -38,7 +43,8 @@ def is_as_it_was(photo: Photo, file: Path | str) -> bool:
 def hashed(photo: Photo, file: Path | str) -> Inspection:
     """Not yet decoded, and so "ok" only in that the file is there."""
     try:
-        return Inspection(photo.id, "ok", None, content_hash(file), None, _stamp(file))
+        stamp = _stamp(file)  # first, so that a file replaced meanwhile does not pass for the one that was hashed
+        return Inspection(photo.id, "ok", None, content_hash(file), None, stamp)
     except OSError as error:
         return _unusable(photo, pixels.missing(error))
 
@@ -46,22 +52,64 @@ def hashed(photo: Photo, file: Path | str) -> Inspection:
 def inspect_all(
     store: Store, roots: Roots, batch: Sequence[Photo], *, accept: bool = False, threads: int = 1
 ) -> dict[int, Inspection]:
-    """Inspect and record. Broken photos leave the queue; missing ones stay, since storage comes back.
+    """Inspect and record. Broken and changed photos leave the queue; missing ones stay, since storage comes back.
 
     Labels were given to a file as it was first hashed. One that differs keeps that hash, and loses its stamp, unless
     the change is accepted.
     """
+    inspections, contents = _inspect(store, roots, batch, accept=accept, threads=threads)
+    _record(store, batch, inspections, contents, durable=accept)
+    return inspections
+
+
+def confirmed(store: Store, roots: Roots, photo: Photo) -> Photo:
+    """Return the photo with its hash and stamp, or raise ReviewerError if its file is not the one that was labelled.
+
+    The file is read only if its size or time has changed, or it has not been hashed: whoever sees it first fixes which
+    picture the decisions are about.
+    """
+    if photo.condition == "ok" and is_as_it_was(photo, roots.file(photo)):
+        return photo
+    inspections, contents = _inspect(store, roots, [photo], accept=False, threads=1)
+    with suppress(ReviewerError):  # a full disk must not stop a photo from being shown
+        _record(store, [photo], inspections, contents, durable=False)
+    result = inspections[photo.id]
+    if not result.stamp:
+        raise ReviewerError(result.fault or CHANGED)
+    return photo._replace(sha256=result.sha256, stamp=result.stamp)
+
+
+def look_for_originals(store: Store, seen: Mapping[int, str], progress: Progress) -> dict[int, str]:
+    """Inspect the changed photos whose files were replaced since the call that returned `seen`."""
+    with store.read() as conn:
+        changed, roots = photos.changed(conn), Roots(store, conn)
+    stamps = {}
+    for id, file in roots.files(changed).items():
+        with suppress(OSError):
+            stamps[id] = _stamp(file)
+    replaced = [photo for photo in changed if stamps.get(photo.id) != seen.get(photo.id)]
+    for number, batch in enumerate(batched(replaced, BATCH)):
+        progress("Looking for originals", number * BATCH, len(replaced))
+        inspect_all(store, roots, batch)
+    return stamps
+
+
+def _inspect(
+    store: Store, roots: Roots, batch: Sequence[Photo], *, accept: bool, threads: int
+) -> tuple[dict[int, Inspection], list[Content]]:
+    """Return each photo's state, and the contents that the project has not met before."""
     files = roots.files(batch)
     with ThreadPoolExecutor(threads) as pool:
+        each = pool.map if threads > 1 else map  # a pool's thread that hangs would keep the program from ending
         # Handing a small file to a thread takes longer than hashing it, so each thread is given a share.
         shares = (batch[first::threads] for first in range(threads))
-        hashes = pool.map(lambda share: [hashed(its, files[its.id]) for its in share], shares)
+        hashes = each(lambda share: [hashed(its, files[its.id]) for its in share], shares)
         found = {its.photo: its for its in sorted(chain(*hashes))}
         sound = {its.sha256: id for id, its in found.items() if its.condition == "ok" and its.sha256}
         with store.read() as conn:
             taken = copies.decoded(conn, sound)
         unread = {sha256: Path(files[id]) for sha256, id in sound.items() if sha256 not in taken}
-        read = dict(zip(unread, pool.map(_decoded, unread, unread.values()), strict=True))
+        read = dict(zip(unread, each(_decoded, unread, unread.values()), strict=True))
     new = [its for its in read.values() if isinstance(its, Content)]
     taken |= {its.sha256: its.taken for its in new}
     for photo in batch:
@@ -74,14 +122,34 @@ def inspect_all(
             found[photo.id] = its._replace(taken=taken[its.sha256])
         else:
             found[photo.id] = Inspection(photo.id, "ok", None, photo.sha256, photo.taken)
-    if changed := [photo for photo in batch if found[photo.id][1:] != photo[5:]]:
-        with store.write(durable=accept) as conn:
-            photos.record_inspections(conn, [found[photo.id] for photo in changed])
-            if new or any(found[photo.id].sha256 != photo.sha256 for photo in changed):
-                copies.add_contents(conn, new)
-            if mended_or_broken := [p.id for p in changed if "broken" in (p.condition, found[p.id].condition)]:
-                queue.refresh(conn, mended_or_broken)
-    return found
+    return found, new
+
+
+def _record(
+    store: Store,
+    batch: Sequence[Photo],
+    inspections: Mapping[int, Inspection],
+    contents: Sequence[Content],
+    *,
+    durable: bool,
+) -> None:
+    before = {photo.id: photo for photo in batch if inspections[photo.id][1:] != photo[5:]}
+    if not before:
+        return
+    with store.write(durable=durable) as conn:
+        # Another process may have recorded another hash meanwhile, which then stands.
+        stored = photos.get(conn, before)
+        updates = [inspections[id] for id in before if stored[id].sha256 in (before[id].sha256, inspections[id].sha256)]
+        photos.record_inspections(conn, updates)
+        if contents or any(update.sha256 != stored[update.photo].sha256 for update in updates):
+            copies.add_contents(conn, contents)
+        if moved := [update.photo for update in updates if _is_withheld(update) != _is_withheld(stored[update.photo])]:
+            queue.refresh(conn, moved)
+
+
+def _is_withheld(photo: Photo | Inspection) -> bool:
+    """Whether it is broken or changed, as `photos.WITHHELD` says in SQL."""
+    return photo.condition == "broken" or (photo.condition == "ok" and bool(photo.sha256) and not photo.stamp)
 
 
 def run(
@@ -129,6 +197,8 @@ def _batches(store: Store, condition: Condition, size: int) -> Iterator[tuple[li
 
 def _stamp(file: Path | str) -> str:
     found = os.stat(file)
+    if not stat.S_ISREG(found.st_mode):  # opening a pipe would wait for ever
+        raise OSError(errno.EINVAL, "it is not an ordinary file")
     return f"{found.st_size}:{found.st_mtime_ns}"
 
 

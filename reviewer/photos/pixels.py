@@ -10,6 +10,7 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from reviewer.errors import ReviewerError
+from reviewer.photos import depth, metadata
 
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 500 * 10**6
@@ -22,7 +23,7 @@ _SUFFIXES = (
     *(".tif", ".tiff", ".bmp", ".gif"),
 )
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-_PASSED_ON = {"JPEG": "jpeg", "PNG": "png", "WEBP": "webp"}
+_PASSED_ON = {"JPEG": "jpeg", "MPO": "jpeg", "PNG": "png", "WEBP": "webp"}
 # By EXIF orientation. ImageOps.exif_transpose also writes the tags back, and fails on cameras' malformed ones.
 _TURNS: dict[object, Image.Transpose] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -44,9 +45,9 @@ class BrokenPhotoError(ReviewerError):
 
 
 class Rendition(NamedTuple):
-    """A photo to give out. Without `data`, the original file serves as it is."""
+    """A photo to give out, with no metadata but the colour profile."""
 
-    data: bytes | None
+    data: bytes
     format: str
     size: tuple[int, int]
     """Of the original, upright."""
@@ -60,9 +61,19 @@ def missing(error: OSError) -> MissingPhotoError:
     return MissingPhotoError(f"the file cannot be read ({error.strerror})")
 
 
+def read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise missing(error) from error
+
+
 @contextmanager
-def opened(file: Path | io.BytesIO) -> Iterator[Image.Image]:
-    """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above."""
+def opened(file: Path | io.BytesIO, *, rescale: bool = True) -> Iterator[Image.Image]:
+    """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above.
+
+    With `rescale`, a photo of more than 8 bits a sample is decoded at once, and stretched so that it can be seen.
+    """
     try:
         with (
             file.open("rb") if isinstance(file, Path) else file as stream,
@@ -70,6 +81,8 @@ def opened(file: Path | io.BytesIO) -> Iterator[Image.Image]:
         ):
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if rescale:
+                depth.rescale(image, stream)
             yield image
     except Image.DecompressionBombError as error:
         raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
@@ -87,21 +100,31 @@ def upright_size(image: Image.Image) -> tuple[int, int]:
 
 def is_plain(image: Image.Image) -> bool:
     """Whether its pixels are stored upright, in colours that any browser or loader reads."""
-    return _orientation(image) not in _TURNS and image.mode in ("RGB", "L")
+    return _orientation(image) not in _TURNS and image.mode in ("RGB", "L") and depth.RESCALED not in image.info
 
 
-def render(file: Path, longest: int | None = None) -> Rendition:
+def render(original: bytes, longest: int | None = None) -> Rendition:
     """The photo in plain pixels, at most `longest` a side."""
-    with opened(file) as image:
+    if rendition := passed_on(original, longest):
+        return rendition
+    with opened(io.BytesIO(original), rescale=False) as image:
         size = upright_size(image)
-        if max(size) <= (longest or max(size)) and is_plain(image) and image.format in _PASSED_ON:
-            return Rendition(None, _PASSED_ON[image.format], size)
-    return Rendition(*encoded(file, longest), size)
+    return Rendition(*encoded(original, longest), size)
 
 
-def encoded(file: Path | io.BytesIO, longest: int | None = None) -> tuple[bytes, str]:
-    """As `render`, always saved anew and with no metadata but the colour profile. Returns the format too."""
-    with opened(file) as image:
+def passed_on(original: bytes, longest: int | None) -> Rendition | None:
+    """Return the photo with its compressed pixels untouched, or None if it has to be saved again."""
+    with opened(stream := io.BytesIO(original), rescale=False) as image:
+        format, size = _PASSED_ON.get(str(image.format)), image.size
+        if not format or max(size) > (longest or max(size)):
+            return None
+        depth.rescale(image, stream)
+        return Rendition(metadata.stripped(original, format), format, size) if is_plain(image) else None
+
+
+def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True) -> tuple[bytes, str]:
+    """As `render`, but always saved anew. Returns the format too."""
+    with opened(io.BytesIO(original), rescale=rescale) as image:
         orientation = _orientation(image)
         scale = min(1.0, (longest or max(image.size)) / max(image.size))
         lossless = longest is None and image.format not in ("JPEG", "MPO", "HEIF", "AVIF")

@@ -1,32 +1,45 @@
-"""Reduced copies of large photos, kept in the project's disposable cache."""
+"""Photos as the app shows them. Reduced copies of large ones are kept in the project's disposable cache."""
 
-import hashlib
-import os
+import struct
 import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from reviewer.photos import pixels
+from reviewer.errors import ReviewerError
+from reviewer.photos import inspection, pixels
+from reviewer.photos.roots import Roots
+from reviewer.store import Store
+from reviewer_db.records import Photo
 
 # A 20-megapixel photo takes 60 MB decoded, and the screen asks for six at once.
 _DECODING = threading.BoundedSemaphore(2)
+_SIZE = struct.Struct("<II")  # the original's width and height, which come before the JPEG in a cached file
 
 
-def rendition(cache: Path, file: Path, longest: int | None) -> pixels.Rendition:
-    """As `pixels.render`. A photo that has changed on disk is rendered again."""
-    with pixels.opened(file) as image:
-        size, stat = pixels.upright_size(image), file.stat()
-    name = hashlib.sha256(os.fsencode(f"{file}:{stat.st_size}:{stat.st_mtime_ns}:{longest}")).hexdigest()
-    kept = cache / "previews" / name[:2] / f"{name[2:34]}.jpg"
-    with suppress(OSError):
-        return pixels.Rendition(kept.read_bytes(), "jpeg", size)
+def rendition(store: Store, roots: Roots, photo: Photo, longest: int | None) -> pixels.Rendition:
+    """Render the picture that the project holds labels for. Raises ReviewerError if its file is any other."""
+    file = roots.file(photo)
+    photo = inspection.confirmed(store, roots, photo)
+    cached = store.cache / "previews" / str(photo.sha256)[:2] / f"{photo.sha256}-{longest}"
+    with suppress(OSError, struct.error):
+        data = cached.read_bytes()
+        return pixels.Rendition(data[_SIZE.size :], "jpeg", _SIZE.unpack_from(data))
+    original = pixels.read(file)  # outside the semaphore, which a folder that hangs would otherwise hold
+    if not inspection.is_as_it_was(photo, file):
+        raise ReviewerError("the file changed while it was read")
+    if unreduced := pixels.passed_on(original, longest):
+        return unreduced
     with _DECODING:
-        rendered = pixels.render(file, longest)
-    if longest and rendered.data:
-        with suppress(OSError):  # a full disk must not stop a photo from being shown
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            scratch = kept.with_name(uuid.uuid4().hex)
-            scratch.write_bytes(rendered.data)
-            scratch.replace(kept)
+        rendered = pixels.render(original, longest)
+    if longest and rendered.format == "jpeg":
+        _keep(cached, _SIZE.pack(*rendered.size) + rendered.data)
     return rendered
+
+
+def _keep(file: Path, data: bytes) -> None:
+    with suppress(OSError):  # a full disk must not stop a photo from being shown
+        file.parent.mkdir(parents=True, exist_ok=True)
+        scratch = file.with_name(uuid.uuid4().hex)
+        scratch.write_bytes(data)
+        scratch.replace(file)

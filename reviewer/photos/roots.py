@@ -1,7 +1,7 @@
 """Where each photo root is on this machine."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from reviewer.store import Store
@@ -15,16 +15,26 @@ class Roots:
 
     def __init__(self, store: Store, conn: Connection) -> None:
         self._project = store.folder
-        rows = photos.list_roots(conn)
-        self.names = {root.id: root.name for root in rows}
-        self.folders = {root.id: self._locate(root) for root in rows}
+        self._rows = {root.id: root for root in photos.list_roots(conn)}
+        self._located: dict[int, Path] = {}
+        self.names = {id: root.name for id, root in self._rows.items()}
+
+    @property
+    def folders(self) -> dict[int, Path]:
+        return {id: self.folder(id) for id in self.names}
+
+    def folder(self, id: int) -> Path:
+        """A root is looked for only when it is needed, so that one on a disk that hangs holds up no other."""
+        if id not in self._located:
+            self._located[id] = self._locate(self._rows[id])
+        return self._located[id]
 
     def file(self, photo: Photo) -> Path:
-        return self.folders[photo.root] / photo.path
+        return self.folder(photo.root) / photo.path
 
-    def files(self, batch: Iterable[Photo]) -> dict[int, str]:
+    def files(self, batch: Collection[Photo]) -> dict[int, str]:
         """By photo. As text, because making a `Path` takes longer than looking at the file."""
-        starts = {id: prefix(folder) for id, folder in self.folders.items()}
+        starts = {id: prefix(self.folder(id)) for id in {photo.root for photo in batch}}
         return {photo.id: starts[photo.root] + photo.path for photo in batch}
 
     def id_of(self, conn: Connection, folder: Path) -> int:
@@ -34,12 +44,12 @@ class Roots:
                 return id
         name = folder.name if folder.name not in self.names.values() else f"{folder.name} ({len(self.names) + 1})"
         id = photos.add_root(conn, name, str(folder), self._from_project(folder))
-        self.names[id], self.folders[id] = name, folder
+        self.names[id], self._located[id] = name, folder
         return id
 
     def move(self, conn: Connection, id: int, folder: Path) -> None:
         photos.move_root(conn, id, str(folder), self._from_project(folder))
-        self.folders[id] = folder
+        self._located[id] = folder
 
     def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
         """The ids of the photos at `paths` under `folder`, through whichever root they came in."""

@@ -1,21 +1,20 @@
-"""A photo as it may leave the project: upright, and without the place where it was taken."""
+"""A photo as it may leave the project: upright, and with no metadata that could name a person or a place."""
 
 import hashlib
 import io
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import ExifTags, Image
 
 from reviewer.errors import ReviewerError
-from reviewer.photos import pixels
+from reviewer.photos import metadata, pixels
+
+RULES = 2
+"""The version of the rules by which photos are written. An export records it, so that it can be made again."""
 
 _SUFFIXES = {"jpeg": ".jpg", "png": ".png", "webp": ".webp"}
-_MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")  # those that have a length, and the end
-_END = 0xD9
 _PADDING = 8  # bytes after a JPEG's end that are too few to say anything
-_NEEDED_NOTES = (b"JFIF\0", b"ICC_PROFILE\0", b"Adobe")  # they say how to read the colours
 
 
 class Shared(NamedTuple):
@@ -24,24 +23,31 @@ class Shared(NamedTuple):
     sha256: str
 
 
-def read(file: Path, sha256: str | None) -> Shared:
-    """The file's own bytes where they will do. Raises ReviewerError unless it still has this hash."""
-    try:
-        original = file.read_bytes()
-    except OSError as error:
-        raise pixels.missing(error) from error
-    if hashlib.sha256(original).hexdigest() != sha256:
+def original(file: Path, sha256: str | None) -> bytes:
+    """Return the file's own bytes. Raises ReviewerError unless it still has this hash."""
+    data = pixels.read(file)
+    if hashlib.sha256(data).hexdigest() != sha256:
         raise ReviewerError("it has changed since it was checked")
-    with pixels.opened(io.BytesIO(original)) as image:
+    return data
+
+
+def read(file: Path, sha256: str | None, rules: int) -> Shared:
+    """Return the photo as an export holds it. Raises ReviewerError unless the file still has this hash."""
+    source = original(file, sha256)
+    data, format = _by_first_rules(source) if rules == 1 else pixels.render(source)[:2]
+    return Shared(data, _SUFFIXES[format], str(sha256) if data == source else hashlib.sha256(data).hexdigest())
+
+
+def _by_first_rules(source: bytes) -> tuple[bytes, str]:
+    """These rules removed metadata only along with a position, and did not rescale deep photos."""
+    with pixels.opened(io.BytesIO(source), rescale=False) as image:
         format = "jpeg" if image.format == "MPO" else str(image.format).lower()
         readable = format in _SUFFIXES and pixels.is_plain(image)
-        located = readable and _may_be_located(image, original)
-    data, appended = _bare(original) if readable and format == "jpeg" else (b"", 0)
-    if readable and not located and appended <= _PADDING:
-        return Shared(original, _SUFFIXES[format], str(sha256))
-    if not data:
-        data, format = pixels.encoded(io.BytesIO(original))
-    return Shared(data, _SUFFIXES[format], hashlib.sha256(data).hexdigest())
+        located = readable and _may_be_located(image, source)
+    bare, appended = metadata.split_jpeg(source) if readable and format == "jpeg" else (b"", b"")
+    if readable and not located and len(appended.strip(b"\0\xff")) <= _PADDING:
+        return source, format
+    return (bare, format) if bare else pixels.encoded(source, rescale=False)
 
 
 def _may_be_located(image: Image.Image, data: bytes) -> bool:
@@ -49,15 +55,3 @@ def _may_be_located(image: Image.Image, data: bytes) -> bool:
     if ExifTags.Base.GPSInfo in image.getexif() or data.count(b"Exif\0\0") > 1 or b"Raw profile type" in data:
         return True
     return b"Latitude" in data or "Latitude" in str(image.info.get("xmp"))  # a PNG can hold it compressed
-
-
-def _bare(jpeg: bytes) -> tuple[bytes, int]:
-    """The same compressed pixels without metadata, and how much follows them: phones append pictures and video."""
-    kept, at = [], 0
-    while (marker := _MARKER.search(jpeg, at)) and marker[1][0] != _END:
-        end = marker.end() + int.from_bytes(jpeg[marker.end() : marker.end() + 2])
-        is_note = marker[1][0] >= 0xE0 and not jpeg.startswith(_NEEDED_NOTES, marker.end() + 2)
-        kept.append(jpeg[at : marker.start() if is_note else end])
-        at = end
-    end = marker.end() if marker else len(jpeg)
-    return b"".join((*kept, jpeg[at:end])), len(jpeg[end:].strip(b"\0\xff"))

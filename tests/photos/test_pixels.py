@@ -5,13 +5,13 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
-from reviewer.photos import inspection, pixels, previews
+from reviewer.photos import inspection, pixels
 from tests.support import UPRIGHT, corners, save_turned
 
 
 def shown(file, longest=None):
-    rendition = pixels.render(file, longest)
-    return Image.open(io.BytesIO(rendition.data or file.read_bytes())), rendition.size
+    rendition = pixels.render(file.read_bytes(), longest)
+    return Image.open(io.BytesIO(rendition.data)), rendition.size
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tiff", "webp"])
@@ -36,14 +36,6 @@ def test_every_orientation_is_given_out_upright_at_any_size(tmp_path, orientatio
 def test_other_kinds_of_photo_keep_their_colours_whatever_their_name(tmp_path, mode, colour, format, expected):
     Image.new(mode, (16, 16), colour).save(file := tmp_path / "a.jpg", format)
     assert shown(file)[0].convert("RGB").getpixel((8, 8)) == pytest.approx(expected, abs=3)
-
-
-def test_a_preview_follows_its_photo_when_that_changes(tmp_path):
-    for size in ((200, 100), (100, 200)):
-        Image.new("RGB", size).save(file := tmp_path / "a.jpg")
-        for _ in range(2):
-            preview = Image.open(io.BytesIO(previews.rendition(tmp_path / "cache", file, 50).data))
-            assert preview.size == (size[0] // 4, size[1] // 4)
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, union_all, update
 
 from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
 from reviewer_db.prepared import Prepared
@@ -11,11 +11,18 @@ from reviewer_db.queries import project
 from reviewer_db.records import Condition, Inspection, Photo, Root
 from reviewer_db.schema import events, photos, roots, split_assignments
 
+# A changed photo keeps the hash of the file that was labelled, and has no stamp. `concat` makes SQLite take the small
+# index of such photos, and not that of conditions.
+_CHANGED = photos.c.stamp.is_(None) & photos.c.sha256.is_not(None) & (photos.c.condition.concat("") == "ok")
+WITHHELD = (photos.c.condition == "broken") | _CHANGED
+"""Photos that must not be put before an expert."""
+
 _SPAN = 100_000
 _PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
 _SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
 _ROOTS = Prepared(select(roots).order_by(roots.c.id))
 _LAST = Prepared(select(func.max(photos.c.id)))
+_WITHHELD_AMONG = Prepared(select(photos.c.id).where(photos.c.id.in_(LISTED), WITHHELD))
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
 _INSPECTED = Prepared(_UPDATE.values({name: bindparam(name) for name in Inspection._fields[1:]}))
 
@@ -63,6 +70,10 @@ def ids_by_path(conn: Connection, root: int, paths: Collection[str]) -> dict[str
 
 def paths(conn: Connection, root: int) -> Iterator[str]:
     return iter(conn.scalars(select(photos.c.path).where(photos.c.root_id == root)))
+
+
+def paths_by_id(conn: Connection, root: int) -> Iterator[tuple[int, str]]:
+    return ((id, path) for id, path in conn.execute(select(*photos.c["id", "path"]).where(photos.c.root_id == root)))
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
@@ -138,14 +149,25 @@ def in_draw_order(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(photos.c.id).order_by(photos.c.draw)).all()
 
 
-def changed(conn: Connection) -> list[Photo]:
+def changed(conn: Connection, limit: int | None = None) -> list[Photo]:
     """Those whose file was found to differ from the one that was labelled."""
-    query = _PHOTOS.where(photos.c.condition == "ok", photos.c.stamp.is_(None), photos.c.sha256.is_not(None))
-    return [_photo(row) for row in conn.execute(query.order_by(photos.c.id))]
+    return [_photo(row) for row in conn.execute(_PHOTOS.where(_CHANGED).order_by(photos.c.id).limit(limit))]
+
+
+def count_changed(conn: Connection) -> int:
+    return conn.execute(select(func.count()).where(_CHANGED)).scalar_one()
 
 
 def broken(conn: Connection) -> Sequence[int]:
-    return conn.scalars(select(photos.c.id).where(photos.c.condition == "broken")).all()
+    """Photos that cannot be reviewed, because their file is damaged or has changed."""
+    ids = select(photos.c.id)
+    return conn.scalars(union_all(ids.where(photos.c.condition == "broken"), ids.where(_CHANGED))).all()
+
+
+def showable(conn: Connection, ids: Sequence[int]) -> list[int]:
+    """Return `ids`, in their order, without the photos whose file is damaged or has changed."""
+    withheld = set(_WITHHELD_AMONG.values(conn, listing(ids)))
+    return [id for id in ids if id not in withheld]
 
 
 def _photo(row: Sequence[object]) -> Photo:
