@@ -1,5 +1,6 @@
 """The licences of a project's photos and labels: as a user stated them, or as the files beside them give them."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from reviewer.export.tables import Table
 from reviewer.keeping.disk import PHOTOS
 from reviewer.labels import lineup as lineups
 from reviewer.labels import starter
+from reviewer.photos import links
 from reviewer.photos.roots import Roots
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -20,6 +22,7 @@ from reviewer_db.queries import project
 MAX_STATED = 2000
 _MAX_FILE = 100_000
 _FILE = re.compile(r"(?i)(?:licen[cs]e|copying)(?:[-_](?P<of>.+?))?(?:\.\w{1,4})?")
+_LINKED_LICENCE = re.compile(r"(?i).*/(?:(?:licen[cs]e|copying)(?:\.(?:txt|md|rst))?|(?:common-)?licenses/[^/]+)")
 _IN_CARD = re.compile(r"(?s)---\s*\n(?:(?!\n---).)*?(?<![^\n])license:[\s\[\"'-]*(?P<licence>\w[\w.-]*)")
 
 
@@ -39,7 +42,7 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
     places: dict[str, list[Path]] = defaultdict(list)
     for id, name in roots.names.items():
         covers[name]["photos"] = None
-        places[name].append(roots.folders[id])
+        places[name].append(roots.folder(id))
     for source in reversed(lineup.sources):
         covers[source.name]["labels"] = None
         if imported_from := source.origin.get("imported from"):
@@ -87,7 +90,7 @@ def _found(places: Iterable[Path]) -> Iterator[tuple[str, str, str | None]]:
             folder = place if place.is_dir() else place.parent
             named = {file: _FILE.fullmatch(file.name) for file in sorted(folder.glob("[lLcC][iIoO][cCpP]*"))}
             for wanted in (place.stem, None):
-                for file in (file for file, its in named.items() if its and its["of"] == wanted and file.is_file()):
+                for file in (file for file, its in named.items() if its and its["of"] == wanted):
                     if text := _start_of(file).strip("\n").rstrip():
                         yield " ".join(text.partition("\n")[0].strip("# ").split())[:200], file.name, text
             if said := _IN_CARD.match(_start_of(folder / "README.md")):
@@ -95,5 +98,18 @@ def _found(places: Iterable[Path]) -> Iterator[tuple[str, str, str | None]]:
 
 
 def _start_of(file: Path) -> str:
+    if not (file.is_file() and _is_what_it_is_called(file)):
+        return ""
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(_MAX_FILE)
+
+
+def _is_what_it_is_called(file: Path) -> bool:
+    """A link in a downloaded dataset can lead to any file, even within its folder, and the card would publish that."""
+    target = Path(os.path.realpath(file))
+    if not file.is_symlink() or target.as_posix().startswith(links.hub_blobs(file.parent)):
+        return True
+    if file.name == "README.md":
+        return target.name == file.name
+    is_own = _FILE.fullmatch(target.name) and not links.target_outside(file, file.parent)
+    return bool(is_own or _LINKED_LICENCE.fullmatch(target.as_posix()))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -13,6 +12,7 @@ from urllib.parse import unquote
 from reviewer.importing import folder
 from reviewer.importing.locating import Locator
 from reviewer.importing.naming import is_plain_folder, split_in
+from reviewer.importing.spelling import folded
 from reviewer.labels import splits
 from reviewer.photos.pixels import is_photo_name
 from reviewer.photos.roots import Roots, prefix
@@ -50,11 +50,12 @@ class Finder:
         if len(fitting) > 1 and split:
             in_split = [its for its in fitting if splits.usual(split) in map(splits.usual, its.split("/")[-4:-1])]
             fitting = in_split or fitting
-        if len(fitting) > 1 and len(set(map(os.path.realpath, fitting))) > 1:
+        if len(fitting) > 1 and not self._locator.are_one_file(fitting):
             some = " and ".join(its.removeprefix(self._prefix) for its in fitting[:2])
             raise ValueError(f"it fits photos in several folders, such as {some}: give more of its path, or {_HINT}")
         if fitting:
-            return fitting[0].removeprefix(self._prefix)
+            path = fitting[0].removeprefix(self._prefix)
+            return (self._on_disk and path != fitting[0] and self._locator.on_disk(path)) or path
         if not self._on_disk:
             raise ValueError(f"it is no imported photo: {_HINT}")
         if within is None and os.path.exists(os.path.join(self._prefix, image)):
@@ -73,16 +74,16 @@ class Finder:
         if _ADDRESS.match(image):
             image = unquote(re.sub(r".*[?&]d=([^&]*).*", r"\1", image).partition("?")[0])
             if uploaded := _UPLOADED.fullmatch(image):
-                return self._uploads.get(_folded(uploaded[1]), [])
+                return self._uploads.get(folded(uploaded[1]), [])
             image = "/" + image.replace("\\", "/").lstrip("/")
-        *above, name = _folded(image).split("/")
+        *above, name = folded(image).split("/")
         above = [part for part in above if part][::-1]
         ranked = defaultdict(list)
         for candidate in self._by_stem.get(_stem(name), ()):
             *theirs, their_name = candidate.split("/")
-            if is_photo_name(name) and _folded(their_name) != name:
+            if is_photo_name(name) and folded(their_name) != name:
                 continue
-            same = sum(takewhile(bool, map(str.__eq__, above, map(_folded, reversed(theirs)))))
+            same = sum(takewhile(bool, map(str.__eq__, above, map(folded, reversed(theirs)))))
             if same == len(above) or self._may_differ(image, theirs, same):
                 ranked[same, image.endswith(their_name)].append(candidate)
         return ranked[max(ranked)] if ranked else []
@@ -106,7 +107,7 @@ class Finder:
     def _by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in dict.fromkeys((*self._imported(), *islice(self._walked(), _MOST_SEARCHED))):
-            found[_stem(_folded(path.rpartition("/")[2]))].append(path)
+            found[_stem(folded(path.rpartition("/")[2]))].append(path)
         return found
 
     @cached_property
@@ -114,8 +115,8 @@ class Finder:
         """By the name that Django, under Label Studio, gives an uploaded file."""
         found = defaultdict(list)
         for path in (path for paths in self._by_stem.values() for path in paths):
-            found[re.sub(r"[^-\w.]", "", _folded(path.rpartition("/")[2]).strip().replace(" ", "_"))].append(path)
-            found[re.sub(r"^[0-9a-f]{8}-(?=.)", "", _folded(path.rpartition("/")[2]))].append(path)
+            found[re.sub(r"[^-\w.]", "", folded(path.rpartition("/")[2]).strip().replace(" ", "_"))].append(path)
+            found[re.sub(r"^[0-9a-f]{8}-(?=.)", "", folded(path.rpartition("/")[2]))].append(path)
         return {name: list(dict.fromkeys(paths)) for name, paths in found.items()}
 
     def _walked(self) -> Iterator[str]:
@@ -124,10 +125,6 @@ class Finder:
         for parts, files in folder.walk(Path(self._prefix), []):
             start = self._prefix + "".join(f"{part}/" for part in parts)
             yield from (start + name for name in files if is_photo_name(name))
-
-
-def _folded(name: str) -> str:
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
 def _stem(name: str) -> str:

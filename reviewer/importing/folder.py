@@ -1,5 +1,6 @@
 """A folder of photos, labelled by its class folders."""
 
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,9 +17,13 @@ _RAW_PHOTOS = (".dng", ".cr2", ".cr3", ".nef", ".arw", ".raw")
 
 def walk(folder: Path, unreadable: list[OSError]) -> Iterator[tuple[tuple[str, ...], list[str]]]:
     """The way to each folder, with its files' names. Hidden ones, and what a project itself wrote, are passed over."""
-    visited = set()
+    visited, above = set(), set(map(str, Path(os.path.realpath(folder)).parents))
     for place, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
         if (real := os.path.realpath(place)) in visited:
+            folders.clear()
+            continue
+        if real in above:  # such a link, to the home folder say, would bring in all the photos around the dataset
+            unreadable.append(OSError(errno.ELOOP, f"it is a link to {real}, which holds the imported folder", place))
             folders.clear()
             continue
         visited.add(real)

@@ -10,6 +10,7 @@ from reviewer.importing.finding import Finder
 from reviewer.importing.locating import Locator, imported_paths
 from reviewer.importing.naming import source_identity
 from reviewer.importing.parts import Part
+from reviewer.importing.records import printable
 from reviewer.importing.rows import Row
 from reviewer.importing.shapes.votes import Council
 from reviewer.importing.summary import Outcome
@@ -17,7 +18,7 @@ from reviewer.importing.survey import survey
 from reviewer.importing.writer import Writer
 from reviewer.labels import lineup as lineups
 from reviewer.labels.consensus import default_quorum
-from reviewer.plurals import counted
+from reviewer.plurals import counted, some
 from reviewer.progress import Progress
 from reviewer.store import Destination
 from reviewer_db.queries import sources
@@ -83,6 +84,8 @@ def _summary(writer: Writer, part: Part) -> Iterator[str]:
         yield f"Imported {what}{as_source}{with_photos}."
     else:
         yield f"Imported {counted(writer.new_photos, 'new photo')}, with no labels."
+    if outside := sorted(map(printable, writer.locator.linked_folders)):
+        yield f"Links lead out of the photo folder. Photos are read from: {some(outside)}"
     if writer.members:
         yield f"Members, of whom {writer.quorum} must answer: {', '.join(writer.members)}."
     if writer.undecided:

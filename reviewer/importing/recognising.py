@@ -20,7 +20,9 @@ from reviewer.importing.rows import RowReader
 from reviewer.importing.shapes.vocabularies import FOUR_HEAD, from_four_heads
 from reviewer.importing.tables import Table
 from reviewer.labels.lineup import KINDS
+from reviewer.photos import links
 from reviewer.photos.pixels import is_photo_name
+from reviewer.plurals import some
 
 _MOST_TABLES = 20
 _UNNAMED = ("", "metadata", "labels", "dataset", "data", "annotations", "_classes")
@@ -111,6 +113,8 @@ def _tables(
         title = first if len(files) == 1 else f"{first} and {len(files) - 1:,} more"
         called = f"{stem or name} {suffix[1:]}" if stem in named else stem or name
         named.add(stem)
+        if outside := [printable(str(target)) for file in files if (target := links.target_outside(file, folder))]:
+            notes.append(f"Links lead out of the folder. {title} is read from: {some(outside)}")
         try:
             parts = Table(files, called, title, context, None if stem else kind, alone=False).parts()
         except ReviewerError as error:
