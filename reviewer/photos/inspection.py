@@ -68,9 +68,14 @@ def confirmed(store: Store, roots: Roots, photo: Photo) -> Photo:
     The file is read only if its size or time has changed, or it has not been hashed: whoever sees it first fixes which
     picture the decisions are about.
     """
-    if photo.condition == "ok" and is_as_it_was(photo, roots.file(photo)):
+    file = roots.file(photo)
+    if photo.stamp and is_as_it_was(photo, file):
         return photo
-    inspections, contents = _inspect(store, roots, [photo], accept=False, threads=1)
+    if photo.condition == "unchecked" and not photo.sha256 and (first := hashed(photo, file)).stamp:
+        # Decoding it is left to the background pass, since somebody is waiting.
+        inspections, contents = {photo.id: first._replace(condition="unchecked")}, list[Content]()
+    else:
+        inspections, contents = _inspect(store, roots, [photo], accept=False, threads=1)
     with suppress(ReviewerError):  # a full disk must not stop a photo from being shown
         _record(store, [photo], inspections, contents, durable=False)
     result = inspections[photo.id]
@@ -117,7 +122,9 @@ def _inspect(
         if its.condition != "ok" or not its.sha256:
             continue
         if isinstance(error := read.get(its.sha256), ReviewerError):
-            found[photo.id] = _unusable(photo, error)
+            # A file that was hashed and has never decoded is no original, so a mended one is no change.
+            never_sound = photo.condition == "unchecked" and photo.sha256 == its.sha256
+            found[photo.id] = _unusable(photo._replace(sha256=None) if never_sound else photo, error)
         elif photo.sha256 in (None, its.sha256) or accept:
             found[photo.id] = its._replace(taken=taken[its.sha256])
         else:
@@ -137,14 +144,19 @@ def _record(
     if not before:
         return
     with store.write(durable=durable) as conn:
-        # Another process may have recorded another hash meanwhile, which then stands.
+        # What another process has recorded meanwhile stands, if it is another hash or a fuller check.
         stored = photos.get(conn, before)
         updates = [inspections[id] for id in before if stored[id].sha256 in (before[id].sha256, inspections[id].sha256)]
+        updates = [update for update in updates if update.condition != "unchecked" or not stored[update.photo].sha256]
         photos.record_inspections(conn, updates)
-        if contents or any(update.sha256 != stored[update.photo].sha256 for update in updates):
+        if contents or any(_decoded_hash(update) != _decoded_hash(stored[update.photo]) for update in updates):
             copies.add_contents(conn, contents)
         if moved := [update.photo for update in updates if _is_withheld(update) != _is_withheld(stored[update.photo])]:
             queue.refresh(conn, moved)
+
+
+def _decoded_hash(photo: Photo | Inspection) -> str | None:
+    return None if photo.condition == "unchecked" else photo.sha256
 
 
 def _is_withheld(photo: Photo | Inspection) -> bool:

@@ -19,9 +19,16 @@ _SIZE = struct.Struct("<II")  # the original's width and height, which come befo
 
 def rendition(store: Store, roots: Roots, photo: Photo, longest: int | None) -> pixels.Rendition:
     """Render the picture that the project holds labels for. Raises ReviewerError if its file is any other."""
-    file = roots.file(photo)
     photo = inspection.confirmed(store, roots, photo)
-    cached = store.cache / "previews" / str(photo.sha256)[:2] / f"{photo.sha256}-{longest}"
+    try:
+        return _rendered(store.cache, roots.file(photo), photo, longest)
+    except ReviewerError:
+        inspection.inspect_all(store, roots, [photo])
+        raise
+
+
+def _rendered(cache: Path, file: Path, photo: Photo, longest: int | None) -> pixels.Rendition:
+    cached = cache / "previews" / str(photo.sha256)[:2] / f"{photo.sha256}-{longest}"
     with suppress(OSError, struct.error):
         data = cached.read_bytes()
         return pixels.Rendition(data[_SIZE.size :], "jpeg", _SIZE.unpack_from(data))

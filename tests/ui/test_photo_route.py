@@ -45,6 +45,23 @@ def test_only_the_picture_first_seen_is_served(job, client, size, checked):
     assert sorted(job.queue()) == ["0.jpg", "1.jpg"]
 
 
+def test_a_damaged_photo_that_was_asked_for_can_still_be_mended(job, client):
+    (job.folder / "0.jpg").write_text("<html>Not found</html>")
+    assert "not a JPEG" in client.get("photos/1/screen").text
+    assert job.queue() == ["1.jpg"]
+    job.photo("0.jpg")
+    assert client.get("photos/1/screen").status_code == 200
+
+
+def test_a_photo_shown_before_it_is_checked_is_still_searched_for_copies(job, client):
+    job.project.check()
+    shutil.copy(job.folder / "0.jpg", job.folder / "copy.jpg")
+    job.source("more", "image,disease\ncopy.jpg,rust")
+    client.get("photos/3/screen").raise_for_status()
+    job.project.check()
+    assert sorted(job.project.copies().image) == ["0.jpg", "copy.jpg"]
+
+
 def test_an_accepted_change_is_served_though_its_size_and_time_are_the_same(job, client):
     file = job.folder / "0.jpg"
     for colour in (0, 255):
