@@ -12,13 +12,14 @@ def status(conn: Connection) -> dict[str, Any]:
     lineup, conditions = lineups.load(conn), photos.count_by_condition(conn)
     total, statuses = sum(conditions.values()), finals.count_by_status(conn)
     decided = {name: statuses.get(name, 0) for name in ("settled", "rejected", "disputed")}
+    unusable = conditions.get("missing", 0) + conditions.get("broken", 0) + photos.count_changed(conn)
     return {
         "photos": total,
         "decisions": decisions.count_answers(conn),
         **decided,
         "awaiting_review": total - sum(decided.values()),
         "unchecked_photos": conditions.get("unchecked", 0),
-        "problems": imports.count_left_out(conn) + conditions.get("missing", 0) + conditions.get("broken", 0),
+        "problems": imports.count_left_out(conn) + unusable,
         "simulated": project.is_simulated(conn),
         "reference": lineup.reference and lineup.title(lineup.reference),
         "caption_reference": lineup.captions and lineup.title(lineup.captions),

@@ -8,6 +8,7 @@ from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos import neighbours
 from reviewer_db import Connection
 from reviewer_db.queries import finals, findings
+from reviewer_db.queries.photos import showable
 from reviewer_db.records import Diagnosis
 
 _PHOTOS, _CANDIDATES = 4, 400
@@ -34,6 +35,8 @@ def of(conn: Connection, candidates: Sequence[Diagnosis], besides: int) -> list[
             its.words if part == GENERAL else f"{part.capitalize()}: {its.words}" for part, its in looks.items()
         )
         authors = " and ".join(dict.fromkeys(its.author for its in looks.values()))
-        photos = neighbours.nearest_first(conn, besides, [id for id in confirmed if id != besides])[:_PHOTOS]
+        photos = neighbours.nearest_first(conn, besides, showable(conn, [id for id in confirmed if id != besides]))[
+            :_PHOTOS
+        ]
         found.append(Examples(said, words or None, authors or None, photos))
     return found

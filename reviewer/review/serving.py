@@ -15,7 +15,7 @@ from reviewer.ranking.snapshot import Array
 from reviewer.review import cards, columns, pacing, settings
 from reviewer.store import Store
 from reviewer_db import Connection, hurry
-from reviewer_db.queries import events, finals, handouts, queue
+from reviewer_db.queries import events, finals, handouts, photos, queue
 from reviewer_db.records import Role
 
 LEASE_S = 15 * 60
@@ -217,6 +217,7 @@ class _Dealer:
         status = self._request.filter.status
         if status in IN_QUEUE:
             return {id: free for id, (free, skipped, _) in self._taker.open_among(ids).items() if not skipped}
+        ids = photos.showable(self._conn, ids)
         if status == "conflicting copies":
             settled = finals.settled(self._conn, ids)
             return {id: free for id, (free, *_) in self._taker.open_among(ids).items()} | dict.fromkeys(settled, True)

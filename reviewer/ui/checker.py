@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from functools import partial
+from typing import Any, TypeVar
 
 from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
@@ -15,14 +16,19 @@ from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import copies, photos
 from reviewer_db.records import Condition
 
+T = TypeVar("T")
+
 _LOOK_EVERY_S, _RETRY_S = 3, 30
+_ORIGINALS_EVERY_S = 30
 
 
 class Checker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._stopping = threading.Event()
-        self._work: Apart[None] | None = None
+        self._work: Apart[Any] | None = None
+        self._changed_stamps: dict[int, str] = {}
+        self._originals_due = 0.0
         self._thread = threading.Thread(target=self._run, name="photo checker", daemon=True)
         self._thread.start()
 
@@ -38,6 +44,7 @@ class Checker:
             try:
                 if project := self._workspace.current():
                     self._check(project._store(), conditions)
+                    self._look_for_originals(project._store())
             except ReviewerError as error:
                 if not self._stopping.is_set():
                     logging.getLogger(__name__).warning("Checking photos paused: %s", error)
@@ -49,10 +56,21 @@ class Checker:
         with store.read() as conn:
             if not (copies.unsearched(conn) or any(photos.after(conn, 0, 1, its) for its in conditions)):
                 return
-        self._work = Apart(partial(_check_all, store, conditions))
+        self._run_apart(partial(_check_all, store, conditions))
+
+    def _look_for_originals(self, store: Store) -> None:
+        """Let changed photos return to the queue once their files are put back."""
+        with store.read() as conn:
+            if time.monotonic() < self._originals_due or not photos.changed(conn, 1):
+                return
+        self._changed_stamps = self._run_apart(partial(inspection.look_for_originals, store, self._changed_stamps))
+        self._originals_due = time.monotonic() + _ORIGINALS_EVERY_S
+
+    def _run_apart(self, work: partial[T]) -> T:
+        self._work = started = Apart[T](work)
         if self._stopping.is_set():
             self._work.stop()
-        self._work.result()
+        return started.result()
 
 
 def _check_all(store: Store, conditions: tuple[Condition, ...], progress: Progress) -> None:

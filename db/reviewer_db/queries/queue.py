@@ -9,9 +9,10 @@ from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
 from reviewer_db.queries.events import ME
+from reviewer_db.queries.photos import WITHHELD
 from reviewer_db.schema import events, finals, handouts, photos, queue, skips, standing
 
-_WAITS = (photos.c.condition != "broken") & (func.coalesce(finals.c.status, "awaiting review") == "awaiting review")
+_WAITS = ~WITHHELD & (func.coalesce(finals.c.status, "awaiting review") == "awaiting review")
 _WAITING = select(photos.c.id, photos.c.draw, finals.c.lacking).outerjoin_from(photos, finals).where(_WAITS)
 # A correlated look-up, so that the search starts from the few skips and not from the many events.
 _SKIP_STANDS = exists().where(events.c.seq == skips.c.seq, event_queries.not_undone())
@@ -82,7 +83,7 @@ class Taker:
 
 
 def refresh(conn: Connection, ids: Collection[int]) -> None:
-    """Make the queue hold exactly those of `ids` that await review and are not broken."""
+    """Make the queue hold exactly those of `ids` that await review and are neither broken nor changed."""
     removed = _REMOVE.run(conn, listing(ids))
     project.count(conn, waiting=_REFILL.run(conn, listing(ids)) - removed)
 
