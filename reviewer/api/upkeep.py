@@ -1,16 +1,17 @@
-"""Names, accounts, checks, backups and moves."""
+"""Names, copies, accounts, checks, backups and moves."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.accounts import team
-from reviewer.api.base import Base, StrPath, as_path
+from reviewer.api.base import Base, StrPath, as_frame, as_path, several
 from reviewer.export import tables
 from reviewer.keeping import backups
 from reviewer.notebook import watched
-from reviewer.photos import copies, inspection, moving
+from reviewer.photos import copies, inspection, moving, separating
 from reviewer.progress import Progress, silent
 from reviewer.review import renaming, settling
 from reviewer.upkeep import checking
@@ -48,6 +49,19 @@ class Upkeep(Base):
     def undo_name_change(self, number: int | None = None) -> str:
         """Withdraw one of `name_changes()`, by default the latest."""
         return renaming.undo(self._store(), number)
+
+    def separate_copies(self, group: int, images: str | Sequence[str] = ()) -> str:
+        """Say that the photos of a `group` in `copies()` are not copies, or only that `images` are none of the rest."""
+        return separating.separate(self._store(), int(group), several(images))
+
+    def separations(self) -> pd.DataFrame:
+        """A row per photo that was separated from its group of copies, with the number of that separation."""
+        with self._store().read() as conn:
+            return as_frame(tables.Table(separating.COLUMNS, separating.rows(conn)))
+
+    def undo_separation(self, number: int | None = None) -> str:
+        """Withdraw one of `separations()`, by default the latest."""
+        return separating.undo(self._store(), number)
 
     def users(self) -> pd.DataFrame:
         """A row per account."""

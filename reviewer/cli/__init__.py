@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli import asking, bringing_in, exporting, giving_out, keeping, leading, modelling, naming, serving, users
+from reviewer.cli import (
+    asking,
+    bringing_in,
+    copies,
+    exporting,
+    giving_out,
+    keeping,
+    leading,
+    modelling,
+    naming,
+    serving,
+    users,
+)
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
 from reviewer.garbage import seldom_collected
@@ -20,7 +32,7 @@ _SECTIONS = {
     "See how it stands": (giving_out, leading),
     "Export and retrain": (exporting, modelling),
     "Ask hosted models": (asking,),
-    "Look after the project": (keeping, naming, users),
+    "Look after the project": (keeping, copies, naming, users),
 }
 for section, modules in _SECTIONS.items():
     for module in modules:

@@ -88,16 +88,23 @@ class Placing:
             if options.group:
                 by += f", each {options.group} in one split"
             yield f"New splits, drawn {by}: {listed({name: len(ids) for name, ids in self.drawn.items()})}."
-            filled = {splits.usual(layout.names[its]) for its in np.unique(layout.split[layout.kind > 0])}
-            wanted = (name for name, share in zip(splitting.DRAWN, options.shares, strict=True) if share)
-            if empty := [name for name in wanted if name not in filled]:
-                yield f"The photos or groups are too few to give any to {' or '.join(empty)}."
+            if empty := self._empty_splits():
+                yield f"The photos or groups are too few to give any to {empty}."
         if self._kept:
-            yield f"Splits drawn earlier are kept, for {counted(self._kept, 'photo')}. --redraw draws them afresh."
+            lack = f" They give none to {empty}." if not self.drawn and (empty := self._empty_splits()) else ""
+            kept = f"Splits drawn earlier are kept, for {counted(self._kept, 'photo')}."
+            yield f"{kept}{lack} --redraw draws them afresh."
         grouped = (layout.group > 0) & (layout.kind > 0) & (self._leaks == 0)
         pairs = np.unique(np.stack((layout.group[grouped], layout.split[grouped])), axis=1)
         if across := sum(count > 1 for count in Counter(pairs[0].tolist()).values()):
             yield f"Existing splits are kept, though they divide {counted(across, 'group')} of {options.group}."
+
+    def _empty_splits(self) -> str:
+        """Those that have a share and no photo, joined by "or"."""
+        layout = self._layout
+        filled = {splits.usual(layout.names[place]) for place in np.unique(layout.split[layout.kind > 0])}
+        wanted = (name for name, share in zip(splitting.DRAWN, self._options.shares, strict=True) if share)
+        return " or ".join(name for name in wanted if name not in filled)
 
     def _is_group(self, column: str) -> bool:
         return _plain(column) == _plain(self._options.group or "")

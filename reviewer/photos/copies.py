@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviewer.batches import batched
-from reviewer.photos import crops, fingerprint, matching
-from reviewer.progress import Progress
+from reviewer.photos import fingerprint, grouping, matching, neighbours, separating
+from reviewer.photos.differences import Differences
+from reviewer.progress import Progress, silent
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import copies, photos
@@ -30,40 +31,70 @@ def spread(groups: NDArray[np.int32], ids: Sequence[int]) -> NDArray[np.bool_]:
 
 
 def search(store: Store, progress: Progress) -> None:
-    """Group the photos afresh, if any has been hashed or embedded since the last search."""
+    """Group the photos afresh, if any has been hashed or embedded since the last search, or can be read again."""
+    _retry_unread(store)
     with store.read() as conn:
         if (hashed := copies.unsearched(conn)) is None:
             return
-        size = photos.last_id(conn) + 1
-        before, now = groups(conn, size), _found(store, conn, size, progress)
-    changed = np.flatnonzero(before != now)
-    for part in batched(changed, _PER_WRITE):
-        with store.write(durable=False) as conn:
-            copies.regroup(conn, dict(zip(part.tolist(), now[part].tolist(), strict=True)))
+        _regroup(store, conn, _contents(conn), progress)
     with store.write() as conn:
-        copies.mark_searched(conn, hashed, changed=bool(len(changed)))
+        copies.mark_searched(conn, hashed)
 
 
-def _found(store: Store, conn: Connection, size: int, progress: Progress) -> NDArray[Any]:
-    content = _by_id(copies.contents_of_photos(conn), size)
+def search_within_groups(store: Store) -> None:
+    """Put right the groups that an earlier release found. The other photos wait for the next `search`."""
+    with store.read() as conn:
+        content = _contents(conn)
+        content[_by_id(copies.found_groups(conn), len(content)) == 0] = 0
+        if content.any():
+            _regroup(store, conn, content, silent)
+
+
+def _retry_unread(store: Store) -> None:
+    with store.read() as conn:
+        if not (unread := copies.unread(conn)):
+            return
+        with Differences(store, conn, _contents(conn)) as differences:
+            readable = any(map(differences.of, unread))
+    if readable:
+        with store.write() as conn:
+            copies.ask_for_search(conn)
+
+
+def _regroup(store: Store, conn: Connection, content: NDArray[Any], progress: Progress) -> None:
+    """`content` gives each photo's content, or 0 for a photo that is to be in no group."""
     in_use = np.bincount(content) > 0
-    owners, turns, signatures = array("q"), array("b"), [np.zeros((0, 8), np.uint64)]
+    alike = _look_alikes(conn, in_use, progress)
+    close = sorted({pair for pair in neighbours.close_pairs(conn) if pair[1] < len(in_use) and in_use[[*pair]].all()})
+    with Differences(store, conn, content) as differences:
+        picture = grouping.pictures(len(in_use), alike, close, differences, progress)
+    _, first, group, members = np.unique(picture[content], return_index=True, return_inverse=True, return_counts=True)
+    now = np.where((content > 0) & (members[group] > 1), first[group], 0)
+    for part in batched(np.flatnonzero(_by_id(copies.found_groups(conn), len(content)) != now), _PER_WRITE):
+        with store.write(durable=False) as writing:
+            copies.regroup(writing, dict(zip(part.tolist(), now[part].tolist(), strict=True)))
+    with store.write() as writing:
+        separating.apply(writing)
+
+
+def _look_alikes(conn: Connection, in_use: NDArray[np.bool_], progress: Progress) -> matching.LookAlikes:
+    owners, views, signatures = array("i"), array("b"), bytearray()
     for batch in copies.all_fingerprints(conn):
-        used = ((id, fingerprint.apart(its)) for id, its in batch if id < len(in_use) and in_use[id])
-        if found := [(id, turn, each) for id, its in used for turn, each in enumerate(its)]:
-            owners.extend(its[0] for its in found)
-            turns.extend(its[1] for its in found)
-            signatures.append(fingerprint.signatures([its[2] for its in found]))
+        used = ((id, fingerprint.apart(stored)) for id, stored in batch if id < len(in_use) and in_use[id])
+        if rows := [(id, view, each) for id, several in used for view, each in enumerate(several)]:
+            owners.extend(row[0] for row in rows)
+            views.extend(row[1] for row in rows)
+            signatures += fingerprint.signatures([row[2] for row in rows]).tobytes()
 
     def prints(places: list[int]) -> list[bytes]:
         stored = copies.fingerprints(conn, {owners[place] for place in places})
-        return [fingerprint.apart(stored[owners[place]])[turns[place]] for place in places]
+        return [fingerprint.apart(stored[owners[place]])[views[place]] for place in places]
 
-    picture, owner = np.arange(len(in_use)), np.asarray(owners)
-    matching.join(picture, owner, owner[matching.groups(np.concatenate(signatures), prints, progress)])
-    matching.join(picture, *np.array(list(crops.pairs(store, conn, content, progress)), int).reshape(-1, 2).T)
-    _, first, group, members = np.unique(picture[content], return_index=True, return_inverse=True, return_counts=True)
-    return np.where((content > 0) & (members[group] > 1), first[group], 0)
+    return matching.look_alikes(np.frombuffer(signatures, np.uint64).reshape(-1, 8), np.array(owners), prints, progress)
+
+
+def _contents(conn: Connection) -> NDArray[np.int32]:
+    return _by_id(copies.contents_of_photos(conn), photos.last_id(conn) + 1)
 
 
 def _by_id(batches: Iterable[Sequence[tuple[int, int]]], size: int) -> NDArray[np.int32]:

@@ -7,7 +7,7 @@ Fingerprints are stored: a change here needs a migration that has photos checked
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from reviewer.photos.framing import unframed
 SIDE = 64
 _OBLONG = 1.05
 _RINGS, _ANGLES = 11, 128
+_TURNS, _PLACES = 4 * _ANGLES, 64
 _LEAST_CONTRAST = 0.5  # grey levels; less is noise
 _SIGNATURE_BITS, _COARSE = 512, 12
 
@@ -29,9 +30,14 @@ _LENGTH = 2 * sum(_WAVES)
 
 def of(image: Image.Image) -> bytes:
     """One fingerprint after another: of the whole and, since squeezing spoils a tilt, of an oblong photo's middle."""
-    grey, short = image.convert("L"), min(image.size)
-    middle = [ImageOps.fit(grey, (SIDE, SIDE), Image.Resampling.BILINEAR)] if max(image.size) > _OBLONG * short else []
-    return b"".join(map(_of_square, (unframed(grey).resize((SIDE, SIDE), Image.Resampling.BILINEAR), *middle)))
+    return b"".join(of_views(image.convert("L")))
+
+
+def of_views(grey: Image.Image) -> list[bytes]:
+    """The fingerprint of the unframed photo and, if it is oblong, that of its middle square. Either can be empty."""
+    short = min(grey.size)
+    middle = [ImageOps.fit(grey, (SIDE, SIDE), Image.Resampling.BILINEAR)] if max(grey.size) > _OBLONG * short else []
+    return [_of_square(square) for square in (unframed(grey).resize((SIDE, SIDE), Image.Resampling.BILINEAR), *middle)]
 
 
 def apart(stored: bytes) -> list[bytes]:
@@ -59,11 +65,27 @@ def _of_square(square: Image.Image) -> bytes:
     return bytes(np.rint(waves * 127 / np.abs(waves).max()).astype(np.int8))
 
 
-def likeness(ones: Sequence[bytes], others: Sequence[bytes]) -> NDArray[Any]:
-    """The correlation of each pair, at the angle and flip where it is highest."""
+class Likeness(NamedTuple):
+    """For each pair of fingerprints, at the angle and flip where they correlate best."""
+
+    correlation: NDArray[Any]
+    angle: NDArray[Any]
+    """In radians. What lies at the angle `a` in the one lies at `a - angle` in the other, or `angle - a` if flipped."""
+    flipped: NDArray[np.bool_]
+    worst_patch: NDArray[Any]
+    """The largest squared difference in any small patch, where 1 is an average patch's squared edges."""
+
+
+def likeness(ones: Sequence[bytes], others: Sequence[bytes]) -> Likeness:
     one, other = _unpacked(ones), _unpacked(others)
-    turned = (np.fft.irfft((one * its).sum(axis=1), 4 * _ANGLES).max(axis=1) for its in (other.conj(), other))
-    return np.asarray(np.maximum(*turned) * 4 * _ANGLES)
+    turned = np.hstack([np.fft.irfft((one * waves).sum(axis=1), _TURNS) for waves in (other.conj(), other)])
+    flipped, step = np.divmod(turned.argmax(axis=1), _TURNS)
+    angle = step * (2 * np.pi / _TURNS)
+    shift = np.exp(-1j * angle[:, None, None] * np.arange(_WAVES[-1])).astype(np.complex64)
+    difference = one - np.where(flipped[:, None, None], other.conj(), other) * shift
+    squares = (difference.view(np.float32).reshape(-1, 2 * _WAVES[-1]) @ _along_ring()) ** 2
+    worst_patch = (squares.reshape(len(one), -1) @ _patches()).max(axis=1)
+    return Likeness(turned.max(axis=1) * _TURNS, angle, flipped > 0, worst_patch)
 
 
 def signatures(prints: Sequence[bytes]) -> NDArray[np.uint64]:
@@ -106,3 +128,21 @@ def _samples() -> NDArray[np.int64]:
 @cache
 def _planes(size: int) -> NDArray[np.float32]:
     return np.random.default_rng(0).standard_normal((size, _SIGNATURE_BITS), np.float32)
+
+
+@cache
+def _along_ring() -> NDArray[np.float32]:
+    """Turns the real and imaginary parts of a ring's waves into its values at `_PLACES` angles."""
+    waves = np.exp(-2j * np.pi * np.outer(np.arange(_PLACES), np.arange(_WAVES[-1])) / _PLACES)
+    waves[:, 1:] *= 2
+    return waves.view(float).T.astype(np.float32)
+
+
+@cache
+def _patches() -> NDArray[np.float32]:
+    """Turns squared values, by ring and angle, into their means over patches that cover the circle."""
+    radii = np.repeat(np.arange(_RINGS) + 0.5, _PLACES)
+    points = radii * np.tile(np.exp(2j * np.pi * np.arange(_PLACES) / _PLACES), _RINGS)
+    centres = np.add.outer(np.arange(-8, 9, 2), 1j * np.arange(-8, 9, 2)).ravel()
+    weights = np.exp(-(abs(points[:, None] - centres[abs(centres) < 9]) ** 2) / 4.5)
+    return np.asarray(weights * (_RINGS**2 / 2) / (radii @ weights), np.float32)

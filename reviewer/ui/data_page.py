@@ -1,11 +1,11 @@
-"""The Data page: import, see what the project holds and what was left out, and choose the reference."""
+"""The Data page: import, see what the project holds and what was left out, choose the reference, and check copies."""
 
 from functools import partial
 
 import gradio as gr
 
 from reviewer.project import Project
-from reviewer.ui import import_form, jobs, settings_form
+from reviewer.ui import copies_panel, import_form, jobs, settings_form
 from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
@@ -45,4 +45,5 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     acted = contents.select(act, None, message, api_visibility="private")
     for refresh in (partial(tab.select, js=AFTER_SAVING), imported.then, acted.then):
         refresh(read, outputs=contents, **QUICKLY)
+    copies_panel.build(workspace, [tab.select, imported.then, acted.then])
     imported.then(None, js=PROJECT_CHANGED)

@@ -1,15 +1,60 @@
 """What the photos' files hold, by their hashes, and which photos are copies of one another."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
+from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project as project_queries
 from reviewer_db.records import Content
-from reviewer_db.schema import contents, copies, photos, project
+from reviewer_db.schema import comparisons, contents, copies, events, photos, project, separations
 
 _PRINTS = select(*contents.c["id", "fingerprint"])
+_MEMBERS = (
+    select(photos.c.id, photos.c.path, photos.c.sha256, contents.c.id, copies.c.found_id, copies.c.first_id)
+    .join_from(copies, photos, photos.c.id == copies.c.photo_id)
+    .join(contents, contents.c.sha256 == photos.c.sha256)
+    .order_by(photos.c.id)
+)
+
+
+class Pair(NamedTuple):
+    """Two contents, the lower id first, and whether one is looked for anywhere within the other."""
+
+    one: int
+    other: int
+    cropped: bool = False
+
+
+class Difference(NamedTuple):
+    """That of the worst patch of two aligned photos, where 1 is the most that a copy shows."""
+
+    anywhere: float
+    inner: float
+    """Leaving out a band along the sides."""
+
+
+class Member(NamedTuple):
+    """A photo that the search put in a group."""
+
+    photo: int
+    path: str
+    sha256: str
+    content: int
+    found_group: int
+    group: int | None
+
+
+class Separated(NamedTuple):
+    """A photo of the group that a separation divided. Those in part 0 stayed together."""
+
+    number: int
+    photo: int
+    path: str
+    sha256: str
+    part: int
 
 
 def decoded(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
@@ -33,9 +78,8 @@ def unsearched(conn: Connection) -> int | None:
     return hashed
 
 
-def mark_searched(conn: Connection, hashed: int, *, changed: bool) -> None:
+def mark_searched(conn: Connection, hashed: int) -> None:
     conn.execute(update(project).values(searched=hashed))
-    project_queries.count(conn, edition=changed)
 
 
 def contents_of_photos(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
@@ -52,12 +96,89 @@ def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:
     return dict(conn.execute(_PRINTS.where(contents.c.id.in_(LISTED)), listing(ids)).all())
 
 
+def compared(conn: Connection) -> dict[Pair, Difference | None]:
+    """None where a file could not be read."""
+    rows = (row for batch in streamed(conn, select(comparisons)) for row in batch)
+    return {Pair(row[0], row[1], bool(row[2])): None if row[3] is None else Difference(*row[3:]) for row in rows}
+
+
+def unread(conn: Connection) -> list[Pair]:
+    """The pairs that wait for a file to be readable."""
+    query = select(*comparisons.c["one_id", "other_id", "cropped"]).where(comparisons.c.anywhere.is_(None))
+    return [Pair(*row) for row in conn.execute(query)]
+
+
+def closest_first(conn: Connection, ids: Collection[int]) -> list[tuple[int, int]]:
+    """The pairs among these contents that have been compared."""
+    pair = comparisons.c["one_id", "other_id"]
+    query = select(*pair).where(among(pair[0], ids), comparisons.c.anywhere.is_not(None))
+    return [(one, other) for one, other in conn.execute(query.order_by(comparisons.c.anywhere, *pair)) if other in ids]
+
+
+def add_comparisons(conn: Connection, differences: Mapping[Pair, Difference | None]) -> None:
+    if differences:
+        key = (column == bindparam(name) for column, name in zip(comparisons.primary_key, Pair._fields, strict=True))
+        conn.execute(delete(comparisons).where(*key), [pair._asdict() for pair in differences])
+        rows = [(*pair, *(difference or (None, None))) for pair, difference in differences.items()]
+        insert_rows(conn, comparisons, comparisons.c.keys(), rows)
+
+
 def groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     """Batches of each photo that has a copy, and the first photo of its group."""
-    return streamed(conn, select(copies).order_by(copies.c.photo_id))
+    query = select(*copies.c["photo_id", "first_id"]).where(copies.c.first_id.is_not(None))
+    return streamed(conn, query.order_by(copies.c.photo_id))
+
+
+def found_groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
+    """As `groups`, before any separation."""
+    return streamed(conn, select(*copies.c["photo_id", "found_id"]))
 
 
 def regroup(conn: Connection, firsts: Mapping[int, int]) -> None:
-    """A photo whose first is 0 has no copy any more."""
+    """Record what a search found. A photo whose first is 0 has no copy any more."""
     conn.execute(delete(copies).where(among(copies.c.photo_id, firsts)))
-    insert_rows(conn, copies, copies.c.keys(), [pair for pair in firsts.items() if pair[1]])
+    insert_rows(conn, copies, copies.c.keys(), [(photo, first, first) for photo, first in firsts.items() if first])
+    project_queries.count(conn, edition=1)
+
+
+def set_groups(conn: Connection, firsts: Mapping[int, int | None]) -> None:
+    """Record what the separations leave of the groups that were found."""
+    if firsts:
+        rows = [{"photo": photo, "first_id": first} for photo, first in firsts.items()]
+        conn.execute(update(copies).where(copies.c.photo_id == bindparam("photo")), rows)
+        project_queries.count(conn, edition=1)
+
+
+def members(conn: Connection, groups: Collection[int]) -> list[Member]:
+    return [Member(*row) for row in conn.execute(_MEMBERS.where(among(copies.c.first_id, groups)))]
+
+
+def members_to_separate(conn: Connection) -> list[Member]:
+    """All members of the found groups that are divided now, or hold a file that a separation names."""
+    named = photos.c.sha256.in_(select(separations.c.sha256))
+    touched = select(copies.c.found_id).join(photos, photos.c.id == copies.c.photo_id)
+    touched = touched.where(named | copies.c.first_id.is_distinct_from(copies.c.found_id)).correlate(None)
+    return [Member(*row) for row in conn.execute(_MEMBERS.where(copies.c.found_id.in_(touched)))]
+
+
+def largest_groups(conn: Connection) -> Sequence[int]:
+    """The groups by falling size, leaving out those that are one file repeated."""
+    query = select(copies.c.first_id).join(photos, photos.c.id == copies.c.photo_id)
+    query = query.where(copies.c.first_id.is_not(None)).group_by(copies.c.first_id)
+    query = query.having(func.min(photos.c.sha256) != func.max(photos.c.sha256))
+    return conn.scalars(query.order_by(func.count().desc(), copies.c.first_id)).all()
+
+
+def add_separation(conn: Connection, parts: Mapping[Member, int]) -> int:
+    seq = event_queries.append(conn, "separation")
+    rows = [(seq, member.photo, member.sha256, part) for member, part in parts.items()]
+    insert_rows(conn, separations, separations.c.keys(), rows)
+    return seq
+
+
+def separated(conn: Connection) -> list[Separated]:
+    """Of the separations that were not undone, oldest first."""
+    query = select(separations.c.seq, photos.c.id, photos.c.path, *separations.c["sha256", "part"])
+    query = query.join_from(separations, photos).join(events, events.c.seq == separations.c.seq)
+    query = query.where(event_queries.not_undone()).order_by(separations.c.seq, photos.c.id)
+    return [Separated(*row) for row in conn.execute(query)]

@@ -1,14 +1,25 @@
 """The tables, in a module per subject. Import them from here, so that all of their links are resolved.
 
 History (events and all that hangs on one) is only ever appended to, which triggers enforce. `standing`, `finals`
-and `queue` are derived from it for speed, and `contents`, `embeddings` and `copies` from the photos' files.
-`handouts` says who has been given which photo.
+and `queue` are derived from it for speed, and `contents`, `embeddings`, `comparisons` and `copies` from the photos'
+files. `handouts` says who has been given which photo.
 """
 
 from reviewer_db.schema.asking import prompts, replies, scores
 from reviewer_db.schema.base import metadata
 from reviewer_db.schema.exporting import export_parts, exports
-from reviewer_db.schema.files import contents, copies, embeddings, imports, left_out, photos, roots, split_assignments
+from reviewer_db.schema.files import (
+    comparisons,
+    contents,
+    copies,
+    embeddings,
+    imports,
+    left_out,
+    photos,
+    roots,
+    separations,
+    split_assignments,
+)
 from reviewer_db.schema.general import events, project, setting_changes, undos
 from reviewer_db.schema.labels import (
     conversations,
@@ -29,6 +40,7 @@ from reviewer_db.schema.review import checks, decisions, finals, handouts, queue
 __all__ = [
     "HISTORY",
     "checks",
+    "comparisons",
     "contents",
     "conversations",
     "copies",
@@ -58,6 +70,7 @@ __all__ = [
     "reviewers",
     "roots",
     "scores",
+    "separations",
     "setting_changes",
     "skips",
     "source_findings",
@@ -73,5 +86,5 @@ __all__ = [
 HISTORY = (
     *(events, decisions, checks, skips, undos, reference_changes, split_assignments, name_changes, terms, proposals),
     *(findings, exchanges, conversations, setting_changes, exports, export_parts, descriptions, prompts, replies),
-    scores,
+    *(scores, separations),
 )

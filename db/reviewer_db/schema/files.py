@@ -1,6 +1,17 @@
 """Imports, the photos that they brought, and what the photos' files hold."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Integer, LargeBinary, Table, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    UniqueConstraint,
+)
 
 from reviewer_db.records import Condition
 from reviewer_db.schema.base import Text, metadata, one_of, required
@@ -80,10 +91,32 @@ embeddings = Table(
     required("vector", LargeBinary),  # float16
 )
 
-# A row for each photo that has a copy, the first of its group included.
+# Pairs of files that looked alike and were laid over one another. Without differences, a file could not be read.
+comparisons = Table(
+    "comparisons",
+    metadata,
+    Column("one_id", ForeignKey("contents.id"), primary_key=True),
+    Column("other_id", ForeignKey("contents.id"), primary_key=True),
+    Column("cropped", Boolean, primary_key=True),  # whether one was looked for anywhere within the other
+    Column("anywhere", Float),
+    Column("inner", Float),
+)
+
+# A row for each photo that the search found a copy of, the first of its group included.
 copies = Table(
     "copies",
     metadata,
     Column("photo_id", ForeignKey("photos.id"), primary_key=True),
-    required("first_id", ForeignKey("photos.id")),
+    required("found_id", ForeignKey("photos.id")),  # the first of its group as the search found it
+    Column("first_id", ForeignKey("photos.id")),  # the same after `separations`, or null if they leave it alone
+)
+
+# A lead's word on a group as it then stood: files in different parts are not copies of one another.
+separations = Table(
+    "separations",
+    metadata,
+    Column("seq", ForeignKey("events.seq"), primary_key=True),
+    Column("photo_id", ForeignKey("photos.id"), primary_key=True),
+    required("sha256", Text),
+    required("part", Integer),  # 0 for those that stay together
 )
