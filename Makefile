@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports bench-models bench-council bench-faults bench-versus bench-tenfold
+.PHONY: test lint bench bench-queue bench-scale bench-exports bench-copies bench-models bench-council bench-faults bench-versus bench-tenfold
 
 test: .venv/dev $(if $(shell command -v npm),node_modules/installed)
 	$(BIN)/pytest
@@ -24,6 +24,9 @@ bench-scale: .venv/dev
 
 bench-exports: .venv/dev
 	$(BIN)/python -m benchmarks.exports "$(REVIEWER_TEST_DATA)"
+
+bench-copies: .venv/dev
+	$(BIN)/python -m benchmarks.copies "$(REVIEWER_TEST_DATA)"
 
 bench-models: .venv/dev
 	for name in loop vision_language prediction; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done

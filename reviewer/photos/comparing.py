@@ -17,12 +17,12 @@ from reviewer_db.queries.copies import Difference
 UNRELATED = Difference(99.0, 99.0)
 
 _EDGE_LIMIT = 0.3
-_WATERMARK = 2.3
+_WATERMARK = 3.25
 _RESAVED = 12  # grey levels that saving or resizing can move a pixel by, at half of `alignment.SIDE`
 _EDGE_NOISE, _COLOUR_NOISE = 10, 16  # squared grey levels
 _BURNT_OUT = 250
 _LEAST_SHARED = 0.25
-_BAND = 9  # captions and agencies' bars lie within this fraction of a side
+_BAND = 7  # captions and agencies' bars lie within this fraction of a side
 _TO_YCC = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 
 
@@ -57,9 +57,15 @@ def _difference(one: Picture, other: Picture, rough: Map) -> Difference:
         return UNRELATED
     own, theirs = _planes(one, one.frame, side), _planes(other, placed, side)
     edges = _edge_mismatch(own[0], theirs[0], shared) / _EDGE_LIMIT
-    colours = _colour_mismatch(_halved(own), _halved(theirs), _halved(shared) == 1)
-    mismatch, band = np.maximum(edges, colours), len(edges) // _BAND + 3
-    return Difference(float(mismatch.max()), float(mismatch[band:-band, band:-band].max()))
+    inner = _inner(len(edges))
+    colours = _colour_mismatch(_halved(own), _halved(theirs), _halved(shared) == 1, inner)
+    mismatch = np.maximum(edges, colours)
+    return Difference(float(mismatch.max()), float(mismatch[inner].max()))
+
+
+def _inner(side: int) -> NDArray[np.bool_]:
+    band = side // _BAND
+    return np.pad(np.ones((side - 2 * band,) * 2, bool), band)
 
 
 def _planes(picture: Picture, placed: Map, side: int) -> NDArray[np.float32]:
@@ -79,15 +85,15 @@ def _edge_mismatch(
 
 
 def _colour_mismatch(
-    one: NDArray[np.float32], other: NDArray[np.float32], shared: NDArray[np.bool_]
+    one: NDArray[np.float32], other: NDArray[np.float32], shared: NDArray[np.bool_], inner: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
     """The difference that no change of brightness or tint to the whole photo explains, against the detail there."""
-    pair = (blurred(one, 1), blurred(other, 1))
-    darker, brighter = sorted((planes[:1] for planes in pair), key=lambda grey: grey[:, shared].sum())
-    paler, richer = sorted(pair, key=lambda planes: abs(planes[1:, shared]).sum())
+    pair, known = (blurred(one, 1), blurred(other, 1)), shared & inner
+    darker, brighter = sorted((planes[:1] for planes in pair), key=lambda grey: grey[:, known].sum())
+    paler, richer = sorted(pair, key=lambda planes: abs(planes[1:, known]).sum())
     # Brightness follows brightness alone. If colour had a say, a green leaf could be explained as white paper.
-    brightened = _fit(brighter, darker, shared & (brighter[0] < _BURNT_OUT)).clip(max=255)
-    actual, fitted = np.vstack((brighter, paler[1:])), np.vstack((brightened, _fit(paler[1:], richer, shared)))
+    brightened = _fit(brighter, darker, known & (brighter[0] < _BURNT_OUT)).clip(max=255)
+    actual, fitted = np.vstack((brighter, paler[1:])), np.vstack((brightened, _fit(paler[1:], richer, known)))
     both = actual + fitted
     squares = np.stack(((actual - fitted) ** 2, (both - blurred(both, 4)) ** 2 / 2))
     error, allowed = blurred(squares.sum(axis=1) * shared, 8)

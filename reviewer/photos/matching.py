@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from reviewer.photos import fingerprint
 from reviewer.progress import Progress
 
-_ALIKE = 0.82  # the correlation from which two photos may be copies
+_ALIKE, _SIMILAR = 0.82, 0.7  # the correlations from which two photos may be copies, and may share a background
 _ORDERS, _NEIGHBOURS, _BITS_APART = 128, 6, 150
 _KEPT = 12
 _CROWD_PAIRS = 400_000
@@ -28,6 +28,7 @@ class LookAlikes(NamedTuple):
     one: NDArray[Any]
     other: NDArray[Any]
     worst_patch: NDArray[Any]
+    """Infinite for a pair that correlates too little for copies."""
 
 
 def look_alikes(
@@ -38,14 +39,15 @@ def look_alikes(
 ) -> LookAlikes:
     """`owners` gives each signature's content, in rising order, and `prints` fetches fingerprints by place."""
     pairs = _close_pairs(signatures, progress)
-    worst_patch = np.full(len(pairs), np.inf, np.float32)
+    worst_patch = np.full(len(pairs), np.nan, np.float32)
     for start in range(0, len(pairs), _AT_ONCE):
         progress("Comparing fingerprints", start, len(pairs))
         one, other = np.divmod(pairs[start : start + _AT_ONCE], len(signatures))
         likeness = fingerprint.likeness(prints(one.tolist()), prints(other.tolist()))
-        alike = (likeness.correlation >= _ALIKE) & (owners[one] != owners[other])
-        worst_patch[start : start + _AT_ONCE][alike] = likeness.worst_patch[alike]
-    order = np.argsort(worst_patch, kind="stable")[: np.isfinite(worst_patch).sum()]
+        similar = (likeness.correlation >= _SIMILAR) & (owners[one] != owners[other])
+        patches = np.where(likeness.correlation >= _ALIKE, likeness.worst_patch, np.inf)
+        worst_patch[start : start + _AT_ONCE][similar] = patches[similar]
+    order = np.argsort(worst_patch, kind="stable")[: (~np.isnan(worst_patch)).sum()]
     one, other = (owners[places] for places in np.divmod(pairs[order], len(signatures)))
     # An oblong photo has two fingerprints, and a pair counts by the better.
     firsts = np.sort(np.unique(one.astype(np.int64) << 32 | other, return_index=True)[1])
