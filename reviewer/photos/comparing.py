@@ -56,7 +56,8 @@ def _difference(one: Picture, other: Picture, rough: Map) -> Difference:
     if shared.mean() < _LEAST_SHARED:
         return UNRELATED
     own, theirs = _planes(one, one.frame, side), _planes(other, placed, side)
-    edges = _edge_mismatch(own[0], theirs[0], shared) / _EDGE_LIMIT
+    # In a small file, less is left of what tells two leaves apart.
+    edges = _edge_mismatch(own[0], theirs[0], shared) / (_EDGE_LIMIT * max(0.5, side / alignment.SIDE))
     inner = _inner(len(edges))
     colours = _colour_mismatch(_halved(own), _halved(theirs), _halved(shared) == 1, inner)
     mismatch = np.maximum(edges, colours)
@@ -97,7 +98,7 @@ def _colour_mismatch(
     both = actual + fitted
     squares = np.stack(((actual - fitted) ** 2, (both - blurred(both, 4)) ** 2 / 2))
     error, allowed = blurred(squares.sum(axis=1) * shared, 8)
-    return np.sqrt(error / (allowed + _COLOUR_NOISE))
+    return np.asarray(np.sqrt(error / (allowed + _COLOUR_NOISE)))
 
 
 def _fit(planes: NDArray[np.float32], terms: NDArray[np.float32], shared: NDArray[np.bool_]) -> NDArray[np.float32]:
@@ -110,4 +111,4 @@ def _fit(planes: NDArray[np.float32], terms: NDArray[np.float32], shared: NDArra
 
 def _halved(planes: NDArray[Any]) -> NDArray[np.float32]:
     rows = planes[..., ::2, :].astype(np.float32) + planes[..., 1::2, :]
-    return (rows[..., ::2] + rows[..., 1::2]) / 4
+    return np.asarray((rows[..., ::2] + rows[..., 1::2]) / 4)

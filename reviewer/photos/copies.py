@@ -55,7 +55,7 @@ def _retry_unread(store: Store) -> None:
         if not (unread := copies.unread(conn)):
             return
         with Differences(store, conn, _contents(conn)) as differences:
-            readable = any(map(differences.of, unread))
+            readable = [pair for pair in unread if differences.of(pair)]
     if readable:
         with store.write() as conn:
             copies.ask_for_search(conn)

@@ -19,7 +19,7 @@ from reviewer.progress import Progress
 from reviewer_db.queries.copies import Pair
 
 _WORST_PATCH = 1.0  # fingerprints that differ by more are of different pictures, and their files are not opened
-_MISSES_EACH, _MISSES_IN_CROWDS = 2, 600
+_MISSES_EACH, _MISSES_IN_CROWDS = 2, 300
 """Pairs are tried best first. These many misses end the tries for a file, and for all files with many look-alikes."""
 _TWINS = 0.5  # files that differ by less are never put in different groups
 

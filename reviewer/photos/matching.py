@@ -17,7 +17,7 @@ from reviewer.progress import Progress
 _ALIKE, _SIMILAR = 0.82, 0.7  # the correlations from which two photos may be copies, and may share a background
 _ORDERS, _NEIGHBOURS, _BITS_APART = 128, 6, 150
 _KEPT = 12
-_CROWD_PAIRS = 400_000
+_CROWD_PAIRS = 150_000
 """The pairs that are compared for all those signatures together that have `_KEPT` or more close to them."""
 _AT_ONCE = 1000
 

@@ -1,7 +1,7 @@
 """A lead's word that photos are not copies. It can be undone, and it divides whatever a later search finds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from reviewer.errors import ReviewerError
 from reviewer.plurals import counted
@@ -65,9 +65,9 @@ def standing(conn: Connection) -> dict[int, list[Separated]]:
     return dict(separations)
 
 
-def rows(conn: Connection) -> list[tuple[int, str, str]]:
+def rows(conn: Connection) -> Iterator[tuple[int, str, str]]:
     """A row of `COLUMNS` for each photo that was parted from its group."""
-    return [(row.number, row.path, row.sha256) for row in copies.separated(conn) if row.part]
+    return ((row.number, row.path, row.sha256) for row in copies.separated(conn) if row.part)
 
 
 def describe(separation: Sequence[Separated]) -> str:
