@@ -52,15 +52,6 @@ def queue(
 
 
 @app.command()
-def copies(context: typer.Context) -> None:
-    """Print as CSV the photos that have copies, as of the last check or export."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        ranked = project._desk().ranker.rank(progress)
-    print_table(project, lambda conn: queue_rows.copies(project._store(), conn, ranked))
-
-
-@app.command()
 def settings(
     context: typer.Context,
     audit_share: Annotated[float | None, typer.Option(metavar="SHARE", help="Of photos served, from 0 to 1.")] = None,

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     Table,
@@ -62,6 +63,8 @@ photos = Table(
     UniqueConstraint("root_id", "path"),
     one_of("condition", Condition),
 )
+_UNSTAMPED = photos.c.stamp.is_(None) & photos.c.sha256.is_not(None)
+Index("ix_photos_unstamped", photos.c.id, sqlite_where=_UNSTAMPED, postgresql_where=_UNSTAMPED)  # finds changed photos
 
 split_assignments = Table(
     "split_assignments",

@@ -24,6 +24,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("one_id", "other_id", "cropped", name=op.f("pk_comparisons")),
     )
     _add_separations()
+    unstamped = sa.text("stamp IS NULL AND sha256 IS NOT NULL")
+    op.create_index("ix_photos_unstamped", "photos", ["id"], sqlite_where=unstamped, postgresql_where=unstamped)
+    # Deep TIFFs were embedded as black pictures. Embeddings are made again when they are next needed.
+    op.execute(
+        "DELETE FROM embeddings WHERE content_id IN (SELECT contents.id FROM contents JOIN photos USING (sha256) "
+        "WHERE lower(path) LIKE '%.tif' OR lower(path) LIKE '%.tiff')"
+    )
 
 
 def _add_found_groups() -> None:
