@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reviewer.batches import batched
 from reviewer.photos import fingerprint, grouping, matching, neighbours, separating
 from reviewer.photos.differences import Differences
-from reviewer.progress import Progress, silent
+from reviewer.progress import Progress
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import copies, photos
@@ -36,18 +36,9 @@ def search(store: Store, progress: Progress) -> None:
     with store.read() as conn:
         if (hashed := copies.unsearched(conn)) is None:
             return
-        _regroup(store, conn, _contents(conn), progress)
+        _regroup(store, conn, progress)
     with store.write() as conn:
         copies.mark_searched(conn, hashed)
-
-
-def search_within_groups(store: Store) -> None:
-    """Put right the groups that an earlier release found. The other photos wait for the next `search`."""
-    with store.read() as conn:
-        content = _contents(conn)
-        content[_by_id(copies.found_groups(conn), len(content)) == 0] = 0
-        if content.any():
-            _regroup(store, conn, content, silent)
 
 
 def _retry_unread(store: Store) -> None:
@@ -61,8 +52,8 @@ def _retry_unread(store: Store) -> None:
             copies.ask_for_search(conn)
 
 
-def _regroup(store: Store, conn: Connection, content: NDArray[Any], progress: Progress) -> None:
-    """`content` gives each photo's content, or 0 for a photo that is to be in no group."""
+def _regroup(store: Store, conn: Connection, progress: Progress) -> None:
+    content = _contents(conn)
     in_use = np.bincount(content) > 0
     alike = _look_alikes(conn, in_use, progress)
     close = sorted({pair for pair in neighbours.close_pairs(conn) if pair[1] < len(in_use) and in_use[[*pair]].all()})

@@ -7,7 +7,6 @@ from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.labels import reading
 from reviewer.labels import vocabulary as vocabularies
-from reviewer.photos import copies
 from reviewer.progress import Progress
 from reviewer.review import settings
 from reviewer.review.final import final_label, is_vote
@@ -83,7 +82,6 @@ def bring_up_to_date(store: Store) -> None:
     for batch in batched(ids, _BATCH):
         with store.write(durable=False) as conn:
             settle(conn, batch)
-    copies.search_within_groups(store)
     with store.write() as conn:
         project.mark_up_to_date(conn)
 

@@ -115,12 +115,13 @@ def to_format_0005(job):
         with operations.batch_alter_table("copies") as copies:
             copies.drop_column("found_id")
             copies.alter_column("first_id", nullable=False)
+        operations.drop_index("ix_photos_unstamped")
         operations.drop_column("project", "outdated")
         conn.exec_driver_sql("UPDATE alembic_version SET version_num = '0005'")
     job.project.close()
 
 
-def test_a_false_group_of_the_last_release_is_gone_on_opening_and_drawn_splits_stay(job, data, tmp_path):
+def test_a_false_group_of_the_last_release_is_gone_after_the_next_export_and_drawn_splits_stay(job, data, tmp_path):
     photos = lab_photos(job, data, backgrounds.dish, 10, length=0.25, shake=0)
     ImageOps.mirror(photos[0]).save(job.folder / "mirrored.jpg")
     job.source("lab", "image,disease\n" + "".join(f"{name}.jpg,rust\n" for name in (*range(10), "mirrored")))
@@ -130,9 +131,9 @@ def test_a_false_group_of_the_last_release_is_gone_on_opening_and_drawn_splits_s
         conn.exec_driver_sql("INSERT INTO copies SELECT id, 1, 1 FROM photos")
     job.project.export(tmp_path / "old", format="csv", include="all")
     to_format_0005(job)
-    assert groups(job.project) == [{"0.jpg", "mirrored.jpg"}]
     assert "byte for byte" in str(job.project.remake(1, tmp_path / "again"))
     assert "give none to validation or test" in str(job.project.export(tmp_path / "new", format="csv", include="all"))
+    assert groups(job.project) == [{"0.jpg", "mirrored.jpg"}]
     job.project.export(tmp_path / "redrawn", format="csv", include="all", redraw=True)
     assert set(job.project.labels().split) == {"train", "validation", "test"}
     job.project.separate_copies(1)
