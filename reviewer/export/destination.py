@@ -12,6 +12,13 @@ from reviewer.export import manifest
 from reviewer.export.output import CHECKSUMS
 
 
+def export_in(folder: Path) -> str | None:
+    """Return the id of the export that a folder holds, if it holds one."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads((folder / manifest.FILE).read_bytes())["id"])
+    return None
+
+
 class Destination:
     def __init__(self, folder: Path, *, overwrite: bool, in_use: Iterable[Path]) -> None:
         """`in_use` are the folders of the project and its photos, which are never replaced."""

@@ -73,6 +73,8 @@ class Planner:
             labels = [Label(*its) for its in self._labels]
             setting = Setting(self._options, self._selector.lineup.vocabulary, labels, self._confusions, facts)
             composer = self._format.composer(setting)
+            if self._options.include == "changed":
+                changes.recall(self._options.format, composer)
             for ids, part in selected:
                 final = self._composed(ids, part, composer)
                 self._counts.add(final)

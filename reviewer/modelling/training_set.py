@@ -67,6 +67,11 @@ def read(folder: Path) -> TrainingSet:
                 f"{folder} is an export as {found.format}. Export with --format {CLASSIFIER} to train a classifier, "
                 f"or --format {CONVERSATIONS} for a vision-language model."
             )
+        if manifest["options"]["include"] == "changed":
+            raise ReviewerError(
+                f"{folder} holds only what changed since export {manifest['options']['since']}, and a model trained "
+                "on it would learn nothing of the other photos. Train on an export of the settled photos, or of all."
+            )
     if _TABLES[found.format] not in found.checksums:
         raise ReviewerError(f"{folder} has no training split. Export again, with photos in train.")
     for name, sha256 in found.checksums.items():

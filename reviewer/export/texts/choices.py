@@ -80,6 +80,9 @@ class Choices(Composer):
                 self._lacking[task][said] += 1
         return item._replace(conversations=(), rows=rows) if rows else "nothing to ask: no task fits its label"
 
+    def detail(self, item: Item) -> object:
+        return item.status == "settled" and [item.examined]
+
     def notes(self) -> Sequence[str]:
         notes = [f"Questions: {listed({task: self._asked[task] for task in _NEEDS if self._asked[task]})}."]
         for task, lacking in self._lacking.items():

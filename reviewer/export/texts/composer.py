@@ -33,6 +33,13 @@ class Composer:
         """The item with its `rows`, or the reason that it has none."""
         return item
 
+    def detail(self, item: Item) -> object:
+        """Return what decides a photo's rows besides its label and texts, or something false if nothing does.
+
+        An export of changes holds the photo when this differs. It must be the same before and after `compose`.
+        """
+        return None
+
     def notes(self) -> Sequence[str]:
         """For the user, once every item has been composed."""
         return ()

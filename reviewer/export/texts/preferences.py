@@ -16,20 +16,27 @@ class Preferences(Composer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._counts: Counter[str] = Counter()
-        self._general: set[tuple[str, str]] = set()
+        self._first_photo: dict[tuple[str, str], int] = {}
 
     def compose(self, item: Item) -> Item | str:
+        rows = self._rows(item)
+        self._counts.update(f"for a {row[0]}" for row in rows)
+        return item._replace(conversations=(), rows=rows) if rows else "not corrected: so there is no answer to reject"
+
+    def detail(self, item: Item) -> object:
+        return item.rows or self._rows(item)
+
+    def notes(self) -> Sequence[str]:
+        return [f"Pairs: {listed(self._counts)}."] if self._counts else []
+
+    def _rows(self, item: Item) -> list[tuple[str, str, str, str]]:
         pairs = self._pairs(item) if item.status == "settled" else ()
         rows = []
         for kind, *texts in dict.fromkeys(pairs):
             question, chosen, rejected = map(phrases.inert, texts)
             if chosen and rejected and chosen != rejected:
                 rows.append((f"corrected {kind}", question, chosen, rejected))
-                self._counts[f"for a corrected {kind}"] += 1
-        return item._replace(conversations=(), rows=rows) if rows else "not corrected: so there is no answer to reject"
-
-    def notes(self) -> Sequence[str]:
-        return [f"Pairs: {listed(self._counts)}."] if self._counts else []
+        return rows
 
     def _pairs(self, item: Item) -> Iterator[tuple[str, str, str, str]]:
         chance = self.chance(item)
@@ -45,6 +52,5 @@ class Preferences(Composer):
             yield "diagnosis", question, wording.says(label), wording.says(Label(*item.was))
         for asked in (its for turns in item.conversations for its in turns):
             # A correction about the class stands on all its photos, and is one lesson.
-            if asked.was and not (asked.general and asked[:2] in self._general):
-                self._general.add(asked[:2])
+            if asked.was and (self._first_photo.setdefault(asked[:2], item.photo) == item.photo or not asked.general):
                 yield "answer", *as_text(asked, asked.answer), as_text(asked, asked.was)[1]

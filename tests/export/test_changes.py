@@ -1,0 +1,170 @@
+"""Exports of changes, applied as a trainer would, and exports that replace earlier ones."""
+
+import shutil
+import zlib
+
+import pyarrow.parquet as pq
+import pytest
+
+from reviewer import ReviewerError
+from reviewer.export.changes import Changes
+from reviewer.review.deciding import Checked
+from tests.support import Job, read_csv, run
+
+
+def removed(export):
+    file = export.folder / "removed.csv"
+    return [row["image"] for row in read_csv(file)] if file.exists() else []
+
+
+def pairs(export):
+    rows = (row for file in export.folder.glob("data/*.parquet") for row in pq.read_table(file).to_pylist())
+    return sorted((row["source_path"], row["text_source"], row["chosen"][0]["content"][0]["text"]) for row in rows)
+
+
+def applied(whole, *changes):
+    rows = pairs(whole)
+    for change in changes:
+        replaced = {*removed(change), *(row[0] for row in pairs(change))}
+        rows = sorted([row for row in rows if row[0] not in replaced] + pairs(change))
+    return rows
+
+
+@pytest.fixture
+def export(job, tmp_path):
+    def make(format, include="settled", **options):
+        folder = tmp_path / "exports" / str(len(job.project.exports()) + 1)
+        return job.project.export(folder, format=format, include=include, **options)
+
+    return make
+
+
+def test_a_pair_whose_correction_was_reversed_is_withdrawn_once_and_can_return(job, export):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    job.decide("b.jpg", disease="leaf mold", caption="Olive mould.")
+    job.decide("c.jpg")
+    whole = export("trl-dpo")
+    job.decide("b.jpg", disease="leaf mold")
+    fewer = export("trl-dpo", "changed")
+    assert ([row[:2] for row in pairs(fewer)], removed(fewer)) == ([("b.jpg", "corrected diagnosis")], [])
+
+    job.decide("a.jpg")
+    job.reject("c.jpg")
+    reversed_ = export("trl-dpo", "changed")
+    assert (pairs(reversed_), removed(reversed_)) == ([], ["a.jpg"])
+    assert "Since export 2: 0 new, 0 changed, 1 removed." in str(reversed_)
+
+    job.decide("a.jpg", stage="late")
+    with pytest.raises(ReviewerError, match="nothing to export"):
+        export("trl-dpo", "changed")
+    job.decide("a.jpg", disease="leaf mold")
+    again = export("trl-dpo", "changed")
+    assert applied(whole, fewer, reversed_, again) == pairs(export("trl-dpo"))
+
+
+def test_a_pair_that_an_earlier_export_of_changes_failed_to_withdraw_is_withdrawn(job, export, monkeypatch):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    export("trl-dpo")
+    job.decide("a.jpg")
+    job.decide("b.jpg", disease="leaf mold")
+    with monkeypatch.context() as patch:
+        patch.setattr(Changes, "removed", lambda *_: [])
+        assert removed(export("trl-dpo", "changed")) == []
+    assert removed(export("trl-dpo", "changed")) == ["a.jpg"]
+
+
+def test_a_pair_is_withdrawn_since_an_export_in_another_format(job, export):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    export("csv")
+    job.decide("a.jpg")
+    assert removed(export("trl-dpo", "changed")) == ["a.jpg"]
+
+
+def test_a_pair_about_a_class_stays_one_pair_as_its_photos_come_and_go(job, export):
+    general = job.asked().card("Rice,Blast/a.jpg").questions[-1].id
+    job.decide("Rice,Blast/a.jpg")
+    job.decide("Rice,Blast/b.jpg", about={"checks": (Checked(general, "corrected", answer="Use less nitrogen."),)})
+    whole = export("trl-dpo")
+    job.reject("Rice,Blast/a.jpg")
+    moved = export("trl-dpo", "changed")
+    assert applied(whole, moved) == [("Rice,Blast/b.jpg", "corrected answer", "Use less nitrogen.")]
+
+
+def test_benchmark_questions_follow_the_review_where_the_label_stays_the_same(job, export):
+    job.usual().decide("b.jpg")
+    key = job.decide("c.jpg")
+    export("leafbench", "all")
+    job.undo(key)
+    job.decide("a.jpg")
+    change = export("leafbench", "changed")
+    assert [row["source_path"] for row in read_csv(change.folder / "labels.csv")] == ["a.jpg"]
+    assert removed(change) == ["c.jpg"]
+
+
+def test_a_photo_with_nothing_left_to_ask_is_withdrawn_from_conversations(job, export):
+    job.source("council", "image,split,caption,severity\na.jpg,train,Rings.,mild\nb.jpg,train,Spots.,mild")
+    export("llava", "all")
+    job.source("council", "image,split,caption,severity\na.jpg,train,,mild\nb.jpg,train,Spots.,mild")
+    assert removed(export("llava", "changed")) == ["a.jpg"]
+
+
+def test_a_photo_that_is_out_of_reach_is_not_withdrawn_and_its_change_comes_later(job, export, tmp_path):
+    job.usual()
+    export("imagefolder", "all")
+    job.decide("a.jpg", disease="leaf mold")
+    job.reject("c.jpg")
+    job.folder.rename(tmp_path / "away")
+    assert removed(export("imagefolder", "changed")) == ["c.jpg"]
+    (tmp_path / "away").rename(job.folder)
+    assert "Since export 2: 0 new, 1 changed, 0 removed." in str(export("imagefolder", "changed"))
+
+
+def files(folder):
+    return {file: zlib.crc32(file.read_bytes()) for file in folder.rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize("earlier", ["parquet", "csv"])
+@pytest.mark.parametrize("fault", ["away", "changed", "damaged"])
+def test_an_export_is_not_replaced_by_one_that_lacks_its_photos_for_want_of_their_files(job, tmp_path, earlier, fault):
+    job.usual()
+    second = Job(job.project, tmp_path / "second")
+    second.source("council", "image,crop,disease\ne.jpg,teff,rust", source="more")
+    second.decide("e.jpg", crop="teff", disease="rust")
+    out = job.project.export(tmp_path / "out", format=earlier, include="all").folder
+    before, original = files(out), (second.folder / "e.jpg").read_bytes()
+    if fault == "away":
+        shutil.rmtree(second.folder)
+    elif fault == "changed":
+        second.photo("e.jpg", size=(80, 80))
+    else:
+        (second.folder / "e.jpg").write_bytes(b"no photo")
+    for dry_run in (True, False):
+        with pytest.raises(ReviewerError, match=r"not replaced.*1 photo that cannot be reached.*e\.jpg"):
+            job.project.export(out, format="parquet", include="all", overwrite=True, dry_run=dry_run)
+    assert (files(out), len(job.project.exports())) == (before, 1)
+
+    second.folder.mkdir(exist_ok=True)
+    (second.folder / "e.jpg").write_bytes(original)
+    job.reject("a.jpg")
+    assert job.project.export(out, format="parquet", include="all", overwrite=True).photos == 4
+
+
+def test_photos_that_an_export_never_held_or_that_were_rejected_do_not_keep_it_from_being_replaced(job, tmp_path):
+    (job.usual().folder / "a.jpg").unlink()
+    job.project.export(tmp_path / "out", format="parquet", include="all")
+    job.reject("b.jpg")
+    (job.folder / "b.jpg").unlink()
+    assert job.project.export(tmp_path / "out", format="parquet", include="all", overwrite=True).photos == 2
+
+
+@pytest.mark.parametrize("format", ["four-head", "llava"])
+def test_an_export_of_changes_is_not_trained_on(job, export, tmp_path, format):
+    job.usual()
+    export(format, "all")
+    job.decide("a.jpg", disease="leaf mold")
+    change = export(format, "changed")
+    with pytest.raises(ReviewerError, match="holds only what changed since export 1"):
+        job.project.train(change, tmp_path / "model", base=tmp_path / "base")
+    done = run(job.project.folder, "train", change.folder, tmp_path / "model", "--base", tmp_path / "base")
+    assert (done.returncode, "holds only what changed" in done.stderr) == (1, True)
+    assert not (tmp_path / "model").exists()
