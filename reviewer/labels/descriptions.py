@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from reviewer.errors import ReviewerError
@@ -11,7 +12,7 @@ from reviewer.labels.diagnosis import diagnosis, in_words, is_definite
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
-from reviewer_db.queries import descriptions, findings
+from reviewer_db.queries import descriptions, events, findings
 from reviewer_db.records import Diagnosis, Part
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -23,6 +24,19 @@ GENERAL = "general"
 class Text(NamedTuple):
     words: str
     author: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One part of one class's description, as an expert left it."""
+
+    key: str
+    """Makes a retry harmless."""
+    diagnosis: Diagnosis
+    part: Part
+    text: str
+    replaces: str
+    """The text that the expert started from."""
 
 
 class Descriptions:
@@ -88,6 +102,19 @@ def edit(conn: Connection, author: str | None, edits: Iterable[tuple[Diagnosis, 
             descriptions.add(conn, author, said, part, text)
             changed += 1
     return changed
+
+
+def save(conn: Connection, author: str, change: Edit) -> None:
+    """Store an expert's edit, unless it would replace a text that they have not seen."""
+    [(diagnosis, part, text)] = _tidied([(change.diagnosis, {change.part: change.text})])
+    known = Descriptions(conn)
+    current = known.of(known.vocabulary.diagnosis(diagnosis)).get(part, Text("", "Somebody"))
+    started_from = names.caption(change.replaces) or ""
+    if events.find(conn, change.key) or text in (current.words, started_from):
+        return
+    if (names.caption(current.words) or "") != started_from:
+        raise ReviewerError(f"{current.author} changed this text while you were editing it.")
+    descriptions.add(conn, author, diagnosis, part, text, change.key)
 
 
 def _tidied(edits: Iterable[tuple[Diagnosis, Mapping[Part, str]]]) -> Iterator[tuple[Diagnosis, Part, str]]:

@@ -15,6 +15,7 @@ _PATHS: dict[Rule, str] = {
         /reviewer/{uid}/skip /reviewer/{uid}/undo /reviewer/{uid}/cards /reviewer/{uid}/filters /reviewer/{uid}/examples
         /reviewer/{uid}/history /reviewer/{uid}/last /reviewer/{uid}/grid/next /reviewer/{uid}/grid/accept
         /reviewer/{uid}/grid/undo /reviewer/session /reviewer/role.css /reviewer/password /reviewer/sign-out
+        /reviewer/{uid}/classes /reviewer/{uid}/description /reviewer/{uid}/describe
         / /config /gradio_api/info /gradio_api/queue/data /gradio_api/heartbeat/{session_hash} /gradio_api/app_id
     """,
     "lead": "/reviewer/{uid}/gallery /reviewer/{uid}/agreement.{form}",

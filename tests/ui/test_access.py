@@ -10,7 +10,6 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 import reviewer
-from reviewer.ui import app as application
 from reviewer.ui import gate, review_page, rules
 from tests.support import PASSWORD, free_port
 
@@ -107,7 +106,7 @@ def test_every_route_answers_by_its_rule(job, client):
                     assert status(lead, method, path) not in (401, 403), path
 
 
-def test_a_reviewer_reaches_no_handler_but_that_of_descriptions(job, client):
+def test_a_reviewer_reaches_no_handler(job, client):
     nobody, expert, reached = client(), client("expert"), set()
     for number, handler in job.project._running.blocks.fns.items():
         for call in CALLS:
@@ -117,7 +116,7 @@ def test_a_reviewer_reaches_no_handler_but_that_of_descriptions(job, client):
                 reached.add(handler.fn.__module__)
             for disguised in (str(number), float(number), None):
                 assert expert.post(call, json={**body, "fn_index": disguised}).status_code == 403
-    assert reached == {application.descriptions_page.__name__}
+    assert reached == set()
 
 
 def test_only_a_lead_sees_and_settles_a_dispute(job, client):

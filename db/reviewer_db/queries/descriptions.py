@@ -8,8 +8,8 @@ from reviewer_db.schema import descriptions, reviewers
 from reviewer_db.schema import events as event_rows
 
 
-def add(conn: Connection, reviewer: str | None, said: Diagnosis, part: Part, text: str) -> None:
-    seq = events.append(conn, "description", reviewer=reviewer)
+def add(conn: Connection, reviewer: str | None, said: Diagnosis, part: Part, text: str, key: str | None = None) -> None:
+    seq = events.append(conn, "description", key, reviewer)
     conn.execute(insert(descriptions), {"seq": seq, **said._asdict(), "part": part, "text": text})
 
 

@@ -5,12 +5,13 @@ from fastapi.responses import JSONResponse
 from starlette.routing import BaseRoute
 
 from reviewer.review.deciding import RefusedError
-from reviewer.ui.routes import files, leading, reviewing, signing_in
+from reviewer.ui.routes import describing, files, leading, reviewing, signing_in
 
 
 def listed() -> list[BaseRoute]:
     """Flat, because a request takes longer through routers that include one another."""
-    return [route for module in (reviewing, files, leading, signing_in) for route in module.routes.routes]
+    modules = (reviewing, files, describing, leading, signing_in)
+    return [route for module in modules for route in module.routes.routes]
 
 
 async def explain(request: Request, error: Exception) -> Response:

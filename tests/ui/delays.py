@@ -1,0 +1,49 @@
+"""Holding a page's requests back, so that a test can act while they are on their way."""
+
+
+class Delay:
+    """Holds the requests to `pattern` that `wanted` picks, until `release`."""
+
+    def __init__(self, page, pattern, wanted=lambda request: True):
+        self._page, self._held, self._is_open = page, [], False
+        page.route(pattern, lambda route: self._hold(route) if wanted(route.request) else route.fallback())
+
+    @classmethod
+    def of_handler(cls, job, page, *names):
+        """Holds the calls of the Gradio handlers that have these qualified names, less their module's package."""
+        numbers = {
+            number
+            for number, handler in job.project._running.blocks.fns.items()
+            if handler.fn and f"{handler.fn.__module__.rpartition('.')[2]}.{handler.name}" in names
+        }
+        assert numbers
+        return cls(page, "**/gradio_api/**", lambda call: (call.post_data_json or {}).get("fn_index") in numbers)
+
+    def wait(self):
+        until(self._page, lambda: self._held)
+
+    def release(self):
+        """Let everything through, and wait until the page has drawn the answers to what was held."""
+        self.wait()
+        self._is_open = True
+        for route in self._held:
+            route.continue_()
+            route.request.response().finished()
+        self.wait_for_drawing()
+
+    def wait_for_drawing(self):
+        self._page.evaluate("async () => { for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame); }")
+
+    def _hold(self, route):
+        if self._is_open:
+            route.fallback()
+        else:
+            self._held.append(route)
+
+
+def until(page, condition):
+    for _ in range(400):
+        if condition():
+            return
+        page.wait_for_timeout(50)
+    raise AssertionError("The condition never held.")
