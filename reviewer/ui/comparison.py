@@ -33,7 +33,7 @@ def build(workspace: Workspace) -> dict[str, Any]:
     def choose(chosen: gr.SelectData) -> str:
         return _html(workspace, chosen.value)
 
-    view.select(choose, None, view, **QUICKLY)
+    view.select(choose, None, view, trigger_mode="always_last", **QUICKLY)
     return {"fn": lambda: _html(workspace, {}), "outputs": view, **QUICKLY}
 
 

@@ -26,6 +26,8 @@ _TASKS = {
 _OWN = {"council": ("quorum", "fallback", "examples"), "caption": ("stale", "examples"), "judge": ("reviewed",)}
 _ALONE = ("caption", "write_questions")
 _ON_THE_PAGE = {"--afresh asks": "“Ask afresh” asks", "leave out --examples": "show no examples", " --source": " name"}
+_ANY_CHOICE: dict[str, Any] = {**QUICKLY, "preprocess": False}
+"""Gradio checks a choice against those that it offered to this tab, which it forgets in a restart."""
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -86,14 +88,14 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     optional = list(dict.fromkeys(name for its in _OWN.values() for name in its))
     lists = [fields[name] for name in ("members", "member", "fallback")]
     opened = tab.select(
-        lambda *chosen: _offered(workspace, *chosen), lists[:2], [setup, form, *lists], js=AFTER_SAVING, **QUICKLY
+        lambda *chosen: _offered(workspace, *chosen), lists[:2], [setup, form, *lists], js=AFTER_SAVING, **_ANY_CHOICE
     )
     opened = opened.then(lambda: show(), None, shown, **QUICKLY)
-    fields["task"].input(
+    fields["task"].change(
         fit, fields["task"], [fields[name] for name in ("task", "members", "member", *optional)], **QUICKLY
     )
     gr.on([its.change for its in fields.values()], forget_estimate, None, shown, **QUICKLY)
-    estimate.click(start, list(fields.values()), shown, **QUICKLY)
+    estimate.click(start, list(fields.values()), shown, **_ANY_CHOICE)
     for event in (
         opened,
         status.select(act, None, shown, **QUICKLY),
@@ -130,7 +132,7 @@ def _box(label: str, placeholder: str | None = None) -> gr.Textbox:
 
 
 def _offered(workspace: Workspace, several: list[str], one: str | None) -> tuple[object, ...]:
-    """What was ticked stays so."""
+    """A choice that still holds is not sent back, since it may have changed by the time that this arrives."""
     project, listed, titles, fault = workspace.current(), [], [], None
     try:
         if project:
@@ -141,11 +143,12 @@ def _offered(workspace: Workspace, several: list[str], one: str | None) -> tuple
     except ReviewerError as error:
         fault = str(error)
     names, file = [its.name for its in listed], project and project.folder / settings_file.NAME
+    ticked = [name for name in several if name in names] or names
     return (
         render("members", members=listed, file=file, fault=fault, example=members.EXAMPLE),
         gr.Column(visible=bool(names)),
-        gr.update(choices=names, value=[its for its in several if its in names] or names),
-        gr.update(choices=names, value=one if one in names else next(iter(names), None)),
+        gr.update(choices=names) if ticked == several else gr.update(choices=names, value=ticked),
+        gr.update(choices=names) if one in names else gr.update(choices=names, value=next(iter(names), None)),
         gr.update(choices=[("none", ""), *titles]),
     )
 

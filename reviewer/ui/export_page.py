@@ -10,6 +10,7 @@ import gradio as gr
 from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
 from reviewer.export import exporting, licences
+from reviewer.export.destination import export_in
 from reviewer.export.formats import FORMATS
 from reviewer.export.manifest import THIN
 from reviewer.export.options import Options, completed, read_shares
@@ -17,7 +18,7 @@ from reviewer.progress import Progress
 from reviewer.project import Project
 from reviewer.ui import jobs
 from reviewer.ui.picker import typed_path
-from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render, shown_on
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, Prefill, outcome, panel, render, shown_on
 from reviewer.ui.review_page import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import exports, photos
@@ -35,6 +36,12 @@ _WITH_EDITS = """element.addEventListener("click", (event) => {
   const value = { ...event.target.dataset, edits: edited.map((input) => [input.name, input.value]) };
   if (value.action && event.detail < 2) trigger("select", { index: 0, value });
 });"""
+# Answers can overtake one another, so one about an earlier state of the form is dropped.
+_IF_CURRENT = """([asked, html, interactive], ...form) => {
+  const [then, now] = [asked, form].map((values) => JSON.stringify(values.map((value) => value ?? "")));
+  const unchanged = { __type__: "update" };
+  return then === now ? [html, { ...unchanged, interactive }] : [unchanged, unchanged];
+}"""
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -58,18 +65,21 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             go = gr.Button("Export", variant="primary", interactive=False)
             message = panel("exported")
         with gr.Column():
-            preview, records = panel("preview", ON_ACTION), panel("records", _WITH_EDITS)
+            preview = panel("preview", ON_ACTION)
+            # Two panels, so that a new export in the list does not erase a licence that is being typed.
+            with gr.Column(elem_id="records"):
+                stated, earlier = panel(js_on_load=_WITH_EDITS), panel(js_on_load=ON_ACTION)
     chosen: list[Any] = [format, include, since, limits, split, seed, group, redraw]
+    drawing, answer = Prefill(split, seed, group), gr.JSON(visible=False)
 
-    def look(bar: gr.Progress = gr.Progress(), *form: Any, asked: bool = False) -> tuple[str, gr.Button]:  # noqa: B008
-        html, ready = _preview(workspace.current(), form, shown_on(bar), asked=asked)
-        return html, gr.Button(interactive=ready)
+    def look(event: gr.EventData, bar: gr.Progress = gr.Progress(), *values: Any) -> list[object]:  # noqa: B008
+        html, ready = _preview(workspace.current(), _read(*values), shown_on(bar), asked=event.target is preview)
+        return [values[1:], html, ready]
 
-    def look_when_asked(bar: gr.Progress = gr.Progress(), *form: Any) -> tuple[str, gr.Button]:  # noqa: B008
-        return look(bar, *form, asked=True)
-
-    def run(bar: gr.Progress = gr.Progress(), *values: Any) -> str:  # noqa: B008
-        folder, link, overwrite, *form = values
+    def run(bar: gr.Progress = gr.Progress(), *values: Any) -> tuple[str, bool]:  # noqa: B008
+        """The tick that allows replacing is cleared, so that it holds for this export only."""
+        folder, link, overwrite, *given = values
+        form = _read(*given)
 
         def work() -> object:
             project, asked = workspace.required(), _options(*form[:-1])
@@ -78,51 +88,68 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             made = Apart(writing).result(shown_on(bar))
             return str(made).partition("\n")[0] + "\nIts README.md says how to load it."
 
+        return outcome(work), False
+
+    def save_licences(clicked: gr.SelectData) -> str:
+        def work() -> str:
+            saved = [workspace.required().set_licence(*edit) for edit in clicked.value["edits"]]
+            return "\n".join(saved) or "No licence was changed."
+
         return outcome(work)
 
-    def act(folder: str, link: bool, overwrite: bool, clicked: gr.SelectData, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+    def make_again(folder: str, link: bool, clicked: gr.SelectData, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+        """It never replaces anything. A folder in the box that holds an export is left over from making that one."""
+
         def work() -> object:
-            project, said = workspace.required(), clicked.value
-            if said["action"] == "licences":
-                return "\n".join(project.set_licence(*edit) for edit in said["edits"]) or "No licence was changed."
-            again = _folder(project, folder, f"export-{said['number']}")
-            how = {"link": link, "overwrite": overwrite}
-            made = jobs.call(project, Project.remake, said["number"], again, progress=shown_on(bar), **how)
+            project, number = workspace.required(), clicked.value["number"]
+            is_taken = export_in(_folder(project, folder, "")) is not None
+            again = _folder(project, None if is_taken else folder, f"export-{number}")
+            made = jobs.call(project, Project.remake, number, again, progress=shown_on(bar), link=link)
             return "\n".join(str(made).splitlines()[:2])
 
         return outcome(work)
 
-    def list_records() -> str:
+    def list_licences() -> str:
         if (project := workspace.current()) is None:
             return ""
         with project._store().read() as conn:
-            known = licences.of_project(project._store(), conn)
-            return render("exports", exports=exports.list_all(conn)[::-1], licences=known, formats=FORMATS)
+            return render("licences", licences=licences.of_project(project._store(), conn))
 
-    def as_last_time(*typed: str) -> tuple[object, ...]:
-        if any(typed) or (project := workspace.current()) is None:
-            return (gr.skip(),) * len(typed)
+    def list_exports() -> str:
+        if (project := workspace.current()) is None:
+            return ""
+        with project._store().read() as conn:
+            return render("exports", exports=exports.list_all(conn)[::-1], formats=FORMATS)
+
+    def as_last_time() -> list[str | None]:
+        if (project := workspace.current()) is None:
+            return [None] * 3
         with project._store().read() as conn:
             last, _ = completed(Options("csv"), exports.list_all(conn))
-        return "/".join(f"{share:g}" for share in last.shares), str(last.seed), last.group or ""
+        return ["/".join(f"{share:g}" for share in last.shares), str(last.seed), last.group or ""]
 
-    looking: dict[str, Any] = {
-        "inputs": chosen,
-        "outputs": [preview, go],
-        "api_visibility": "private",
-        "show_progress_on": preview,
-    }
-    opened = tab.select(list_records, outputs=records, js=AFTER_SAVING, **QUICKLY)
-    exported = go.click(run, [out, link, overwrite, *chosen], message, api_visibility="private")
-    acted = records.select(act, [out, link, overwrite], message, api_visibility="private")
-    for done in (exported, acted):
-        done.then(list_records, outputs=records, **QUICKLY)
-    for done in (opened.then(as_last_time, [split, seed, group], [split, seed, group], **QUICKLY), exported):
-        done.then(look, **looking)
-    gr.on([its.change for its in chosen], look, trigger_mode="always_last", **looking)
-    preview.select(look_when_asked, **looking)
+    form = [drawing.untouched, *chosen]
+    exported = go.click(run, [out, link, overwrite, *form], [message, overwrite], api_visibility="private")
+    licensed = stated.select(save_licences, None, message, api_visibility="private")
+    earlier.select(make_again, [out, link], message, api_visibility="private")
+    opened = partial(tab.select, js=AFTER_SAVING)
+    for refresh in (opened, licensed.then):
+        refresh(list_licences, outputs=stated, **QUICKLY)
+    for refresh in (opened, exported.then):
+        refresh(list_exports, outputs=earlier, **QUICKLY)
+        drawing.after(refresh(as_last_time, outputs=drawing.offered, **QUICKLY))
+    causes = [tab.select, preview.select, message.change, *(field.change for field in chosen)]
+    looking: dict[str, Any] = {"js": AFTER_SAVING, "trigger_mode": "always_last", "show_progress_on": preview}
+    looked = gr.on(causes, look, form, answer, api_visibility="private", **looking)
+    looked.success(None, [answer, *chosen], [preview, go], js=_IF_CURRENT)
     format.change(lambda name: gr.Radio(info=FORMATS[name].about), format, format, **QUICKLY)
     include.change(lambda include: gr.Textbox(visible=include == "changed"), include, since, **QUICKLY)
+
+
+def _read(prefilled: list[str | None], *form: Any) -> tuple[Any, ...]:
+    """Return the form. An empty group ends the grouping only once the box has shown the last export's."""
+    *others, group, redraw = form
+    return *others, group or ("" if prefilled[2] is not None else None), redraw
 
 
 def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress, *, asked: bool) -> tuple[str, bool]:
@@ -142,7 +169,9 @@ def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress,
         return render("exportable", state="refused", why=str(error)), False
 
 
-def _options(format: str, include: str, since: str, limits: list[str], split: str, seed: str, group: str) -> Options:
+def _options(
+    format: str, include: str, since: str, limits: list[str], split: str, seed: str, group: str | None
+) -> Options:
     return Options(
         format,
         include,

@@ -16,7 +16,7 @@ from reviewer.progress import Progress
 from reviewer.project import Project
 from reviewer.ui import jobs, picker
 from reviewer.ui.mapping import COLLECT, Mapping
-from reviewer.ui.rendering import QUICKLY, panel, render, reworded, shown_on
+from reviewer.ui.rendering import QUICKLY, Prefill, panel, render, reworded, shown_on
 from reviewer.ui.workspace import Workspace
 
 _WHAT = [
@@ -57,6 +57,7 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
         preview, go = gr.Button("Preview"), gr.Button("Import", variant="primary")
     message, collected = panel("imported"), gr.Textbox(visible=False)
     settings = [name, kind, crop, sheet, encoding, quorum]
+    for_one_file = Prefill(*settings)
 
     def run(
         mapped: str, what: str, path: str, images: str, *settings: str, dry: bool, progress: Progress
@@ -90,12 +91,14 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
             "show_progress_on": message,
         }
 
-    def emptied(message: str, *settings: str) -> Sequence[str]:
-        return settings if 'role="alert"' in message or "Needs a mapping" in message else list(_Settings())
+    def emptied(message: str) -> list[str | None]:
+        is_unfinished = 'role="alert"' in message or "Needs a mapping" in message
+        return [None if is_unfinished else ""] * len(settings)
 
     preview.click(**handler(dry=True), api_visibility="private")
     imported = gr.on([go.click, path.submit], **handler(dry=False), api_visibility="private")
-    imported.then(emptied, [message, *settings], settings, **QUICKLY)
+    for_one_file.submitted_by(go.click, path.submit)
+    for_one_file.after(imported.then(emptied, message, for_one_file.offered, **QUICKLY))
     return imported, message
 
 

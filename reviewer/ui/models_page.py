@@ -1,16 +1,18 @@
 """The Models page: predict, train, and see what a new version does better."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from reviewer.errors import ReviewerError
+from reviewer.export.destination import export_in
 from reviewer.modelling import extra
 from reviewer.modelling.training_set import CLASSIFIER, CONVERSATIONS
 from reviewer.ui import comparison, picker
 from reviewer.ui.jobs import Job
-from reviewer.ui.rendering import ON_ACTION, QUICKLY, panel, render
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, Prefill, panel, render
 from reviewer.ui.review_page import AFTER_SAVING, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import exports
@@ -41,6 +43,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             compare = comparison.build(workspace)
     timer, seen = gr.Timer(1, active=False), gr.State(None)
     shown: list[Any] = [status, timer, predict, train]
+    on_opening, after_job = Prefill(export, tune, out), Prefill(photos, model, out)
 
     def show(refusal: str | None = None) -> tuple[object, ...]:
         job, refusal = workspace.job, refusal or extra.how_to_install()
@@ -76,22 +79,22 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def ended(before: str | None) -> str | None:
         return workspace.job.ticket if workspace.job and workspace.job.ending else before
 
-    def follow_up() -> tuple[object, ...]:
+    def follow_up() -> list[str | None]:
         """A model that was just trained is the one to predict with, and photos that were imported are in."""
         ending = (workspace.job and workspace.job.ending) or {}
         if ending.get("folder"):
-            return gr.skip(), ending["folder"], _new_folder(workspace)
-        return "" if "done" in ending else gr.skip(), gr.skip(), gr.skip()
+            return [None, ending["folder"], _new_folder(workspace)]
+        return ["" if "done" in ending else None, None, None]
 
-    def suggest(export: str, tune: str, out: str, suggested: str) -> tuple[str, str, str, str]:
+    def suggest(untouched: list[str | None], export: str, out: str) -> list[str | None]:
         folder, format = _latest_export(workspace)
-        if export not in ("", None, suggested) or folder == suggested:
-            return export, tune, out or _new_folder(workspace), suggested
-        return folder, "lora" if format == CONVERSATIONS else "heads", out or _new_folder(workspace), folder
+        tuning = "lora" if format == CONVERSATIONS else "heads"
+        is_own_export = (export or "") != (untouched[0] or "")
+        return [folder, None if is_own_export else tuning, None if out else _new_folder(workspace)]
 
-    suggested = gr.State("")
     opened = tab.select(lambda: show(), outputs=shown, js=AFTER_SAVING, **QUICKLY)
-    opened.then(suggest, [export, tune, out, suggested], [export, tune, out, suggested], **QUICKLY)
+    on_opening.after(opened.then(suggest, [on_opening.untouched, export, out], on_opening.offered, **QUICKLY))
+    after_job.submitted_by(predict.click, train.click)
     predict.click(start_predicting, [photos, model, name, split, adapter, captions], shown, **QUICKLY)
     train.click(start_training, [export, base, tune, out], shown, **QUICKLY)
     for event in (
@@ -100,7 +103,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         timer.tick(lambda: show(), None, shown, **QUICKLY),
     ):
         event.then(ended, seen, seen, api_visibility="private", show_progress="hidden")
-    finished = seen.change(follow_up, outputs=[photos, model, out], **QUICKLY)
+    finished = seen.change(follow_up, outputs=after_job.offered, **QUICKLY)
+    after_job.after(finished)
     finished.then(None, js=PROJECT_CHANGED)
     for event in (opened, finished):
         event.then(**compare)
@@ -111,12 +115,14 @@ def _box(label: str, info: str | None = None, value: str = "") -> gr.Textbox:
 
 
 def _latest_export(workspace: Workspace) -> tuple[str, str]:
-    """The folder and format of the latest that can be trained on."""
+    """The folder and format of the latest that can be trained on, and is still in its folder."""
     if project := workspace.current():
         with project._store().read() as conn:
             for its in reversed(exports.list_all(conn)):
-                if its.manifest["options"]["format"] in (CLASSIFIER, CONVERSATIONS):
-                    return its.folder, its.manifest["options"]["format"]
+                options = its.manifest["options"]
+                is_trainable = options["format"] in (CLASSIFIER, CONVERSATIONS) and options["include"] != "changed"
+                if is_trainable and export_in(Path(its.folder)) == its.id:
+                    return its.folder, options["format"]
     return "", ""
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from gradio.events import Dependency
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.errors import ReviewerError
@@ -20,6 +21,12 @@ ON_ACTION = """element.addEventListener("click", (event) => {
   if (value.action && event.detail < 2) trigger("select", { index: 0, value });
 });"""
 """Makes a click on a panel's button its `select` event, whose value is the button's data attributes."""
+_FILL = """(offered, untouched, ...values) => {
+  const same = (one, other) => (one ?? "") === (other ?? "");
+  const isFilled = (value, at) => offered[at] !== null && same(value, untouched[at]) && !same(value, offered[at]);
+  const filled = values.map((value, at) => (isFilled(value, at) ? offered[at] : { __type__: "update" }));
+  return [offered.map((value, at) => value ?? untouched[at]), ...filled];
+}"""
 
 _templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
 _templates.filters |= {"counted": counted, "number": "{:,}".format}
@@ -51,6 +58,29 @@ def reworded(message: str, advice: Mapping[str, str]) -> str:
 def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:
     """A place on a page for `render`'s output."""
     return gr.HTML(at_first, elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
+
+
+class Prefill:
+    """Puts a handler's values in a form's fields, except in those that the user has changed.
+
+    A handler that wrote to the fields itself would erase what was typed while its answer was on the way. So it writes
+    a list to `offered`, with None for a field to leave alone, and the browser decides.
+    """
+
+    def __init__(self, *fields: Any) -> None:
+        self._fields = list(fields)
+        self.offered = gr.JSON([None] * len(fields), visible=False)
+        self.untouched = gr.JSON([field.value for field in fields], visible=False)
+        """The value of each field as long as the user has not changed it."""
+
+    def after(self, event: Dependency) -> Dependency:
+        """Fill the fields once `event` has written to `offered`."""
+        state = [self.untouched, *self._fields]
+        return event.success(None, [self.offered, *state], state, js=_FILL)
+
+    def submitted_by(self, *triggers: Any) -> None:
+        """What the fields hold when the form is submitted may be replaced."""
+        gr.on(triggers, None, self._fields, self.untouched, js="(...values) => [values]")
 
 
 def with_photos() -> gr.Column:

@@ -1,35 +1,42 @@
 """How photos are served: the audit's share and the overlap."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import gradio as gr
+from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
 from reviewer.review import settings
-from reviewer.ui.rendering import QUICKLY, outcome, panel
+from reviewer.ui.rendering import QUICKLY, Prefill, outcome, panel
 from reviewer.ui.workspace import Workspace
 
 
-def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> None:
+def build(workspace: Workspace, refreshes: Iterable[Callable[..., Dependency]]) -> None:
     with gr.Accordion("How photos are served", open=False, elem_id="settings"):
         with gr.Row():
             share = gr.Number(
-                label="Random checks, % of photos served", info="The whole dataset's figures come from these."
+                0, label="Random checks, % of photos served", info="The whole dataset's figures come from these."
             )
             overlap = gr.Number(
-                label="Experts on each photo", info=f"From 1 to {settings.MAX_OVERLAP}. Raising it reopens nothing."
+                0, label="Experts on each photo", info=f"From 1 to {settings.MAX_OVERLAP}. Raising it reopens nothing."
             )
         save = gr.Button("Save settings")
         message = panel("configured")
 
-    def read() -> tuple[float | None, float | None]:
+    form = Prefill(share, overlap)
+
+    def read() -> list[float | None]:
         if (project := workspace.current()) is None:
-            return None, None
+            return [None, None]
         with project._store().read() as conn:
             now = settings.load(conn)
-        return round(100 * now.audit_share, 4), now.overlap
+        return [round(100 * now.audit_share, 4), now.overlap]
 
-    def write(percent: float | None, experts: int | None) -> str:
+    def write(untouched: list[Any], *typed: Any) -> str:
+        """Only what was changed here is saved, because another lead may have changed the rest."""
+        percent, experts = (None if value == before else value for value, before in zip(typed, untouched, strict=True))
+
         def work() -> str:
             if percent and not 0 <= percent <= 100:
                 raise ReviewerError(f"Random checks are from 0 to 100% of photos, not {percent:g}. One in five is 20.")
@@ -38,6 +45,6 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
 
         return outcome(work)
 
-    for refresh in refreshes:
-        refresh(read, outputs=[share, overlap], **QUICKLY)
-    save.click(write, [share, overlap], message, api_visibility="private")
+    saved = save.click(write, [form.untouched, share, overlap], message, api_visibility="private")
+    for refresh in (*refreshes, saved.then):
+        form.after(refresh(read, outputs=form.offered, **QUICKLY))

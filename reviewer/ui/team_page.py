@@ -7,7 +7,7 @@ import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.ui.gate import is_loopback
-from reviewer.ui.rendering import ON_ACTION, QUICKLY, outcome, panel, render
+from reviewer.ui.rendering import ON_ACTION, QUICKLY, Prefill, outcome, panel, render
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
 
@@ -20,6 +20,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         password = gr.Textbox(label="Password", type="password")
     is_lead = gr.Checkbox(label="A lead, who also settles, imports, exports, runs jobs and manages names and accounts")
     add = gr.Button("Add account", variant="primary")
+    form = Prefill(name, password, is_lead)
 
     def read(request: gr.Request) -> str:
         if not workspace.has_accounts():
@@ -43,9 +44,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
                 raise ReviewerError("The first account is yours. Type a password for it, since you sign in next.")
             made = workspace.own.add_user(name or "", role="lead" if is_lead else None, password=password or None)
         except ReviewerError as error:
-            return gr.skip(), render("message", text=str(error), failed=True), gr.skip(), gr.skip(), gr.skip()
+            return gr.skip(), render("message", text=str(error), failed=True), [None] * 3
         text = f"Made an account for {name}." + ("" if password else _shown_once(made))
-        return read(request), render("message", text=text, failed=False), "", "", False
+        return read(request), render("message", text=text, failed=False), ["", "", False]
 
     def change(request: gr.Request, chosen: gr.SelectData) -> tuple[str, str]:
         action, name = chosen.value["action"], chosen.value["name"]
@@ -64,8 +65,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     tab.select(read, None, listing, **QUICKLY)
     tab.select(fit, None, [heading, password, is_lead], **QUICKLY)
-    typed = [name, password, is_lead]
-    gr.on([add.click, name.submit, password.submit], make, typed, [listing, message, *typed], **QUICKLY)
+    submits = [add.click, name.submit, password.submit]
+    form.submitted_by(*submits)
+    form.after(gr.on(submits, make, [name, password, is_lead], [listing, message, form.offered], **QUICKLY))
     listing.select(change, None, [listing, message], **QUICKLY)
 
 
