@@ -108,12 +108,13 @@ def save(conn: Connection, author: str, change: Edit) -> None:
     """Store an expert's edit, unless it would replace a text that they have not seen."""
     [(diagnosis, part, text)] = _tidied([(change.diagnosis, {change.part: change.text})])
     known = Descriptions(conn)
-    current = known.of(known.vocabulary.diagnosis(diagnosis)).get(part, Text("", "Somebody"))
+    current = known.of(known.vocabulary.diagnosis(diagnosis)).get(part, Text("", ""))
     started_from = names.caption(change.replaces) or ""
     if events.find(conn, change.key) or text in (current.words, started_from):
         return
     if (names.caption(current.words) or "") != started_from:
-        raise ReviewerError(f"{current.author} changed this text while you were editing it.")
+        author_note = f" ({current.author})" if current.author else ""
+        raise ReviewerError(f"The text was changed while you were editing it{author_note}.")
     descriptions.add(conn, author, diagnosis, part, text, change.key)
 
 

@@ -11,7 +11,8 @@ import { newKey } from "./outbox.js";
  * @property {string} [refused] why the server did not take it
  */
 
-const NO_PHOTO = 0;
+/** Not 0, because adding an act clears the refused ones with its number, and the grid's have that one. */
+const NO_PHOTO = -1;
 const PAUSE_MS = 2000;
 
 /**
@@ -73,9 +74,7 @@ export class DescriptionEdits {
    * @param {string} text
    */
   type(of, part, before, text) {
-    // Half an emoji cannot be stored.
-    const whole = text.replace(/\p{Surrogate}/gu, "\ufffd");
-    this.#keep({ of, part, replaces: before, ...this.find(of, part), text: whole });
+    this.#keep({ of, part, replaces: before, ...this.find(of, part), text });
     this.#sendAfterPause();
     this.#changed();
   }
@@ -116,7 +115,6 @@ export class DescriptionEdits {
       this.discard(edit);
     } else if (act.refused) {
       this.#keep({ ...edit, refused: act.refused });
-      this.#outbox.forgetRefused(NO_PHOTO);
     } else {
       this.#keep({ ...edit, replaces: String(act.body.text) });
       this.#sendAfterPause();
