@@ -73,10 +73,10 @@ class Prefill:
         self.untouched = gr.JSON([field.value for field in fields], visible=False)
         """The value of each field as long as the user has not changed it."""
 
-    def after(self, event: Dependency) -> Dependency:
+    def after(self, event: Dependency) -> None:
         """Fill the fields once `event` has written to `offered`."""
         state = [self.untouched, *self._fields]
-        return event.success(None, [self.offered, *state], state, js=_FILL)
+        event.success(None, [self.offered, *state], state, js=_FILL)
 
     def submitted_by(self, *triggers: Any) -> None:
         """What the fields hold when the form is submitted may be replaced."""

@@ -46,5 +46,6 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., Dependency]]) 
         return outcome(work)
 
     saved = save.click(write, [form.untouched, share, overlap], message, api_visibility="private")
-    for refresh in (*refreshes, saved.then):
+    form.after(saved.then(read, outputs=form.offered, **QUICKLY))
+    for refresh in refreshes:
         form.after(refresh(read, outputs=form.offered, **QUICKLY))

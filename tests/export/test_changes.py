@@ -102,10 +102,11 @@ def test_benchmark_questions_follow_the_review_where_the_label_stays_the_same(jo
 
 
 def test_a_photo_with_nothing_left_to_ask_is_withdrawn_from_conversations(job, export):
-    job.source("council", "image,split,caption,severity\na.jpg,train,Rings.,mild\nb.jpg,train,Spots.,mild")
+    job.source("council", "image,crop,disease\na.jpg,teff,rust\nb.jpg,teff,rust")
     export("llava", "all")
-    job.source("council", "image,split,caption,severity\na.jpg,train,,mild\nb.jpg,train,Spots.,mild")
-    assert removed(export("llava", "changed")) == ["a.jpg"]
+    job.source("council", "image,crop,disease\na.jpg,cannot tell,\nb.jpg,teff,rust")
+    [row] = read_csv(export("llava", "changed").folder / "removed.csv")
+    assert (row["image"], row["reason"].partition(":")[0]) == ("a.jpg", "nothing to ask")
 
 
 def test_a_photo_that_is_out_of_reach_is_not_withdrawn_and_its_change_comes_later(job, export, tmp_path):

@@ -42,9 +42,9 @@ def test_the_preview_is_of_the_form_as_it_stands(job, app):
     figures = page.locator("#preview .figures > div")
     with suppress(AssertionError):  # Gradio may or may not let the second request overtake the first
         expect(figures.first).to_be_visible(timeout=3000)
-    with page.expect_response("**/queue/data*") as stream:
-        slow.release()
-    stream.value.finished()
+    slow.release()
+    queue = job.project._running.blocks._queue
+    until(page, lambda: not len(queue) and not any(queue.active_jobs))
     slow.wait_for_drawing()
     expect(figures).to_contain_text(["train2", "test2"])
 
