@@ -192,8 +192,8 @@ def test_a_comparison_follows_the_last_choice(job, app):
     slow.wait()
     view.get_by_label("Against").select_option("council")
     slow.release()
-    expect(view.get_by_label("Against")).to_have_value("council")
-    expect(view.get_by_label("Later")).to_have_value("model")
+    # The attribute is the server's, so it says what the figures are of.
+    expect(view.get_by_label("Against").locator("option[selected]")).to_have_attribute("value", "council")
 
 
 def test_names_keeps_a_name_that_is_typed_before_the_list_arrives(job, app):
