@@ -25,6 +25,7 @@ from reviewer.photos.roots import Roots
 from reviewer.plurals import counted, listed, some
 from reviewer.progress import Progress
 from reviewer.results import Result
+from reviewer.review import pseudonyms
 from reviewer.spool import Spool
 from reviewer.store import Store
 from reviewer_db import Connection
@@ -45,7 +46,7 @@ class Exported(Result):
     photos_left_out: int
     summary: str
     number: int | None
-    """None for a dry run."""
+    """None for a dry run, and for a read-only project."""
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -68,6 +69,7 @@ class Preview:
 @contextmanager
 def _planned(store: Store, asked: Options, progress: Progress, *, redraw: bool) -> Iterator[Plan]:
     """Every photo is checked first, also those that stay out: one of them can be a copy of one that goes in."""
+    store = store.for_derived_data()  # planning writes only what it finds out about the photos
     format = formats.named(asked.format)
     with store.read() as conn:
         earlier = exports.list_all(conn)
@@ -76,7 +78,7 @@ def _planned(store: Store, asked: Options, progress: Progress, *, redraw: bool) 
     facts = alike[-1].manifest["facts"] if alike else {}
     inspection.check(store, inspection.UNSOUND, progress)
     copies.search(store, progress)
-    with Spool[bytes](store.folder) as parts:
+    with Spool[bytes](store.scratch) as parts:
         with store.read() as conn:
             plan = Planner(store, conn, options, format, base, progress).plan(facts, parts, redraw=redraw)
         if plan.empty:
@@ -103,7 +105,11 @@ def export(store: Store, target: Target, asked: Options, progress: Progress, *, 
             return _told(destination, manifest, None, "Would export to {}", plan.remarks)
         with destination.scratch() as folder:
             checksum = _write(Output(folder, manifest, roots, link=target.link), plan.card, plan.parts, progress)
-            number = _record(store, plan, destination.folder, checksum)
+            number = None if store.read_only else _record(store, plan, destination.folder, checksum)
+    if number is None:
+        remark = "The project is read-only, so this export was not recorded: `remake` and --since cannot use it."
+        remark += " The splits that it drew were not kept, and a later export may draw others." * bool(plan.drawn)
+        return _told(destination, manifest, None, "Exported to {}", [remark, *plan.remarks])
     return _told(destination, manifest, number, f"Exported to {{}}, as number {number}", plan.remarks)
 
 
@@ -120,6 +126,8 @@ def remake(store: Store, which: int | str, target: Target, progress: Progress) -
             same = _write(output, exports.card(conn, made.id), exports.parts(conn, made.id), progress) == made.checksum
     differs = "It holds the same, but not byte for byte: another version of Pillow or PyArrow has encoded it."
     remark = "It is the same as the first time, byte for byte." if same else differs
+    if manifest.options.get("name_experts", True):  # exports from before there were pseudonyms name them all
+        remark += " It names the experts, as it did then. A new export gives them pseudonyms."
     return _told(destination, manifest, made.number, f"Made export {made.number} again in {{}}", [remark])
 
 
@@ -147,7 +155,8 @@ def _opened(store: Store, target: Target) -> tuple[Destination, dict[str, Path]]
     with store.read() as conn:
         roots = Roots(store, conn)
     destination = Destination(target.folder, overwrite=target.overwrite, in_use=[store.folder, *roots.folders.values()])
-    return destination, {name: roots.folders[id] for id, name in roots.names.items()}
+    unnamed = {pseudonyms.of_folder(id): folder for id, folder in roots.folders.items()}
+    return destination, unnamed | {name: roots.folders[id] for id, name in roots.names.items()}
 
 
 def _write(output: Output, card: str, parts: Iterable[bytes], progress: Progress) -> str:

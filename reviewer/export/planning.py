@@ -25,6 +25,7 @@ from reviewer.export.texts.composer import Composer, Setting
 from reviewer.export.texts.confusions import Confusions
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.photos import sharing
 from reviewer.progress import Progress
 from reviewer.ranking.snapshot import Array
 from reviewer.spool import Spool
@@ -66,7 +67,7 @@ class Planner:
     def plan(self, facts: Mapping[str, Any], parts: Spool[bytes], *, redraw: bool) -> Plan:
         """`facts` are those of the last export in this format."""
         digest, placing, changes = hashlib.sha256(), self._placing, self._changes
-        with Spool[tuple[list[int], Part]](self._store.folder) as selected:
+        with Spool[tuple[list[int], Part]](self._store.scratch) as selected:
             for batch in self._selected():
                 selected.append(batch)
             placing.draw(self._selector.unusable, afresh=redraw)
@@ -82,7 +83,7 @@ class Planner:
                 parts.append(packed)
                 digest.update(packed)
                 self._progress("Planning", ids[-1], self._last)
-        licensed = licences.of_project(self._store, self._conn)
+        licensed = card.with_pseudonyms(licences.of_project(self._store, self._conn), self._selector.pseudonyms)
         manifest = self._manifest(composer.notes(), composer.facts(), licensed)
         text = card.write(manifest, self._format, licensed)
         digest.update(json.dumps([asdict(manifest), text]).encode())
@@ -152,5 +153,5 @@ class Planner:
             left_out=dict(counts.left_out.most_common()),
             licences=[dict(zip(its._fields[:-1], its, strict=False)) for its in licensed],
             notes=[*counts.notes(self._selector.unfit), *notes],
-            facts=facts,
+            facts={**facts, "photo_rules": sharing.RULES} if self._format.holds_photos else facts,
         )

@@ -24,5 +24,6 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def choose(without: bool, chosen: gr.SelectData) -> tuple[str, float]:
         return read(without, share := float(chosen.value["share"]))[0], share
 
-    gr.on([tab.select, without.input], read, [without, precision], [page, without], js=AFTER_SAVING, **QUICKLY)
+    causes = [tab.select, without.input]
+    gr.on(causes, read, [without, precision], [page, without], js=AFTER_SAVING, trigger_mode="always_last", **QUICKLY)
     page.select(choose, without, [page, precision], **QUICKLY)

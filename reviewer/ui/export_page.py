@@ -52,6 +52,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             include = gr.Radio(_INCLUDES, value="settled", label="Photos")
             since = gr.Textbox(label="Since export number", placeholder="the latest", max_lines=1, visible=False)
             limits = gr.CheckboxGroup(_LIMITS, label="Also leave out")
+            named = gr.Checkbox(label="Name the experts, in place of their pseudonyms")
             out = gr.Textbox(label="New folder", placeholder="A dated folder under exports in the project", max_lines=1)
             with gr.Accordion("New splits, links and overwriting", open=False):
                 with gr.Row():
@@ -69,7 +70,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             # Two panels, so that a new export in the list does not erase a licence that is being typed.
             with gr.Column(elem_id="records"):
                 stated, earlier = panel(js_on_load=_WITH_EDITS), panel(js_on_load=ON_ACTION)
-    chosen: list[Any] = [format, include, since, limits, split, seed, group, redraw]
+    chosen: list[Any] = [format, include, since, limits, named, split, seed, group, redraw]
     drawing, answer = Prefill(split, seed, group), gr.JSON(visible=False)
 
     def look(event: gr.EventData, bar: gr.Progress = gr.Progress(), *values: Any) -> list[object]:  # noqa: B008
@@ -170,7 +171,7 @@ def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress,
 
 
 def _options(
-    format: str, include: str, since: str, limits: list[str], split: str, seed: str, group: str | None
+    format: str, include: str, since: str, limits: list[str], named: bool, split: str, seed: str, group: str | None
 ) -> Options:
     return Options(
         format,
@@ -182,6 +183,7 @@ def _options(
         split=read_shares(split) if (split or "").strip() else None,
         seed=_number(seed, "seed"),
         group=group,
+        name_experts=named,
     )
 
 

@@ -54,10 +54,12 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def start(method: str, **arguments: Any) -> tuple[object, ...]:
         try:
             if not workspace.job or workspace.job.ending:
-                project = workspace.own if arguments.get("photos") else workspace.required()
+                project = workspace.own if arguments.get("photos") else workspace.current()
+                if not project:
+                    return show("There are no photos yet. Choose a folder of them under “New photos”.")
                 workspace.job = Job(project.folder, method, {key: its for key, its in arguments.items() if its != ""})
-        except ReviewerError:
-            return show("There are no photos yet. Choose a folder of them under “New photos”.")
+        except ReviewerError as error:
+            return show(str(error))
         return show()
 
     def start_predicting(photos: str, model: str, name: str, split: str, adapter: str, captions: bool) -> Any:

@@ -1,6 +1,6 @@
 """How photos are served: the audit's share and the overlap."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gradio as gr
@@ -8,11 +8,12 @@ from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
 from reviewer.review import settings
+from reviewer.ui import columns_form
 from reviewer.ui.rendering import QUICKLY, Prefill, outcome, panel
 from reviewer.ui.workspace import Workspace
 
 
-def build(workspace: Workspace, refreshes: Iterable[Callable[..., Dependency]]) -> None:
+def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) -> None:
     with gr.Accordion("How photos are served", open=False, elem_id="settings"):
         with gr.Row():
             share = gr.Number(
@@ -23,6 +24,7 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., Dependency]]) 
             )
         save = gr.Button("Save settings")
         message = panel("configured")
+    columns_form.build(workspace, refreshes)
 
     form = Prefill(share, overlap)
 

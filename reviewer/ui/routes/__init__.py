@@ -4,6 +4,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from starlette.routing import BaseRoute
 
+from reviewer.review.columns import HiddenColumnError
 from reviewer.review.deciding import RefusedError
 from reviewer.ui.routes import describing, files, leading, reviewing, signing_in
 
@@ -16,4 +17,4 @@ def listed() -> list[BaseRoute]:
 
 async def explain(request: Request, error: Exception) -> Response:
     """The screen tries again after a 503, and never after a 409."""
-    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, RefusedError) else 503)
+    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, RefusedError | HiddenColumnError) else 503)

@@ -1,6 +1,7 @@
 /** Starts the review screen, and keeps it on the project that the server has open. */
 
 import { caller, get, url } from "./api.js";
+import { startDescriptions } from "./descriptions.js";
 import { el, part, tell } from "./dom.js";
 import { Grid } from "./grid.js";
 import { recallName } from "./identity.js";
@@ -50,6 +51,7 @@ export async function mount(host) {
     const [{ work }, { signal }] = [screen, leaving];
     gridRoot().then((grid) => signal.aborted || new Grid(grid, work, signal));
     listenToAgreement(work, signal);
+    startDescriptions(work, signal);
     await screen.work.resume();
   }
 
@@ -73,7 +75,8 @@ export async function mount(host) {
   for (const event of ["pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
   window.addEventListener("focus", () => screen?.visible === false || inTurn(connect));
   window.addEventListener("beforeunload", (event) => {
-    if (screen?.work.outbox.waiting.length && !screen.work.shelf.durable) event.preventDefault();
+    const unsent = screen?.work.outbox.waiting.length || screen?.work.descriptions.all.length;
+    if (unsent && !screen?.work.shelf.durable) event.preventDefault();
   });
   window.addEventListener("pagehide", () => screen?.work.deck.close());
   // Other pages wait for this before they read. Asking a server that is away would have Gradio reload the page later.

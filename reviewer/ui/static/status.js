@@ -24,8 +24,9 @@ export class Status {
   }
 
   /** @param {import("./work.js").Work} work */
-  show({ session, tally, outbox, trouble, shelf }) {
-    const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
+  show({ session, tally, outbox, trouble, shelf, descriptions }) {
+    const waiting = outbox.waiting.length + descriptions.waiting.length;
+    const refused = outbox.refused.length + descriptions.refused.length;
     const done = tally.yours === null ? `${number(tally.done)} done` : `${number(tally.yours)} by you`;
     tell(this.#sample, session.simulated && "Simulated sample");
     const warning = trouble === CONNECTION_LOST ? "⚠ Offline" : "⚠ Server trouble";

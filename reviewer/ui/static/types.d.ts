@@ -160,7 +160,7 @@ interface Entry {
 
 /** Something the expert did, kept in the browser until the server has it. */
 interface Act {
-  route: "decide" | "skip" | "undo" | "grid/accept" | "grid/undo";
+  route: "decide" | "skip" | "undo" | "grid/accept" | "grid/undo" | "describe";
   body: { key: string } & Record<string, unknown>;
   /** 0 where it is about no one photo. */
   photo: number;

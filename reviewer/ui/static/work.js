@@ -2,6 +2,7 @@ import { get } from "./api.js";
 import { staleness } from "./captions.js";
 import { staleAnswers } from "./checks.js";
 import { Deck } from "./deck.js";
+import { DescriptionEdits } from "./description-edits.js";
 import { Drafts } from "./drafts.js";
 import { isDecided, isRevised } from "./form.js";
 import { changedFields, describe, diagnosis } from "./label.js";
@@ -51,6 +52,7 @@ export class Work {
     this.outbox = new Outbox(this.shelf, session.uid, {
       sent: (act, pulse) => {
         this.hear(pulse);
+        if (act.route === "describe") return this.descriptions.hear(act);
         if (act.photos) this.onGrid(act);
         if (act.route === "decide" && act.role === "blind") this.#reveal(act.photo).catch(failed);
         if (act.route === "undo") this.#reloadChoices().catch(failed);
@@ -59,8 +61,10 @@ export class Work {
       refused: (act) => this.#bringBack(act).catch(failed),
       failed,
     });
+    /** @type {DescriptionEdits} */
+    this.descriptions = new DescriptionEdits(this.shelf, this.outbox, changed);
     /** @type {() => number[]} */
-    const unsent = () => this.outbox.waiting.flatMap((act) => act.photos ?? [act.photo]);
+    const unsent = () => this.outbox.waiting.flatMap((act) => act.photos ?? [act.photo]).filter((id) => id > 0);
     /** @type {Deck} */
     this.deck = new Deck(session.uid, this.shelf, {
       unsent,
@@ -257,6 +261,7 @@ export class Work {
    * @param {Act} act
    */
   async #bringBack(act) {
+    if (act.route === "describe") return this.descriptions.hear(act);
     if (act.photos) {
       this.last = "⚠ A grid was not saved. The Grid page says why.";
       this.#changed();
