@@ -201,7 +201,7 @@ def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
         return list(problems) != [HEALTHY]
     if name.kind == "problem" and list(problems) == [CANNOT_TELL]:
         return False
-    own = [crop] if name.kind == "crop" else problems or [None]
+    own: list[str | None] = [crop] if name.kind == "crop" else [*problems] or [None]
     return any(
         not (mine and is_definite(mine)) or names.overlap(mine, theirs) for mine in own for theirs in name.meanings
     )

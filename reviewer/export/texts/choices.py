@@ -9,9 +9,9 @@ from typing import NamedTuple
 from reviewer.export.items import Item
 from reviewer.export.texts import lesions
 from reviewer.export.texts.composer import Composer, Setting
-from reviewer.export.texts.confusions import Rivals, overlap, wrong_crop, wrong_problem
+from reviewer.export.texts.confusions import Rivals, wrong_crop, wrong_problem
 from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, in_words, is_definite, is_named
-from reviewer.labels.names import CANNOT_TELL, HEALTHY
+from reviewer.labels.names import CANNOT_TELL, HEALTHY, overlap
 from reviewer.plurals import counted, listed, some
 from reviewer_db.records import Diagnosis, Term
 
