@@ -11,18 +11,19 @@ from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.export import formats
 from reviewer.export import manifest as manifests
-from reviewer.export.destination import Destination, export_in
+from reviewer.export.destination import Destination
 from reviewer.export.items import Item, Omitted
 from reviewer.export.manifest import Manifest
 from reviewer.export.options import Options, completed, in_format, numbered
 from reviewer.export.output import Output
 from reviewer.export.parts import Part
 from reviewer.export.planning import Plan, Planner
+from reviewer.export.replacing import require_no_loss
 from reviewer.export.tables import Table
 from reviewer.garbage import seldom_collected
 from reviewer.photos import copies, inspection
 from reviewer.photos.roots import Roots
-from reviewer.plurals import counted, listed, some
+from reviewer.plurals import listed, some
 from reviewer.progress import Progress
 from reviewer.results import Result
 from reviewer.review import pseudonyms
@@ -33,7 +34,6 @@ from reviewer_db.queries import exports, photos
 
 _DRAWN_PER_WRITE = 5000
 _LISTS = ("left_out.csv", "missing.csv", "removed.csv")
-_FILE_FAULTS = ("missing", "changed", "damaged")
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +100,7 @@ def export(store: Store, target: Target, asked: Options, progress: Progress, *, 
     destination, roots = _opened(store, target)
     with _planned(store, asked, progress, redraw=redraw) as plan:
         manifest = plan.manifest
-        _require_no_loss(store, plan, destination.folder)
+        require_no_loss(store, destination.folder, manifest)
         if dry:
             return _told(destination, manifest, None, "Would export to {}", plan.remarks)
         with destination.scratch() as folder:
@@ -121,6 +121,7 @@ def remake(store: Store, which: int | str, target: Target, progress: Progress) -
         manifest = Manifest(**made.manifest)
         if formats.named(manifest.options["format"]).holds_photos:
             _require_photos(store, conn, made.id, made.number, progress)
+        require_no_loss(store, destination.folder, manifest)
         with destination.scratch() as folder:
             output = Output(folder, manifest, roots, link=target.link)
             same = _write(output, exports.card(conn, made.id), exports.parts(conn, made.id), progress) == made.checksum
@@ -202,26 +203,6 @@ def _record(store: Store, plan: Plan, folder: Path, checksum: str) -> int:
         return exports.add(conn, plan.manifest.id, shown, asdict(plan.manifest), plan.card, checksum, plan.state)
 
 
-def _require_no_loss(store: Store, plan: Plan, folder: Path) -> None:
-    """Refuse to replace an export that holds photos whose files cannot be used now. It may have their only copies."""
-    id = export_in(folder)
-    if id is None or not any(fault in plan.manifest.left_out for fault in _FILE_FAULTS):
-        return
-    left_out = (entry for part in map(Part.unpacked, plan.parts) for entry in part.left_out)
-    lost = {entry.photo: entry.image for entry in left_out if entry.reason.startswith(_FILE_FAULTS)}
-    with store.read() as conn:
-        # An export that this project has no record of may hold any of them.
-        if any(export.id == id for export in exports.list_all(conn)):
-            held = (item.photo for part in map(Part.unpacked, exports.parts(conn, id)) for item in part.items)
-            lost = {photo: lost[photo] for photo in held if photo in lost}
-    if lost:
-        raise ReviewerError(
-            f"The export in {folder} was not replaced, because the new one would lack {counted(len(lost), 'photo')} "
-            f"that cannot be reached now, or changed on disk: {some(list(lost.values()))}. Put the originals back, "
-            "run `reviewer relocate` if they have moved, or name a new folder."
-        )
-
-
 def _require_photos(store: Store, conn: Connection, id: str, number: int, progress: Progress) -> None:
     roots, faults, done = Roots(store, conn), [], 0
     for part in map(Part.unpacked, exports.parts(conn, id)):
@@ -229,9 +210,8 @@ def _require_photos(store: Store, conn: Connection, id: str, number: int, progre
         for item in part.items:
             photo = known[item.photo]
             file = roots.file(photo)
-            found = photo if inspection.is_as_it_was(photo, file) else inspection.hashed(photo, file)
-            if found.condition == "missing" or found.sha256 != item.sha256:
-                faults.append(f"{file} is {'missing' if found.condition == 'missing' else 'changed'}")
+            if fault := inspection.fault(photo, file, item.sha256):
+                faults.append(f"{file} is {fault}")
         done += len(part.items)
         progress("Checking photos", done, None)
     if faults:

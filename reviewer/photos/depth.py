@@ -15,6 +15,7 @@ _USUAL_WHITES = tuple(2**bits - 1 for bits in (1, 8, 10, 12, 14, 16, 24, 31, 32)
 _DEEP_COLOUR = re.compile(r"(?P<bands>RGB[AX]?);16(?P<order>[BLN])")
 _OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 _MEASURED_SAMPLES = 10**6
+_FLOAT_FILL = 1e30
 _SIGNED = 2  # as a TIFF's SampleFormat
 
 
@@ -37,7 +38,7 @@ def _rescale_grey(image: Image.Image) -> None:
 def _rescale_colour(image: Image.Image, stream: IO[bytes]) -> None:
     """Pillow keeps only each sample's high byte. Decoding again in the other byte order gives the low one."""
     high = np.asarray(image)
-    if _white(high[..., :3].astype(np.uint16) << 8) == 65535:
+    if _white(high[..., :3].astype(np.uint16) * 257) == 65535:
         return
     stream.seek(0)
     low = Image.open(stream, formats=[str(image.format)])
@@ -58,10 +59,12 @@ def _raw_mode(image: Image.Image) -> str:
 def _white(samples: NDArray[Any]) -> float:
     """The usual white just above the brightest samples or, where that would leave them dark, their own value.
 
-    The brightest thousandth is not counted, because one stuck pixel would turn the rest black.
+    The brightest thousandth is not counted, because one stuck pixel would turn the rest black. Nor is the largest
+    value that a sample can hold, which cameras and mosaics write where they have no data.
     """
+    fill = _FLOAT_FILL if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max
     measured = samples.flat[:: samples.size // _MEASURED_SAMPLES | 1]
-    measured = measured[np.isfinite(measured) & (measured > 0)]
+    measured = measured[np.isfinite(measured) & (measured > 0) & (measured < fill)]
     brightest = float(np.quantile(measured, 0.999, method="lower")) if measured.size else 1
     return next((white for white in _USUAL_WHITES if white / 4 < brightest <= white), brightest)
 

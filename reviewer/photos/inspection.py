@@ -40,6 +40,12 @@ def is_as_it_was(photo: Photo, file: Path | str) -> bool:
         return False
 
 
+def fault(photo: Photo, file: Path | str, sha256: str | None) -> str | None:
+    """Return "missing" or "changed" unless the file has this hash now. Nothing is recorded."""
+    now = photo if is_as_it_was(photo, file) else hashed(photo, file)
+    return "missing" if now.condition == "missing" else "changed" if now.sha256 != sha256 else None
+
+
 def hashed(photo: Photo, file: Path | str) -> Inspection:
     """Not yet decoded, and so "ok" only in that the file is there."""
     try:

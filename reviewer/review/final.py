@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
+from operator import attrgetter, not_
 
-from reviewer.labels.diagnosis import examined_diagnosis, is_stale, overlay
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, examined_diagnosis, is_stale, overlay
 from reviewer.labels.names import FIELDS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer_db.records import CaptionState, Decision, Diagnosis, Final, Label
@@ -22,6 +23,13 @@ def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequenc
         label = final.label if final.status == "settled" else answers[-1].started
         return replace(final, status="awaiting review", label=label, reason=None, lacking=lacking)
     return _with_caption_check(final, answers, standing, amended)
+
+
+def latest(history: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]:
+    """Split decisions, oldest first, into each reviewer's last in each role and those that they amended."""
+    last = {(d.reviewer, d.role): d.seq for d in history}
+    stands = [last[d.reviewer, d.role] == d.seq for d in history]
+    return [*compress(history, stands)], [*compress(history, map(not_, stands))]
 
 
 def is_vote(decision: Decision) -> bool:
@@ -41,14 +49,44 @@ def _ruled(
 ) -> Final:
     """A ruling holds until an expert turns to another diagnosis, or to a rejection, that is not the ruling's."""
     final = _agreed([ruling], amended)
-    before = {d.reviewer: _position(d) for d in amended if d.role == "answer" and d.seq < ruling.seq}
+    before = {d.reviewer: d for d in amended if d.role == "answer" and d.seq < ruling.seq}
     later = [d for d in answers if d.seq > ruling.seq]
-    if any(_position(d) != before.get(d.reviewer) and not agrees(d, final) for d in later):
+    if any(_has_turned(before.get(d.reviewer), d) and not agrees(d, final) for d in later):
         return Final(ruling.photo, "disputed", ruling.started)
-    written = [d for d in answers if agrees(d, final) and d.saved.caption and _gives(d, "caption")]
-    if final.caption_state == "stale" and (author := _author(written, "caption", amended)):
-        final = _with_caption_of(author, final)
-    return _with_caption_check(final, [ruling], standing, amended)
+    if final.status == "settled":
+        final = _with_experts_edits(final, ruling, [d for d in answers if agrees(d, final)], [*standing, *amended])
+    return _with_caption_check(final, [ruling, *later], standing, amended)
+
+
+def _has_turned(then: Decision | None, now: Decision) -> bool:
+    """Whether an expert has changed diagnosis or rejection. Adding the crop that a sheet left out is no change."""
+    if then is None or "reject" in (then.verdict, now.verdict):
+        return then is None or (then.verdict == "reject") != (now.verdict == "reject")
+    return _vote(then).problem != _vote(now).problem or not _supports(_vote(then), _vote(now))
+
+
+def _with_experts_edits(
+    final: Final, ruling: Decision, agreeing: Sequence[Decision], history: Sequence[Decision]
+) -> Final:
+    """A field that the lead changed is the lead's. Any other takes agreeing experts' edits that they never saw.
+
+    The form of a ruling opens with the final label where that is settled, and else with the reference's.
+    """
+    standing, amended = latest(sorted((d for d in history if d.seq < ruling.seq), key=lambda d: d.seq))
+    shown = final_label(standing, 1, amended) if any(d.role in ("answer", "ruling") for d in standing) else None
+    opened, seen_until = (shown.label, ruling.seq) if shown and shown.status == "settled" else (ruling.started, 0)
+    _, amended = latest(sorted(history, key=lambda d: d.seq))
+    for field in (field for field in FIELDS if field not in DIAGNOSIS_FIELDS):
+        givers = [d for d in agreeing if _gives(d, field)]
+        if field != "caption" or final.caption_state != "stale":
+            if getattr(ruling.saved, field) != getattr(opened, field):
+                continue
+            givers = [
+                d for d in givers if _edits(d, field) and _since(d, attrgetter(f"saved.{field}"), amended) > seen_until
+            ]
+        if author := _author(givers, field, amended):
+            final = _with_field_of(author, field, final)
+    return final
 
 
 def _with_caption_check(
@@ -62,15 +100,16 @@ def _with_caption_check(
     editors = [d for d in answers if agrees(d, final) and _edits(d, "caption")]
     if any(_since(d, _caption, amended) > check.seq for d in editors):
         return final
-    checked = _with_caption_of(check, final)
+    checked = _with_field_of(check, "caption", final)
     return final if checked.caption_state == "stale" and final.caption_state != "stale" else checked
 
 
-def _with_caption_of(author: Decision, final: Final) -> Final:
-    label = final.label._replace(caption=author.saved.caption)
-    examined = tuple(field for field in FIELDS if field in (*final.examined, "caption"))
-    state = _caption_state(label, author)
-    return replace(final, label=label, examined=examined, caption_state=state, offered=author.started.caption)
+def _with_field_of(author: Decision, field: str, final: Final) -> Final:
+    label = overlay(final.label, author.saved, [field])
+    final = replace(final, label=label, examined=tuple(name for name in FIELDS if name in (*final.examined, field)))
+    if field != "caption":
+        return final
+    return replace(final, caption_state=_caption_state(label, author), offered=author.started.caption)
 
 
 def _agreed(standing: Sequence[Decision], amended: Sequence[Decision]) -> Final:
@@ -111,10 +150,6 @@ def _vote(decision: Decision) -> Diagnosis:
     return examined_diagnosis(decision.saved, decision.examined)
 
 
-def _position(decision: Decision) -> Diagnosis | str:
-    return "reject" if decision.verdict == "reject" else _vote(decision)
-
-
 def _supports(vote: Diagnosis, candidate: Diagnosis) -> bool:
     return all(part in (None, theirs) for part, theirs in zip(vote, candidate, strict=True))
 
@@ -129,10 +164,7 @@ def _winner(votes: Sequence[Diagnosis], voters: int) -> Diagnosis | None:
 
 def _author(decisions: Sequence[Decision], field: str, amended: Sequence[Decision]) -> Decision | None:
     """Whose value stands: that of more than half of those who gave one, else the latest edit."""
-
-    def value(decision: Decision) -> object:
-        return getattr(decision.saved, field)
-
+    value = attrgetter(f"saved.{field}")
     examiners = [d for d in decisions if field in d.examined]
     givers = [d for d in examiners if _gives(d, field)] or examiners
     counts = Counter(map(value, givers))

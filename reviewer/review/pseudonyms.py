@@ -92,15 +92,16 @@ def of_folder(root: int) -> str:
 
 
 def _names_a_person(title: str, people: Iterable[str]) -> bool:
-    """Whether a title holds someone's whole name, or is one part of a name, or is the name of the home folder.
+    """Whether a title holds someone's whole name, or one part of it, or is the name of the home folder.
 
     Of an e-mail address, what stands before the @ counts as the name.
     """
     words = _words(title)
     for name in people:
         name = name.partition("@")[0] or name
-        whole, parts = _words(name), [_words(part) for part in re.split(r"[ .]", name) if len(part) >= _SHORTEST]
-        if words in (whole, *parts) or (len("".join(whole)) >= _SHORTEST and _holds(words, whole)):
+        whole = _words(name)
+        runs = [whole, ["".join(whole)], *map(_words, re.split(r"[ .]", name))]
+        if words == whole or any(len("".join(run)) >= _SHORTEST and _holds(words, run) for run in runs):
             return True
     return title == Path.home().name
 

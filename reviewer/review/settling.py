@@ -9,7 +9,7 @@ from reviewer.labels import reading
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.progress import Progress
 from reviewer.review import settings
-from reviewer.review.final import final_label, is_vote
+from reviewer.review.final import final_label, is_vote, latest
 from reviewer.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, finals, photos, project, queue
@@ -34,12 +34,12 @@ def derive(conn: Connection, ids: Collection[int]) -> tuple[list[Seat], list[Fin
     standing: list[Seat] = []
     settled = []
     for live in decisions.live_on(conn, ids).values():
-        stored = sorted({(its.reviewer, its.role): its for its in live}.values(), key=lambda its: its.seq)
+        stored, replaced = latest(live)
         group = [reading.decision(vocabulary, decision) for decision in stored]
         standing += [(its.photo, its.seq, its.verdict, its.role == "answer" and is_vote(its)) for its in group]
         if any(its.role in ("answer", "ruling") for its in group):
             first = next(its.seq for its in live if its.role != "blind")
-            amended = [reading.decision(vocabulary, decision) for decision in live if decision not in stored]
+            amended = [reading.decision(vocabulary, decision) for decision in replaced]
             settled.append(_respelled(vocabulary, final_label(group, rules.overlap_since(first), amended), stored))
     return standing, settled
 

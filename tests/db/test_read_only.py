@@ -1,6 +1,5 @@
 """Projects that cannot be written to. Each test's checks run in a process for which that holds, even as root."""
 
-import json
 import os
 import pickle
 import shutil
@@ -15,7 +14,7 @@ import pytest
 
 import reviewer
 from tests.db.formats import make
-from tests.db.test_stored import as_far_as
+from tests.db.test_stored import as_far_as, as_recorded
 from tests.scripted import vote
 from tests.support import REPOSITORY
 
@@ -126,7 +125,7 @@ def test_every_change_is_refused_with_the_cause_before_anything_is_paid_for(job,
 
 
 def open_the_released_format(project, out):
-    expected = json.loads((make.HERE / "0005.json").read_text(encoding="utf-8"))
+    expected = as_recorded(make.HERE / "0005")
     assert as_far_as(make.said(project), expected["api"]) == expected["api"]
     project.remake(1, out / "remade")
     assert make.texts(out / "remade") == expected["export"]

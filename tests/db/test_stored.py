@@ -25,6 +25,10 @@ def format(request):
 
 @pytest.fixture
 def expected(format):
+    return as_recorded(format)
+
+
+def as_recorded(format):
     recorded = json.loads(format.with_suffix(".json").read_text(encoding="utf-8"))
     if format.name == "0005":
         # That release kept a ruling's stale caption over the one that an expert wrote for the ruling's diagnosis.

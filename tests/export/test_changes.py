@@ -169,3 +169,19 @@ def test_an_export_of_changes_is_not_trained_on(job, export, tmp_path, format):
     done = run(job.project.folder, "train", change.folder, tmp_path / "model", "--base", tmp_path / "base")
     assert (done.returncode, "holds only what changed" in done.stderr) == (1, True)
     assert not (tmp_path / "model").exists()
+
+
+def test_nothing_replaces_an_export_whose_photos_are_away_and_changes_replace_no_whole_one(job, tmp_path):
+    job.rusty(2).decide("0.jpg")
+    job.project.export(tmp_path / "small", format="imagefolder")
+    out = job.project.export(tmp_path / "out", format="imagefolder", include="all").folder
+    before = sorted(out.rglob("*"))
+    job.decide("1.jpg", disease="smut")
+    with pytest.raises(ReviewerError, match="only changes"):
+        job.project.export(out, format="imagefolder", include="changed", overwrite=True)
+    (job.folder / "1.jpg").unlink()
+    with pytest.raises(ReviewerError, match="would lack 1 photo"):
+        job.project.export(out, format="csv", include="all", overwrite=True)
+    with pytest.raises(ReviewerError, match="would lack 1 photo"):
+        job.project.remake(1, out, overwrite=True)
+    assert sorted(out.rglob("*")) == before

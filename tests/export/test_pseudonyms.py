@@ -112,3 +112,10 @@ def test_an_export_from_before_pseudonyms_is_made_again_as_it_was_and_says_so(tm
         db.executescript((make.HERE / "0005.sql").read_text(encoding="utf-8"))
     with reviewer.open(tmp_path / "old") as project:
         assert "byte for byte. It names the experts" in str(project.remake(1, tmp_path / "again"))
+
+
+@pytest.mark.parametrize("file", ["amina_labels", "labels_from_amina", "yusuf-round2", "AminaYusuf"])
+def test_a_source_with_any_part_of_an_experts_name_is_renamed(job, file):
+    job.source(file, "image,crop,disease\na.jpg,maize,rust")
+    job.decide("a.jpg", "Amina Yusuf")
+    assert list(job.project.report()["sources"]) == ["unnamed-source-1"]

@@ -92,3 +92,11 @@ def test_a_float_tiff_is_found_to_be_a_copy_of_its_8_bit_picture(job):
     job.project.import_labels(job.folder)
     job.project.check()
     assert sorted(job.project.copies().image) == ["deep.tif", "plain.png"]
+
+
+@pytest.mark.parametrize(("white", "fill", "dtype"), [(1, 3.4e38, "f4"), (4095, 65535, "<u2")])
+def test_a_border_of_missing_data_does_not_blacken_the_rest(white, fill, dtype):
+    samples = GREY * white / 255
+    samples[:10] = fill
+    shown = Image.open(io.BytesIO(pixels.render(saved(samples, dtype)).data))
+    assert difference(shown.crop((0, 10, 128, 96)), GREY[10:]) < 2

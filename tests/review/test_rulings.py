@@ -86,3 +86,27 @@ def test_an_outvoted_experts_words_reach_no_export(job, tmp_path):
     written = "".join(file.read_text() for file in out.glob("*.json"))
     assert ("Evenly green." in written, "mosaic" in written) == (True, False)
     assert job.project.labels(questions=True).state.tolist() == ["confirmed"]
+
+
+def test_a_ruling_takes_the_edits_of_the_expert_whom_it_agrees_with_unless_the_lead_changed_that_field(job):
+    job.rusty(1).decide("0.jpg", "one", disease="smut", stage="late")
+    job.decide("0.jpg", "two", severity="4", caption="Few pustules.")
+    job.decide("0.jpg", "lead", about=RULING)
+    assert job.final("0.jpg")[["stage", "severity", "caption"]].tolist() == [None, "4", "Few pustules."]
+    job.decide("0.jpg", "lead", about=RULING, severity="2", caption="Few pustules.")
+    job.decide("0.jpg", "two", severity="5", caption="Many pustules.")
+    assert job.final("0.jpg")[["severity", "caption"]].tolist() == ["2", "Many pustules."]
+
+
+def test_a_lead_can_put_back_what_an_expert_edited(job):
+    job.rusty(1).decide("0.jpg", "one", severity="4", caption="Wrong words.")
+    job.decide("0.jpg", "lead", about=RULING)
+    job.decide("0.jpg", "one", about=NOTE, severity="4", caption="Wrong words.")
+    assert job.final("0.jpg")[["severity", "caption"]].tolist() == [None, "Orange pustules."]
+
+
+def test_a_note_on_a_decision_from_a_sheet_without_crops_leaves_the_ruling(job):
+    job.rusty(1).sheet("image,disease\n0.jpg,smut", "one")
+    job.decide("0.jpg", "lead", about=RULING)
+    job.decide("0.jpg", "one", about=NOTE, disease="smut")
+    assert state(job) == ["settled", "rust"]
