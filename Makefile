@@ -17,7 +17,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.speed "$(REVIEWER_TEST_DATA)"
 
 bench-queue: .venv/dev
-	for name in doubt coverage large; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done
+	for name in doubt coverage large classes; do $(BIN)/python -m benchmarks.$$name "$(REVIEWER_TEST_DATA)" || exit 1; done
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale "$(REVIEWER_TEST_DATA)"

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import stat
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,6 +19,7 @@ from reviewer.photos import fingerprint, pixels
 from reviewer.photos.roots import Roots
 from reviewer.progress import Progress
 from reviewer.store import Store
+from reviewer_db import hurry
 from reviewer_db.queries import copies, photos, queue
 from reviewer_db.records import Condition, Content, Inspection, Photo
 
@@ -82,11 +84,20 @@ def confirmed(store: Store, roots: Roots, photo: Photo) -> Photo:
         inspections, contents = {photo.id: first._replace(condition="unchecked")}, list[Content]()
     else:
         inspections, contents = _inspect(store, roots, [photo], accept=False, threads=1)
-    with suppress(ReviewerError):  # a full disk must not stop a photo from being shown
-        _record(store, [photo], inspections, contents, durable=False)
+
+    def record() -> None:
+        with suppress(ReviewerError):  # a full disk must not stop a photo from being shown
+            _record(store, [photo], inspections, contents, durable=False)
+
     result = inspections[photo.id]
     if not result.stamp:
+        record()
         raise ReviewerError(result.fault or CHANGED)
+    try:
+        with hurry.hurried():
+            record()
+    except hurry.WouldWaitError:  # nor must another writer
+        threading.Thread(target=record, daemon=True).start()
     return photo._replace(sha256=result.sha256, stamp=result.stamp)
 
 

@@ -96,7 +96,7 @@ def test_a_pathologist_who_was_given_a_link_reviews_a_hundred_photos(command, fr
         expert.go_on(until=len(expert.saved) + 10)
         screen.button("My decisions").click()
         screen.dialog.get_by_text("teff").click()
-        expect(screen.part("notice")).to_contain_text("This photo stands revised to teff, rust")
+        expect(screen.part("notice")).to_contain_text("Your decision on this photo: revised to teff, rust")
         expert.answers[late] = truth[late]
         expert.turn()
         expert.go_on(until=70)

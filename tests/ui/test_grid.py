@@ -77,3 +77,20 @@ def test_a_label_that_is_chosen_offline_never_heads_the_old_tiles(job, app):
     expect(screen.page.locator(".cr-tile")).to_have_count(0)
     screen.page.unroute("**/grid/next")
     expect(screen.part("grid-accept-text")).to_have_text("Accept all 2")
+
+
+def test_a_typed_word_undoes_no_grid_and_an_undo_that_failed_is_the_one_tried_again(job, app, mine):
+    job.rusty(60)
+    screen = open_grid(app)
+    screen.page.locator(".cr-tile").first.click()
+    for left in (43, 25):
+        screen.press("Enter")
+        expect(screen.page.locator(".cr-status")).to_contain_text(f"{left} left✓")
+        expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
+    screen.page.keyboard.type("unsure of this\n")
+    screen.page.route("**/grid/undo", lambda route: route.fulfill(status=500), times=2)
+    screen.part("grid-undo").click()
+    expect(screen.part("grid-last")).to_contain_text("The server failed")
+    assert len(mine("image")) == 35
+    screen.part("grid-undo").click()
+    expect(screen.part("grid-last")).to_have_text("Undone: 18 accepted, 0 odd")

@@ -10,6 +10,8 @@ pytestmark = pytest.mark.usefixtures("alike")
 NAMES = sorted(
     {name for term in starter.terms() for name in (term.crop, term.problem, *term.synonyms) if name} | names.RESERVED
 )
+WORDS = ("scab", "rust", "healthy", "apple", "tomato", "early blight", "blight", "unsure")
+SENTENCES = ("the leaf", "dark spots", "powd", "edges are brown", "S. rolfsii", "U. maydis", "ok")
 # Playwright's own typing takes minutes for all these. Keys that are not prevented go into the box, as a browser's do.
 TYPE_EACH = """async ([names, before]) => {
   const root = document.querySelector("#screen .cr");
@@ -80,7 +82,7 @@ def test_a_random_check_is_answered_by_typing_the_crop_and_the_disease(job, app,
     assert (screen.photo, job.dump()["skips"]) == (photo, [])
 
 
-@pytest.mark.parametrize("word", ["scab", "rust", "healthy", "apple", "tomato", "early blight", "blight", "unsure"])
+@pytest.mark.parametrize("word", [*WORDS, *SENTENCES])
 def test_a_word_with_no_box_open_changes_nothing_and_its_enter_saves_nothing(app, mine, word):
     screen = app()
     photo = screen.photo
@@ -94,8 +96,25 @@ def test_a_word_with_no_box_open_changes_nothing_and_its_enter_saves_nothing(app
 
 def test_a_sentence_is_not_taken_for_a_stage(app, mine):
     screen = app().ready()
-    screen.page.keyboard.type("the spots have a yellow halo\n\n")
+    screen.page.keyboard.type("tspots have a yellow halo\n\n")
     expect(screen.page.get_by_role("option")).to_contain_text("a sentence is no name")
     screen.press("Escape", "Enter")
     screen.settled()
     assert mine("verdict", "stage") == [["accept", None]]
+
+
+def test_the_start_of_a_crop_whose_first_letter_opens_another_box_goes_to_the_crop(app):
+    screen = app(audit_share=1).ready()
+    screen.page.keyboard.type("pot\nlate blight\n\n", delay=30)
+    expect(screen.part("notice")).to_contain_text("Your blind answer is saved: potato, late blight")
+
+
+def test_shortcuts_in_quick_succession_are_no_word(job, app, mine):
+    job.source("asked", "image,question,answer\n" + "".join(f"{n}.jpg,Q{q}?,Yes.\n" for n in range(12) for q in "123"))
+    screen = app()
+    screen.act("z", "r", "1")
+    screen.act("q", "y", "x", "a", "Enter")
+    screen.act("x", "b", "j", "Enter")
+    screen.settled()
+    assert mine("verdict", "probable") == [["reject", False], ["revise", False], ["revise", True]]
+    assert job.project.labels(questions=True).state.value_counts()[["confirmed", "dropped"]].tolist() == [2, 1]

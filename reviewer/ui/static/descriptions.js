@@ -143,10 +143,12 @@ class DescriptionsPage {
     /** @type {Description | null} */
     const stored = this.#chosen && (await this.#get("description", this.#chosen.diagnosis, isLatest));
     if (!stored || !isLatest()) return;
+    const wasWritable = Boolean(this.#stored);
     this.#stored = stored;
     for (const box of this.#boxes) {
       // The server tidies spaces, which must not move the cursor of somebody who is typing.
-      if (document.activeElement !== box.input) box.before = box.input.value = stored.texts[box.part]?.words ?? "";
+      if (!wasWritable || document.activeElement !== box.input)
+        box.before = box.input.value = stored.texts[box.part]?.words ?? "";
     }
     this.#about.replaceChildren(...about(stored));
     this.#draw();
@@ -176,7 +178,7 @@ class DescriptionsPage {
     for (const box of this.#boxes) {
       const edit = chosen && this.#edits.find(chosen, box.part);
       if (edit && box.input.value !== edit.text) box.before = box.input.value = edit.text;
-      box.input.disabled = !stored;
+      box.input.readOnly = !stored;
       box.refusal.replaceChildren(edit?.refused && stored ? this.#refusal(edit, stored) : "");
     }
     const others = this.#edits.refused.filter((edit) => edit.of.name !== chosen?.name);

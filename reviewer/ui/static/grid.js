@@ -4,6 +4,8 @@ import { button, el, number, part } from "./dom.js";
 import { keyOf } from "./input.js";
 import { describe } from "./label.js";
 import { newKey } from "./outbox.js";
+import { AWAY_MS } from "./presence.js";
+import { NEXT_LETTER_MS, PAUSE_MS } from "./typing.js";
 
 const RETRY_MS = 2000;
 
@@ -17,8 +19,13 @@ export class Grid {
   #tiles = [];
   /** @type {Picks[]} The grids that this tab accepted, which Undo names by their keys. */
   #done = [];
-  /** The tiles could not be loaded, and are asked for again. */
-  #failed = false;
+  /** The tiles could not be loaded, or were given back, and are to be asked for again. */
+  #lacksTiles = false;
+  /** @type {Picks | null} The grid whose undo is on its way. */
+  #undoing = null;
+  /** When a letter that is no shortcut was last typed, and the timer of an Undo that waits for another letter. */
+  #typing = { at: Number.NEGATIVE_INFINITY, undo: 0 };
+  #hiddenSince = 0;
   #busy = false;
   #shownAt = 0;
   #root;
@@ -40,8 +47,7 @@ export class Grid {
     document.addEventListener("keydown", (event) => this.#onKey(event), { signal });
     window.addEventListener("pagehide", () => work.deck.release(this.#sheet.photos), { signal });
     work.onGrid = (act) => this.#hear(act);
-    const retry = () => this.#failed && root.offsetParent && this.#run(() => this.#load(this.#sheet.shown));
-    const timer = setInterval(retry, RETRY_MS);
+    const timer = setInterval(() => this.#attend(), RETRY_MS);
     const watcher = new IntersectionObserver((changes) => {
       if (changes.at(-1)?.isIntersecting) this.#run(() => this.#load(this.#sheet.shown));
       else work.deck.release(this.#sheet.photos);
@@ -53,19 +59,36 @@ export class Grid {
     });
   }
 
+  /** Give back the photos of a tab that has been hidden for a while, and load tiles that are lacking. */
+  #attend() {
+    if (!this.#root.offsetParent) return;
+    this.#hiddenSince = document.hidden ? this.#hiddenSince || Date.now() : 0;
+    if (!document.hidden && this.#lacksTiles) this.#run(() => this.#load(this.#sheet.shown));
+    if (!document.hidden || this.#lacksTiles || Date.now() - this.#hiddenSince < AWAY_MS) return;
+    this.#lacksTiles = true;
+    this.#clear("");
+    this.#work.deck.release(this.#sheet.photos);
+  }
+
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     const isOurs = this.#root.offsetParent && !document.querySelector("dialog[open]") && !target.matches("select");
     if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
     const [key, at] = [keyOf(event), this.#tiles.findIndex((tile) => tile.element === target)];
+    // A word that is typed here must not undo a grid by its U, pick a tile by its space, or accept by its Enter.
+    const inWord = event.timeStamp - this.#typing.at < PAUSE_MS;
+    if (event.key.length === 1) clearTimeout(this.#typing.undo);
+    if (event.key.length === 1 && (inWord || !"UZ ".includes(key))) this.#typing.at = event.timeStamp;
+    if (inWord && !key.startsWith("Arrow") && key !== "Tab") return event.preventDefault();
     const across = getComputedStyle(part(this.#root, "tiles")).gridTemplateColumns.split(" ").length;
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[key];
     if (step) this.#tiles[at < 0 ? 0 : at + step]?.element.focus();
     else if (key === "Enter" && (at >= 0 || !target.matches('button:not([aria-selected="true"])'))) {
       if (!event.repeat) this.#run(() => this.#accept());
-    } else if (key === "U" && !event.repeat) this.#run(() => this.#undo());
-    else if (key === "Z") {
+    } else if (key === "U" && !event.repeat) {
+      this.#typing.undo = window.setTimeout(() => this.#run(() => this.#undo()), NEXT_LETTER_MS);
+    } else if (key === "Z") {
       const tile = this.#tiles[at] ?? this.#tiles.find(({ element }) => element.matches(":hover"));
       if (tile) enlarge(this.#work.session.uid, tile.photo, describe(this.#sheet.shown));
     } else return;
@@ -83,7 +106,7 @@ export class Grid {
     await step().catch((error) => {
       this.#work.failed(error);
       if (this.#tiles.every((tile) => tile.seen) && this.#tiles.length) return this.#say(`⚠ ${error.message}`);
-      this.#failed = true;
+      this.#lacksTiles = true;
       this.#clear(`${error.message} The next photos will come by themselves.`);
     });
     this.#busy = false;
@@ -126,9 +149,11 @@ export class Grid {
     const picks = this.#done.pop() ?? (await this.#lastSaved());
     if (!picks) return this.#say("There is nothing to undo");
     const words = `Undone: ${picks.accepted.length} accepted, ${picks.odd.length} odd`;
+    this.#undoing = picks;
     this.#send("grid/undo", { key: newKey(), undone: picks.key }, picks, words);
     this.#work.shelf.put("odd", picks.odd);
     await outbox.flush();
+    if (this.#done.includes(picks)) return;
     if (outbox.waiting.length || !picks.accepted.length)
       return this.#load(picks.diagnosis.problem ? picks.diagnosis : null);
     const photos = [...picks.accepted, ...picks.odd];
@@ -159,6 +184,7 @@ export class Grid {
   /** @param {Act} act one that the server has saved or refused */
   #hear({ body, words, refused }) {
     if (refused) this.#done = this.#done.filter((picks) => picks.key !== body.key);
+    if (refused && this.#undoing && body.undone === this.#undoing.key) this.#done.push(this.#undoing);
     this.#say(refused ? `⚠ Not saved. ${refused}` : (words ?? ""));
   }
 
@@ -175,7 +201,7 @@ export class Grid {
    */
   async #show(sheet, odd) {
     this.#sheet = sheet;
-    this.#failed = false;
+    this.#lacksTiles = false;
     const shown = JSON.stringify(sheet.shown);
     const labels = sheet.labels.map(([said, left]) => [
       JSON.stringify(said),

@@ -1,6 +1,6 @@
 import { get, post, Refusal, ServerFault } from "./api.js";
 
-const FAILED = "The server failed on this one, and its log says why. Try again, or go on and tell your lead.";
+export const FAILED = "The server failed on this one, and its log says why. Try again, or go on and tell your lead.";
 
 export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,6 +1,6 @@
 /** Whether the expert is reviewing. Photos are held only for one who is. */
 
-const AWAY_MS = 60_000;
+export const AWAY_MS = 60_000;
 const IDLE_MS = 3 * 60_000;
 
 export class Presence {
@@ -34,16 +34,14 @@ export class Presence {
   /** A key was pressed or the mouse was moved. */
   wake() {
     this.#activeAt = Date.now();
-    if (this.#kept === Number.POSITIVE_INFINITY) return;
-    this.#kept = Number.POSITIVE_INFINITY;
-    this.#deck.renew();
+    this.check();
   }
 
-  /** Give back the photos that are no longer to be held. */
+  /** Give back the photos that are no longer to be held, or hold them again for one who has returned. */
   check() {
-    const kept = this.mostHeld;
-    if (kept >= this.#kept) return;
+    const [before, kept] = [this.#kept, this.mostHeld];
     this.#kept = kept;
-    this.#deck.giveBack(kept);
+    if (kept < before) this.#deck.giveBack(kept);
+    if (kept > before) this.#deck.renew();
   }
 }

@@ -7,16 +7,22 @@ import { part } from "./dom.js";
 import { plainName } from "./label.js";
 
 /** A slow typist's next letter comes within this time. Skip and Undo wait for it, since they leave the photo. */
-const NEXT_LETTER_MS = 600;
+export const NEXT_LETTER_MS = 600;
 /** Letters that could start a word are one when they come as fast as this. */
 const SAME_BREATH_MS = 250;
 /** After this long without a key, the word is over. */
-const PAUSE_MS = 1200;
-const SHORTEST_NAME = 4;
-const LEAVES_THE_PHOTO = /[SU]/;
-const OPENS_A_WINDOW = /[RHI]/;
+export const PAUSE_MS = 1200;
+const LETTER = /^[\p{L}\p{M}]$/u;
+const LEAVES_THE_PHOTO = /^[SU]$/;
 const OPENS_A_BOX = /[CDPFTVENG]/;
-const VOWEL = /[AEO]/;
+const VOWEL = /[AEIOU]/;
+/** Pairs of keys that start no word, though one of them leaves the photo or opens a window. */
+const NO_WORD = /^(U[CDEF]|S[DFGVZJ]|[JKLMXZ][RSH])$/;
+/** Words that sentences about a leaf start with, and whose first letter opens a box. */
+const COMMON_WORDS =
+  `cannot can could circular clearly dark dead damaged diseased dying edges entire early either fungal few
+  from green grey gray not necrotic nothing pale patches perhaps possibly probably pustules the there these they this
+  tiny tips too veins very`.split(/\s+/);
 
 /** The letters that were typed in one go, starting outside a box. */
 class Burst {
@@ -28,10 +34,8 @@ class Burst {
   /** It has turned out to be a word. */
   isWord = false;
 
-  /** @param {Entry | null} entry as it is before the first letter acts on it */
-  constructor(entry) {
-    this.before = entry && { entry, form: entry.form, rejecting: entry.rejecting };
-  }
+  /** @type {(Pick<Entry, "form" | "rejecting"> & { entry: Entry }) | null} The form before its letters acted on it. */
+  before = null;
 }
 
 export class TypingGuard {
@@ -64,7 +68,7 @@ export class TypingGuard {
    * @param {() => void} run
    */
   run(key, run) {
-    if (key.length > 1 || !LEAVES_THE_PHOTO.test(key)) return run();
+    if (!LEAVES_THE_PHOTO.test(key)) return run();
     const { entry } = this.#screen.panel;
     const onSamePhoto = () => (key === "U" || entry === this.#screen.panel.entry) && run();
     this.#held = { run: onSamePhoto, timer: window.setTimeout(() => this.#release(), NEXT_LETTER_MS) };
@@ -91,7 +95,7 @@ export class TypingGuard {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const { key, timeStamp } = event;
-    const isLetter = /^[\p{L}\p{M}]$/u.test(key);
+    const isLetter = LETTER.test(key);
     const isOurs = this.#screen.visible && !event.isComposing && !event.ctrlKey && !event.metaKey && !event.altKey;
     if (!isOurs || key === "Shift" || document.querySelector(".cr-floating dialog")) return;
     const gap = timeStamp - (this.#burst?.at ?? 0);
@@ -100,47 +104,75 @@ export class TypingGuard {
 
     // The Enter that ends a stray word was meant for a box, and must not accept the label that it was to correct.
     if (this.#burst?.isWord || (key === "Enter" && !this.#notice.hidden)) {
-      if (this.#burst) this.#burst.at = timeStamp;
-      else this.#notice.hidden = true;
+      if (!this.#burst) this.#notice.hidden = true;
+      else if (key !== "Enter") this.#burst.at = timeStamp;
       return swallow(event);
     }
     this.#notice.hidden = true;
+    if (event.repeat) return;
 
     const inBox = /** @type {HTMLElement} */ (event.target).matches("input, textarea, select");
-    if (!this.#burst && isLetter && !inBox) {
-      this.#burst = Object.assign(new Burst(this.#screen.panel.entry), { shifted: event.shiftKey });
-    }
+    if (isLetter && !inBox) this.#burst ??= Object.assign(new Burst(), { shifted: event.shiftKey });
     const burst = this.#burst;
-    if (burst && !event.repeat && (isLetter || (key === " " && !inBox))) {
-      const inQuestions = /** @type {HTMLElement} */ (event.target).closest(".cr-questions li");
-      const shortcut = inQuestions && event.code === "KeyY" ? "Y" : this.#shortcutOf(event);
-      const isWord = inBox ? this.#spellsAName(burst, key, gap) : !shortcut || isNoShortcut(burst.keys, shortcut, gap);
-      Object.assign(burst, { text: burst.text + key, keys: burst.keys + (shortcut ?? " "), at: timeStamp });
-      if (isWord) return this.#takeAsWord(burst, event);
-    } else if (!event.repeat) this.#burst = null;
+    if (burst && (inBox ? this.#isWordInBox(burst, key, gap) : this.#isWordOutside(burst, event, gap))) {
+      if (key.length === 1) burst.text += key;
+      burst.at = timeStamp;
+      return this.#takeAsWord(burst, event);
+    }
+    if (burst && isLetter && !(inBox && gap > NEXT_LETTER_MS))
+      Object.assign(burst, { text: burst.text + key, at: timeStamp });
+    else this.#burst = null;
 
-    if (this.#held && !event.repeat) {
+    if (this.#held) {
       this.#release();
       if (!isLetter) swallow(event); // it was pressed before the next photo could be seen
     }
   }
 
   /**
-   * In a box that the burst opened: whether its key was only the first letter of a name, as T is of "tomato".
+   * Whether this key, after the burst's others, makes no sense as a shortcut.
+   * @param {Burst} burst
+   * @param {KeyboardEvent} event
+   * @param {number} gap since the key before
+   */
+  #isWordOutside(burst, event, gap) {
+    if (!LETTER.test(event.key))
+      return event.key === " " || Boolean(this.#held && /^(\p{P}|Backspace)$/u.test(event.key));
+    const inQuestions = /** @type {HTMLElement} */ (event.target).closest(".cr-questions li");
+    const key = inQuestions && event.code === "KeyY" ? "Y" : this.#shortcutOf(event);
+    const inWindow = burst.keys && document.querySelector("dialog[open]");
+    if (!inWindow && (gap > NEXT_LETTER_MS || (inQuestions && /^[QYEXA]*$/.test(burst.keys + key)))) {
+      const { entry } = this.#screen.panel; // the earlier keys were meant, and are never taken back
+      Object.assign(burst, { keys: "", before: entry && { entry, form: entry.form, rejecting: entry.rejecting } });
+    }
+    const last = burst.keys.at(-1);
+    burst.keys += key ?? "";
+    if (!key || !last || key === last) return !key;
+    if (inWindow) return true;
+    if (/[SU]/.test(last) || /[SURHI]/.test(key)) return !NO_WORD.test(last + key);
+    return VOWEL.test(burst.keys) && (gap < SAME_BREATH_MS || new Set(burst.keys).size > 2);
+  }
+
+  /**
+   * In a box that the burst opened: whether its key was only the first letter of a word, as T is of "tomato".
    * @param {Burst} burst
    * @param {string} key
    * @param {number} gap since the key before
    */
-  #spellsAName({ text, keys, shifted }, key, gap) {
-    if (shifted && text.length === 1 && gap < SAME_BREATH_MS && key !== key.toUpperCase()) return true;
+  #isWordInBox({ text, shifted }, key, gap) {
+    if (shifted && text.length === 1 && gap < SAME_BREATH_MS && key !== key.toUpperCase() && key.length === 1)
+      return true;
+    const ends = key === " " || key === "Enter";
+    const word = text[0].toLowerCase() + text.slice(1) + (ends ? "" : key);
+    if (word.length < (ends ? 3 : 4) || !(ends || LETTER.test(key))) return false;
     const { choices, typingIn } = this.#screen.panel;
-    const word = text[0]?.toLowerCase() + text.slice(1) + key;
-    if (word.length < SHORTEST_NAME || word.length > 30) return false;
     const wordsOf = (/** @type {string[]} */ names) => names.flatMap((name) => plainName(name).split(/[^\p{L}]+/u));
-    const known = [...Object.values(choices.names), ...Object.values(choices.synonyms), choices.groups].flat();
-    const offered = Object.entries(choices.names).find(([field]) => field === typingIn)?.[1] ?? [];
-    const typed = word.slice(keys.search(OPENS_A_BOX) + 1);
-    return wordsOf([...known, "cannot"]).includes(word) && !wordsOf(offered).some((other) => other.startsWith(typed));
+    const known = wordsOf([...Object.values(choices.names), ...Object.values(choices.synonyms), COMMON_WORDS].flat());
+    const offered = Object.entries(choices.names).find(([field]) => field === typingIn)?.[1];
+    if (!offered) return known.includes(word); // a caption or a note can start with anything
+    const typed = word.slice(word.toUpperCase().search(OPENS_A_BOX) + 1);
+    const isOffered = wordsOf(offered).some((other) => other.startsWith(typed));
+    return !isOffered && known.some((other) => other.startsWith(word));
   }
 
   /**
@@ -149,7 +181,6 @@ export class TypingGuard {
    */
   #takeAsWord(burst, event) {
     const { panel } = this.#screen;
-    swallow(event);
     this.#drop();
     this.#screen.root.querySelector("dialog")?.close();
     panel.restore(burst.before?.entry === panel.entry ? burst.before : null);
@@ -158,26 +189,13 @@ export class TypingGuard {
       this.#burst = null;
       panel.focus(waiting);
       panel.table.box(waiting).type(burst.text);
+      if (event.key !== "Enter") swallow(event);
     } else {
+      swallow(event);
       burst.isWord = true;
       this.#notice.hidden = false;
     }
   }
-}
-
-/**
- * Whether a shortcut makes no sense after those that were pressed just before it.
- * @param {string} earlier
- * @param {string} key
- * @param {number} gap since the last of them
- */
-function isNoShortcut(earlier, key, gap) {
-  const [keys, last] = [earlier.replace(/^Q/, ""), earlier.at(-1)]; // Q leads to the questions' own keys
-  if (!last || key === last || /^(U[CDEF]|Q[YEX])$/.test(last + key)) return false;
-  if (document.querySelector("dialog[open]")) return true;
-  if (gap > NEXT_LETTER_MS) return false;
-  if (LEAVES_THE_PHOTO.test(last + key) || OPENS_A_WINDOW.test(key) || new Set(keys + key).size > 2) return true;
-  return OPENS_A_BOX.test(key) && VOWEL.test(last + key) && gap < SAME_BREATH_MS;
 }
 
 /** @param {KeyboardEvent} event */

@@ -7,7 +7,7 @@ import { Drafts } from "./drafts.js";
 import { isDecided, isRevised } from "./form.js";
 import { changedFields, describe, diagnosis } from "./label.js";
 import { learn } from "./names.js";
-import { newKey, Outbox } from "./outbox.js";
+import { FAILED, newKey, Outbox } from "./outbox.js";
 import { Presence } from "./presence.js";
 import { Shelf } from "./shelf.js";
 
@@ -30,6 +30,8 @@ export class Work {
   onGrid = () => {};
   /** @type {{ entry: Entry, act: Act }[]} */
   #done = [];
+  /** @type {Map<string, { entry: Entry, act: Act }>} What each undo withdrew, in case the server fails on it. */
+  #undone = new Map();
   #changed;
 
   /**
@@ -55,6 +57,7 @@ export class Work {
         if (act.route === "describe") return this.descriptions.hear(act);
         if (act.photos) this.onGrid(act);
         if (act.route === "decide" && act.role === "blind") this.#reveal(act.photo).catch(failed);
+        if (act.route === "undo") this.#undone.delete(String(act.body.undone));
         if (act.route === "undo") this.#reloadChoices().catch(failed);
         this.deck.fill();
       },
@@ -140,6 +143,7 @@ export class Work {
     const act = { route: "decide", body: { ...body, ...said, ...more, label: form.label }, photo, role, done: 0, form };
     if (role === "blind") {
       entry.committed = true;
+      if (this.last.startsWith("⚠ That was not saved")) this.last = "";
       this.#done = this.#done.filter((done) => done.act.photo !== photo);
       this.outbox.add({ ...act, words: "your blind answer" });
       return this.#changed();
@@ -194,6 +198,7 @@ export class Work {
       role: act.role,
       done: -act.done,
     });
+    this.#undone.set(act.body.key, { entry, act });
     this.last = "Undone";
     if (act.route === "decide" && !act.form) {
       // An earlier visit's decision may have amended another, which only the server knows.
@@ -268,6 +273,8 @@ export class Work {
       return this.onGrid(act);
     }
     this.#done = this.#done.filter((done) => done.act.body.key !== act.body.key);
+    const undone = act.refused === FAILED && this.#undone.get(String(act.body.undone));
+    if (undone) this.#done.push(undone); // so that the next Undo tries this one again, and not the one before
     if (act.route === "skip") {
       this.deck.passed.push(act.photo);
       this.last = `⚠ A skip was not saved. ${act.refused}`;
