@@ -96,8 +96,11 @@ def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job
         job.project.evaluate("classifier@1", "classifier@2", against="dataset")
 
 
-def test_a_changed_file_is_not_given_its_old_embedding(job, classifier):
+def test_a_changed_file_is_left_out_until_it_is_accepted_and_then_not_given_its_old_embedding(job, classifier):
     shutil.copy(job.folder / "3-0.jpg", job.folder / "0-5.jpg")
+    job.project.predict(model=classifier)
+    assert "0-5.jpg" not in said(job.project, "classifier")
+    job.project.check(accept_changed=True)
     job.project.predict(model=classifier)
     assert said(job.project, "classifier")["0-5.jpg"] == ("maize", "rust")
 

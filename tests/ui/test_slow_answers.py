@@ -1,5 +1,6 @@
 """The pages of stock components, where an answer comes late or the server has started again."""
 
+import shutil
 from contextlib import suppress
 
 from playwright.sync_api import expect
@@ -79,7 +80,8 @@ def test_models_offers_a_whole_export_and_keeps_what_is_typed_meanwhile(job, app
     job.usual().project.export(tmp_path / "whole", format="llava", include="all")
     job.project.export(tmp_path / "replaced", format="four-head", include="all")
     job.decide("a.jpg", disease="leaf mold")
-    job.project.export(tmp_path / "replaced", format="four-head", include="changed", overwrite=True)
+    shutil.rmtree(tmp_path / "replaced")
+    job.project.export(tmp_path / "replaced", format="four-head", include="changed")
     screen = app().ready()
     page = screen.page
     slow = Delay.of_handler(job, page, "models_page.suggest")
