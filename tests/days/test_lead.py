@@ -96,7 +96,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         sent.goto((home / "sent.html").as_uri())
         estimate, low, high = figures(sent.locator('[data-estimate="council diagnosis"]'))
         assert low <= round(right.total() / photos.total(), 2) <= high < low + 0.12  # as the page rounds it
-        assert low < estimate < high
+        assert low < estimate <= high  # with every wrong label found, no higher rate is possible
         rows = sent.locator('[data-section="crops"][data-source="council"] [data-crop]').all()
         crops = {row.locator("th").inner_text(): figures(row) for row in rows}
     assert set(crops) == set(photos)
