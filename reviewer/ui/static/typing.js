@@ -16,8 +16,8 @@ const LETTER = /^[\p{L}\p{M}]$/u;
 const LEAVES_THE_PHOTO = /^[SU]$/;
 const OPENS_A_BOX = /[CDPFTVENG]/;
 const VOWEL = /[AEIOU]/;
-/** Pairs of keys that start no word, though one of them leaves the photo or opens a window. */
-const NO_WORD = /^(U[CDEF]|S[DFGVZJ]|[JKLMXZ][RSH])$/;
+/** Pairs of keys that start no word, though one of them is a vowel, leaves the photo or opens a window. */
+const NO_WORD = /^(U[CDEF]|S[DFGVZJ]|[JKLMXZ][RSH]|[AIO]J)$/;
 /** Words that sentences about a leaf start with, and whose first letter opens a box. */
 const COMMON_WORDS =
   `cannot can could circular clearly dark dead damaged diseased dying edges entire early either fungal few
@@ -149,7 +149,8 @@ export class TypingGuard {
     burst.keys += key ?? "";
     if (!key || !last || key === last) return !key;
     if (inWindow) return true;
-    if (/[SU]/.test(last) || /[SURHI]/.test(key)) return !NO_WORD.test(last + key);
+    if (NO_WORD.test(last + key)) return false;
+    if (/[SU]/.test(last) || /[SURHI]/.test(key)) return true;
     return VOWEL.test(burst.keys) && (gap < SAME_BREATH_MS || new Set(burst.keys).size > 2);
   }
 
