@@ -14,8 +14,7 @@ from PIL import Image
 
 import reviewer
 from benchmarks.commands import table
-from reviewer.labels import choices
-from reviewer.review import serving
+from reviewer.review import form_options, queue
 
 
 def first_photo_s(classes):
@@ -35,8 +34,8 @@ def first_photo_s(classes):
         started = time.perf_counter()
         with reviewer.open(work / "project") as project:
             with project._store().read() as conn:
-                choices.load(conn)
-            assert project._desk().deal("benchmark", serving.Request(1)).matching == classes
+                form_options.load(conn)
+            assert project._desk().deal("benchmark", queue.Request(1)).matching == classes
             return round(time.perf_counter() - started, 2)
 
 

@@ -20,8 +20,9 @@ from pathlib import Path
 from PIL import Image
 
 import reviewer
-from reviewer.photos import copies, inspection
-from reviewer.progress import silent
+from reviewer.jobs.progress import silent
+from reviewer.photos import scan
+from reviewer.photos.copies import search
 from reviewer_db.queries import copies as copy_queries
 from tests.photos import backgrounds
 from tests.photos.test_copies import CHANGES
@@ -46,12 +47,12 @@ def imported(folder):
     (folder / "list.csv").write_text("image,disease\n" + "".join(f'"{image}",rust\n' for image in images))
     project = reviewer.open(folder.with_name(f"{folder.name} project"))
     project.import_labels(folder / "list.csv")
-    inspection.check(project._store(), ["unchecked"], silent)
+    scan.check(project._store(), ["unchecked"], silent)
     return project
 
 
 def groups(project):
-    copies.search(project._store(), silent)
+    search.search(project._store(), silent)
     return [list(map(Path, images)) for _, images in project.copies().groupby("group")["image"]]
 
 
@@ -116,7 +117,7 @@ def large(data, work, count=20_000):
             if name == "traced":
                 tracemalloc.start()
             start = time.process_time()
-            copies.search(project._store(), silent)
+            search.search(project._store(), silent)
             figures[f"{name}_processor_seconds"] = round(time.process_time() - start, 1)
         figures["peak_allocated_mb"] = round(tracemalloc.get_traced_memory()[1] / 10**6)
         del figures["traced_processor_seconds"]

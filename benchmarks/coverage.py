@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import reviewer
-from reviewer.agreement.estimating import wilson
+from reviewer.agreement.estimator import wilson
 from tests.simulated_review import Scenario, Simulation
 
 SCENARIOS = {

@@ -23,8 +23,8 @@ from PIL import Image
 import reviewer
 from benchmarks.scale import conversation_file
 from reviewer.export.formats import FORMATS
-from reviewer.photos import copies
-from reviewer.progress import silent
+from reviewer.jobs.progress import silent
+from reviewer.photos.copies import search as copies
 from reviewer_db.queries import copies as copy_queries
 from tests.photos.test_copies import CHANGES
 from tests.support import COMMAND, read_csv

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 
 import reviewer
 from benchmarks.speed import import_both, multiply, percentiles, resident_mb, timed, until_there
-from reviewer.ranking import building
+from reviewer.snapshot import build
 from tests.browsing import Screen, Server, chromium
 from tests.experts import Expert
 from tests.support import read_csv
@@ -80,7 +80,7 @@ def in_process(folder):
         out["save_and_next_while_every_label_is_read_again"] = turns(expert, lambda times: not reading.is_alive())
         out["reading_every_label_s"] = round(time.perf_counter() - start, 1)
         project.undo_name_change()
-        building.build(project._store(), lambda *step: None)
+        build.build(project._store(), lambda *step: None)
         return out
 
 

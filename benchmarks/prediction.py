@@ -23,8 +23,8 @@ from safetensors.torch import load_file
 
 import reviewer
 from benchmarks.commands import table
-from reviewer.modelling import classes, replies
-from reviewer.modelling.extra import DEFAULT_MODEL
+from reviewer.modelling import vlm_prompts, zero_shot_classes
+from reviewer.modelling.optional_deps import DEFAULT_MODEL
 from reviewer_db.records import Label
 from reviewer_models import devices
 from tests import tiny
@@ -91,9 +91,12 @@ class Bench:
 
     def zero_shot(self):
         """A pipeline takes one wording for each class, so both sides get the first of the product's two."""
-        texts = {classes.wordings(its)[0]: its for its in self.classes}
+        texts = {zero_shot_classes.wordings(its)[0]: its for its in self.classes}
         pipe = pipeline("zero-shot-image-classification", DEFAULT_MODEL)
-        with patch.object(classes, "_HEALTHY", classes._HEALTHY[:1]), patch.object(classes, "_ILL", classes._ILL[:1]):
+        with (
+            patch.object(zero_shot_classes, "_HEALTHY", zero_shot_classes._HEALTHY[:1]),
+            patch.object(zero_shot_classes, "_ILL", zero_shot_classes._ILL[:1]),
+        ):
             return self.beside(
                 lambda file: texts[pipe(file, candidate_labels=list(texts), hypothesis_template="{}")[0]["label"]][:2],
                 self.photos(self.held_out, 200 * min(MORE, 3)),
@@ -136,7 +139,7 @@ class Bench:
         images.do_image_splitting, images.size = False, images.max_image_size
 
         def plain(file):
-            asked = [{"type": "image", "url": file}, {"type": "text", "text": replies.DIAGNOSE}]
+            asked = [{"type": "image", "url": file}, {"type": "text", "text": vlm_prompts.DIAGNOSE}]
             how = {"generate_kwargs": {"max_new_tokens": 48, "do_sample": False}, "return_full_text": False}
             return pipe(text=[{"role": "user", "content": asked}], **how)[0]["generated_text"].strip()
 

@@ -21,7 +21,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import reviewer
-from reviewer.review import deciding, serving
+from reviewer.review import decisions, queue
 from tests.browsing import Screen, Server, chromium
 from tests.support import COMMAND, read_csv
 
@@ -145,10 +145,10 @@ def saving_during(project, *arguments):
         store = opened._store()
         with subprocess.Popen([*COMMAND, "-p", project, *arguments], stderr=subprocess.DEVNULL) as job:
             while job.poll() is None:
-                [card] = opened._desk().deal("benchmark", serving.Request(1)).cards
+                [card] = opened._desk().deal("benchmark", queue.Request(1)).cards
                 start = time.perf_counter()
-                answer = deciding.Answer(uuid.uuid4().hex, card.photo, card.basis, card.start.label)
-                deciding.decide(store, "benchmark", answer)
+                answer = decisions.Answer(uuid.uuid4().hex, card.photo, card.basis, card.start.label)
+                decisions.decide(store, "benchmark", answer)
                 waits.append((time.perf_counter() - start) * 1000)
                 time.sleep(0.1)
     assert job.returncode == 0

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.commands import command, evaluated, table
-from reviewer.modelling.replies import AS_TRAINED
+from reviewer.modelling.vlm_prompts import AS_TRAINED
 from tests.support import read_csv
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"

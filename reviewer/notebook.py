@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from reviewer.progress import Progress
+from reviewer.jobs.progress import Progress
 
 P = ParamSpec("P")
 T = TypeVar("T")

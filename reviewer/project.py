@@ -11,8 +11,8 @@ from reviewer.api.bringing_in import BringingIn
 from reviewer.api.reading import Reading
 from reviewer.api.retraining import Retraining
 from reviewer.api.upkeep import Upkeep
-from reviewer.progress import silent
-from reviewer.simulation import making
+from reviewer.jobs.progress import silent
+from reviewer.sample_project import build
 
 if TYPE_CHECKING:
     from reviewer.ui.app import Running
@@ -25,7 +25,7 @@ def open(folder: StrPath = "review-project") -> Project:
 
 def sample(folder: StrPath = "review-project-sample") -> Project:
     """A simulated project to try things on, made in `folder` unless it is there already."""
-    making.make(as_path(folder), silent)
+    build.make(as_path(folder), silent)
     return Project(folder)
 
 

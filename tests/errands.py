@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from reviewer.apart import Apart
+from reviewer.jobs.worker import Worker
 
 
 def noisy(progress):
@@ -43,4 +43,4 @@ if __name__ == "__main__":
 
     from tests import errands
 
-    Apart(partial(errands.endless, sys.argv[1])).result(lambda step, *counts: print(step, flush=True))
+    Worker(partial(errands.endless, sys.argv[1])).result(lambda step, *counts: print(step, flush=True))

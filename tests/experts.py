@@ -2,9 +2,9 @@
 
 import uuid
 
-from reviewer.labels import lineup
+from reviewer.labels import source_list
 from reviewer.ranking.filters import Filter
-from reviewer.review import cards, deciding, serving
+from reviewer.review import cards, decisions, queue
 from reviewer_db.queries import photos
 from tests.support import read_csv
 
@@ -22,7 +22,7 @@ class Expert:
 
     def take(self):
         """The next card, and its photo's path."""
-        request = serving.Request(self.ahead - len(self.deck), self.filter, tuple(card.photo for card in self.deck))
+        request = queue.Request(self.ahead - len(self.deck), self.filter, tuple(card.photo for card in self.deck))
         self.deck += self.project._desk().deal(self.name, request).cards
         card = self.deck.pop(0)
         with self.store.read() as conn:
@@ -30,15 +30,15 @@ class Expert:
 
     def answer(self, card, diagnosis):
         label = card.start.label._replace(crop=diagnosis[0], disease=diagnosis[1])
-        answer = deciding.Answer(uuid.uuid4().hex, card.photo, card.basis, label, role=card.role, seconds=5)
-        return deciding.decide(self.store, self.name, answer)
+        answer = decisions.Answer(uuid.uuid4().hex, card.photo, card.basis, label, role=card.role, seconds=5)
+        return decisions.decide(self.store, self.name, answer)
 
     def revealed(self, card):
         with self.store.read() as conn:
-            return cards.for_photos(conn, lineup.load(conn), self.name, [card.photo], "answer", None)[0]
+            return cards.for_photos(conn, source_list.load(conn), self.name, [card.photo], "answer", None)[0]
 
     def skip(self, card):
-        deciding.skip(self.store, self.name, uuid.uuid4().hex, card.photo)
+        decisions.skip(self.store, self.name, uuid.uuid4().hex, card.photo)
 
     def review(self, count):
         """Answer truly on the next photos, and return each one's path and whether it was blind."""

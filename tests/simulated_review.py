@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.agreement import audit, crops, estimating, sampling
-from reviewer.agreement.marks import AGREED, MISSED, NOT_EXAMINED
-from reviewer.labels import lineup as lineups
-from reviewer.ranking import learning
-from reviewer.review import pacing
+from reviewer.agreement import audit, by_crop, estimator, sampling
+from reviewer.agreement.field_match import AGREED, MISSED, NOT_EXAMINED
+from reviewer.labels import source_list
+from reviewer.ranking import error_model
+from reviewer.review import audit_schedule
 from reviewer_db.queries import photos
 from reviewer_db.records import Label
 from tests.experts import truth_of
@@ -35,7 +35,7 @@ class Scenario:
 
 class Run(NamedTuple):
     served: list[int]
-    estimate: estimating.Estimate | None
+    estimate: estimator.Estimate | None
     answered: int
     agreed: int
 
@@ -47,7 +47,7 @@ class Simulation:
         self.snapshot, truth = project._desk().ranker.snapshot(), truth_of(published)
         self.wrong = np.zeros(self.snapshot.size, bool)
         with project._store().read() as conn:
-            lineup = lineups.load(conn)
+            lineup = source_list.load(conn)
             for photo in photos.after(conn, 0, None):
                 said = self.snapshot.saids[self.snapshot.reference[photo.id]].label
                 self.wrong[photo.id] = said[:2] != lineup.vocabulary.read(Label(*truth[photo.path]))[:2]
@@ -69,12 +69,12 @@ class Simulation:
         asked, served = np.zeros(snapshot.size, bool), []
         for batch, turn in enumerate(range(0, scenario.served, scenario.learns_every)):
             decided = np.flatnonzero(asked & ~skips)
-            order = learning.rank(snapshot, decided, self.wrong[decided]).order
+            order = error_model.rank(snapshot, decided, self.wrong[decided]).order
             free = ~asked & ~(late & (turn < (scenario.second_import_at or 0)))
             audits, doubts = snapshot.shuffled[free[snapshot.shuffled]], order[(free & passes)[order]]
             turns = range(turn, min(scenario.served, turn + scenario.learns_every))
             share = 0 if scenario.pauses and batch % 2 else scenario.share
-            dealt = list(pacing.interleave(turns, share, iter(audits.tolist()), iter(doubts.tolist())))
+            dealt = list(audit_schedule.interleave(turns, share, iter(audits.tolist()), iter(doubts.tolist())))
             asked[dealt] = True
             served += dealt
         marks = np.where(skips, NOT_EXAMINED, np.where(self.wrong, MISSED, AGREED))
@@ -85,5 +85,5 @@ class Simulation:
             for photos, sample in ((its.photos[among[its.photos]], its.sample[among[its.sample]]) for its in strata)
         ]
         answered, agreed = (sum(int(getattr(its, name).sum()) for its in samples) for name in ("counted", "agreed"))
-        enough = crops.ENOUGH if scenario.about else estimating.ENOUGH
-        return Run(served, estimating.estimate(samples, enough), answered, agreed)
+        enough = by_crop.ENOUGH if scenario.about else estimator.ENOUGH
+        return Run(served, estimator.estimate(samples, enough), answered, agreed)

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageOps
 
-from reviewer.labels import lineup
+from reviewer.labels import source_list
 from reviewer.ranking.filters import Filter
-from reviewer.review import cards, deciding, serving
+from reviewer.review import cards, decisions, queue
 from reviewer_db import schema
 from reviewer_db.queries import photos
 
@@ -176,32 +176,34 @@ class Job:
     def card(self, image, reviewer="expert", role="answer"):
         [id] = [id for id, path in self.paths().items() if path == image]
         with self.store.read() as conn:
-            return cards.for_photos(conn, lineup.load(conn), reviewer, [id], role, None)[0]
+            return cards.for_photos(conn, source_list.load(conn), reviewer, [id], role, None)[0]
 
     def answer(self, image, reviewer="expert", *, about=None, **changes):
         card = self.card(image, reviewer, (about or {}).get("role", "answer"))
         fields = {"key": uuid.uuid4().hex, "replaces": card.own and card.own.key, "role": card.role, **(about or {})}
-        return deciding.Answer(photo=card.photo, basis=card.basis, label=card.start.label._replace(**changes), **fields)
+        return decisions.Answer(
+            photo=card.photo, basis=card.basis, label=card.start.label._replace(**changes), **fields
+        )
 
     def decide(self, image, reviewer="expert", *, about=None, **changes):
         """Save the form as it starts, with `changes`, and return the decision's key."""
         return self.send(self.answer(image, reviewer, about=about, **changes), reviewer)
 
     def send(self, answer, reviewer="expert"):
-        deciding.decide(self.store, reviewer, answer)
+        decisions.decide(self.store, reviewer, answer)
         return answer.key
 
     def reject(self, image, reason="symptoms unclear", reviewer="expert"):
         return self.decide(image, reviewer, about={"reason": reason})
 
     def undo(self, key, reviewer="expert"):
-        deciding.undo(self.store, reviewer, uuid.uuid4().hex, key)
+        decisions.undo(self.store, reviewer, uuid.uuid4().hex, key)
 
     def skip(self, image, reviewer="expert"):
-        deciding.skip(self.store, reviewer, uuid.uuid4().hex, self.card(image).photo)
+        decisions.skip(self.store, reviewer, uuid.uuid4().hex, self.card(image).photo)
 
     def deal(self, reviewer="expert", limit=1, held=(), released=(), **wanted):
-        return self.project._desk().deal(reviewer, serving.Request(limit, Filter(**wanted), held, released))
+        return self.project._desk().deal(reviewer, queue.Request(limit, Filter(**wanted), held, released))
 
     def queue(self, reviewer="expert", skipped=False, **wanted):
         """What the reviewer would be dealt, with the audit paused. The photos are given back."""

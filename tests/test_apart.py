@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from reviewer import Project, ReviewerError, apart
-from reviewer.agreement import published, report
-from reviewer.apart import Apart
-from reviewer.importing.parts import UnmappedError
-from reviewer.ui import comparison, jobs
+from reviewer import Project, ReviewerError
+from reviewer.agreement import as_json, report
+from reviewer.importing.inputs import UnmappedError
+from reviewer.jobs import worker
+from reviewer.jobs.worker import Worker
+from reviewer.ui import jobs
+from reviewer.ui.components import comparison
 from reviewer.ui.workspace import Workspace
 from tests import errands
 
@@ -34,7 +36,7 @@ def test_progress_results_and_errors_come_back(job, tmp_path):
 
 
 def test_what_the_work_prints_does_not_disturb_its_result():
-    assert Apart(errands.noisy).result() not in (None, os.getpid())
+    assert Worker(errands.noisy).result() not in (None, os.getpid())
 
 
 @pytest.mark.parametrize(
@@ -49,25 +51,25 @@ def test_what_the_work_prints_does_not_disturb_its_result():
 )
 def test_work_that_fails_names_its_own_cause(work, cause):
     with pytest.raises(ReviewerError, match=cause) as raised:
-        Apart(work).result()
+        Worker(work).result()
     assert ("memory" in str(raised.value)) == ("memory" in cause)
 
 
 def test_a_process_that_cannot_be_started_is_explained(monkeypatch, tmp_path):
-    monkeypatch.setattr(apart, "_COMMAND", [tmp_path / "deleted-python"])
+    monkeypatch.setattr(worker, "_COMMAND", [tmp_path / "deleted-python"])
     with pytest.raises(ReviewerError, match=r"No process could be started.*deleted-python"):
-        Apart(errands.noisy)
+        Worker(errands.noisy)
 
 
 def test_work_that_had_to_be_killed_to_stop_it_was_stopped(tmp_path):
-    work = Apart(partial(errands.endless, tmp_path / "tidied"))
+    work = Worker(partial(errands.endless, tmp_path / "tidied"))
     work.stop()
     with pytest.raises(ReviewerError, match="Stopped"):
         work.result()
 
 
 def test_stopped_work_tidies_up(tmp_path):
-    work = Apart(partial(errands.endless, tmp_path / "tidied"))
+    work = Worker(partial(errands.endless, tmp_path / "tidied"))
     with pytest.raises(ReviewerError, match="Stopped"):
         work.result(lambda *step: work.stop(30))
     assert (tmp_path / "tidied").exists()
@@ -87,10 +89,10 @@ def test_a_large_project_s_figures_are_the_same_when_worked_out_apart(job, monke
     job.decide("b.jpg")
 
     def figures():
-        return published.as_json(job.project._report(True, 0.03, None)), comparison._html(Workspace(job.project), {})
+        return as_json.as_json(job.project._report(True, 0.03, None)), comparison._html(Workspace(job.project), {})
 
     here = figures()
-    monkeypatch.setattr(apart, "LARGE", 0)
+    monkeypatch.setattr(worker, "LARGE", 0)
     monkeypatch.setattr(report, "_build", lambda *args: pytest.fail("it was done in this process"))
-    monkeypatch.setattr("reviewer.evaluation.comparing.evaluate", report._build)
+    monkeypatch.setattr("reviewer.evaluation.compare.evaluate", report._build)
     assert figures() == here

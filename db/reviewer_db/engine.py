@@ -10,7 +10,7 @@ from typing import Protocol
 from sqlalchemy import Connection, Engine, column, exists, inspect, select, table, update
 from sqlalchemy.exc import DBAPIError
 
-from reviewer_db import copying, hurry, schema
+from reviewer_db import copy_database, hurry, schema
 from reviewer_db.errors import BUSY, PATIENCE_S, StorageError
 from reviewer_db.idle import Idle
 from reviewer_db.prepared import Prepared
@@ -63,13 +63,13 @@ class Database:
         with self._transaction(self._backend.adopt):
             if now == to:
                 return
-        from reviewer_db import migrating
+        from reviewer_db import migrate
 
         with self._transaction(self._backend.begin_migrating) as conn:
             if (now := _revision(conn)) != to:  # or another process has been quicker
                 if now:
                     back_up(now)
-                migrating.upgrade(conn, now, to)
+                migrate.upgrade(conn, now, to)
                 if conn.dialect.name == "sqlite" and broken_links(conn):
                     raise StorageError(f"{self._backend.name} was left as it is: upgrading it would break its links.")
         self.close()  # so that no connection lives on without its foreign keys
@@ -106,7 +106,7 @@ class Database:
             with self.read() as source:
                 copy.upgrade(to=_revision(source))
                 with copy._transaction(copy._backend.begin_writing) as target:
-                    copying.copy_rows(source, target, progress)
+                    copy_database.copy_rows(source, target, progress)
 
     def move(self, url: str, back_up: Callable[[], None], progress: Counted) -> None:
         """Copy all into an empty PostgreSQL database, and shut this one to every process that has it open."""
@@ -116,7 +116,7 @@ class Database:
                 if target.scalar(select(exists(schema.events.select()) | exists(schema.reviewers.select()))):
                     _refuse_taken(url)
                 back_up()
-                copying.copy_rows(source, target, progress)
+                copy_database.copy_rows(source, target, progress)
             source.execute(update(_VERSION).values(version_num=_MOVED))
 
     def faults(self) -> list[str]:
@@ -137,9 +137,9 @@ class Database:
 
     def _require_known(self, revision: str | None) -> None:
         if revision:
-            from reviewer_db import migrating
+            from reviewer_db import migrate
 
-            if not migrating.is_known(revision):
+            if not migrate.is_known(revision):
                 raise self._unreadable(revision)
 
     def _unreadable(self, revision: str) -> StorageError:

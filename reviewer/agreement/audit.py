@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.agreement import estimating, sampling
-from reviewer.agreement.estimating import Estimate, Known, Sample
-from reviewer.agreement.evidence import DAMAGED, OWED, Evidence, Judge
-from reviewer.agreement.marks import AGREED, DISPUTED, MISSED, NOT_EXAMINED, UNKNOWN
-from reviewer.ranking.snapshot import Array
+from reviewer.agreement import estimator, sampling
+from reviewer.agreement.estimator import Estimate, Known, Sample
+from reviewer.agreement.field_match import AGREED, DISPUTED, MISSED, NOT_EXAMINED, UNKNOWN
+from reviewer.agreement.report_data import DAMAGED, OWED, Evidence, Judge
+from reviewer.snapshot.snapshot import Array
 
 _OPEN = (NOT_EXAMINED, UNKNOWN, DISPUTED)
 
@@ -68,15 +68,15 @@ class Audit:
 
     def estimates(self, judge: Judge, fields: Sequence[str]) -> tuple[dict[str, Estimate | None], Estimate | None]:
         """For each field by the blind answers, and for the diagnosis by the final labels."""
-        if len(self.photos) < estimating.ENOUGH:
+        if len(self.photos) < estimator.ENOUGH:
             return dict.fromkeys(fields), None
 
         first, final = (Tally(self._evidence, judge, outcomes) for outcomes in (self.first, self.final))
 
         def of(field: str, tally: Tally) -> Estimate | None:
             among = self._evidence.marker.gives(field)
-            sampled = estimating.estimate(self.samples(judge, field, tally.outcomes, among))
-            return estimating.bounded(sampled, tally.known(field, among))
+            sampled = estimator.estimate(self.samples(judge, field, tally.outcomes, among))
+            return estimator.bounded(sampled, tally.known(field, among))
 
         # A blind answer is a diagnosis and no more.
         blind = ("diagnosis", "crop", "disease", "pest")
@@ -135,7 +135,7 @@ class Audit:
             samples.append(sample(len(given), float(trust[given].sum(dtype=float)), trust[photos], mark(photos)))
         answered = np.flatnonzero((theirs > 0) & (self.final != OWED))
         known = _known(sum(part.population for part in samples), mark(answered), np.ones(len(answered), int))
-        return estimating.bounded(estimating.estimate(samples), known)
+        return estimator.bounded(estimator.estimate(samples), known)
 
 
 def _known(population: int, marks: Array, counts: Array) -> Known:

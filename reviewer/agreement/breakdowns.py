@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from reviewer.agreement.evidence import Evidence, Judge
-from reviewer.agreement.marks import AGREED, MISSED, Marked
-from reviewer.agreement.sharing import SMALLEST_GROUP, Sharing
+from reviewer.agreement.field_match import AGREED, MISSED, Marked
+from reviewer.agreement.privacy import SMALLEST_GROUP, Privacy
+from reviewer.agreement.report_data import Evidence, Judge
 from reviewer.labels.diagnosis import diagnosis, in_words
-from reviewer.ranking.snapshot import Array, coded
+from reviewer.snapshot.snapshot import Array, coded
 from reviewer_db.records import Diagnosis
 
 _BINS = 5
@@ -54,7 +54,7 @@ class Between(NamedTuple):
     agreed: int
 
 
-def groups(evidence: Evidence, marked: Mapping[str, Marked], sharing: Sharing | None) -> Iterator[Group]:
+def groups(evidence: Evidence, marked: Mapping[str, Marked], sharing: Privacy | None) -> Iterator[Group]:
     """Crop and disease are the experts', so that every source is counted on the same groups."""
     said, outcome = [diagnosis(its.label) for its in evidence.outcomes], evidence.final[evidence.reviewed]
     named = [in_words(its) or None for its in said]

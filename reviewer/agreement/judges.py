@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reviewer.agreement.estimating import Z
-from reviewer.labels.lineup import Lineup
-from reviewer.ranking.judged import LOW
+from reviewer.agreement.estimator import Z
+from reviewer.labels.source_list import SourceList
+from reviewer.ranking.judge_scores import LOW
 from reviewer_db import Connection
 from reviewer_db.queries import scores
 from reviewer_db.queries.scores import Tally
@@ -30,7 +30,7 @@ class Foresight(NamedTuple):
     high: float | None
 
 
-def read(conn: Connection, lineup: Lineup) -> list[Foresight] | None:
+def read(conn: Connection, lineup: SourceList) -> list[Foresight] | None:
     """None where nothing has been judged."""
     if not any("scores" in source.fields for source in lineup.sources):
         return None

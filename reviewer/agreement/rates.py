@@ -5,8 +5,8 @@ from typing import get_args
 
 import numpy as np
 
-from reviewer.agreement.marks import AGREED, MARKS, MISSED, Marked, Outside
-from reviewer.ranking.snapshot import Array
+from reviewer.agreement.field_match import AGREED, MARKS, MISSED, Marked, Outside
+from reviewer.snapshot.snapshot import Array
 
 
 @dataclass(frozen=True)

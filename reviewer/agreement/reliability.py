@@ -5,7 +5,7 @@ Each takes a row per answer, with classes as numbers. A figure is None where cha
 
 import numpy as np
 
-from reviewer.ranking.snapshot import Array
+from reviewer.snapshot.snapshot import Array
 
 
 def cohen_kappa(one: Array, other: Array) -> float | None:

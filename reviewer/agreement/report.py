@@ -8,27 +8,26 @@ from typing import get_args
 
 import numpy as np
 
-from reviewer import apart
-from reviewer.agreement import breakdowns, crops, pace, team
-from reviewer.agreement import evidence as evidences
+from reviewer.agreement import breakdowns, by_crop, inter_rater, report_data, throughput
 from reviewer.agreement import judges as foresight
 from reviewer.agreement.audit import Audit, Counts
-from reviewer.agreement.estimating import ENOUGH, Estimate
-from reviewer.agreement.evidence import Evidence, Judge
+from reviewer.agreement.estimator import ENOUGH, Estimate
+from reviewer.agreement.field_match import AGREED, MISSED, RATED, Marked
 from reviewer.agreement.judges import Foresight
-from reviewer.agreement.marks import AGREED, MISSED, RATED, Marked
+from reviewer.agreement.privacy import Privacy
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
-from reviewer.agreement.sharing import Sharing
+from reviewer.agreement.report_data import Evidence, Judge
 from reviewer.errors import ReviewerError
+from reviewer.jobs import worker
+from reviewer.jobs.progress import Progress
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
-from reviewer.labels.lineup import gives_diagnoses
-from reviewer.progress import Progress
-from reviewer.ranking.snapshot import Array, Snapshot
+from reviewer.labels.source_list import gives_diagnoses
 from reviewer.review import pseudonyms, settings
-from reviewer.review.serving import Desk
-from reviewer.store import Store
+from reviewer.review.queue import ReviewQueue
+from reviewer.snapshot.snapshot import Array, Snapshot
+from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import photos, project, queue, tallies
+from reviewer_db.queries import photos, project, queue, report_rows
 from reviewer_db.records import CaptionState, Source, Status
 
 PRECISION = 0.03
@@ -87,22 +86,22 @@ class Report:
     """Photos that have an answer and await another. The estimates count them, and the raw rates do not."""
     reasons: Mapping[str, int]
     captions: Mapping[CaptionState, int]
-    work: pace.Work
+    work: throughput.Work
     hours_left: float | None
     """Of experts' time, to decide each photo that awaits review alone."""
-    over_time: Mapping[str, pace.Work]
-    people: Mapping[str, pace.Work]
-    team: team.Team
+    over_time: Mapping[str, throughput.Work]
+    people: Mapping[str, throughput.Work]
+    team: inter_rater.Team
     audit: Counts
     sources: list[Standing]
     between: list[breakdowns.Between]
-    crops: list[crops.Crop]
+    crops: list[by_crop.Crop]
     groups: list[breakdowns.Group]
     calibration: list[breakdowns.Bin]
     confusion: list[breakdowns.Cell]
     has_fallbacks: bool
     judges: list[Foresight] | None
-    sharing: Sharing | None
+    sharing: Privacy | None
     pseudonyms: list[pseudonyms.Pseudonym]
     """Who is who, for the lead. It is empty in a report that leaves the project."""
 
@@ -111,30 +110,30 @@ class Report:
 
 
 def read(
-    desk: Desk, fallbacks: bool, precision: float, sharing: Sharing | None, progress: Progress | None = None
+    desk: ReviewQueue, fallbacks: bool, precision: float, sharing: Privacy | None, progress: Progress | None = None
 ) -> Report:
     """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates.
 
     Without `sharing` the report is the lead's own, with everybody's name and every column of metadata.
     """
     snapshot = desk.ranker.snapshot(progress)
-    if progress is None and snapshot.size > apart.LARGE:
-        return apart.Apart(partial(_read_anew, desk.store, fallbacks, precision, sharing)).result()
+    if progress is None and snapshot.size > worker.LARGE:
+        return worker.Worker(partial(_read_anew, desk.store, fallbacks, precision, sharing)).result()
     with desk.store.read() as conn:
         return _build(conn, desk.store.folder.name, snapshot, fallbacks, precision, sharing)
 
 
-def _read_anew(store: Store, fallbacks: bool, precision: float, sharing: Sharing | None, progress: Progress) -> Report:
-    return read(Desk(store), fallbacks, precision, sharing, progress)
+def _read_anew(store: Store, fallbacks: bool, precision: float, sharing: Privacy | None, progress: Progress) -> Report:
+    return read(ReviewQueue(store), fallbacks, precision, sharing, progress)
 
 
 def _build(
-    conn: Connection, name: str, snapshot: Snapshot, fallbacks: bool, precision: float, sharing: Sharing | None
+    conn: Connection, name: str, snapshot: Snapshot, fallbacks: bool, precision: float, sharing: Privacy | None
 ) -> Report:
     if not 0 < precision < 0.5:
         raise ReviewerError(f"The precision is a share above 0 and below 0.5, not {precision}. ±3 points is 0.03.")
     renaming = pseudonyms.load(conn, name_experts=sharing is None or sharing.name_experts)
-    evidence = evidences.load(conn, snapshot, fallbacks=fallbacks, pseudonyms=renaming)
+    evidence = report_data.load(conn, snapshot, fallbacks=fallbacks, pseudonyms=renaming)
     audit = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn))
     sources, diagnosed = _sources(evidence, audit)
     judges = [its for its in evidence.judges() if its.member is None and its.title in diagnosed]
@@ -146,9 +145,9 @@ def _build(
         if audit.counts.sampled >= ENOUGH:
             sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
             calibration += breakdowns.calibration(evidence, judge, "audit", audit.photos, sampled)
-    activity, rules = tallies.activity(conn, pace.LONGEST_S), settings.load(conn)
+    activity, rules = report_rows.activity(conn, throughput.LONGEST_S), settings.load(conn)
     activity = [entry._replace(reviewer=renaming.expert(entry.reviewer)) for entry in activity]
-    work, total = pace.work(activity), len(snapshot.shuffled)
+    work, total = throughput.work(activity), len(snapshot.shuffled)
     statuses, reasons, captions = _outcomes(evidence, total)
     return Report(
         name="" if renaming.hides(name) else name,
@@ -162,13 +161,13 @@ def _build(
         captions=captions,
         work=work,
         hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * rules.overlap / 3600,
-        over_time=pace.over_time(activity),
-        people=pace.by_reviewer(activity),
-        team=team.build(evidence),
+        over_time=throughput.over_time(activity),
+        people=throughput.by_reviewer(activity),
+        team=inter_rater.build(evidence),
         audit=audit.counts,
         sources=sources,
         between=list(breakdowns.between(evidence, judges)),
-        crops=crops.of(evidence, audit, judges),
+        crops=by_crop.of(evidence, audit, judges),
         groups=list(breakdowns.groups(evidence, diagnosed, sharing)),
         calibration=calibration,
         confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.ranking.snapshot import Array
+from reviewer.snapshot.snapshot import Array
 
 FEWEST = 10
 """Sampled photos that a stratum needs to stand alone."""

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from reviewer.labels import lineup as lineups
+from reviewer.labels import source_list
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, imports, photos, project
+from reviewer_db.queries import decisions, final_labels, imports, photos, project
 
 
 def status(conn: Connection) -> dict[str, Any]:
     """The published shape of `status --json`. `decisions` counts those that stand."""
-    lineup, conditions = lineups.load(conn), photos.count_by_condition(conn)
-    total, statuses = sum(conditions.values()), finals.count_by_status(conn)
+    lineup, conditions = source_list.load(conn), photos.count_by_condition(conn)
+    total, statuses = sum(conditions.values()), final_labels.count_by_status(conn)
     decided = {name: statuses.get(name, 0) for name in ("settled", "rejected", "disputed")}
     unusable = conditions.get("missing", 0) + conditions.get("broken", 0) + photos.count_changed(conn)
     return {

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reviewer.api.base import Base, StrPath, as_path, several
-from reviewer.asking import captions, council, judging, questions
-from reviewer.asking import members as member_list
-from reviewer.asking.running import Asked, Terms
-from reviewer.asking.scope import Scope
-from reviewer.evaluation import remote
-from reviewer.export import tables
+from reviewer.council import members as member_list
+from reviewer.council.photo_selection import PhotoSelection
+from reviewer.council.run import CouncilRun, RunSettings
+from reviewer.council.tasks import captions, conversations, diagnose, judge
+from reviewer.evaluation.vqa import run_hosted
+from reviewer.export.tables import labels
 from reviewer.importing import descriptions
+from reviewer.jobs.progress import Progress, silent
 from reviewer.notebook import watched
-from reviewer.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,10 +36,12 @@ class Asking(Base):
         afresh: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
-    ) -> Asked:
+    ) -> CouncilRun:
         """Send the photos to the members of `reviewer.toml`, who each diagnose them, and store their votes."""
         terms = self._terms(members or (), budget, afresh, dry_run, progress)
-        return council.convene(terms, Scope(several(split), limit), source, council.Rules(quorum, fallback, examples))
+        return diagnose.convene(
+            terms, PhotoSelection(several(split), limit), source, diagnose.Rules(quorum, fallback, examples)
+        )
 
     @watched
     def caption(
@@ -55,10 +57,10 @@ class Asking(Base):
         afresh: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
-    ) -> Asked:
+    ) -> CouncilRun:
         """Send the photos to a member, by default the first, for captions that fit their labels."""
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
-        return captions.write(terms, Scope(several(split), limit), source, examples, stale=stale)
+        return captions.write(terms, PhotoSelection(several(split), limit), source, examples, stale=stale)
 
     @watched
     def write_questions(
@@ -72,10 +74,10 @@ class Asking(Base):
         afresh: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
-    ) -> Asked:
+    ) -> CouncilRun:
         """Send labels, captions and descriptions to a member, by default the first, for questions and answers."""
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
-        return questions.write(terms, Scope(several(split), limit), source)
+        return conversations.write(terms, PhotoSelection(several(split), limit), source)
 
     @watched
     def judge(
@@ -91,10 +93,10 @@ class Asking(Base):
         afresh: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
-    ) -> Asked:
+    ) -> CouncilRun:
         """Have the members score captions, answers and descriptions, or those that `what` names."""
         terms = self._terms(members or (), budget, afresh, dry_run, progress)
-        return judging.judge(terms, Scope(several(split), limit), source, several(what), reviewed=reviewed)
+        return judge.judge(terms, PhotoSelection(several(split), limit), source, several(what), reviewed=reviewed)
 
     @watched
     def evaluate_member(
@@ -108,18 +110,18 @@ class Asking(Base):
         afresh: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
-    ) -> Asked:
+    ) -> CouncilRun:
         """Send a table of LeafBench's or CDDM's questions, with their photos, to a member, and score its replies."""
         terms = self._terms(member or None, budget, afresh, dry_run, progress)
-        return remote.evaluate(terms, as_path(path), as_path(images) if images else None, limit)
+        return run_hosted.evaluate(terms, as_path(path), as_path(images) if images else None, limit)
 
     def replies(self) -> pd.DataFrame:
         """A row per reply that a member gave, with its prompt and its tokens."""
-        return self._read(tables.replies)
+        return self._read(labels.replies)
 
     def descriptions(self) -> pd.DataFrame:
         """A row per class, with its reference text."""
-        return self._read(tables.descriptions)
+        return self._read(labels.descriptions)
 
     def import_descriptions(self, path: StrPath) -> str:
         """Take reference text from a table with the columns of `descriptions()`."""
@@ -127,7 +129,7 @@ class Asking(Base):
 
     def _terms(
         self, named: str | Sequence[str] | None, budget: float | None, afresh: bool, dry_run: bool, progress: Progress
-    ) -> Terms:
+    ) -> RunSettings:
         """None stands for the first member, and an empty list for all."""
         chosen = member_list.chosen(self._store(), several(named or ()))
-        return Terms(self._store(), chosen[:1] if named is None else chosen, budget, afresh, dry_run, progress)
+        return RunSettings(self._store(), chosen[:1] if named is None else chosen, budget, afresh, dry_run, progress)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.errors import ReviewerError
-from reviewer.export import tables
-from reviewer.review import settling
-from reviewer.review.serving import Desk
-from reviewer.store import Store, exists
+from reviewer.export.tables import labels
+from reviewer.review import derived_tables
+from reviewer.review.queue import ReviewQueue
+from reviewer.storage.store import Store, exists
 from reviewer_db import Connection
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ StrPath = str | os.PathLike[str]
 class Base:
     def __init__(self, folder: StrPath) -> None:
         self.folder = as_path(folder).resolve()
-        self._opened: Desk | None = None
+        self._opened: ReviewQueue | None = None
         self._opening = threading.Lock()
 
     def close(self) -> None:
@@ -43,17 +43,17 @@ class Base:
     def _store_if_made(self) -> Store | None:
         return self._store() if self._exists() else None
 
-    def _desk(self, *, create: bool = False) -> Desk:
+    def _desk(self, *, create: bool = False) -> ReviewQueue:
         with self._opening:
             if self._opened is None:
                 if not (create or self._exists()):
                     raise ReviewerError(f"There is no project in {self.folder}. Import photos, or name another (-p).")
                 store = Store(self.folder)
-                settling.bring_up_to_date(store.for_derived_data())
-                self._opened = Desk(store)
+                derived_tables.bring_up_to_date(store.for_derived_data())
+                self._opened = ReviewQueue(store)
             return self._opened
 
-    def _read(self, table: Callable[[Connection], tables.Table]) -> pd.DataFrame:
+    def _read(self, table: Callable[[Connection], labels.Table]) -> pd.DataFrame:
         with self._store().read() as conn:
             return as_frame(table(conn))
 
@@ -66,7 +66,7 @@ def several(names: str | Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 
-def as_frame(table: tables.Table) -> pd.DataFrame:
+def as_frame(table: labels.Table) -> pd.DataFrame:
     import pandas as pd  # half a second that the command line need not pay
 
     return pd.DataFrame(list(table.rows), columns=list(table.columns))

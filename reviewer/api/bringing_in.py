@@ -6,14 +6,14 @@ import os
 from typing import TYPE_CHECKING
 
 from reviewer.api.base import Base, StrPath, as_path
-from reviewer.importing import bringing, summary
+from reviewer.importing import pipeline, summary
 from reviewer.importing.options import Columns, Values, options
-from reviewer.keeping import disk
-from reviewer.labels import lineup
+from reviewer.jobs.progress import Progress, silent
+from reviewer.labels import source_list
 from reviewer.notebook import watched
-from reviewer.progress import Progress, silent
-from reviewer.review import settling
-from reviewer.store import Destination
+from reviewer.review import derived_tables
+from reviewer.storage import disk
+from reviewer.storage.store import Destination
 
 if TYPE_CHECKING:
     pass
@@ -38,10 +38,10 @@ class BringingIn(Base):
     ) -> summary.Imported:
         """Import a folder, zip, table, vocabulary or `hf:OWNER/NAME`. Its labels become the source `source`."""
         root, said = as_path(images) if images else None, options(columns, values, sheet, encoding, quorum)
-        request = bringing.Request(os.path.expanduser(path), source, kind, root, said, dry_run, progress)
+        request = pipeline.Request(os.path.expanduser(path), source, kind, root, said, dry_run, progress)
         made = Destination(self.folder, self._store_if_made, lambda: self._store(create=True))
-        with disk.explained():
-            return bringing.import_labels(made, request)
+        with disk.storage_errors():
+            return pipeline.import_labels(made, request)
 
     @watched
     def import_decisions(
@@ -59,15 +59,15 @@ class BringingIn(Base):
     ) -> summary.Imported:
         """Import a table of experts' decisions. `reviewer` made the rows that name nobody."""
         root, said = as_path(images) if images else None, options(columns, values, sheet, encoding)
-        request = bringing.Request(os.path.expanduser(path), reviewer, None, root, said, dry_run, progress)
-        with disk.explained():
-            return bringing.import_decisions(Destination.of(self._store()), request)
+        request = pipeline.Request(os.path.expanduser(path), reviewer, None, root, said, dry_run, progress)
+        with disk.storage_errors():
+            return pipeline.import_decisions(Destination.of(self._store()), request)
 
     def set_reference(self, source: str, *, captions: bool = False) -> None:
         """Choose the source that reviews start from, or the one that their captions start from."""
-        lineup.set_reference(self._store(), source, for_captions=captions)
+        source_list.set_reference(self._store(), source, for_captions=captions)
 
     def settings(self, *, audit_share: float | None = None, overlap: int | None = None) -> dict[str, float]:
         """Change the settings that are given, and return them all."""
-        now = settling.configure(self._store(), audit_share, overlap)
+        now = derived_tables.configure(self._store(), audit_share, overlap)
         return {"audit_share": now.audit_share, "overlap": now.overlap}

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from reviewer.agreement import published, report, status
+from reviewer.agreement import as_json, report, status
+from reviewer.agreement.privacy import Privacy
 from reviewer.agreement.report import PRECISION, Report
-from reviewer.agreement.sharing import Sharing
 from reviewer.api.base import Base, StrPath, as_frame, as_path, several
-from reviewer.export import questions as question_rows
-from reviewer.export import queue, tables
-from reviewer.importing import unusable
-from reviewer.progress import Progress, silent
+from reviewer.export.tables import labels, question_rows, queue
+from reviewer.importing import skipped_rows
+from reviewer.jobs.progress import Progress, silent
 from reviewer.ranking import filters
-from reviewer.review import columns
+from reviewer.review import visible_columns
 from reviewer_db.records import LeftOut
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class Reading(Base):
 
         Experts have pseudonyms unless `name_experts` is set. `by` names further columns of metadata to group by.
         """
-        return published.as_json(self._report(fallbacks, precision, sharing=Sharing(name_experts, several(by))))
+        return as_json.as_json(self._report(fallbacks, precision, sharing=Privacy(name_experts, several(by))))
 
     def report_html(
         self,
@@ -51,37 +50,37 @@ class Reading(Base):
         by: str | Sequence[str] = (),
     ) -> None:
         """Write what `report` gives as a page, in one file that needs no other."""
-        from reviewer.agreement import page  # Jinja, which no other command needs
+        from reviewer.agreement import html  # Jinja, which no other command needs
 
-        page.write(self._report(fallbacks, precision, sharing=Sharing(name_experts, several(by))), as_path(file))
+        html.write(self._report(fallbacks, precision, sharing=Privacy(name_experts, several(by))), as_path(file))
 
     def agreement(
         self, table: str = "sources", *, fallbacks: bool = True, precision: float = PRECISION
     ) -> pd.DataFrame:
         """One of the report's tables as a lead sees it, with real names. By default, a row per source and field."""
-        return as_frame(tables.Table(*published.table(self._report(fallbacks, precision), table)))
+        return as_frame(labels.Table(*as_json.table(self._report(fallbacks, precision), table)))
 
     def pseudonyms(self) -> pd.DataFrame:
         """Who is who: a row per pseudonym that exports and reports use, with the real name."""
-        return self._read(tables.pseudonyms)
+        return self._read(labels.pseudonyms)
 
     def columns(self, *, show: str | Sequence[str] = (), hide: str | Sequence[str] = ()) -> pd.DataFrame:
         """Show columns of metadata to reviewers or hide them, and return a row per column."""
         if show or hide:
-            columns.change(self._store(), several(show), several(hide))
-        return self._read(tables.columns)
+            visible_columns.change(self._store(), several(show), several(hide))
+        return self._read(labels.columns)
 
     def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
         """One source's labels or, with no source, every photo's status and final label.
 
         With `questions`, a row per photo and question instead, with its answer as experts left it.
         """
-        table = question_rows.table if questions else tables.labels
+        table = question_rows.table if questions else labels.labels
         return self._read(lambda conn: table(self._store(), conn, source))
 
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""
-        return self._read(lambda conn: tables.standing_decisions(self._store(), conn))
+        return self._read(lambda conn: labels.standing_decisions(self._store(), conn))
 
     def queue(
         self,
@@ -107,13 +106,13 @@ class Reading(Base):
 
     def problems(self) -> pd.DataFrame:
         """Rows and photos that cannot be used, each with the reason."""
-        return as_frame(tables.Table(LeftOut._fields, iter(self._problems())))
+        return as_frame(labels.Table(LeftOut._fields, iter(self._problems())))
 
     def _report(
-        self, fallbacks: bool, precision: float, progress: Progress | None = silent, *, sharing: Sharing | None = None
+        self, fallbacks: bool, precision: float, progress: Progress | None = silent, *, sharing: Privacy | None = None
     ) -> Report:
         return report.read(self._desk(), fallbacks, precision, sharing, progress)
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._store().read() as conn:
-            return list(unusable.problems(self._store(), conn, limit))
+            return list(skipped_rows.problems(self._store(), conn, limit))

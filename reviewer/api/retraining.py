@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 from reviewer.api.base import StrPath, as_path, several
 from reviewer.api.bringing_in import BringingIn
 from reviewer.errors import ReviewerError
-from reviewer.evaluation import benchmarks, comparing, wording
-from reviewer.export import exporting, licences
-from reviewer.export.options import Options, read_shares
-from reviewer.keeping import disk
+from reviewer.evaluation import compare, summary
+from reviewer.evaluation.vqa import score
+from reviewer.export import licences, pipeline
+from reviewer.export.options import ExportOptions, read_shares
+from reviewer.jobs.progress import Progress, silent
 from reviewer.labels import vocabulary
-from reviewer.modelling import extra, predicting, recipes, training
-from reviewer.modelling.predictors import Settings
+from reviewer.modelling import optional_deps, predict, train, train_config
+from reviewer.modelling.predictors import PredictOptions
 from reviewer.notebook import watched
-from reviewer.progress import Progress, silent
 from reviewer.results import Scores
+from reviewer.storage import disk
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,18 +46,18 @@ class Retraining(BringingIn):
         dry_run: bool = False,
         name_experts: bool = False,
         progress: Progress = silent,
-    ) -> exporting.Exported:
+    ) -> pipeline.Exported:
         """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good.
 
         Experts have pseudonyms unless `name_experts` is set.
         """
         drawing = (None if shares is None else read_shares(shares), seed, group)
-        asked = Options(
+        asked = ExportOptions(
             format, include, since, fallbacks, settled_test, captions_only, *drawing, name_experts=name_experts
         )
-        target = exporting.Target(as_path(out), overwrite, link)
-        with disk.explained():
-            return exporting.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
+        target = pipeline.Target(as_path(out), overwrite, link)
+        with disk.storage_errors():
+            return pipeline.export(self._store(), target, asked, progress, redraw=redraw, dry=dry_run)
 
     @watched
     def remake(
@@ -67,14 +68,14 @@ class Retraining(BringingIn):
         link: bool = False,
         overwrite: bool = False,
         progress: Progress = silent,
-    ) -> exporting.Exported:
+    ) -> pipeline.Exported:
         """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
-        with disk.explained():
-            return exporting.remake(self._store(), export, exporting.Target(as_path(out), overwrite, link), progress)
+        with disk.storage_errors():
+            return pipeline.remake(self._store(), export, pipeline.Target(as_path(out), overwrite, link), progress)
 
     def exports(self) -> pd.DataFrame:
         """A row per export that was made."""
-        return self._read(exporting.table)
+        return self._read(pipeline.table)
 
     def licences(self) -> pd.DataFrame:
         """What exports give as the licence of each photo folder, source and vocabulary."""
@@ -101,19 +102,19 @@ class Retraining(BringingIn):
         smoothing: float | None = None,
         seed: int = 0,
         progress: Progress = silent,
-    ) -> training.Trained:
+    ) -> train.Trained:
         """Train on the training split in the folder `export`, and save the model in the new folder `out`."""
         schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
-        asked, store = recipes.Asked(tune, freeze_encoder or None, *schedule), self._store_if_made()
-        with disk.explained(), extra.required():
-            return training.train(store, as_path(export), as_path(out), base, asked, progress)
+        asked, store = train_config.TrainOptions(tune, freeze_encoder or None, *schedule), self._store_if_made()
+        with disk.storage_errors(), optional_deps.required():
+            return train.train(store, as_path(export), as_path(out), base, asked, progress)
 
     @watched
     def predict(
         self,
         photos: StrPath | None = None,
         *,
-        model: StrPath = extra.DEFAULT_MODEL,
+        model: StrPath = optional_deps.DEFAULT_MODEL,
         adapter: StrPath | None = None,
         source: str | None = None,
         split: str | Sequence[str] = (),
@@ -122,15 +123,15 @@ class Retraining(BringingIn):
         batch_size: int | None = None,
         full_precision: bool = False,
         progress: Progress = silent,
-    ) -> predicting.Predicted:
+    ) -> predict.Predicted:
         """Label the project's photos with `model`, a Hub id or a folder. A folder of `photos` is imported first."""
-        settings = Settings(prompt, captions, batch_size, full_precision)
+        settings = PredictOptions(prompt, captions, batch_size, full_precision)
         if photos and any(as_path(photos).glob("*.safetensors")):
             raise ReviewerError(f"{photos} holds a model, and not photos. Give it as --model.")
-        with disk.explained(), extra.required():
+        with disk.storage_errors(), optional_deps.required():
             imported = self.import_labels(photos, progress=progress) if photos else None
-            job = predicting.job_for(self._store(), extra.find(model, adapter, progress), settings, progress)
-            return predicting.predict(job, source, several(split), imported)
+            job = predict.job_for(self._store(), optional_deps.find(model, adapter, progress), settings, progress)
+            return predict.predict(job, source, several(split), imported)
 
     @watched
     def evaluate(
@@ -147,10 +148,10 @@ class Retraining(BringingIn):
     ) -> dict[str, Any]:
         """Score a source or a model, or compare two: what `evaluate --json` prints."""
         desk, titles = self._desk(), [its for its in (source, later) if its]
-        with extra.model_if_named(model, adapter, progress) as found:
-            job = predicting.job_for(desk.store, found, Settings(captions=False), progress) if found else None
-            scores = comparing.evaluate(desk, titles, job, several(split), audit, against, progress)
-        return Scores(scores, wording.of_labels)
+        with optional_deps.model_if_named(model, adapter, progress) as found:
+            job = predict.job_for(desk.store, found, PredictOptions(captions=False), progress) if found else None
+            scores = compare.evaluate(desk, titles, job, several(split), audit, against, progress)
+        return Scores(scores, summary.of_labels)
 
     @watched
     def evaluate_answers(
@@ -167,5 +168,5 @@ class Retraining(BringingIn):
         store, (root, file) = self._store_if_made(), (as_path(its) if its else None for its in (images, save))
         with store.read() if store else nullcontext() as conn:
             names = vocabulary.load(conn) if conn else vocabulary.as_loaded(None)
-        with extra.model_if_named(model, adapter, progress) as found:
-            return Scores(benchmarks.evaluate(as_path(path), found, root, file, names, progress), wording.of_questions)
+        with optional_deps.model_if_named(model, adapter, progress) as found:
+            return Scores(score.evaluate(as_path(path), found, root, file, names, progress), summary.of_questions)

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reviewer.accounts import team
+from reviewer.accounts import users
 from reviewer.api.base import Base, StrPath, as_frame, as_path, several
-from reviewer.export import tables
-from reviewer.keeping import backups
+from reviewer.export.tables import labels
+from reviewer.jobs.progress import Progress, silent
 from reviewer.notebook import watched
-from reviewer.photos import copies, inspection, moving, separating
-from reviewer.progress import Progress, silent
-from reviewer.review import renaming, settling
-from reviewer.upkeep import checking
-from reviewer.upkeep.moving import move
+from reviewer.photos import relocate, scan
+from reviewer.photos.copies import search, separations
+from reviewer.review import derived_tables, integrity, name_changes
+from reviewer.storage import backups
+from reviewer.storage.postgres_move import move
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,60 +24,60 @@ if TYPE_CHECKING:
 class Upkeep(Base):
     def names(self) -> pd.DataFrame:
         """A row per name in use or in a vocabulary, with its other spellings and what is known of it."""
-        return self._read(tables.names)
+        return self._read(labels.names)
 
     def name_suggestions(self) -> pd.DataFrame:
         """Pairs of names that may be two spellings of one."""
-        return self._read(tables.name_suggestions)
+        return self._read(labels.name_suggestions)
 
     def name_changes(self) -> pd.DataFrame:
         """The merges, renamings and loaded vocabularies that stand."""
-        return self._read(tables.name_changes)
+        return self._read(labels.name_changes)
 
     def merge_names(self, name: str, into: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
-        return renaming.change(self._store(), "merge", name, into, kind, crop)
+        return name_changes.change(self._store(), "merge", name, into, kind, crop)
 
     def rename_name(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Show and export `name`, in all its spellings, as `to`."""
-        return renaming.change(self._store(), "rename", name, to, kind, crop)
+        return name_changes.change(self._store(), "rename", name, to, kind, crop)
 
     def separate_names(self, name: str, other: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Keep two names apart: synonyms that are none here, or a suggestion that is wrong."""
-        return renaming.change(self._store(), "separate", name, other, kind, crop)
+        return name_changes.change(self._store(), "separate", name, other, kind, crop)
 
     def undo_name_change(self, number: int | None = None) -> str:
         """Withdraw one of `name_changes()`, by default the latest."""
-        return renaming.undo(self._store(), number)
+        return name_changes.undo(self._store(), number)
 
     def separate_copies(self, group: int, images: str | Sequence[str] = ()) -> str:
         """Say that the photos of a `group` in `copies()` are not copies, or only that `images` are none of the rest."""
-        return separating.separate(self._store(), int(group), several(images))
+        return separations.separate(self._store(), int(group), several(images))
 
     def separations(self) -> pd.DataFrame:
         """A row per photo that was separated from its group of copies, with the number of that separation."""
         with self._store().read() as conn:
-            return as_frame(tables.Table(separating.COLUMNS, separating.rows(conn)))
+            return as_frame(labels.Table(separations.COLUMNS, separations.rows(conn)))
 
     def undo_separation(self, number: int | None = None) -> str:
         """Withdraw one of `separations()`, by default the latest."""
-        return separating.undo(self._store(), number)
+        return separations.undo(self._store(), number)
 
     def users(self) -> pd.DataFrame:
         """A row per account."""
-        return self._read(tables.users)
+        return self._read(labels.users)
 
     def add_user(self, name: str, *, role: str | None = None, password: str | None = None) -> str:
         """Make an account and return its password, invented unless given. From then on the app asks who is there."""
-        return team.add(self._store(create=True), name, role, password)
+        return users.add(self._store(create=True), name, role, password)
 
     def change_user(self, name: str, *, role: str | None = None, disabled: bool | None = None) -> None:
         """Make an account a reviewer's or a lead's, or end its access. Its work stays."""
-        team.change(self._store(), name, role, disabled)
+        users.change(self._store(), name, role, disabled)
 
     def set_password(self, name: str, password: str | None = None) -> str:
         """Sign an account out everywhere, and return its new password, invented unless given."""
-        return team.set_password(self._store(), name, password)
+        return users.set_password(self._store(), name, password)
 
     @watched
     def check(
@@ -94,13 +94,13 @@ class Upkeep(Base):
         With `rebuild`, derive the final labels afresh too.
         """
         store = self._store()
-        checking.require_whole(store, progress)
+        integrity.require_whole(store, progress)
         if not accept_changed:
-            inspection.verify(store, progress, thorough=thorough)
-        conditions = ("ok", *inspection.UNSOUND) if accept_changed else inspection.UNSOUND
-        inspection.check(store, conditions, progress, accept=accept_changed)
-        copies.search(store, progress)
-        (settling.rebuild if rebuild else checking.require_true_to_history)(store, progress)
+            scan.verify(store, progress, thorough=thorough)
+        conditions = ("ok", *scan.UNSOUND) if accept_changed else scan.UNSOUND
+        scan.check(store, conditions, progress, accept=accept_changed)
+        search.search(store, progress)
+        (derived_tables.rebuild if rebuild else integrity.require_true_to_history)(store, progress)
 
     @watched
     def backup(self, out: StrPath | None = None, *, progress: Progress = silent) -> Path:
@@ -117,8 +117,8 @@ class Upkeep(Base):
     @watched
     def relocate(self, folder: StrPath, *, progress: Progress = silent) -> str:
         """Read photos that have moved from `folder`, and say which were found there."""
-        moved = moving.relocate(self._store(), as_path(folder))
-        inspection.check(self._store(), ["missing"], progress)
+        moved = relocate.relocate(self._store(), as_path(folder))
+        scan.check(self._store(), ["missing"], progress)
         return moved
 
     @watched

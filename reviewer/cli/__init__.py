@@ -8,31 +8,19 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli import (
-    asking,
-    bringing_in,
-    copies,
-    exporting,
-    giving_out,
-    keeping,
-    leading,
-    modelling,
-    naming,
-    serving,
-    users,
-)
+from reviewer.cli import backup, copies, council, export, imports, models, names, reports, serve, status, users
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
-from reviewer.garbage import seldom_collected
+from reviewer.garbage_collection import seldom_collected
 from reviewer.project import Project
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SECTIONS = {
-    "Import and review": (bringing_in, serving),
-    "See how it stands": (giving_out, leading),
-    "Export and retrain": (exporting, modelling),
-    "Ask hosted models": (asking,),
-    "Look after the project": (keeping, copies, naming, users),
+    "Import and review": (imports, serve),
+    "See how it stands": (status, reports),
+    "Export and retrain": (export, models),
+    "Ask hosted models": (council,),
+    "Look after the project": (backup, copies, names, users),
 }
 for section, modules in _SECTIONS.items():
     for module in modules:

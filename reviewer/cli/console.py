@@ -11,10 +11,10 @@ import rich.console
 import rich.progress
 import typer
 
-from reviewer.export.spreadsheet import write_csv
-from reviewer.export.tables import Table
-from reviewer.importing.unusable import describe
-from reviewer.progress import Progress
+from reviewer.export.tables.labels import Table
+from reviewer.export.tables.safe_csv import write_csv
+from reviewer.importing.skipped_rows import describe
+from reviewer.jobs.progress import Progress
 from reviewer.project import Project
 from reviewer_db import Connection
 from reviewer_db.records import LeftOut

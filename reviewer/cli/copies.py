@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from reviewer.cli.console import print_table, progress_bar, say
-from reviewer.export import queue as queue_rows
-from reviewer.export.tables import Table
-from reviewer.photos import separating
+from reviewer.export.tables import queue as queue_rows
+from reviewer.export.tables.labels import Table
+from reviewer.photos.copies import separations
 from reviewer.project import Project
 
 app = typer.Typer(name="copies")
@@ -37,7 +37,7 @@ def separate(
 @app.command()
 def history(context: typer.Context) -> None:
     """Print as CSV the photos that were separated, each with the number of its separation."""
-    print_table(context.obj, lambda conn: Table(separating.COLUMNS, separating.rows(conn)))
+    print_table(context.obj, lambda conn: Table(separations.COLUMNS, separations.rows(conn)))
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from reviewer.cli.console import print_table, say
-from reviewer.export import tables
+from reviewer.export.tables import labels
 from reviewer.project import Project
 
 app = typer.Typer(name="users", invoke_without_command=True)
@@ -18,7 +18,7 @@ Typed = Annotated[bool, typer.Option("--password-stdin", help="Read the password
 def users(context: typer.Context) -> None:
     """Print the accounts as CSV, or change them."""
     if context.invoked_subcommand is None:
-        print_table(context.obj, tables.users)
+        print_table(context.obj, labels.users)
 
 
 @app.command()

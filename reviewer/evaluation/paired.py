@@ -2,7 +2,7 @@
 
 import math
 
-from reviewer.agreement.estimating import wilson
+from reviewer.agreement.estimator import wilson
 
 
 def interval(both: int, better: int, worse: int, neither: int) -> tuple[float, float]:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from reviewer.export.items import Item, Omitted
 from reviewer.export.options import numbered
-from reviewer.export.parts import Part
-from reviewer.export.texts.composer import Composer
+from reviewer.export.rows import Item, Omitted
+from reviewer.export.stored_rows import Part
+from reviewer.export.text.base import Composer
 from reviewer.plurals import listed
 from reviewer_db import Connection
 from reviewer_db.queries import exports, photos

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.export.tables import Table
-from reviewer.keeping.disk import PHOTOS
-from reviewer.labels import lineup as lineups
-from reviewer.labels import starter
-from reviewer.photos import links
+from reviewer.export.tables.labels import Table
+from reviewer.labels import default_vocabulary, source_list
+from reviewer.photos import symlinks
 from reviewer.photos.roots import Roots
-from reviewer.store import Store
+from reviewer.storage.disk import PHOTOS
+from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import project
 
@@ -37,7 +36,7 @@ class Licence(NamedTuple):
 
 def of_project(store: Store, conn: Connection) -> list[Licence]:
     """One for each name of a photo folder, a source or a vocabulary."""
-    roots, lineup = Roots(store, conn), lineups.load(conn)
+    roots, lineup = Roots(store, conn), source_list.load(conn)
     covers: dict[str, dict[str, None]] = defaultdict(dict)
     places: dict[str, list[Path]] = defaultdict(list)
     for id, name in roots.names.items():
@@ -51,7 +50,7 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
     for its in places.values():
         its += [above for place in its for above in place.parents if unpacked in above.parents]
     for change in lineup.vocabulary.changes:
-        if change.action == "load" and change.name != starter.TITLE:
+        if change.action == "load" and change.name != default_vocabulary.TITLE:
             covers[re.sub("^of the ", "the ", change.name)]["vocabulary"] = None
     stated = project.licences(conn)
     return [
@@ -107,9 +106,9 @@ def _start_of(file: Path) -> str:
 def _is_what_it_is_called(file: Path) -> bool:
     """A link in a downloaded dataset can lead to any file, even within its folder, and the card would publish that."""
     target = Path(os.path.realpath(file))
-    if not file.is_symlink() or target.as_posix().startswith(links.hub_blobs(file.parent)):
+    if not file.is_symlink() or target.as_posix().startswith(symlinks.hub_blobs(file.parent)):
         return True
     if file.name == "README.md":
         return target.name == file.name
-    is_own = _FILE.fullmatch(target.name) and not links.target_outside(file, file.parent)
+    is_own = _FILE.fullmatch(target.name) and not symlinks.target_outside(file, file.parent)
     return bool(is_own or _LINKED_LICENCE.fullmatch(target.as_posix()))

@@ -11,7 +11,7 @@ INCLUDES = ("settled", "all", "changed")
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     format: str
     include: str = "settled"
     since: int | None = None
@@ -49,13 +49,13 @@ def read_shares(given: str | Sequence[float]) -> tuple[float, ...]:
     return tuple(round(100 * its / total, 6) for its in numbers)
 
 
-def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Export | None]:
+def completed(asked: ExportOptions, earlier: Sequence[Export]) -> tuple[ExportOptions, Export | None]:
     """With what was left unsaid taken from earlier exports, and the export to compare with."""
     if asked.include not in INCLUDES:
         raise ReviewerError(f"{asked.include!r} is not something to include. Choose from: {', '.join(INCLUDES)}.")
     if asked.since is not None and asked.include != "changed":
         raise ReviewerError("--since goes with --include changed. Add that, or leave it out.")
-    last = Options(**earlier[-1].manifest["options"]) if earlier else Options(asked.format, seed=0)
+    last = ExportOptions(**earlier[-1].manifest["options"]) if earlier else ExportOptions(asked.format, seed=0)
     now = replace(
         asked,
         split=asked.split or last.split,
@@ -69,7 +69,7 @@ def completed(asked: Options, earlier: Sequence[Export]) -> tuple[Options, Expor
     if not earlier:
         raise ReviewerError("There is no earlier export to compare with. Export settled or all photos first.")
     base = (in_format(earlier, asked.format) or earlier)[-1] if asked.since is None else numbered(earlier, asked.since)
-    then = Options(**base.manifest["options"])
+    then = ExportOptions(**base.manifest["options"])
     return replace(
         now,
         since=base.number,

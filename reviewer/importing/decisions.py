@@ -7,31 +7,30 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from reviewer.importing import answers
-from reviewer.importing.finding import Finder
-from reviewer.importing.locating import Locator, imported_paths
-from reviewer.importing.parts import Part
+from reviewer.importing import decision_rows
+from reviewer.importing.columns.row_parser import Row
+from reviewer.importing.inputs import Part
+from reviewer.importing.photo_lookup import Finder
+from reviewer.importing.photo_paths import Locator, imported_paths
 from reviewer.importing.records import left_out, printable
-from reviewer.importing.rows import Row
 from reviewer.importing.summary import Outcome
-from reviewer.importing.survey import Survey, survey
-from reviewer.labels import lineup as lineups
-from reviewer.labels import reading
+from reviewer.importing.validate import Survey, survey
+from reviewer.jobs.progress import Progress
+from reviewer.labels import canonical, source_list
 from reviewer.labels.diagnosis import examined_diagnosis
 from reviewer.labels.reasons import NOT_STATED
 from reviewer.photos.roots import Roots, prefix
 from reviewer.plurals import counted, listed
-from reviewer.progress import Progress
-from reviewer.review.settling import settle
+from reviewer.review.derived_tables import settle
 from reviewer.spool import Spool
-from reviewer.store import Destination, Store
+from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, imports, sources
 from reviewer_db.records import Decision
 
 _BLOCK, _PER_WRITE = 50_000, 200
 
-_Matched = tuple[int, Row, answers.Answer]
+_Matched = tuple[int, Row, decision_rows.Answer]
 """A row after the id of its photo, and what it says."""
 
 
@@ -45,7 +44,7 @@ def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> 
         return (path for path in paths if path.startswith(prefix(part.root))) if images else paths
 
     def subject(row: Row) -> str:
-        return f"{answers.reviewer_of(row, part.name).casefold()}\n{row.image}"
+        return f"{decision_rows.reviewer_of(row, part.name).casefold()}\n{row.image}"
 
     def matched(sheet: _Sheet) -> Iterator[_Matched]:
         for batch in sheet.found.batches(lambda _, done, total: progress("Finding the photos", done, total)):
@@ -107,7 +106,7 @@ class _Sheet:
                 fits[image].add(ids[paths[image]])
         for row in rows:
             try:
-                answer = answers.read(row, self.found.path, self.default_reviewer)
+                answer = decision_rows.read(row, self.found.path, self.default_reviewer)
                 if len(fits[row.image]) > 1:
                     raise ValueError("it fits photos in several folders: name the one that it starts from (--images)")
                 if not fits[row.image]:
@@ -118,30 +117,30 @@ class _Sheet:
                 yield min(fits[row.image]), row, answer
 
     def add(self, conn: Connection, rows: Sequence[_Matched]) -> None:
-        ids, lineup = {photo for photo, _, _ in rows}, lineups.load(conn)
+        ids, lineup = {photo for photo, _, _ in rows}, source_list.load(conn)
         vocabulary = lineup.vocabulary
         stored, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)
         new = []
         for photo, row, answer in rows:
             own = [d for d in live[photo] if (d.reviewer.casefold(), d.role) == (answer.reviewer.casefold(), "answer")]
-            if not answers.is_repeat(answer, own):
-                proposed = reading.of_photo(lineup, stored[photo])
-                earlier = reading.decision(vocabulary, own[-1]) if own else None
+            if not decision_rows.is_repeat(answer, own):
+                proposed = canonical.of_photo(lineup, stored[photo])
+                earlier = canonical.decision(vocabulary, own[-1]) if own else None
                 try:
-                    made = answers.decision(
+                    made = decision_rows.decision(
                         answer, photo, proposed, lineup, earlier, has_diseases="disease" in self.found.fields
                     )
                 except ValueError as error:
                     self._leave_out(row, error)
                     continue
-                made = reading.to_store(vocabulary, made, stored[photo], [answer.label, *(d.saved for d in own[-1:])])
+                made = canonical.to_store(vocabulary, made, stored[photo], [answer.label, *(d.saved for d in own[-1:])])
                 new.append(made)
                 live[photo].append(made)
                 self._count(made)
             self.usable += 1
         if new:
             imports.begin(conn, printable(str(self.found.path)), self.found.fingerprint)
-            lineups.pin_if_unpinned(conn, lineup)
+            source_list.pin_if_unpinned(conn, lineup)
             decisions.add(conn, new)
             settle(conn, {decision.photo for decision in new})
 

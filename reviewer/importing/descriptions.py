@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.files import formats
-from reviewer.importing.headings import ROLES, by_role
+from reviewer.importing.columns.aliases import ROLES, by_role
+from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, text
-from reviewer.importing.unusable import describe
-from reviewer.labels import descriptions, names
+from reviewer.importing.skipped_rows import describe
+from reviewer.labels import descriptions, normalize
 from reviewer.plurals import counted
-from reviewer.store import Store
+from reviewer.storage.store import Store
 from reviewer_db.records import Diagnosis, Part
 
 _COLUMNS = {
@@ -24,13 +24,13 @@ _COLUMNS = {
 def import_table(store: Store, file: Path) -> str:
     """All of it or none. An empty cell leaves its text as it is."""
     edits: dict[Diagnosis, dict[Part, str]] = {}
-    for record in formats.read_named(file):
+    for record in registry.read_named(file):
         if not isinstance(record, Record):
             raise ReviewerError(f"{describe(record)}. Nothing was imported.")
         cells = {role: text(cell) for role, cell in by_role(record.cells, _COLUMNS).items()}
-        said = Diagnosis(names.name(cells.get("crop")), names.name(cells.get("problem")))
+        said = Diagnosis(normalize.name(cells.get("crop")), normalize.name(cells.get("problem")))
         for part in descriptions.PARTS:
-            if not (words := names.caption(cells.get(part))):
+            if not (words := normalize.caption(cells.get(part))):
                 continue
             if not descriptions.is_class(said):
                 raise ReviewerError(f"{file}, row {record.row} names no problem. Add one. Nothing was imported.")

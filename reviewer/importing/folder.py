@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reviewer.importing.label_cells import LabelReader
-from reviewer.importing.naming import is_plain_folder
+from reviewer.importing.columns.label_parser import LabelReader
+from reviewer.importing.infer_from_name import is_plain_folder
 from reviewer.importing.records import Record, Records, left_out
-from reviewer.keeping import disk, settings_file
-from reviewer.photos.pixels import is_photo_name
+from reviewer.photos.image_io import is_photo_name
+from reviewer.storage import config, disk
 from reviewer_db.records import Diagnosis
 
 _RAW_PHOTOS = (".dng", ".cr2", ".cr3", ".nef", ".arw", ".raw")
@@ -27,7 +27,7 @@ def walk(folder: Path, unreadable: list[OSError]) -> Iterator[tuple[tuple[str, .
             folders.clear()
             continue
         visited.add(real)
-        is_project = disk.DATABASE in files or settings_file.NAME in files
+        is_project = disk.DATABASE in files or config.NAME in files
         passed_over = {"__MACOSX", *(("cache", "exports", disk.PHOTOS, disk.BACKUPS) if is_project else ())}
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in passed_over)
         yield Path(place).relative_to(folder).parts, sorted(name for name in files if not name.startswith("."))

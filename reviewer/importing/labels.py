@@ -6,21 +6,21 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.finding import Finder
-from reviewer.importing.locating import Locator, imported_paths
-from reviewer.importing.naming import source_identity
-from reviewer.importing.parts import Part
+from reviewer.importing.columns.row_parser import Row
+from reviewer.importing.datasets.council_votes import Council
+from reviewer.importing.infer_from_name import source_identity
+from reviewer.importing.inputs import Part
+from reviewer.importing.photo_lookup import Finder
+from reviewer.importing.photo_paths import Locator, imported_paths
 from reviewer.importing.records import printable
-from reviewer.importing.rows import Row
-from reviewer.importing.shapes.votes import Council
 from reviewer.importing.summary import Outcome
-from reviewer.importing.survey import survey
+from reviewer.importing.validate import survey
 from reviewer.importing.writer import Writer
-from reviewer.labels import lineup as lineups
+from reviewer.jobs.progress import Progress
+from reviewer.labels import source_list
 from reviewer.labels.consensus import default_quorum
 from reviewer.plurals import counted, some
-from reviewer.progress import Progress
-from reviewer.store import Destination
+from reviewer.storage.store import Destination
 from reviewer_db.queries import sources
 
 
@@ -73,7 +73,7 @@ def bring(
 
 def _summary(writer: Writer, part: Part) -> Iterator[str]:
     with writer.store.read() as conn:
-        source = next((its for its in lineups.load(conn).sources if its.id == writer.source), None)
+        source = next((its for its in source_list.load(conn).sources if its.id == writer.source), None)
     as_source = f" as source {source.name} (kind {source.kind}, version {source.version})" if source else ""
     new = ((writer.new_labels, "label"), (writer.new_conversations, "conversation"))
     if not (writer.new_photos or writer.new_labels or writer.new_conversations or writer.updated):

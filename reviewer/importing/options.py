@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.headings import BESIDE_QUESTIONS, NAME_FIELDS, ROLES, plain
-from reviewer.labels.names import words
+from reviewer.importing.columns.aliases import BESIDE_QUESTIONS, NAME_FIELDS, ROLES, plain
+from reviewer.labels.normalize import words
 
 Columns = Mapping[str, str | Sequence[str]]
 Values = Mapping[str, str | Mapping[str, str] | Mapping[int, str]]
@@ -16,7 +16,7 @@ _SEVERAL = ("further", "member", "metadata")
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The plain headings for each role."""
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ def options(
     sheet: str | None = None,
     encoding: str | None = None,
     quorum: int | None = None,
-) -> Options:
+) -> ImportOptions:
     """From the public arguments. In `values`, a bare text, or the code "", is for rows that give no value."""
     mapped = {
         words(role): tuple(map(plain, [headings] if isinstance(headings, str) else headings))
@@ -57,4 +57,4 @@ def options(
         for role, its in said.items()
     }
     defaults = {role: its.pop("") for role, its in codes.items() if "" in its}
-    return Options(mapped, codes, defaults, sheet, encoding, quorum)
+    return ImportOptions(mapped, codes, defaults, sheet, encoding, quorum)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from reviewer.importing.headings import plain
-from reviewer.importing.parts import Understanding
+from reviewer.importing.columns.aliases import plain
+from reviewer.importing.inputs import Understanding
 from reviewer.importing.records import printable
 from reviewer.plurals import counted
 from reviewer.results import Result

@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from reviewer.batches import batched
-from reviewer.importing.locating import Locator
-from reviewer.importing.naming import split_of_folder
+from reviewer.importing.columns.row_parser import Row
+from reviewer.importing.infer_from_name import split_of_folder
+from reviewer.importing.photo_paths import Locator
 from reviewer.importing.records import printable
-from reviewer.importing.rows import Row
-from reviewer.importing.survey import Survey
+from reviewer.importing.validate import Survey
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels import voting
-from reviewer.labels.start import lacks_consensus
 from reviewer.photos.roots import Roots
-from reviewer.store import Store
+from reviewer.review.initial_form import lacks_consensus
+from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_text
 from reviewer_db.queries import imports, photos, questions, queue, sources

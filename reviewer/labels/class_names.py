@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from reviewer.labels.names import HEALTHY, key, name, words
+from reviewer.labels.normalize import HEALTHY, key, name, words
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis
 

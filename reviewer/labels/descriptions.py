@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import names
+from reviewer.labels import normalize
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.diagnosis import diagnosis, in_words, is_definite
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
-from reviewer_db.queries import descriptions, events, findings
+from reviewer_db.queries import descriptions, events, label_values
 from reviewer_db.records import Diagnosis, Part
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -69,13 +69,13 @@ class Descriptions:
 
     def classes(self, conn: Connection) -> list[Diagnosis]:
         """Those in use, and those that have been edited."""
-        used = {diagnosis(self.vocabulary.read(label)) for label in findings.in_use(conn)}
+        used = {diagnosis(self.vocabulary.read(label)) for label in label_values.in_use(conn)}
         return sorted(filter(is_class, used | self._edited.keys()), key=in_words)
 
     def uses(self, conn: Connection) -> Counter[Diagnosis]:
         """How many proposals and final labels hold each class. An outvoted member's name is in none."""
         found = Counter[Diagnosis]()
-        for label, count in findings.count_uses(conn):
+        for label, count in label_values.count_uses(conn):
             found[diagnosis(self.vocabulary.read(label))] += count
         return Counter({said: count for said, count in found.items() if is_class(said)})
 
@@ -109,10 +109,10 @@ def save(conn: Connection, author: str, change: Edit) -> None:
     [(diagnosis, part, text)] = _tidied([(change.diagnosis, {change.part: change.text})])
     known = Descriptions(conn)
     current = known.of(known.vocabulary.diagnosis(diagnosis)).get(part, Text("", ""))
-    started_from = names.caption(change.replaces) or ""
+    started_from = normalize.caption(change.replaces) or ""
     if events.find(conn, change.key) or text in (current.words, started_from):
         return
-    if (names.caption(current.words) or "") != started_from:
+    if (normalize.caption(current.words) or "") != started_from:
         author_note = f" ({current.author})" if current.author else ""
         raise ReviewerError(f"The text was changed while you were editing it{author_note}.")
     descriptions.add(conn, author, diagnosis, part, text, change.key)
@@ -120,10 +120,10 @@ def save(conn: Connection, author: str, change: Edit) -> None:
 
 def _tidied(edits: Iterable[tuple[Diagnosis, Mapping[Part, str]]]) -> Iterator[tuple[Diagnosis, Part, str]]:
     for typed, texts in edits:
-        said = Diagnosis(*map(names.name, typed))
-        if not is_class(said) or any(len(its or "") > names.MAX_NAME for its in said):
+        said = Diagnosis(*map(normalize.name, typed))
+        if not is_class(said) or any(len(its or "") > normalize.MAX_NAME for its in said):
             raise ReviewerError(f"{in_words(typed)[:80]!r} is no class. Name a disease, a pest, or healthy.")
         for part, text in texts.items():
-            if len(text) > names.MAX_TEXT:
-                raise ReviewerError(f"The {part} text of {in_words(said)} is over {names.MAX_TEXT:,} characters.")
-            yield said, part, names.caption(text) or ""
+            if len(text) > normalize.MAX_TEXT:
+                raise ReviewerError(f"The {part} text of {in_words(said)} is over {normalize.MAX_TEXT:,} characters.")
+            yield said, part, normalize.caption(text) or ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from reviewer.labels.names import CANNOT_TELL, HEALTHY, NONE, RESERVED
+from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, NONE, RESERVED
 from reviewer_db.records import Diagnosis, Label
 
 DIAGNOSIS_FIELDS = ("crop", "disease", "pest")

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reviewer.labels import names
+from reviewer.labels import normalize
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.diagnosis import is_definite, is_named, main_problem
-from reviewer.labels.names import CANNOT_TELL, HEALTHY
+from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
 from reviewer_db.idle import cached
-from reviewer_db.queries import findings
+from reviewer_db.queries import label_values
 from reviewer_db.records import Diagnosis, Label, NameKind
 
 _PLANT = "leaf|leaves|plants?|trees?|fruits?|crops?|foliage|vines?|seedlings?|orchards?"
@@ -162,7 +162,7 @@ def load(conn: Connection) -> Mentions:
     vocabulary = vocabularies.load(conn)
 
     def build() -> Mentions:
-        labels = [label for _, label in findings.met(conn)]
+        labels = [label for _, label in label_values.met(conn)]
         problems = ((label.crop, name) for label in labels for name in (label.disease, label.pest, *label.further))
         return Mentions(vocabulary, map(Diagnosis._make, problems))
 
@@ -203,7 +203,7 @@ def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
         return False
     own: list[str | None] = [crop] if name.kind == "crop" else [*problems] or [None]
     return any(
-        not (mine and is_definite(mine)) or names.overlap(mine, theirs) for mine in own for theirs in name.meanings
+        not (mine and is_definite(mine)) or normalize.overlap(mine, theirs) for mine in own for theirs in name.meanings
     )
 
 
@@ -214,7 +214,7 @@ def _has(cue: str, context: str) -> bool:
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     """Singular and plural are alike."""
-    return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", names.words(word))
+    return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", normalize.words(word))
 
 
 def _sole(found: set[str]) -> str | None:

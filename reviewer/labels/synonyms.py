@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from reviewer.labels.names import key
+from reviewer.labels.normalize import key
 
 Met = Mapping[str, tuple[int, str]]
 """By key, when a project first met a name, and its spelling then."""

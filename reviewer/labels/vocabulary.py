@@ -9,17 +9,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, get_args
 
-from reviewer.labels import starter
-from reviewer.labels.names import HEALTHY, key
+from reviewer.labels import default_vocabulary
+from reviewer.labels.normalize import HEALTHY, key
 from reviewer.labels.synonyms import Synonyms
 from reviewer_db import Connection
 from reviewer_db.idle import cached
-from reviewer_db.queries import findings
+from reviewer_db.queries import label_values
 from reviewer_db.queries import names as name_queries
 from reviewer_db.records import Diagnosis, Label, NameChange, NameKind, Term
 
 NAME_KINDS: tuple[NameKind, ...] = get_args(NameKind)
-STARTER = NameChange("load", starter.TITLE, "")
+STARTER = NameChange("load", default_vocabulary.TITLE, "")
 _ACTIONS = {"merge": Synonyms.merge, "rename": Synonyms.rename, "separate": Synonyms.separate}
 _KINDS_OF_FIELDS: dict[str, NameKind] = {
     "crop": "crop",
@@ -128,7 +128,7 @@ class Vocabulary:
         synonyms = Synonyms(crop_keys)
         for change in self.changes:
             for term in self._loaded.get(change.seq, ()):
-                chosen = term.problem == HEALTHY or (bool(term.synonyms) and change.name != starter.TITLE)
+                chosen = term.problem == HEALTHY or (bool(term.synonyms) and change.name != default_vocabulary.TITLE)
                 if kind == "crop" and term.crop:
                     own = () if term.problem else term.synonyms
                     synonyms.define(term.crop, own, chosen=chosen and not term.problem, local=False)
@@ -149,19 +149,21 @@ def names_in(label: Label) -> Iterator[tuple[NameKind, str]]:
 
 def load(conn: Connection) -> Vocabulary:
     def read() -> Vocabulary:
-        return Vocabulary(name_queries.standing(conn), name_queries.loaded(conn), findings.met(conn))
+        return Vocabulary(name_queries.standing(conn), name_queries.loaded(conn), label_values.met(conn))
 
-    return cached(conn, "vocabulary", (name_queries.stamp(conn), findings.newest(conn)), read)
+    return cached(conn, "vocabulary", (name_queries.stamp(conn), label_values.newest(conn)), read)
 
 
 def as_loaded(conn: Connection | None) -> Vocabulary:
     """The vocabularies alone. Files are understood by these, so that a merge does not make a file read as new."""
     loads = [change for change in name_queries.standing(conn) if change.action == "load"] if conn else []
     return (
-        Vocabulary(loads, name_queries.loaded(conn)) if conn and loads else Vocabulary([STARTER], {0: starter.terms()})
+        Vocabulary(loads, name_queries.loaded(conn))
+        if conn and loads
+        else Vocabulary([STARTER], {0: default_vocabulary.terms()})
     )
 
 
 def start_if_empty(conn: Connection) -> None:
     if not name_queries.stamp(conn):
-        name_queries.add(conn, STARTER, starter.terms())
+        name_queries.add(conn, STARTER, default_vocabulary.terms())

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import names, provenance
+from reviewer.jobs.progress import Progress
+from reviewer.labels import normalize, provenance
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.labels.mentions import Mentions
-from reviewer.modelling import classes, history, replies, shots
-from reviewer.modelling.shots import Shot
-from reviewer.progress import Progress
-from reviewer.store import Store
+from reviewer.modelling import loader, model_metadata, vlm_prompts, zero_shot_classes
+from reviewer.modelling.loader import Shot
+from reviewer.storage.store import Store
 from reviewer_db.records import Alternative, Label, Proposal
 from reviewer_models.checkpoints import Checkpoint
 from reviewer_models.records import Guess
@@ -31,7 +31,7 @@ _DIAGNOSIS_TOKENS, _CAPTION_TOKENS = 48, 80
 
 
 @dataclass(frozen=True)
-class Settings:
+class PredictOptions:
     prompt: str | None = None
     captions: bool = True
     batch_size: int | None = None
@@ -46,7 +46,7 @@ class Settings:
 class Job:
     store: Store
     checkpoint: Checkpoint
-    settings: Settings
+    settings: PredictOptions
     classes: Sequence[Label]
     progress: Progress
 
@@ -68,11 +68,11 @@ def _four_head(job: Job) -> Predictor:
     model = four_head.load(job.checkpoint, job.device)
 
     def label(guess: Guess) -> Label:
-        return names.tidy(Label(guess.crop, guess.disease or names.NONE, guess.pest))
+        return normalize.tidy(Label(guess.crop, guess.disease or normalize.NONE, guess.pest))
 
     def propose(embeddings: Any) -> Iterator[Proposal]:
         for (first, *others), heads in model.predict(embeddings):
-            raw = {provenance.HEAD.format(head): names.words(name) for head, name in heads.items()}
+            raw = {provenance.HEAD.format(head): normalize.words(name) for head, name in heads.items()}
             alternatives = tuple(Alternative(label(its), round(its.probability, 4)) for its in others)
             yield Proposal(0, 0, label(first), round(first.probability, 4), alternatives, raw)
 
@@ -87,7 +87,7 @@ def _zero_shot(job: Job) -> Predictor:
     model, texts = ZeroShot(job.checkpoint, job.device), []
     for done, label in enumerate(job.classes):
         job.progress("Reading the project's diagnoses", done, len(job.classes))
-        texts.append(model.encode(classes.wordings(label)))
+        texts.append(model.encode(zero_shot_classes.wordings(label)))
 
     def propose(embeddings: Any) -> Iterator[Proposal]:
         for row in model.probabilities(embeddings, np.stack(texts)):
@@ -109,30 +109,34 @@ def _vision_language(job: Job) -> Predictor:
     from reviewer_models.vision_language import VisionLanguage
 
     model, settings = VisionLanguage(job.checkpoint, job.device), job.settings
-    prompt = settings.prompt or (replies.AS_TRAINED if history.is_from_export(job.checkpoint) else replies.DIAGNOSE)
+    prompt = settings.prompt or (
+        vlm_prompts.AS_TRAINED if model_metadata.is_from_export(job.checkpoint) else vlm_prompts.DIAGNOSE
+    )
     with job.store.read() as conn:
         mentions = Mentions(vocabularies.load(conn), map(diagnosis, job.classes))
 
     def propose(photos: Sequence[Any]) -> Iterator[Proposal]:
         said = model.ask(photos, [prompt] * len(photos), _DIAGNOSIS_TOKENS)
-        described = model.ask(photos, [replies.DESCRIBE] * len(photos), _CAPTION_TOKENS) if settings.captions else ()
+        described = (
+            model.ask(photos, [vlm_prompts.DESCRIBE] * len(photos), _CAPTION_TOKENS) if settings.captions else ()
+        )
         for place, reply in enumerate(said):
-            label = replies.read(reply, mentions)._replace(
-                caption=replies.caption(described[place]) if described else None
+            label = vlm_prompts.read(reply, mentions)._replace(
+                caption=vlm_prompts.caption(described[place]) if described else None
             )
             yield Proposal(0, 0, label, raw={provenance.REPLY: reply})
 
     size = settings.batch_size or model.batch_size
     return lambda given: (
-        shots.with_values(its, propose) for its in shots.decoded(given, model.side, lambda its: its, size)
+        loader.with_values(its, propose) for its in loader.decoded(given, model.side, lambda its: its, size)
     )
 
 
 def _from_embeddings(job: Job, backbone: "Backbone", propose: Callable[[Any], Iterable[object]]) -> Predictor:
     backbone.batch_size = job.settings.batch_size or backbone.batch_size
     return lambda given: (
-        shots.with_values(batch, lambda its: propose(np.stack(its)))
-        for batch in shots.embedded(job.store, backbone, given)
+        loader.with_values(batch, lambda its: propose(np.stack(its)))
+        for batch in loader.embedded(job.store, backbone, given)
     )
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from reviewer.store import Store
+from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import photos
 from reviewer_db.records import Photo, Root

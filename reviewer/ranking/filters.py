@@ -7,12 +7,12 @@ from typing import Literal, get_args
 import numpy as np
 
 from reviewer.errors import ReviewerError
-from reviewer.labels import names, splits
+from reviewer.labels import normalize, splits
 from reviewer.labels.diagnosis import alphabetical, diagnosis
-from reviewer.labels.lineup import Lineup, gives_diagnoses, gives_labels
-from reviewer.ranking import conflicts
-from reviewer.ranking.decided import Decided
-from reviewer.ranking.snapshot import Array, Snapshot, fits
+from reviewer.labels.source_list import SourceList, gives_diagnoses, gives_labels
+from reviewer.ranking import copy_conflicts
+from reviewer.snapshot.final_arrays import Decided
+from reviewer.snapshot.snapshot import Array, Snapshot, fits
 from reviewer_db.records import Diagnosis
 
 Wanted = Literal[
@@ -54,12 +54,12 @@ def asked_for(
 ) -> Filter:
     """From a user's words."""
     for known in STATUSES:
-        if names.words(status.replace("-", " ")) == known:
+        if normalize.words(status.replace("-", " ")) == known:
             return Filter(known, source, crop, disease, tuple(facets.items()))
     raise ReviewerError(f"There is no status called {status!r}. Choose from: {', '.join(STATUSES)}.")
 
 
-def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> Array:
+def matching(wanted: Filter, snapshot: Snapshot, lineup: SourceList, decided: Decided) -> Array:
     """By photo."""
     crop, problem = _named(wanted, lineup)
     found, labels = snapshot.exists, snapshot.reference
@@ -79,7 +79,7 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
     if (crop or problem) and not by_final:
         found &= snapshot.saying(labels, crop, problem)
     if wanted.status == "conflicting copies":
-        return np.asarray(found & conflicts.find(snapshot, decided))
+        return np.asarray(found & copy_conflicts.find(snapshot, decided))
     rows = _of_status(wanted.status, snapshot, decided)
     if by_final:
         rows &= decided.where([fits(diagnosis(its.label), crop, problem) for its in decided.outcomes])
@@ -90,7 +90,7 @@ def matching(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decide
     return np.asarray(found & (~listed if wanted.status in IN_QUEUE else listed))
 
 
-def require_known(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: Decided) -> None:
+def require_known(wanted: Filter, snapshot: Snapshot, lineup: SourceList, decided: Decided) -> None:
     """A misspelt name must not pass for an empty queue."""
     for split in (value for name, value in wanted.facets if name == "split"):
         splits.chosen([split], [its for its in snapshot.facets["split"] if its])
@@ -101,12 +101,14 @@ def require_known(wanted: Filter, snapshot: Snapshot, lineup: Lineup, decided: D
 
 
 def _spelled(facet: str, value: str) -> str:
-    return names.words(splits.usual(value) if facet == "split" else value)
+    return normalize.words(splits.usual(value) if facet == "split" else value)
 
 
-def _named(wanted: Filter, lineup: Lineup) -> Diagnosis:
-    crop = wanted.crop and lineup.vocabulary.name("crop", names.name(wanted.crop) or "")
-    return Diagnosis(crop, wanted.disease and lineup.vocabulary.name("problem", names.name(wanted.disease) or "", crop))
+def _named(wanted: Filter, lineup: SourceList) -> Diagnosis:
+    crop = wanted.crop and lineup.vocabulary.name("crop", normalize.name(wanted.crop) or "")
+    return Diagnosis(
+        crop, wanted.disease and lineup.vocabulary.name("problem", normalize.name(wanted.disease) or "", crop)
+    )
 
 
 def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
@@ -123,14 +125,16 @@ def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
 
 
 def options(
-    snapshot: Snapshot, lineup: Lineup, decided: Decided, columns: Collection[str], besides: Sequence[str] = ()
+    snapshot: Snapshot, lineup: SourceList, decided: Decided, columns: Collection[str], besides: Sequence[str] = ()
 ) -> Mapping[str, object]:
     """What the filters offer, of the metadata only `columns`, and how many photos have each status."""
     used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
     settled = (its.label for its in decided.outcomes if its.status == "settled")
     said = {diagnosis(label) for label in (*(snapshot.saids[place].label for place in used), *settled)}
     having = {
-        its: conflicts.find(snapshot, decided) if its == "conflicting copies" else _of_status(its, snapshot, decided)
+        its: copy_conflicts.find(snapshot, decided)
+        if its == "conflicting copies"
+        else _of_status(its, snapshot, decided)
         for its in STATUSES
         if its not in (*IN_QUEUE, *besides)
     }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from reviewer.labels import starter
+from reviewer.labels import default_vocabulary
 from reviewer.labels.diagnosis import is_named
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label
@@ -16,7 +16,7 @@ class HostRange:
             crop, problem = vocabulary.diagnosis(Diagnosis(term.crop, term.problem))
             if problem:
                 self._known[None if term.category == "pest" else crop].add(problem)
-                if title != starter.TITLE:
+                if title != default_vocabulary.TITLE:
                     self._tabled.add(crop)
         self._anywhere = set().union(*self._known.values())
 

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
-from reviewer.labels import lineup as lineups
-from reviewer.progress import Progress, silent
-from reviewer.ranking import building, conflicts, decided, learning, snapshot
-from reviewer.ranking.snapshot import Array, Snapshot
-from reviewer.store import Store
+from reviewer.jobs.progress import Progress, silent
+from reviewer.jobs.worker import Worker
+from reviewer.labels import source_list
+from reviewer.ranking import copy_conflicts, error_model
+from reviewer.snapshot import build, final_arrays, snapshot
+from reviewer.snapshot.snapshot import Array, Snapshot
+from reviewer.storage.store import Store
 from reviewer_db import Connection, hurry
 from reviewer_db.queries import events, photos
 
@@ -31,8 +32,8 @@ _RETRY_S = 20
 
 class Ranked(NamedTuple):
     snapshot: Snapshot
-    ranking: learning.Ranking
-    decided: decided.Decided
+    ranking: error_model.Ranking
+    decided: final_arrays.Decided
     seq: int
     """The last event that it knows of."""
     conflicting: Array
@@ -45,7 +46,7 @@ class Ranker:
         self._snapshot: Snapshot | None = None
         self._ranked: Ranked | None = None
         self._building, self._working = threading.Lock(), threading.Lock()
-        self._helpers: set[Apart[Any]] = set()
+        self._helpers: set[Worker[Any]] = set()
         self._closed = False
         self._rests_until = 0.0
 
@@ -53,13 +54,13 @@ class Ranker:
         """As the project is now. With nobody to show `progress` to, a large one is made by a process of its own."""
         with self._building:
             with self._store.read() as conn:
-                stamp, last_id = building.stamp(conn, lineups.load(conn)), photos.last_id(conn)
+                stamp, last_id = build.stamp(conn, source_list.load(conn)), photos.last_id(conn)
             if self._snapshot and self._snapshot.stamp == stamp:
                 return self._snapshot
             found = snapshot.load(self._store.cache, stamp)
             if found is None and progress is None and last_id > _SMALL:
                 found = snapshot.load(self._store.cache, self._apart(partial(_built, self._store)))
-            self._snapshot = found or building.build(self._store, progress or silent)
+            self._snapshot = found or build.build(self._store, progress or silent)
             return self._snapshot
 
     def rank(self, progress: Progress | None = None) -> Ranked:
@@ -80,16 +81,18 @@ class Ranker:
         with self._store.read() as conn:
             seq = events.last(conn)
             finals = (
-                ranked.decided if seq == ranked.seq else decided.load(conn, lineups.load(conn).vocabulary, made.size)
+                ranked.decided
+                if seq == ranked.seq
+                else final_arrays.load(conn, source_list.load(conn).vocabulary, made.size)
             )
         return ranked._replace(decided=finals, seq=seq)
 
-    def latest(self, conn: Connection, lineup: lineups.Lineup) -> Ranked | None:
+    def latest(self, conn: Connection, lineup: source_list.SourceList) -> Ranked | None:
         """The ranking at hand. In a large project it can be behind, or missing, while the next is being made."""
         ranked = self._ranked
         if ranked and ranked.snapshot.last_id > _SMALL and time.monotonic() < self._rests_until:
             return ranked
-        outdated = ranked is None or ranked.snapshot.stamp != building.stamp(conn, lineup)
+        outdated = ranked is None or ranked.snapshot.stamp != build.stamp(conn, lineup)
         if outdated or (ranked and events.last(conn) - ranked.seq >= LEARNS_EVERY):
             if photos.last_id(conn) <= _SMALL:
                 return self.rank()
@@ -115,7 +118,7 @@ class Ranker:
             self._working.release()
 
     def _apart(self, work: Callable[..., T]) -> T:
-        self._helpers.add(helper := Apart(work))
+        self._helpers.add(helper := Worker(work))
         try:
             if self._closed:
                 helper.stop()
@@ -124,19 +127,19 @@ class Ranker:
             self._helpers.remove(helper)
 
 
-_Learned = tuple[learning.Ranking, decided.Decided, int, Array]
+_Learned = tuple[error_model.Ranking, final_arrays.Decided, int, Array]
 
 
 def _built(store: Store, progress: Progress) -> str:
-    return building.build(store, progress).stamp
+    return build.build(store, progress).stamp
 
 
 def _learned(store: Store, made: Snapshot) -> _Learned:
     with store.read() as conn:
         seq = events.last(conn)
-        finals = decided.load(conn, lineups.load(conn).vocabulary, made.size)
-    ranking = learning.rank(made, *learning.lessons(made, finals))
-    conflicting = conflicts.find(made, finals)
+        finals = final_arrays.load(conn, source_list.load(conn).vocabulary, made.size)
+    ranking = error_model.rank(made, *error_model.lessons(made, finals))
+    conflicting = copy_conflicts.find(made, finals)
     is_first = conflicting[ranking.order]
     order = np.append(ranking.order[is_first], ranking.order[~is_first])
     return replace(ranking, order=order), finals, seq, conflicting

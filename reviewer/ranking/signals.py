@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from reviewer.ranking.snapshot import Array, Diagnoses
-from reviewer.ranking.voices import Voice
+from reviewer.snapshot.snapshot import Array, Diagnoses
+from reviewer.snapshot.source_arrays import Voice
 
 PRIOR = {"constant": -3.0, "unsure": 3.0, "opposed": 3.0, "odd pair": 2.0, "odd caption": 1.0, "fallback": 1.0}
 """Log-odds before any decision. A source's own doubt and the others' count alike, and both at half make even odds.

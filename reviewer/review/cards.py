@@ -5,25 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.labels import lineup as lineups
-from reviewer.labels import reading, start
+from reviewer.labels import canonical, source_list
 from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
 from reviewer.labels.provenance import REPLY
-from reviewer.labels.start import Start
 from reviewer.ranking.ranker import Ranked
-from reviewer.review import openings, questions, settings
-from reviewer.review.columns import CONTEXT, without_hidden
-from reviewer.review.why import has_conflict, why
-from reviewer.review.wording import Span, mark_differences
+from reviewer.review import initial_form, openings, questions, settings
+from reviewer.review.caption_diff import Span, mark_differences
+from reviewer.review.initial_form import Start
+from reviewer.review.queue_reasons import has_conflict, why
+from reviewer.review.visible_columns import CONTEXT, without_hidden
 from reviewer_db import Connection
 from reviewer_db.bulk import digest
-from reviewer_db.queries import decisions, finals, handouts, photos, project, queue
+from reviewer_db.queries import decisions, final_labels, leases, photos, project, queue
 from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
 
 _ALTERNATIVES, _COPIES = 5, 50
 _RULED = "a lead has ruled on it. The ruling stands unless you change your diagnosis"
 _REOPENED = "an answer has changed since the ruling"
-_NO_BASIS, _NO_START = lineups.Basis(), Start(Label(), Diagnosis(), {})
+_NO_BASIS, _NO_START = source_list.Basis(), Start(Label(), Diagnosis(), {})
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class Card:
     why: str
     path: str = ""
     details: Mapping[str, str] | None = None
-    basis: lineups.Basis = _NO_BASIS
+    basis: source_list.Basis = _NO_BASIS
     columns: tuple[Column, ...] = ()
     start: Start = _NO_START
     opening: openings.Opening | None = None
@@ -103,17 +102,22 @@ def tally(conn: Connection, reviewer: str) -> Tally:
 
 
 def for_photos(
-    conn: Connection, lineup: lineups.Lineup, reviewer: str, ids: Sequence[int], role: Role, ranked: Ranked | None
+    conn: Connection,
+    lineup: source_list.SourceList,
+    reviewer: str,
+    ids: Sequence[int],
+    role: Role,
+    ranked: Ranked | None,
 ) -> list[Card]:
     """To be answered, ruled on, or checked for the caption alone. An audit stays blind until its first answer."""
-    found, proposed = without_hidden(conn, photos.get(conn, ids)), reading.proposals(conn, lineup, ids)
+    found, proposed = without_hidden(conn, photos.get(conn, ids)), canonical.proposals(conn, lineup, ids)
     stored = decisions.standing_on(conn, ids)
-    standing = {id: [reading.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}
+    standing = {id: [canonical.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}
     own = {id: decisions.own(its, reviewer) for id, its in standing.items()}
     asked = questions.for_photos(conn, lineup, ids, {id: list(its.values()) for id, its in own.items()})
-    settled = finals.get(conn, ids) if role in ("ruling", "caption") else {}
-    offered = finals.offered(conn, ids) if role == "caption" else {}
-    blind = handouts.given_blind(conn, reviewer, ids)
+    settled = final_labels.get(conn, ids) if role in ("ruling", "caption") else {}
+    offered = final_labels.offered(conn, ids) if role == "caption" else {}
+    blind = leases.given_blind(conn, reviewer, ids)
     cards = []
     for photo in (found[id] for id in ids if id in found):
         id = photo.id
@@ -131,7 +135,7 @@ def for_photos(
                 is_new = digest(card.start.label.caption) not in (0, offered[id])
                 card = _for_caption(card, final, standing[id], own[id], is_new=is_new)
         elif card.own and (ruling := last_ruling(standing[id])):
-            reopened = finals.get(conn, [id])[id].status == "disputed"
+            reopened = final_labels.get(conn, [id])[id].status == "disputed"
             card = replace(card, why=_REOPENED if reopened else _RULED, opinions=(ruling,))
         elif not own[id] and (errand := _errand(conn, id, standing[id])):
             card = replace(card, why=errand)
@@ -149,7 +153,7 @@ def _opinion(decision: Decision) -> Opinion:
 
 
 def _to_answer(
-    lineup: lineups.Lineup,
+    lineup: source_list.SourceList,
     photo: Photo,
     proposed: Mapping[int, Proposal],
     own: Mapping[Role, Decision],
@@ -157,7 +161,7 @@ def _to_answer(
 ) -> Card:
     known = {source.id: source for source in lineup.sources}
     basis = lineup.basis(proposed)
-    begun, shown = start.for_form(proposed, basis), [proposed[source] for source in basis.seen]
+    begun, shown = initial_form.for_form(proposed, basis), [proposed[source] for source in basis.seen]
     columns = tuple(
         Column(
             source=p.source,
@@ -166,7 +170,7 @@ def _to_answer(
             confidence=p.confidence,
             alternatives=p.alternatives[:_ALTERNATIVES],
             caption=caption,
-            caption_for=start.written_for(p, begun.label),
+            caption_for=initial_form.written_for(p, begun.label),
             votes=dict(zip(known[p.source].members, p.votes, strict=False)),
             fallback=p.fallback,
         )
@@ -200,11 +204,11 @@ def _errand(conn: Connection, photo: int, standing: Sequence[Decision]) -> str |
     return "it was picked out as odd in the grid" if queue.is_odd(conn, photo) else None
 
 
-def _other_copy(conn: Connection, lineup: lineups.Lineup, final: Final, ranked: Ranked) -> list[str]:
+def _other_copy(conn: Connection, lineup: source_list.SourceList, final: Final, ranked: Ranked) -> list[str]:
     """What one copy with another label says, if any still has one."""
     group = ranked.snapshot.arrays["copy of"]
     ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_COPIES].tolist()
-    settled = finals.settled(conn, ids)
+    settled = final_labels.settled(conn, ids)
     for id, photo in photos.get(conn, ids).items():
         proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
         said = diagnosis(lineup.vocabulary.read(settled.get(id, proposed)))
@@ -238,7 +242,7 @@ def _for_caption(
     return replace(card, role="caption", why=reason, start=begun, opening=opening, own=own.get("caption"), blind=None)
 
 
-def _with_questions(card: Card, lineup: lineups.Lineup, asked: Sequence[questions.Question]) -> Card:
+def _with_questions(card: Card, lineup: source_list.SourceList, asked: Sequence[questions.Question]) -> Card:
     if not asked:
         return card
     checked = {check.exchange for check in card.own.checks} if card.own else set()
@@ -250,7 +254,7 @@ def _with_questions(card: Card, lineup: lineups.Lineup, asked: Sequence[question
 
 
 def _details(
-    lineup: lineups.Lineup, photo: Photo, columns: Sequence[Column], unseen: Mapping[str, Proposal]
+    lineup: source_list.SourceList, photo: Photo, columns: Sequence[Column], unseen: Mapping[str, Proposal]
 ) -> dict[str, str]:
     """The photo's metadata, each vote, the sources that have no column, and the proposed classes' descriptions."""
     details = {"split": photo.split, **photo.metadata} if photo.split else dict(photo.metadata)

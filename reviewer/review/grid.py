@@ -8,20 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.batches import batched
-from reviewer.labels import lineup as lineups
-from reviewer.labels import reading, start
+from reviewer.labels import canonical, source_list
 from reviewer.labels.diagnosis import alphabetical, diagnosis, main_problem, only
-from reviewer.labels.names import CANNOT_TELL
+from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.ranking import filters
 from reviewer.ranking.ranker import Ranked
-from reviewer.ranking.snapshot import Array
-from reviewer.review import settings
-from reviewer.review.deciding import RefusedError
-from reviewer.review.serving import LEASE_S, Desk
-from reviewer.review.settling import settle
-from reviewer.store import Store
+from reviewer.review import initial_form, settings
+from reviewer.review.decisions import RefusedError
+from reviewer.review.derived_tables import settle
+from reviewer.review.queue import LEASE_S, ReviewQueue
+from reviewer.snapshot.snapshot import Array
+from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, events, handouts, photos, project, queue, sources
+from reviewer_db.queries import decisions, events, leases, photos, project, queue, sources
 from reviewer_db.records import Decision, Diagnosis, Event, Proposal
 
 SIZE = 18
@@ -45,15 +44,15 @@ class Picks:
     seconds: float | None = None
 
 
-def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collection[int]) -> Sheet:
+def deal(desk: ReviewQueue, reviewer: str, wanted: Diagnosis | None, released: Collection[int]) -> Sheet:
     """The least doubtful photos of `wanted`, or else of the commonest label that has any."""
     with desk.store.read() as conn:
-        lineup = lineups.load(conn)
+        lineup = source_list.load(conn)
         ranked = desk.ranker.latest(conn, lineup)
     ranked = ranked or desk.ranker.rank()
     with desk.store.write(durable=False) as conn:
         id, now = events.enrol(conn, reviewer)[0], time.time()
-        handouts.release(conn, reviewer, released)
+        leases.release(conn, reviewer, released)
     snapshot = ranked.snapshot
     waiting = filters.matching(filters.Filter(), snapshot, lineup, ranked.decided)
     listed = snapshot.diagnoses.listed
@@ -65,7 +64,7 @@ def deal(desk: Desk, reviewer: str, wanted: Diagnosis | None, released: Collecti
     for shown in [wanted] if wanted in left else sorted(left, key=lambda said: -left[said]):
         with desk.store.write(durable=False) as conn:
             found = _free(conn, reviewer, ranked, codes == listed.index(shown), now)
-            handouts.give(conn, id, dict.fromkeys(found, False), now + LEASE_S)
+            leases.give(conn, id, dict.fromkeys(found, False), now + LEASE_S)
         if found or shown == wanted:
             return Sheet(labels, shown, found)
     return Sheet(labels, None, [])
@@ -78,7 +77,7 @@ def _free(conn: Connection, reviewer: str, ranked: Ranked, passes: Array, now: f
     surest = ids[np.argsort(ranked.ranking.odds[ids], kind="stable")]
     for stretch in batched(surest, _STRETCH):
         part = [id for id in stretch.tolist() if id not in spared]
-        standing, blind = taker.open_among(part), handouts.given_blind(conn, reviewer, part)
+        standing, blind = taker.open_among(part), leases.given_blind(conn, reviewer, part)
         found += [id for id in part if standing.get(id) == (True, False, False) and id not in blind]
         if len(found) >= SIZE:
             break
@@ -93,24 +92,24 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
             return
         if len(ids) > SIZE or len(photos.get(conn, ids)) != len(picks.accepted) + len(picks.odd):
             raise RefusedError("These are not the photos of one grid. Reload the page.")
-        lineup, standing = lineups.load(conn), decisions.standing_on(conn, ids)
+        lineup, standing = source_list.load(conn), decisions.standing_on(conn, ids)
         fresh = [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]
         if fresh:
             stored = sources.proposals_for(conn, fresh, lineup.ids)
             made = [_confirmed(lineup, reviewer, picks, id, stored[id]) for id in fresh]
-            lineups.pin_if_unpinned(conn, lineup)
+            source_list.pin_if_unpinned(conn, lineup)
             decisions.add(conn, made)
         for id in picks.odd:
             queue.skip(conn, id, reviewer, f"{picks.key}/{id}", odd=True)
-        handouts.release(conn, reviewer, ids)
+        leases.release(conn, reviewer, ids)
         settle(conn, ids)
 
 
 def _confirmed(
-    lineup: lineups.Lineup, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
+    lineup: source_list.SourceList, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
 ) -> Decision:
     basis = lineup.basis(stored)
-    begun = start.from_reference(reading.of_photo(lineup, stored), basis)
+    begun = initial_form.from_reference(canonical.of_photo(lineup, stored), basis)
     if diagnosis(begun.label) != picks.diagnosis or not picks.diagnosis.problem:
         raise RefusedError("The labels have changed since this grid was shown, so nothing was saved.")
     column = "disease" if main_problem(only(begun.label, ["disease"])) == picks.diagnosis.problem else "pest"
@@ -128,7 +127,7 @@ def _confirmed(
         reference=basis.reference,
         seconds=picks.seconds and picks.seconds / len(picks.accepted),
     )
-    return reading.to_store(lineup.vocabulary, made, stored)
+    return canonical.to_store(lineup.vocabulary, made, stored)
 
 
 def last(conn: Connection, reviewer: str) -> Picks | None:
@@ -137,7 +136,7 @@ def last(conn: Connection, reviewer: str) -> Picks | None:
         return None
     key = latest.rpartition("/")[0]
     made, odd = _contents(conn, _not_undone(conn, reviewer, key))
-    shown = diagnosis(lineups.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
+    shown = diagnosis(source_list.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
     return Picks(key, shown, tuple(decision.photo for decision in made), odd)
 
 
@@ -150,7 +149,7 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
             events.undo(conn, event, f"{key}/{event.seq}")
         ids = [*(decision.photo for decision in made), *odd]
         settle(conn, ids)
-        handouts.hold(conn, reviewer, ids, time.time() + LEASE_S)  # they are back on the screen
+        leases.hold(conn, reviewer, ids, time.time() + LEASE_S)  # they are back on the screen
 
 
 def _not_undone(conn: Connection, reviewer: str, key: str) -> list[Event]:

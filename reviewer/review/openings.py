@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, overlay
-from reviewer.labels.start import Start
+from reviewer.review.initial_form import Start
 from reviewer_db.records import Decision, Diagnosis, Final, Label
 
 _DIAGNOSIS = (*DIAGNOSIS_FIELDS, "further")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.labels import names
-from reviewer.labels.lineup import Lineup
+from reviewer.labels import normalize
+from reviewer.labels.source_list import SourceList
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project, sources
 from reviewer_db.records import Source
@@ -44,7 +44,7 @@ class Pseudonyms:
     def folder_names(self, by_id: Mapping[int, str]) -> dict[int, str]:
         return {id: self.folders.get(name, name) for id, name in by_id.items()}
 
-    def lineup(self, lineup: Lineup) -> Lineup:
+    def lineup(self, lineup: SourceList) -> SourceList:
         """Return the same lineup with its sources and their members renamed."""
 
         def renamed(source: Source) -> Source:
@@ -107,7 +107,7 @@ def _names_a_person(title: str, people: Iterable[str]) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\d+|[^\s\d.,()@+-]+", names.words(text))
+    return re.findall(r"\d+|[^\s\d.,()@+-]+", normalize.words(text))
 
 
 def _holds(words: Sequence[str], run: Sequence[str]) -> bool:

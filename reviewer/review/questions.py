@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from reviewer.labels import reading
+from reviewer.labels import canonical
 from reviewer.labels.diagnosis import contradicts
-from reviewer.labels.lineup import Lineup
-from reviewer.review.final import agrees
+from reviewer.labels.source_list import SourceList
+from reviewer.review.final_label import agrees
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, finals, questions
+from reviewer_db.queries import decisions, final_labels, questions
 from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Exchange
 
 State = CheckAction | Literal["stale", "unconfirmed"]
@@ -40,7 +40,7 @@ class Question(NamedTuple):
         return "stale" if action != "dropped" and contradicts(self.current().written_for, diagnosis) else action
 
 
-def _asked(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[int, list[tuple[int, list[int]]]]:
+def _asked(conn: Connection, lineup: SourceList, photos: Collection[int]) -> dict[int, list[tuple[int, list[int]]]]:
     """By photo, each conversation after its source. A source's newest version that covers the photo stands for it."""
     names = {source.id: source.name for source in lineup.sources if "questions" in source.fields}
     return {
@@ -51,24 +51,26 @@ def _asked(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[in
     }
 
 
-def every_version(conn: Connection, lineup: Lineup, photo: int) -> dict[str, Exchange]:
+def every_version(conn: Connection, lineup: SourceList, photo: int) -> dict[str, Exchange]:
     """All that a screen may have shown of this photo, by the ids that it knows them by."""
     ids = [id for its in questions.asked(conn, [photo], lineup.ids)[photo].values() for id in chain(*its)]
     return {str(id): exchange for id, exchange in questions.get(conn, ids).items()}
 
 
-def counted_decisions(conn: Connection, lineup: Lineup, photos: Collection[int]) -> dict[int, list[Decision]]:
+def counted_decisions(conn: Connection, lineup: SourceList, photos: Collection[int]) -> dict[int, list[Decision]]:
     """The standing decisions whose checks count: on a settled photo, those of the experts who gave its diagnosis."""
     standing, vocabulary = decisions.standing_on(conn, photos), lineup.vocabulary
-    for photo, final in finals.get(conn, [photo for photo, made in standing.items() if len(made) > 1]).items():
+    for photo, final in final_labels.get(conn, [photo for photo, made in standing.items() if len(made) > 1]).items():
         if final.status == "settled":
             settled = replace(final, label=vocabulary.read(final.label))
-            standing[photo] = [made for made in standing[photo] if agrees(reading.decision(vocabulary, made), settled)]
+            standing[photo] = [
+                made for made in standing[photo] if agrees(canonical.decision(vocabulary, made), settled)
+            ]
     return standing
 
 
 def for_photos(
-    conn: Connection, lineup: Lineup, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
+    conn: Connection, lineup: SourceList, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
 ) -> dict[int, list[Question]]:
     """Each photo's questions, those about the photo first, with the checks of the `standing` decisions."""
     found = {}
@@ -81,7 +83,7 @@ def for_photos(
 
 
 def in_conversations(
-    conn: Connection, lineup: Lineup, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
+    conn: Connection, lineup: SourceList, photos: Collection[int], standing: Mapping[int, Sequence[Decision]]
 ) -> dict[int, list[list[Question]]]:
     """As `for_photos`, in the conversations that they came in."""
     by_photo = _asked(conn, lineup, photos)

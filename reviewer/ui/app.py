@@ -8,41 +8,31 @@ from typing import Any
 import gradio as gr
 from starlette.middleware import Middleware
 
-from reviewer.agreement import page as report_page
+from reviewer.agreement import html
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
-from reviewer.ui import (
-    agreement_page,
-    council_page,
-    data_page,
-    descriptions_page,
-    export_page,
-    models_page,
-    names_page,
-    review_page,
-    routes,
-    team_page,
-)
+from reviewer.ui import routes
+from reviewer.ui.address import link_for_others, require_address, without_proxy
 from reviewer.ui.checker import Checker
-from reviewer.ui.gate import Gate, is_loopback
-from reviewer.ui.listening import link_for_others, require_address, without_proxy
-from reviewer.ui.rendering import compile_templates, with_photos
+from reviewer.ui.components.html import compile_templates, with_photos
+from reviewer.ui.middleware import AccessMiddleware, is_loopback
+from reviewer.ui.pages import agreement, council, data, descriptions, export, models, names, review, team
+from reviewer.ui.permissions import Handlers, Rule
 from reviewer.ui.routes.files import STATIC
-from reviewer.ui.rules import Handlers, Rule
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
-_STYLES = (STATIC / "frame.css", STATIC / "pages.css", report_page.STYLE)
+_STYLES = (STATIC / "frame.css", STATIC / "pages.css", html.STYLE)
 _WIDE, _NARROW = {"elem_classes": ["page"]}, {"elem_classes": ["page", "narrow"]}
 _PAGES: list[tuple[str, Callable[[Workspace, gr.Tab], None], Rule, dict[str, Any]]] = [
-    ("Descriptions", descriptions_page.build, "reviewer", _NARROW),
-    ("Agreement", agreement_page.build, "lead", {**_WIDE, "render_children": True}),
-    ("Data", data_page.build, "lead", _WIDE),
-    ("Names", names_page.build, "lead", _WIDE),
-    ("Export", export_page.build, "lead", _WIDE),
-    ("Models", models_page.build, "lead", _WIDE),
-    ("Council", council_page.build, "lead", _NARROW),
-    ("Team", team_page.build, "lead", _NARROW),
+    ("Descriptions", descriptions.build, "reviewer", _NARROW),
+    ("Agreement", agreement.build, "lead", {**_WIDE, "render_children": True}),
+    ("Data", data.build, "lead", _WIDE),
+    ("Names", names.build, "lead", _WIDE),
+    ("Export", export.build, "lead", _WIDE),
+    ("Models", models.build, "lead", _WIDE),
+    ("Council", council.build, "lead", _NARROW),
+    ("Team", team.build, "lead", _NARROW),
 ]
 _BEFORE_PHOTOS = ("Data", "Models", "Team")
 """The pages that are of use in an empty project."""
@@ -68,9 +58,9 @@ def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
     handlers = Handlers(blocks)
     with blocks, gr.Tabs(elem_id="pages") as tabs:
         with gr.Tab("Review", id="review"), handlers.allowed("lead"):  # those of the welcome: the screen has routes
-            review_page.build(workspace, tabs)
+            review.build(workspace, tabs)
         with gr.Tab("Grid", id="grid", render_children=True), with_photos():
-            review_page.build_grid()
+            review.build_grid()
         for title, page, rule, options in _PAGES:
             with (
                 gr.Tab(title, id=title.lower(), **options) as tab,
@@ -96,9 +86,9 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     require_address(host, port)
     blocks, handlers = build(workspace)
     framed = gr.utils.ipython_check() if inline is None else inline
-    gate = Middleware(Gate, workspace, handlers.rules, framed=framed, colab=gr.utils.colab_check())
+    gate = Middleware(AccessMiddleware, workspace, handlers.rules, framed=framed, colab=gr.utils.colab_check())
     compile_templates()
-    report_page.compile_templates()
+    html.compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
     try:
         with without_proxy():

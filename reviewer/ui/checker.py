@@ -6,12 +6,12 @@ import time
 from functools import partial
 from typing import Any, TypeVar
 
-from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
-from reviewer.photos import inspection
-from reviewer.photos.copies import search
-from reviewer.progress import Progress
-from reviewer.store import Store
+from reviewer.jobs.progress import Progress
+from reviewer.jobs.worker import Worker
+from reviewer.photos import scan
+from reviewer.photos.copies.search import search
+from reviewer.storage.store import Store
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import copies, photos
 from reviewer_db.records import Condition
@@ -26,7 +26,7 @@ class Checker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._stopping = threading.Event()
-        self._work: Apart[Any] | None = None
+        self._work: Worker[Any] | None = None
         self._changed_stamps: dict[int, str] = {}
         self._originals_due = 0.0
         self._thread = threading.Thread(target=self._run, name="photo checker", daemon=True)
@@ -63,17 +63,17 @@ class Checker:
         with store.read() as conn:
             if time.monotonic() < self._originals_due or not photos.changed(conn, 1):
                 return
-        self._changed_stamps = self._run_apart(partial(inspection.look_for_originals, store, self._changed_stamps))
+        self._changed_stamps = self._run_apart(partial(scan.look_for_originals, store, self._changed_stamps))
         self._originals_due = time.monotonic() + _ORIGINALS_EVERY_S
 
     def _run_apart(self, work: partial[T]) -> T:
-        self._work = started = Apart[T](work)
+        self._work = started = Worker[T](work)
         if self._stopping.is_set():
             self._work.stop()
         return started.result()
 
 
 def _check_all(store: Store, conditions: tuple[Condition, ...], progress: Progress) -> None:
-    for _ in inspection.run(store, conditions):
+    for _ in scan.run(store, conditions):
         time.sleep(0.15)  # a low priority does not spare the reviewers' disk, nor a core's other thread
     search(store, progress)

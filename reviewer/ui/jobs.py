@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from reviewer.apart import Apart
 from reviewer.errors import ReviewerError
-from reviewer.importing.unusable import describe
-from reviewer.progress import Progress
+from reviewer.importing.skipped_rows import describe
+from reviewer.jobs.progress import Progress
+from reviewer.jobs.worker import Worker
 from reviewer.project import Project
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _PATIENCE_S, _LISTED = 30, 5
 
 def call(project: Project, method: Callable[..., T], *args: object, progress: Progress, **options: object) -> T:
     """For a page that waits."""
-    return Apart(partial(_on_project, project.folder, method, *args, **options)).result(progress)
+    return Worker(partial(_on_project, project.folder, method, *args, **options)).result(progress)
 
 
 def _on_project(folder: Path, method: Callable[..., T], /, *args: object, **options: object) -> T:
@@ -44,7 +44,7 @@ class Job:
         self.ending: Mapping[str, Any] | None = None
         """`done` or `failed`, with its message."""
         self._since = (time.monotonic(), 0)
-        self._work = Apart(partial(_on_project, folder, _told, method, **arguments))
+        self._work = Worker(partial(_on_project, folder, _told, method, **arguments))
         self._listener = threading.Thread(target=self._listen, name="job", daemon=True)
         self._listener.start()
 

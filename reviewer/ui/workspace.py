@@ -4,7 +4,7 @@ import asyncio
 
 from reviewer.errors import ReviewerError
 from reviewer.project import Project
-from reviewer.review.serving import Desk
+from reviewer.review.queue import ReviewQueue
 from reviewer.ui.jobs import Job
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project, users
@@ -42,7 +42,7 @@ class Workspace:
             return found
         raise ReviewerError("There are no photos yet. Import some on the Data page.")
 
-    def desk(self, uid: str) -> Desk | None:
+    def desk(self, uid: str) -> ReviewQueue | None:
         """The project that a browser tab was opened on. Another may have been served at this address before."""
         if uid not in self._stores:
             self.current()

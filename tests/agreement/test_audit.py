@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from reviewer.agreement import estimating, sampling
-from reviewer.agreement.estimating import Sample
+from reviewer.agreement import estimator, sampling
+from reviewer.agreement.estimator import Sample
 from reviewer.ranking import ranker
 from tests.experts import Expert, truth_of
 from tests.simulated_review import Scenario, Simulation
@@ -127,7 +127,7 @@ def test_a_later_import_that_was_decided_whole_is_sampled_no_further_than_the_fi
 
 def test_with_nothing_to_lean_on_the_interval_is_wilson_s():
     agreed, yes = np.arange(400) < 300, np.ones(400, bool)
-    found = estimating.estimate([Sample(10**9, 0.5, np.full(400, 0.5), agreed, yes, ~yes)])
+    found = estimator.estimate([Sample(10**9, 0.5, np.full(400, 0.5), agreed, yes, ~yes)])
     assert (found.low, found.high) == pytest.approx(binomtest(300, 400).proportion_ci(method="wilson"), abs=3e-4)
 
 

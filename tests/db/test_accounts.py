@@ -5,25 +5,25 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.accounts import logins
+from reviewer.accounts import sessions
 from tests.support import COMMAND, PASSWORD, run
 
 
 @pytest.fixture
 def clock(monkeypatch):
     now = [time.time()]
-    monkeypatch.setattr(logins, "time", type("Clock", (), {"time": lambda: now[0]}))
+    monkeypatch.setattr(sessions, "time", type("Clock", (), {"time": lambda: now[0]}))
     return now
 
 
 def signed_in(job, token):
     with job.store.read() as conn:
-        return (user := logins.user_of(conn, token)) and user.name
+        return (user := sessions.user_of(conn, token)) and user.name
 
 
 def outcome(job, name, password):
     try:
-        return signed_in(job, logins.sign_in(job.store, name, password))
+        return signed_in(job, sessions.sign_in(job.store, name, password))
     except ReviewerError as error:
         return type(error)
 
@@ -40,8 +40,8 @@ def test_accounts_from_the_command_line(job):
 
 def test_no_password_or_token_is_stored(job):
     job.project.add_user("lead", password=PASSWORD)
-    token = logins.sign_in(job.store, "lead", PASSWORD)
-    assert outcome(job, PASSWORD, "typed in the wrong box") is logins.WrongError
+    token = sessions.sign_in(job.store, "lead", PASSWORD)
+    assert outcome(job, PASSWORD, "typed in the wrong box") is sessions.WrongError
     stored = str(job.dump())
     assert ("$argon2id$" in stored, PASSWORD in stored, token in stored) == (True, False, False)
 
@@ -51,12 +51,12 @@ def test_wrong_passwords_are_slowed_whether_or_not_there_is_such_an_account(job,
     job.project.add_user("lead", password=PASSWORD)
     with ThreadPoolExecutor(10) as pool:
         together = list(pool.map(lambda _: outcome(job, name, "wrong"), range(10)))
-    assert (together.count(logins.WrongError), together.count(logins.WaitError)) == (4, 6)
+    assert (together.count(sessions.WrongError), together.count(sessions.WaitError)) == (4, 6)
     for wait in (5, 10, 20, 40, 60, 60):
-        with pytest.raises(logins.WaitError, match=f"in {wait} seconds"):
-            logins.sign_in(job.store, name.upper(), PASSWORD)
+        with pytest.raises(sessions.WaitError, match=f"in {wait} seconds"):
+            sessions.sign_in(job.store, name.upper(), PASSWORD)
         clock[0] += wait
-        assert outcome(job, name, "wrong") is logins.WrongError
+        assert outcome(job, name, "wrong") is sessions.WrongError
     clock[0] += 60
     assert outcome(job, "lead", PASSWORD) == "lead"
 
@@ -70,10 +70,10 @@ def test_what_ends_a_sign_in(job, clock):
             job.project.change_user("expert", disabled=disabled)
 
     def wait():
-        clock[0] += logins.LASTS_S
+        clock[0] += sessions.LASTS_S
 
     for ending in (disable_for_a_moment, lambda: job.project.set_password("expert", PASSWORD), wait):
-        token = logins.sign_in(job.store, "expert", PASSWORD)
+        token = sessions.sign_in(job.store, "expert", PASSWORD)
         assert signed_in(job, token) == "expert"
         ending()
         assert signed_in(job, token) is None

@@ -12,7 +12,7 @@ from sqlalchemy import create_engine
 from sqlalchemy.exc import IntegrityError
 
 import reviewer
-from reviewer_db import engine, migrating, schema
+from reviewer_db import engine, migrate, schema
 
 SQLITE = pytest.mark.parametrize("backend", ["sqlite"])
 
@@ -23,7 +23,7 @@ def test_the_migrations_build_the_schema(job):
 
 
 def test_the_named_revision_is_the_newest_migration():
-    assert ScriptDirectory(str(migrating.MIGRATIONS)).get_heads() == [engine.REVISION]
+    assert ScriptDirectory(str(migrate.MIGRATIONS)).get_heads() == [engine.REVISION]
 
 
 @SQLITE
@@ -110,7 +110,7 @@ def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_p
     old = create_engine(f"sqlite:///{tmp_path / 'first.db'}")
     with old.begin() as conn:
         config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", str(migrating.MIGRATIONS))
+        config.set_main_option("script_location", str(migrate.MIGRATIONS))
         command.upgrade(config, "0001")
     old.dispose()
     with closing(sqlite3.connect(tmp_path / "first.db")) as db, db:
@@ -131,13 +131,13 @@ def test_a_later_migration_is_preceded_by_a_backup_and_can_alter_any_table(job, 
     before = job.project.report()
     job.project.close()
     remade = "always" if backend == "sqlite" else "auto"  # SQLite alters a table by making it anew
-    migrations = shutil.copytree(migrating.MIGRATIONS, tmp_path / "migrations")
+    migrations = shutil.copytree(migrate.MIGRATIONS, tmp_path / "migrations")
     (migrations / "versions" / "next.py").write_text(
         f"from alembic import op\nrevision, down_revision = 'next', {engine.REVISION!r}\n"
         f"def upgrade():\n    with op.batch_alter_table('photos', recreate={remade!r}) as it:\n"
         "        it.create_index('by_fault', ['fault'])\n"
     )
-    monkeypatch.setattr(migrating, "MIGRATIONS", migrations)
+    monkeypatch.setattr(migrate, "MIGRATIONS", migrations)
     monkeypatch.setattr(engine, "REVISION", "next")
     assert job.project.report() == before
     with job.store.read() as conn:

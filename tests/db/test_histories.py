@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 )
 
 import reviewer
-from reviewer.review.deciding import RefusedError
+from reviewer.review.decisions import RefusedError
 from tests.db.simple_model import COUNTS, PARTS, WRONG, Act, Model
 from tests.support import Job
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.keeping import disk
+from reviewer.storage import disk
 
 
 @pytest.fixture

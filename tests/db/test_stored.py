@@ -8,8 +8,8 @@ import argon2
 import pytest
 
 import reviewer
-from reviewer.progress import silent
-from reviewer.review import settling
+from reviewer.jobs.progress import silent
+from reviewer.review import derived_tables
 from reviewer_db import engine
 from reviewer_db.queries import users
 from tests.db.formats import make
@@ -63,7 +63,7 @@ def test_it_opens_whole(stored, expected):
 
 
 def test_its_history_gives_the_same_final_labels_when_they_are_derived_afresh(stored, expected):
-    settling.rebuild(stored._store(), silent)
+    derived_tables.rebuild(stored._store(), silent)
     assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
 
 

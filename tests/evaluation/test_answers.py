@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import reviewer
-from reviewer.evaluation import leafbench
-from reviewer.evaluation.questions import Question
-from reviewer.modelling.extra import DEFAULT_MODEL
+from reviewer.evaluation.vqa import leafbench
+from reviewer.evaluation.vqa.dataset import Question
+from reviewer.modelling.optional_deps import DEFAULT_MODEL
 from tests.support import read_csv, run
 from tests.tiny import Interrupting
 

@@ -8,7 +8,7 @@ import pytest
 
 from reviewer import ReviewerError
 from reviewer.export.changes import Changes
-from reviewer.review.deciding import Checked
+from reviewer.review.decisions import Checked
 from tests.support import Job, read_csv, run
 
 

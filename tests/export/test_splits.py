@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import reviewer
 from reviewer import ReviewerError
-from reviewer.export import splitting
+from reviewer.export import split_assignment
 from tests.support import Job, read_csv
 
 
@@ -154,11 +154,11 @@ def test_test_can_be_kept_to_settled_labels(reviewed, tmp_path):
 @given(st.lists(st.tuples(*(st.integers(0, most) for most in (3, 5, 5, 3))), min_size=1, max_size=40))
 def test_whatever_the_photos_splits_are_kept_and_no_copy_leaks(photos):
     split, copy, group, kind = (np.array([0, *its], np.int32) for its in zip(*photos, strict=True))
-    layout = splitting.Layout.of(np.array([its and list(copy).index(its) for its in copy]))
+    layout = split_assignment.Layout.of(np.array([its and list(copy).index(its) for its in copy]))
     layout.split, layout.kind = split.copy(), kind
     layout.group = np.array([its and list(group).index(its) for its in group])
-    splitting.draw(layout, (kind > 0) & (split == 0), (60, 20, 20))
-    kept = (kind > 0) & (splitting.leaks(layout) == 0)
+    split_assignment.draw(layout, (kind > 0) & (split == 0), (60, 20, 20))
+    kept = (kind > 0) & (split_assignment.leaks(layout) == 0)
     assert (layout.split[split > 0] == split[split > 0]).all()
     assert layout.split[kind > 0].all()
     assert all(len(set(layout.split[kept & (copy == its)])) <= 1 for its in range(1, 6))

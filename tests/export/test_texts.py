@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.review.deciding import Checked
+from reviewer.review.decisions import Checked
 from reviewer_db.records import Diagnosis
 from tests.support import read_csv
 

@@ -7,7 +7,7 @@ from unittest.mock import ANY
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.importing import survey
+from reviewer.importing import validate
 from reviewer_db.queries import sources
 from tests.support import COUNCIL, MODEL
 
@@ -177,7 +177,7 @@ def test_json_lines_keep_alternatives_metadata_and_the_text_as_it_arrived(job):
 
 
 def test_an_interrupted_import_shows_nothing_and_finishes_when_run_again(job):
-    table = job.many(survey.BATCH + 50)
+    table = job.many(validate.BATCH + 50)
 
     def interrupt(step, done, total):
         if step == "Importing":
@@ -185,12 +185,12 @@ def test_an_interrupted_import_shows_nothing_and_finishes_when_run_again(job):
 
     with pytest.raises(KeyboardInterrupt):
         job.project.import_labels(table, progress=interrupt)
-    assert (job.project.status()["photos"], job.project.status()["sources"], job.queue()) == (survey.BATCH, {}, [])
+    assert (job.project.status()["photos"], job.project.status()["sources"], job.queue()) == (validate.BATCH, {}, [])
     assert job.project.import_labels(table).labels == 50
     assert job.project.status()["sources"]["council"] == {
         "kind": "council",
         "version": 1,
-        "photos": survey.BATCH + 50,
+        "photos": validate.BATCH + 50,
         "fields": ["crop", "disease", "caption"],
         "origin": {"imported from": str(table), "on": ANY},
     }

@@ -4,7 +4,7 @@ import pytest
 
 import reviewer
 from reviewer import ReviewerError
-from reviewer.review import deciding
+from reviewer.review import decisions
 from tests.support import read_csv, run
 
 
@@ -73,7 +73,7 @@ def test_a_name_taken_from_a_source_stays_that_source_s_when_the_merge_is_undone
 def test_a_merge_while_the_form_is_open_makes_no_revision(beans):
     answer = beans.answer("a.jpg")
     beans.project.merge_names("faba bean", "fava bean")
-    assert deciding.decide(beans.store, "expert", answer) == "accept"
+    assert decisions.decide(beans.store, "expert", answer) == "accept"
 
 
 def test_a_merge_settles_a_dispute_of_spelling_and_a_rebuild_agrees(beans):

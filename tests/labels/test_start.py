@@ -1,8 +1,8 @@
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.labels import choices
 from reviewer.labels.diagnosis import main_problem
+from reviewer.review import form_options
 from reviewer_db.records import Label
 from tests.support import COUNCIL, MODEL
 
@@ -92,7 +92,7 @@ def test_a_caption_reference_with_another_diagnosis_starts_stale(job):
 def test_a_new_name_is_offered_until_it_is_undone(job):
     def offered():
         with job.store.read() as conn:
-            return choices.load(conn)
+            return form_options.load(conn)
 
     job.usual()
     usual = offered().diseases_of["apple"]

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.modelling import classes, history, shots
+from reviewer.modelling import loader, model_metadata, zero_shot_classes
 from reviewer_models import checkpoints
 from tests import tiny
 from tests.support import UPRIGHT, corners, read_csv, run, save_turned
@@ -64,11 +64,11 @@ def test_a_model_does_not_replace_imported_labels(job, classifier):
 
 def test_training_is_unknown_without_its_list_of_photos(project, classifier, export, tmp_path):
     copy = shutil.copytree(classifier, tmp_path / "copy")
-    assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None))
-    (copy / history.PHOTOS).unlink()
-    assert history.export_of(checkpoints.find(str(copy), None, lambda *_: None)) is None
+    assert model_metadata.export_of(checkpoints.find(str(copy), None, lambda *_: None))
+    (copy / model_metadata.PHOTOS).unlink()
+    assert model_metadata.export_of(checkpoints.find(str(copy), None, lambda *_: None)) is None
     tuned = project.train(export, tmp_path / "tuned", base=copy, tune="lora", max_steps=1).folder
-    assert history.export_of(checkpoints.find(str(tuned), None, lambda *_: None)) is None
+    assert model_metadata.export_of(checkpoints.find(str(tuned), None, lambda *_: None)) is None
 
 
 def test_a_moved_folder_is_an_error_that_says_what_to_do(job, classifier):
@@ -128,7 +128,7 @@ def test_one_split_can_be_predicted_alone(project, classifier):
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_a_model_sees_a_large_photo_upright_and_reduced(tmp_path, orientation):
     save_turned(tmp_path / "a.jpg", orientation, (2400, 1600))
-    photo = shots.read(tmp_path / "a.jpg", 224)
+    photo = loader.read(tmp_path / "a.jpg", 224)
     assert (corners(photo), photo.size) == (UPRIGHT, (600, 400))
 
 
@@ -229,10 +229,10 @@ def test_a_prediction_does_not_add_to_the_diagnoses_that_the_next_chooses_among(
     with reviewer.open(tmp_path / "other") as project:
         project.import_labels(job.many(3, "bare"))
         with project._store().read() as conn:
-            before = classes.of_project(conn)
+            before = zero_shot_classes.of_project(conn)
         project.predict(model=classifier)
         with project._store().read() as conn:
-            assert classes.of_project(conn) == before
+            assert zero_shot_classes.of_project(conn) == before
 
 
 def test_a_model_given_in_the_wrong_place_is_refused_with_the_right_one(job, classifier):

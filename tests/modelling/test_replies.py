@@ -1,9 +1,9 @@
 import pytest
 
-from reviewer.export.texts import phrases
+from reviewer.export.text import templates
 from reviewer.labels import vocabulary
 from reviewer.labels.mentions import Mentions
-from reviewer.modelling import replies
+from reviewer.modelling import vlm_prompts
 from reviewer_db.records import Diagnosis, Label
 
 MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
@@ -37,16 +37,18 @@ MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
     ],
 )
 def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
-    assert replies.read(reply, MENTIONS)[:3] == expected
+    assert vlm_prompts.read(reply, MENTIONS)[:3] == expected
 
 
-@pytest.mark.parametrize("wording", phrases.WORDINGS)
+@pytest.mark.parametrize("wording", templates.WORDINGS)
 @pytest.mark.parametrize(
     "label", [Label("teff", "smudge"), Label("orange", "healthy"), Label("apple", "cedar apple rust")]
 )
 def test_every_answer_that_an_export_teaches_can_be_read_back(wording, label):
-    assert replies.read(wording.says(label), MENTIONS) == label
+    assert vlm_prompts.read(wording.says(label), MENTIONS) == label
 
 
 def test_a_caption_loses_the_sentence_that_was_cut_off():
-    assert replies.caption("A green\nleaf. It has 2.5 mm spots. The edge is") == "A green leaf. It has 2.5 mm spots."
+    assert (
+        vlm_prompts.caption("A green\nleaf. It has 2.5 mm spots. The edge is") == "A green leaf. It has 2.5 mm spots."
+    )

@@ -5,10 +5,10 @@ import pytest
 import torch
 import transformers
 
-from reviewer.modelling import shots
+from reviewer.modelling import loader
 from reviewer_models import checkpoints, devices
 from reviewer_models.records import Dialogue, Recipe
-from reviewer_models.training import dialogues
+from reviewer_models.training import vlm_lora
 from reviewer_models.vision_language import VisionLanguage
 
 INSIDE = {"vision encoder": ".vision_model.", "connector": ".connector.", "language model": ".text_model."}
@@ -18,7 +18,7 @@ TURNS = (["Is this rust?", "No. This is scab."], ["Name the crop.", "Maize.", "I
 def prepared(speaker, job, **recipe):
     model = VisionLanguage(checkpoints.find(str(speaker), None, print), devices.best())
     examples = [Dialogue(job.photo(f"{place}.jpg"), turns) for place, turns in enumerate(TURNS)]
-    task = dialogues.task(model, examples, Recipe("lora", 1, 2, 1e-3, **recipe), shots.read)
+    task = vlm_lora.task(model, examples, Recipe("lora", 1, 2, 1e-3, **recipe), loader.read)
     return model, task, task.load([0, 1], [0, 1], 0)
 
 
@@ -53,9 +53,9 @@ def test_the_loss_is_on_the_answers_alone(speaker, job):
 def test_the_parts_of_other_families_are_told_apart(family, inside):
     with torch.device("meta"):
         model = transformers.AutoModelForImageTextToText.from_config(transformers.AutoConfig.for_model(family))
-    layers = dialogues._linear_layers(model)
+    layers = vlm_lora._linear_layers(model)
     assert set(layers.values()) == set(INSIDE)
-    assert all(inside[dialogues.PARTS.index(part)] in name for name, part in layers.items())
+    assert all(inside[vlm_lora.PARTS.index(part)] in name for name, part in layers.items())
 
 
 def test_an_adapter_learns_what_it_is_shown_and_comes_back_for_review(job, speaker, tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from reviewer.modelling import shots
+from reviewer.modelling import loader
 from reviewer.review import examples, grid
 from reviewer_db.queries import photos
 from reviewer_db.records import Diagnosis
@@ -70,7 +70,7 @@ def test_a_model_is_not_given_a_changed_photo(job, change):
     change("0.jpg")
     with job.store.read() as conn:
         pages = [photos.after(conn, 0, None)]
-    [batch] = shots.decoded(shots.of_photos(job.store, pages), 224, lambda image: image.size, 10)
+    [batch] = loader.decoded(loader.of_photos(job.store, pages), 224, lambda image: image.size, 10)
     assert [(shot.value, "has changed" in str(shot.fault)) for shot in batch] == [(None, True), ((64, 48), False)]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from reviewer.modelling import shots
-from reviewer.photos import pixels
+from reviewer.modelling import loader
+from reviewer.photos import image_io
 
 COLOUR = np.asarray(
     Image.fromarray(np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)).resize((128, 96)), float
@@ -72,9 +72,9 @@ def difference(image, expected):
 def test_a_deep_photo_looks_right_to_people_and_to_models(tmp_path, name):
     expected, data = DEEP[name]
     (tmp_path / name).write_bytes(data)
-    assert difference(shots.read(tmp_path / name, 224), expected) < 1.5
+    assert difference(loader.read(tmp_path / name, 224), expected) < 1.5
     for longest in (None, 1600):
-        assert difference(Image.open(io.BytesIO(pixels.render(data, longest).data)), expected) < 3
+        assert difference(Image.open(io.BytesIO(image_io.render(data, longest).data)), expected) < 3
 
 
 def test_deep_photos_are_exported_as_they_look(job, tmp_path):
@@ -98,5 +98,5 @@ def test_a_float_tiff_is_found_to_be_a_copy_of_its_8_bit_picture(job):
 def test_a_border_of_missing_data_does_not_blacken_the_rest(white, fill, dtype):
     samples = GREY * white / 255
     samples[:10] = fill
-    shown = Image.open(io.BytesIO(pixels.render(saved(samples, dtype)).data))
+    shown = Image.open(io.BytesIO(image_io.render(saved(samples, dtype)).data))
     assert difference(shown.crop((0, 10, 128, 96)), GREY[10:]) < 2

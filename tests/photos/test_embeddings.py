@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 from PIL import Image
 
-from reviewer.photos import neighbours
+from reviewer.photos import similarity
 from reviewer.review import examples
 from reviewer_db.queries import embeddings
 from reviewer_db.records import Diagnosis
@@ -43,13 +43,13 @@ def test_comparison_photos_are_the_confirmed_ones_most_like_the_photo(job, backb
 
 
 def test_close_pairs_are_found_across_the_cells_of_a_large_project(job, monkeypatch):
-    monkeypatch.setattr(neighbours, "_CELL", 40)
+    monkeypatch.setattr(similarity, "_CELL", 40)
     job.rusty(200).project.check()
     noise = np.random.default_rng(0)
     vectors = np.repeat(noise.normal(size=(100, 64)), 2, axis=0) + noise.normal(size=(200, 64)) / 10
     with job.store.write() as conn:
         hashes = conn.exec_driver_sql("SELECT sha256 FROM contents ORDER BY id").scalars().all()
         embeddings.add(conn, "simulated", dict(zip(hashes, map(bytes, vectors.astype(np.float16)), strict=True)))
-        found = set(neighbours.close_pairs(conn))
+        found = set(similarity.close_pairs(conn))
     assert found <= {(id, id + 1) for id in range(1, 200, 2)}
     assert len(found) >= 70

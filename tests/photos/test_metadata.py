@@ -8,7 +8,7 @@ import httpx
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from reviewer.photos import sharing
+from reviewer.photos import export_copy
 from tests.support import free_port
 
 SECRET = b"SECRET"
@@ -107,4 +107,4 @@ def test_an_export_holds_no_metadata(tagged, tmp_path):
 @pytest.mark.parametrize("name", ["artist.jpg", "appended.jpg", "text.png", "exif.webp"])
 def test_the_first_rules_still_write_what_they_did(tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name])
-    assert sharing.read(tmp_path / name, hashlib.sha256(FILES[name]).hexdigest(), 1).data == FILES[name]
+    assert export_copy.read(tmp_path / name, hashlib.sha256(FILES[name]).hexdigest(), 1).data == FILES[name]

@@ -5,12 +5,12 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
-from reviewer.photos import inspection, pixels
+from reviewer.photos import image_io, scan
 from tests.support import UPRIGHT, corners, save_turned
 
 
 def shown(file, longest=None):
-    rendition = pixels.render(file.read_bytes(), longest)
+    rendition = image_io.render(file.read_bytes(), longest)
     return Image.open(io.BytesIO(rendition.data)), rendition.size
 
 
@@ -59,10 +59,10 @@ def test_broken_photos_are_listed_and_leave_the_queue_until_mended(job):
 
 
 def test_the_check_resumes_where_it_stopped(job):
-    job.project.import_labels(job.many(inspection.BATCH + 7))
-    next(inspection.run(job.store))
+    job.project.import_labels(job.many(scan.BATCH + 7))
+    next(scan.run(job.store))
     assert job.project.status()["unchecked_photos"] == 7
-    assert list(inspection.run(job.store)) == [7]
+    assert list(scan.run(job.store)) == [7]
 
 
 def test_the_cameras_date_is_shown_unless_a_table_gives_one(job):

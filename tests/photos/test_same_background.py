@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from reviewer.photos import copies
-from reviewer.progress import silent
+from reviewer.jobs.progress import silent
+from reviewer.photos.copies import search
 from reviewer_db.queries import copies as copy_queries
 from reviewer_db.queries import embeddings
 from tests.photos import backgrounds
@@ -88,7 +88,7 @@ def mirrored(job, data):
 def search_again(job):
     with job.store.write() as conn:
         copy_queries.ask_for_search(conn)
-    copies.search(job.store, silent)
+    search.search(job.store, silent)
     return sorted(job.project.copies().image)
 
 

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import pytest
 
 from reviewer.labels.reasons import LABEL_WRONG
-from reviewer.review.deciding import RefusedError
+from reviewer.review.decisions import RefusedError
 from tests.experts import Expert
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.review.deciding import RefusedError
+from reviewer.review.decisions import RefusedError
 
 ALONE = {"role": "caption"}
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from reviewer.review import deciding
-from reviewer.review.deciding import RefusedError
-from reviewer.review.wording import mark_differences
+from reviewer.review import decisions
+from reviewer.review.caption_diff import mark_differences
+from reviewer.review.decisions import RefusedError
 from reviewer_db.records import Diagnosis
 
 
@@ -30,10 +30,10 @@ def test_the_server_derives_the_verdict_and_the_captions_state(job, changes, ver
 
 def test_a_retry_is_harmless(job):
     answer = job.usual().answer("a.jpg", disease="rust")
-    assert deciding.decide(job.store, "expert", answer) == "revise"
+    assert decisions.decide(job.store, "expert", answer) == "revise"
     before = job.dump()
-    assert deciding.decide(job.store, "expert", answer) == "revise"
-    assert deciding.decide(job.store, "expert", replace(answer, key="the same from a second tab")) == "revise"
+    assert decisions.decide(job.store, "expert", answer) == "revise"
+    assert decisions.decide(job.store, "expert", replace(answer, key="the same from a second tab")) == "revise"
     assert job.dump() == before
 
 
@@ -58,14 +58,14 @@ def test_a_second_tab_cannot_overwrite_unknowingly(job):
     unaware = job.usual().answer("a.jpg", disease="rust")
     job.decide("a.jpg")
     with pytest.raises(RefusedError, match="another tab"):
-        deciding.decide(job.store, "expert", unaware)
+        decisions.decide(job.store, "expert", unaware)
     assert job.final("a.jpg").disease == "early blight"
 
 
 def test_the_verdict_is_against_what_was_on_screen_though_the_reference_has_changed(job):
     answer = job.usual().answer("a.jpg")
     job.project.set_reference("model")
-    assert deciding.decide(job.store, "expert", answer) == "accept"
+    assert decisions.decide(job.store, "expert", answer) == "accept"
 
 
 def test_a_dataset_that_names_no_crop_needs_none(job):
@@ -98,7 +98,7 @@ def test_undo_and_amend_work_after_a_restart_and_rates_count_only_what_stands(jo
 
 def test_a_skip_is_no_verdict_and_puts_the_photo_aside_for_that_reviewer_only(job):
     order = job.usual().queue()
-    deciding.skip(job.store, "expert", "key", job.card(order[0]).photo)
+    decisions.skip(job.store, "expert", "key", job.card(order[0]).photo)
     assert (job.queue(), job.queue(skipped=True), job.queue("other")) == (order[1:], order[:1], order)
     assert job.project.status()["decisions"] == 0
     job.undo("key")

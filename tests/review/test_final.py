@@ -4,10 +4,10 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer.labels.names import FIELDS
-from reviewer.labels.reading import verdict_of
+from reviewer.labels.canonical import verdict_of
+from reviewer.labels.normalize import FIELDS
 from reviewer.labels.reasons import LABEL_WRONG
-from reviewer.review.final import final_label
+from reviewer.review.final_label import final_label
 from reviewer_db.records import Decision, Diagnosis, Label
 
 START = Label("tomato", "early blight", caption="Rings.")

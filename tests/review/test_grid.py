@@ -1,7 +1,7 @@
 import pytest
 
 from reviewer.review import examples, grid
-from reviewer.review.deciding import RefusedError
+from reviewer.review.decisions import RefusedError
 from reviewer_db.records import Diagnosis
 
 RUST = Diagnosis("maize", "rust")

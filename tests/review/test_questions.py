@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reviewer.review.deciding import Checked, RefusedError
+from reviewer.review.decisions import Checked, RefusedError
 from reviewer_db.records import Diagnosis
 from tests.support import ASKED, read_csv
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reviewer.review.deciding import Checked
+from reviewer.review.decisions import Checked
 from tests.support import read_csv
 
 RULING, NOTE = {"role": "ruling"}, {"note": "Seen again."}

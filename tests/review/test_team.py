@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.review import serving
+from reviewer.review import queue
 from tests.support import run
 
 TAKER = """
@@ -32,7 +32,7 @@ def test_a_lease_runs_out_and_its_holder_is_told_but_can_still_save(job, monkeyp
     [photo] = photos(job.rusty(1).deal("away"))
     waiting = job.deal("other")
     assert (waiting.cards, waiting.held_by_others) == ([], True)
-    later = time.time() + serving.LEASE_S + 1
+    later = time.time() + queue.LEASE_S + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert photos(job.deal("other")) == [photo]
     assert job.deal("away", 0, held=(photo,)).lost == [photo]

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from reviewer.labels import lineup
-from reviewer.review import deciding
-from reviewer.store import Store
+from reviewer.labels import source_list
+from reviewer.review import decisions
+from reviewer.storage.store import Store
 from reviewer_db import hurry
 from reviewer_db.queries import sources
 from tests.support import COMMAND
@@ -24,7 +24,7 @@ def test_reviewing_goes_on_through_an_import_and_an_export_in_other_processes(jo
     counts_seen = set()
     try:
         while any(other.poll() is None for other in others) and saved < 3000:
-            deciding.decide(job.store, "expert", replace(answer, key=str(saved), photo=answer.photo + saved))
+            decisions.decide(job.store, "expert", replace(answer, key=str(saved), photo=answer.photo + saved))
             saved += 1
             counts_seen.add(job.project.status()["photos"])
         assert [other.wait(120) for other in others] == [0, 0]
@@ -38,21 +38,21 @@ def test_reviewing_goes_on_through_an_import_and_an_export_in_other_processes(jo
 def test_one_answer_sent_many_times_at_once_is_one_decision(job):
     answer = job.usual().answer("a.jpg")
     with ThreadPoolExecutor(8) as pool:
-        assert set(pool.map(lambda _: deciding.decide(job.store, "expert", answer), range(16))) == {"accept"}
+        assert set(pool.map(lambda _: decisions.decide(job.store, "expert", answer), range(16))) == {"accept"}
     assert len(job.dump()["decisions"]) == 1
 
 
 def test_in_a_hurry_nothing_waits_for_another_writer_and_nothing_is_written(job):
     card = job.usual().card("a.jpg")
-    answer, before = deciding.Answer("key", card.photo, card.basis, card.start.label), job.dump()
+    answer, before = decisions.Answer("key", card.photo, card.basis, card.start.label), job.dump()
     with closing(Store(job.project.folder)) as other:
         for writer in (job.store, other):
             with writer.write(), pytest.raises(hurry.WouldWaitError), hurry.hurried():
-                deciding.decide(job.store, "expert", answer)
+                decisions.decide(job.store, "expert", answer)
     with pytest.raises(hurry.WouldWaitError), hurry.hurried():
         job.deal()  # it would rank the photos first
     assert job.dump() == before
-    assert deciding.decide(job.store, "expert", answer) == "accept"
+    assert decisions.decide(job.store, "expert", answer) == "accept"
 
 
 def test_what_was_rolled_back_is_not_remembered(job):
@@ -60,7 +60,7 @@ def test_what_was_rolled_back_is_not_remembered(job):
         ids = {source.name: source.id for source in sources.list_all(conn)}
     with suppress(KeyError), job.store.write() as conn:
         sources.pin(conn, ids["model"], for_captions=False)
-        raise KeyError(lineup.load(conn))
+        raise KeyError(source_list.load(conn))
     with job.store.write() as conn:
         sources.pin(conn, ids["council"], for_captions=False)  # under the same event number
-        assert lineup.load(conn).reference.name == "council"
+        assert source_list.load(conn).reference.name == "council"

@@ -10,7 +10,8 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 import reviewer
-from reviewer.ui import gate, review_page, rules
+from reviewer.ui import middleware, permissions
+from reviewer.ui.pages import review
 from tests.support import PASSWORD, free_port
 
 OPEN = """
@@ -66,21 +67,21 @@ def status(client, method, path):
 
 def without_rule(job):
     blocks = job.project._running.blocks
-    [handlers] = [its.args[1] for its in blocks.app.user_middleware if its.cls is gate.Gate]
-    paths = [path for path, _ in routes(job) if (path in rules.ROUTES) == bool(UNUSED.match(path))]
+    [handlers] = [its.args[1] for its in blocks.app.user_middleware if its.cls is middleware.AccessMiddleware]
+    paths = [path for path, _ in routes(job) if (path in permissions.ROUTES) == bool(UNUSED.match(path))]
     return paths + [its.name for number, its in blocks.fns.items() if number not in handlers]
 
 
 def test_every_route_and_handler_has_a_rule(job, served):
     assert without_rule(job) == []
-    assert set(rules.ROUTES) <= {path for path, _ in routes(job)}
+    assert set(permissions.ROUTES) <= {path for path, _ in routes(job)}
 
 
 def test_a_new_route_or_handler_is_noticed_and_refused(job, monkeypatch):
     def forgotten():
         return "a secret"
 
-    monkeypatch.setattr(review_page, "build_grid", lambda: gr.Button().click(forgotten, None, gr.Textbox()))
+    monkeypatch.setattr(review, "build_grid", lambda: gr.Button().click(forgotten, None, gr.Textbox()))
     url = job.usual().project.launch(port=free_port())
     blocks = job.project._running.blocks
     blocks.app.get("/reviewer/forgotten")(forgotten)
@@ -101,7 +102,7 @@ def test_every_route_answers_by_its_rule(job, client):
                 assert status(nobody, method, path) != 403, path
             else:
                 assert status(nobody, method, path) == (303 if path == "/" else 401), path
-                if rules.ROUTES[path] != "by handler" and "heartbeat" not in path and "sign-out" not in path:
+                if permissions.ROUTES[path] != "by handler" and "heartbeat" not in path and "sign-out" not in path:
                     assert (status(expert, method, path) == 403) == (path in FOR_LEADS), path
                     assert status(lead, method, path) not in (401, 403), path
 
@@ -163,7 +164,7 @@ def test_the_cookie_and_the_limits_of_a_request(job, client):
     form = {"name": "lead", "password": PASSWORD}
     cookie = client().post("/reviewer/sign-in", data=form, headers={"X-Forwarded-Proto": "https"}).headers["set-cookie"]
     assert {"HttpOnly", "Secure", "SameSite=lax"} <= set(cookie.split("; "))
-    assert client().post("/reviewer/sign-in", content=b"x" * (gate.LARGEST_BODY + 1)).status_code == 413
+    assert client().post("/reviewer/sign-in", content=b"x" * (middleware.LARGEST_BODY + 1)).status_code == 413
     skip, lead = {"key": "k", "photo": 1}, client("lead")
     assert lead.post(f"{base(job)}/skip", json=skip, headers={"Origin": "http://other.example"}).status_code == 403
     assert lead.get("/").headers["content-security-policy"] == "frame-ancestors 'self'"

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from reviewer.ui import export_page
+from reviewer.ui.pages import export
 from tests.support import read_csv
 
 
@@ -57,7 +57,7 @@ def test_the_page_shows_what_an_export_will_hold_and_then_writes_that(job, app, 
 
 
 def test_a_large_project_is_counted_when_asked_and_before_it_is_written(job, app, monkeypatch):
-    monkeypatch.setattr(export_page, "_AT_ONCE", 3)
+    monkeypatch.setattr(export, "_AT_ONCE", 3)
     job.usual().decide("a.jpg")
     _, preview, go = opened(app)
     expect(preview).to_contain_text("Counting takes a while")

@@ -7,8 +7,8 @@ import gradio as gr
 import pytest
 
 from reviewer import ReviewerError
-from reviewer_models.chat import Chat
 from reviewer_models.endpoints import Endpoint, Request
+from reviewer_models.openai_client import Chat
 from tests.scripted import Scripted
 from tests.support import free_port
 

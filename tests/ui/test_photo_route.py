@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from reviewer.photos import inspection
-from reviewer.progress import silent
+from reviewer.jobs.progress import silent
+from reviewer.photos import scan
 from reviewer.ui import checker
 from reviewer.ui.routes import files
 from tests.support import Job, free_port
@@ -86,7 +86,7 @@ def test_the_running_app_notices_that_an_original_is_back(job, tmp_path):
     shutil.move(job.folder / "0.jpg", tmp_path / "0.jpg")
     job.photo("0.jpg", (20, 30))
     job.project.check()
-    seen = inspection.look_for_originals(job.store, {}, silent)
+    seen = scan.look_for_originals(job.store, {}, silent)
     assert (list(seen), job.queue()) == ([1], [])
     shutil.move(tmp_path / "0.jpg", job.folder / "0.jpg")
     job.project.launch(port=free_port())

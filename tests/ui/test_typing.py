@@ -3,12 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from reviewer.labels import names, starter
+from reviewer.labels import default_vocabulary, normalize
 
 pytestmark = pytest.mark.usefixtures("alike")
 
 NAMES = sorted(
-    {name for term in starter.terms() for name in (term.crop, term.problem, *term.synonyms) if name} | names.RESERVED
+    {name for term in default_vocabulary.terms() for name in (term.crop, term.problem, *term.synonyms) if name}
+    | normalize.RESERVED
 )
 WORDS = ("scab", "rust", "healthy", "apple", "tomato", "early blight", "blight", "unsure")
 SENTENCES = ("the leaf", "dark spots", "powd", "edges are brown", "S. rolfsii", "U. maydis", "ok")

@@ -10,7 +10,7 @@ from sqlalchemy import Boolean, Connection, Text, bindparam, delete, exists, fun
 from reviewer_db.bulk import LISTED, among, listing
 from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
-from reviewer_db.queries import findings, questions
+from reviewer_db.queries import label_values, questions
 from reviewer_db.records import Decision, Diagnosis, Label, Role, SheetRow, Verdict
 from reviewer_db.schema import decisions, events, reviewers, skips, standing
 from reviewer_db.schema import findings as finding_table
@@ -39,15 +39,15 @@ _SEAT = Prepared(insert(standing).from_select(["seq", "photo_id", "reviewer_id",
 
 
 def add(conn: Connection, new: Sequence[Decision]) -> None:
-    findings.store(conn, [label for decision in new for label in (decision.started, decision.saved)])
+    label_values.store(conn, [label for decision in new for label in (decision.started, decision.saved)])
     numbers = event_queries.append_many(conn, "decision", [(d.key, d.reviewer) for d in new])
     rows = [
         {
             "seq": seq,
             "photo_id": d.photo,
-            "started_id": findings.id_of(d.started),
+            "started_id": label_values.id_of(d.started),
             "started_caption": d.started.caption,
-            "saved_id": findings.id_of(d.saved),
+            "saved_id": label_values.id_of(d.saved),
             "saved_caption": d.saved.caption,
             "caption_crop": d.caption_for.crop,
             "caption_problem": d.caption_for.problem,
@@ -136,7 +136,7 @@ def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
 
     That leaves out the most common: a lone decision that saved what it started from, with a caption written for it.
     """
-    ids = {findings.id_of(label) for label in labels}
+    ids = {label_values.id_of(label) for label in labels}
     names = {name for label in labels for name in label[:3] if name}
     own, saved, other = decisions.c, finding_table.c, decisions.alias().c
     concerned = or_(
@@ -173,8 +173,8 @@ def _read(conn: Connection, found: Iterable[Sequence[Any]]) -> list[Decision]:
             key=row["key"],
             photo=row["photo_id"],
             reviewer=row["name"],
-            started=findings.label(conn, row["started_id"], row["started_caption"]),
-            saved=findings.label(conn, row["saved_id"], row["saved_caption"]),
+            started=label_values.label(conn, row["started_id"], row["started_caption"]),
+            saved=label_values.label(conn, row["saved_id"], row["saved_caption"]),
             examined=tuple(row["examined"].split()),
             caption_for=Diagnosis(row["caption_crop"], row["caption_problem"]),
             seen=tuple(row["seen"]),

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Text, cast, func, insert, select, update
 
 from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing, numbers, streamed
 from reviewer_db.prepared import Prepared
-from reviewer_db.queries import events, findings
+from reviewer_db.queries import events, label_values
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
 from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources, trained_photos
 
@@ -69,14 +69,14 @@ def finish(conn: Connection, source: int, given: Collection[str]) -> None:
 
 def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[Proposal]) -> None:
     others = [a.label for p in new for a in p.alternatives] + [vote for p in new for vote in p.votes]
-    used = findings.store(conn, [p.label for p in new] + others)
+    used = label_values.store(conn, [p.label for p in new] + others)
     used -= set(conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)))
     if used:
         conn.execute(insert(source_findings), [{"source_id": source, "finding_id": id} for id in used])
     rows = [
         (
-            *(source, photo, import_seq, findings.id_of(label), label.caption, confidence, _as_json(others)),
-            *(as_json(raw), " ".join(str(findings.id_of(vote)) for vote in votes) if votes else None, fallback),
+            *(source, photo, import_seq, label_values.id_of(label), label.caption, confidence, _as_json(others)),
+            *(as_json(raw), " ".join(str(label_values.id_of(vote)) for vote in votes) if votes else None, fallback),
         )
         for _, photo, label, confidence, others, raw, votes, fallback, _ in new
     ]
@@ -94,8 +94,8 @@ def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]
     rows = _PROPOSALS.rows(conn, listing(photos, sources=of))
     found: dict[int, dict[int, Proposal]] = defaultdict(dict)
     for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in rows:
-        others = tuple(Alternative(findings.label(conn, id), share) for id, share in alternatives or ())
-        label = findings.label(conn, finding, caption)
+        others = tuple(Alternative(label_values.label(conn, id), share) for id, share in alternatives or ())
+        label = label_values.label(conn, finding, caption)
         found[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
     return found
 
@@ -130,11 +130,11 @@ def trained(conn: Connection, source: int) -> Sequence[int]:
 def findings_of(conn: Connection, source: int) -> list[Label]:
     """All that it proposes, as alternatives and votes too."""
     ids = conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)).all()
-    return [findings.label(conn, id) for id in ids]
+    return [label_values.label(conn, id) for id in ids]
 
 
 def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
-    return tuple(findings.label(conn, int(id)) for id in votes.split()) if votes else ()
+    return tuple(label_values.label(conn, int(id)) for id in votes.split()) if votes else ()
 
 
 def pinned(conn: Connection) -> tuple[list[int], list[int]]:
@@ -150,4 +150,4 @@ def pin(conn: Connection, source: int, *, for_captions: bool) -> None:
 
 
 def _as_json(alternatives: Sequence[Alternative]) -> str | None:
-    return as_json([(findings.id_of(label), share) for label, share in alternatives]) if alternatives else None
+    return as_json([(label_values.id_of(label), share) for label, share in alternatives]) if alternatives else None

@@ -5,22 +5,10 @@ and `queue` are derived from it for speed, and `contents`, `embeddings`, `compar
 files. `handouts` says who has been given which photo.
 """
 
-from reviewer_db.schema.asking import prompts, replies, scores
 from reviewer_db.schema.base import metadata
-from reviewer_db.schema.exporting import export_parts, exports
-from reviewer_db.schema.files import (
-    comparisons,
-    contents,
-    copies,
-    embeddings,
-    imports,
-    left_out,
-    photos,
-    roots,
-    separations,
-    split_assignments,
-)
-from reviewer_db.schema.general import events, project, setting_changes, undos
+from reviewer_db.schema.council import prompts, replies, scores
+from reviewer_db.schema.export import export_parts, exports
+from reviewer_db.schema.history import events, project, setting_changes, undos
 from reviewer_db.schema.labels import (
     conversations,
     descriptions,
@@ -34,8 +22,20 @@ from reviewer_db.schema.labels import (
     terms,
     trained_photos,
 )
-from reviewer_db.schema.people import failed_logins, logins, reviewers, users
+from reviewer_db.schema.photo import (
+    comparisons,
+    contents,
+    copies,
+    embeddings,
+    imports,
+    left_out,
+    photos,
+    roots,
+    separations,
+    split_assignments,
+)
 from reviewer_db.schema.review import checks, decisions, finals, handouts, queue, skips, standing
+from reviewer_db.schema.user import failed_logins, logins, reviewers, users
 
 __all__ = [
     "HISTORY",

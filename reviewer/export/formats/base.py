@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.composer import Composer
+from reviewer.export.file_writer import Output
+from reviewer.export.rows import Item
+from reviewer.export.text.base import Composer
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
 from reviewer_db.records import Diagnosis

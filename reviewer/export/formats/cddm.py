@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats import shards
 from reviewer.export.formats.base import WITH_DATASETS, Format, class_folder
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.conversations import Conversations
+from reviewer.export.rows import Item
+from reviewer.export.text.conversations import Conversations
 from reviewer.labels.diagnosis import diagnosis
 
 _COLUMNS = {

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain, cycle
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats.base import Format, in_class_folders, per_split, split_name
 from reviewer.export.formats.labels_csv import add_label
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.conversations import Conversations
+from reviewer.export.rows import Item
+from reviewer.export.text.conversations import Conversations
 
 Row = Callable[[str, str, Sequence[str]], dict[str, object]]
 """From an id, the photo's path, and questions and answers in turn."""

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats import imagefolder
 from reviewer.export.formats.base import WITH_DATASETS, Format
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.composer import Composer, Setting
+from reviewer.export.rows import Item
+from reviewer.export.text.base import Composer, Setting
 from reviewer.labels.diagnosis import diagnosis, is_definite
-from reviewer.labels.names import CANNOT_TELL, HEALTHY
+from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label, NameKind
 from reviewer_models.records import CATEGORIES, HEADS, MASK, UNKNOWN

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats.base import WITH_DATASETS, Format, split_name
 from reviewer.export.formats.labels_csv import add_questions
-from reviewer.export.items import Item
-from reviewer.export.output import Output
+from reviewer.export.rows import Item
 from reviewer.labels import splits
 
 

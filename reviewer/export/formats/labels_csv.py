@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats.base import Format
-from reviewer.export.items import COLUMNS, KEYS, Item
-from reviewer.export.output import Output
-from reviewer.export.questions import COLUMNS as QUESTION_COLUMNS
+from reviewer.export.rows import COLUMNS, KEYS, Item
+from reviewer.export.tables.question_rows import COLUMNS as QUESTION_COLUMNS
 
 
 def add_questions(out: Output, item: Item) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats.base import WITH_DATASETS, Format, in_class_folders, per_split, split_name
 from reviewer.export.formats.labels_csv import add_label
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.choices import Choices
+from reviewer.export.rows import Item
+from reviewer.export.text.multiple_choice import Choices
 
 _COLUMNS = ("image_path", "task", "question", "choice_a", "choice_b", "choice_c", "choice_d", "ground_truth")
 

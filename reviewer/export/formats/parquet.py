@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats import shards
 from reviewer.export.formats.base import WITH_DATASETS, Format
 from reviewer.export.formats.labels_csv import add_questions
-from reviewer.export.items import FLAGS, KEYS, Item
-from reviewer.export.output import Output
+from reviewer.export.rows import FLAGS, KEYS, Item
 
 LABEL = {key: bool if key in FLAGS else str for key in KEYS}
 

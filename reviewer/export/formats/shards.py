@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats.base import per_split, split_name
-from reviewer.export.items import Item
-from reviewer.export.output import Output
+from reviewer.export.rows import Item
 
 IMAGE = {"bytes": bytes, "path": str}
 MESSAGES = [{"role": str, "content": [{"type": str, "text": str}]}]

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from reviewer.export.file_writer import Output
 from reviewer.export.formats import shards
 from reviewer.export.formats.base import Format
 from reviewer.export.formats.parquet import LABEL
-from reviewer.export.items import Item
-from reviewer.export.output import Output
-from reviewer.export.texts.conversations import Conversations
-from reviewer.export.texts.preferences import Preferences
+from reviewer.export.rows import Item
+from reviewer.export.text.conversations import Conversations
+from reviewer.export.text.preferences import Preferences
 
 Texts = Callable[[Item], Iterable[Sequence[str]]]
 """For each of a photo's rows: where its text came from, the question, and an answer for each column of answers."""

@@ -4,14 +4,14 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from starlette.routing import BaseRoute
 
-from reviewer.review.columns import HiddenColumnError
-from reviewer.review.deciding import RefusedError
-from reviewer.ui.routes import describing, files, leading, reviewing, signing_in
+from reviewer.review.decisions import RefusedError
+from reviewer.review.visible_columns import HiddenColumnError
+from reviewer.ui.routes import agreement, auth, descriptions, files, review
 
 
 def listed() -> list[BaseRoute]:
     """Flat, because a request takes longer through routers that include one another."""
-    modules = (reviewing, files, describing, leading, signing_in)
+    modules = (review, files, descriptions, agreement, auth)
     return [route for module in modules for route in module.routes.routes]
 
 

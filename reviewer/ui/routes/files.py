@@ -12,8 +12,8 @@ from fastapi.responses import FileResponse
 from reviewer.errors import ReviewerError
 from reviewer.photos import previews
 from reviewer.photos.roots import Roots
-from reviewer.store import Store
-from reviewer.ui.routes.common import Current, Opened, new_router, soonest
+from reviewer.storage.store import Store
+from reviewer.ui.routes.dependencies import Current, Opened, new_router, soonest
 from reviewer.ui.routes.photo_readers import PhotoReaders
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import photos

@@ -15,7 +15,7 @@ import argon2
 
 import reviewer
 from reviewer.labels.reasons import LABEL_WRONG
-from reviewer.review.deciding import Checked
+from reviewer.review.decisions import Checked
 from reviewer_db import engine
 from reviewer_db.queries import project as project_queries
 from reviewer_db.queries import users

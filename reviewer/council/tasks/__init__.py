@@ -1,0 +1,1 @@
+"""What members can be asked to do: a module for each task."""

@@ -1,0 +1,1 @@
+"""Visual question answering: running and scoring the questions of LeafBench and CDDM."""

@@ -1,0 +1,87 @@
+"""The folder that an export is written to, with a checksum of everything in it."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TextIO
+
+from reviewer.errors import ReviewerError
+from reviewer.export.manifest import Manifest
+from reviewer.export.rows import Item
+from reviewer.export.tables.safe_csv import csv_writer
+from reviewer.photos import export_copy
+from reviewer.photos.scan import content_hash
+
+CHECKSUMS = "checksums.txt"
+_MEND = "Put the original back or, for a new export, take the file as it is with `reviewer check --accept-changed`."
+
+
+class Output(ExitStack):
+    """Files are opened on first use, and closed when the block ends."""
+
+    def __init__(self, folder: Path, manifest: Manifest, roots: Mapping[str, Path], *, link: bool) -> None:
+        super().__init__()
+        self.folder, self.manifest, self._roots, self._link = folder, manifest, roots, link
+        self._streams: dict[str, TextIO] = {}
+        self._tables: dict[str, Callable[[Iterable[Sequence[object]]], None]] = {}
+        self._files: list[str] = []
+        self._folders: set[Path] = set()
+        self._checksums = self.enter_context((folder / CHECKSUMS).open("w", encoding="utf-8", newline=""))
+
+    def file(self, name: str) -> Path:
+        """Where to write a file that is no photo."""
+        self._files.append(name)
+        return self._made_room(name)
+
+    def text(self, name: str) -> TextIO:
+        if name not in self._streams:
+            self._streams[name] = self.enter_context(self.file(name).open("w", encoding="utf-8", newline=""))
+        return self._streams[name]
+
+    def json(self, name: str, value: object) -> None:
+        self.text(name).write(json.dumps(value, indent=2) + "\n")
+
+    def rows(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """Add to a CSV file."""
+        if name not in self._tables:
+            self._tables[name] = csv_writer(self.text(name), columns)
+        self._tables[name](rows)
+
+    def shared(self, item: Item) -> export_copy.Shared:
+        """The photo as it may be given out. It was found in order a moment ago, so anything else stops the export."""
+        file = self._roots[item.root] / item.image
+        try:
+            return export_copy.read(file, item.sha256, self.manifest.facts.get("photo_rules", 1))
+        except ReviewerError as error:
+            raise ReviewerError(f"Nothing was exported, because of {file}: {error}. {_MEND}") from error
+
+    def photo(self, item: Item, folder: str) -> str:
+        """Write it under its number, since loaders read "train" or "test" in a name as a split. Returns the name."""
+        shared = self.shared(item)
+        name = f"{item.photo:07d}{shared.suffix}"
+        file = self._made_room(f"{folder}/{name}")
+        self._checksums.write(f"{shared.sha256}  {folder}/{name}\n")
+        if self._link and shared.sha256 == item.sha256:
+            with suppress(OSError):  # a link cannot cross from one disk to another
+                os.link((self._roots[item.root] / item.image).resolve(), file)
+                return name
+        file.write_bytes(shared.data)
+        return name
+
+    def seal(self) -> str:
+        """Once everything is written: complete the list of checksums, and return its own."""
+        for stream in self._streams.values():
+            stream.close()
+        for name in sorted(self._files):
+            self._checksums.write(f"{content_hash(self.folder / name)}  {name}\n")
+        self._checksums.close()
+        return content_hash(self.folder / CHECKSUMS)
+
+    def _made_room(self, name: str) -> Path:
+        file = self.folder / name
+        if file.parent not in self._folders:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(file.parent)
+        return file

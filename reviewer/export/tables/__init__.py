@@ -1,0 +1,1 @@
+"""The project's contents as plain tables, for DataFrames and CSV on standard output."""

@@ -1,0 +1,1 @@
+"""Long work: its stored record, the runner, the worker process and progress."""

@@ -1,0 +1,122 @@
+"""The names that a project uses, and those that may be two spellings of one."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from reviewer.labels import default_vocabulary
+from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels.normalize import RESERVED, key
+from reviewer.labels.vocabulary import Vocabulary, names_in
+from reviewer_db import Connection
+from reviewer_db.queries import label_values
+from reviewer_db.records import Diagnosis, NameKind, Term
+
+_ALIKE = 85
+"""RapidFuzz's ratio: about one letter in seven may differ."""
+_FILLER = {"leaf", "leaves", "disease", "of", "on", "the", "damage", "plant"}
+
+
+class Name(NamedTuple):
+    """A name, and for a problem the crop that it is on."""
+
+    kind: NameKind
+    crop: str | None
+    name: str
+    labels: int
+    """How many proposals and final labels hold it."""
+    spellings: str
+    """The others that this project has met, or that a vocabulary lists."""
+    category: str | None
+    pathogen: str | None
+    scientific_name: str | None
+    description: str | None
+    described_by: str | None
+
+
+class Suggestion(NamedTuple):
+    kind: NameKind
+    name: str
+    into: str
+    name_labels: int
+    into_labels: int
+
+
+def names(conn: Connection) -> list[Name]:
+    """Those in use and those of the vocabularies."""
+    vocabulary = vocabularies.load(conn)
+    counts: Counter[tuple[NameKind, str | None, str]] = Counter()
+    spellings = defaultdict(set)
+    uncounted = (*label_values.in_use(conn), *label_values.disputed(conn))
+    for label, count in [*label_values.count_uses(conn), *((label, 0) for label in uncounted)]:
+        crop = vocabulary.read(label).crop
+        for kind, name in names_in(label):
+            shown = (kind, crop if kind == "problem" else None, vocabulary.name(kind, name, crop))
+            counts[shown] += count
+            spellings[shown].add(name)
+    for _, term in vocabulary.terms():
+        crop, problem = vocabulary.diagnosis(Diagnosis(term.crop, term.problem))
+        kind = "problem" if problem else "crop"
+        shown = (kind, crop if problem else None, problem or crop or "")
+        counts[shown] += 0
+        listed = (term.problem or term.crop or "", *term.synonyms)
+        spellings[shown].update(name for name in listed if vocabulary.name(kind, name, crop) == shown[2])
+    found = []
+    for (kind, crop, name), count in sorted(counts.items(), key=lambda item: tuple(part or "" for part in item[0])):
+        said = {"crop": Diagnosis(name), "problem": Diagnosis(crop, name)}.get(kind)
+        author, term = (said and vocabulary.about(said)) or (None, Term())
+        others = "; ".join(sorted(spellings[kind, crop, name] - {name}))
+        found.append(Name(kind, crop, name, count, others, *term[4:], author if any(term[4:]) else None))
+    return found
+
+
+def suggestions(conn: Connection, listed: list[Name]) -> list[Suggestion]:
+    """Pairs that are nearly spelled alike, those that touch most labels first. Nothing is merged."""
+    vocabulary = vocabularies.load(conn)
+    settled = {frozenset(map(key, (c.name, c.other))) for c in vocabulary.changes if c.action == "separate"}
+    built_in = {key(name) for t in default_vocabulary.terms() for name in (t.problem or t.crop or "", *t.synonyms)}
+    crops = {entry.name for entry in listed if entry.kind == "crop"}
+    found = []
+    for kind in vocabularies.NAME_KINDS:
+        counts: Counter[str] = Counter()
+        for entry in listed:
+            if entry.kind == kind and entry.name not in RESERVED:
+                counts[entry.name] += entry.labels
+        # Vocabularies hold many rewordings that are different diseases, so only those in use are worth a question.
+        for pair in {*_misspelled(list(counts)), *_reworded(list(+counts), crops if kind == "problem" else set())}:
+            keys = frozenset(map(key, pair))
+            same_numbers = re.findall(r"\d+", pair[0]) == re.findall(r"\d+", pair[1])
+            if same_numbers and keys not in settled and not keys <= built_in and _meet(vocabulary, listed, kind, pair):
+                name, into = sorted(pair, key=lambda its: (key(its) in built_in, counts[its], -len(its), its))
+                found.append(Suggestion(kind, name, into, counts[name], counts[into]))
+    return sorted(found, key=lambda pair: (-min(pair[3:]), -max(pair[3:]), pair))
+
+
+def _misspelled(spelled: list[str]) -> Iterator[tuple[str, str]]:
+    from rapidfuzz import fuzz, process
+
+    for name in spelled:
+        alike = process.extract(name, spelled, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None)
+        for other in (other for other, _, _ in alike if name < other):
+            # In a long name, one whole word can differ and leave the ratio high: papaya and potato mosaic virus.
+            own, theirs = set(name.split()), set(other.split())
+            if fuzz.ratio(*("".join(sorted(words)) for words in (own - theirs, theirs - own))) >= 70:
+                yield name, other
+
+
+def _reworded(spelled: list[str], crops: set[str]) -> Iterator[tuple[str, str]]:
+    """The same words in another order, or with a crop or a word such as "disease" added to one of them."""
+    by_words = defaultdict(list)
+    for name in sorted(spelled):
+        by_words[frozenset(re.findall(r"\w+", name)) - _FILLER - crops].append(name)
+    for words, alike in by_words.items():
+        pairs = combinations(alike, 2) if words else ()
+        yield from (pair for pair in pairs if len(crops.intersection(" ".join(pair).split())) <= 1)
+
+
+def _meet(vocabulary: Vocabulary, listed: list[Name], kind: NameKind, pair: tuple[str, str]) -> bool:
+    """Whether there is a crop that one of the two is on, and on which they still read differently."""
+    crops = {entry.crop for entry in listed if entry.kind == kind and entry.name in pair}
+    return any(vocabulary.name(kind, pair[0], crop) != vocabulary.name(kind, pair[1], crop) for crop in crops)

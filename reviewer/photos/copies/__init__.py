@@ -1,0 +1,1 @@
+"""Finding photos that are copies of one another."""

@@ -1,0 +1,57 @@
+"""A photo as it may leave the project: upright, and with no metadata that could name a person or a place."""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ExifTags, Image
+
+from reviewer.errors import ReviewerError
+from reviewer.photos import image_io, strip_metadata
+
+RULES = 2
+"""The version of the rules by which photos are written. An export records it, so that it can be made again."""
+
+_SUFFIXES = {"jpeg": ".jpg", "png": ".png", "webp": ".webp"}
+_PADDING = 8  # bytes after a JPEG's end that are too few to say anything
+
+
+class Shared(NamedTuple):
+    data: bytes
+    suffix: str
+    sha256: str
+
+
+def original(file: Path, sha256: str | None) -> bytes:
+    """Return the file's own bytes. Raises ReviewerError unless it still has this hash."""
+    data = image_io.read(file)
+    if hashlib.sha256(data).hexdigest() != sha256:
+        raise ReviewerError("it has changed since it was checked")
+    return data
+
+
+def read(file: Path, sha256: str | None, rules: int) -> Shared:
+    """Return the photo as an export holds it. Raises ReviewerError unless the file still has this hash."""
+    source = original(file, sha256)
+    data, format = _by_first_rules(source) if rules == 1 else image_io.render(source)[:2]
+    return Shared(data, _SUFFIXES[format], str(sha256) if data == source else hashlib.sha256(data).hexdigest())
+
+
+def _by_first_rules(source: bytes) -> tuple[bytes, str]:
+    """These rules removed metadata only along with a position, and did not rescale deep photos."""
+    with image_io.opened(io.BytesIO(source), rescale=False) as image:
+        format = "jpeg" if image.format == "MPO" else str(image.format).lower()
+        readable = format in _SUFFIXES and image_io.is_plain(image)
+        located = readable and _may_be_located(image, source)
+    bare, appended = strip_metadata.split_jpeg(source) if readable and format == "jpeg" else (b"", b"")
+    if readable and not located and len(appended.strip(b"\0\xff")) <= _PADDING:
+        return source, format
+    return (bare, format) if bare else image_io.encoded(source, rescale=False)
+
+
+def _may_be_located(image: Image.Image, data: bytes) -> bool:
+    """In EXIF, as text in XMP, or where it cannot be seen: in a second EXIF block, or one that ImageMagick encoded."""
+    if ExifTags.Base.GPSInfo in image.getexif() or data.count(b"Exif\0\0") > 1 or b"Raw profile type" in data:
+        return True
+    return b"Latitude" in data or "Latitude" in str(image.info.get("xmp"))  # a PNG can hold it compressed

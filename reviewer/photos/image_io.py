@@ -1,0 +1,166 @@
+"""Opening a photo, and giving it out upright."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from reviewer.errors import ReviewerError
+from reviewer.photos import bit_depth, strip_metadata
+
+MAX_PIXELS = 120_000_000
+MAX_BYTES = 500 * 10**6
+NO_PHOTO = "it is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo"
+
+pillow_heif.register_heif_opener()
+
+_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".heic", ".heif", ".avif"),
+    *(".tif", ".tiff", ".bmp", ".gif"),
+)
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+_PASSED_ON = {"JPEG": "jpeg", "MPO": "jpeg", "PNG": "png", "WEBP": "webp"}
+# By EXIF orientation. ImageOps.exif_transpose also writes the tags back, and fails on cameras' malformed ones.
+_TURNS: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class MissingPhotoError(ReviewerError):
+    """The file cannot be reached at present."""
+
+
+class BrokenPhotoError(ReviewerError):
+    """The file is there, and is no photo that can be shown."""
+
+
+class Rendition(NamedTuple):
+    """A photo to give out, with no metadata but the colour profile."""
+
+    data: bytes
+    format: str
+    size: tuple[int, int]
+    """Of the original, upright."""
+
+
+def is_photo_name(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
+def missing(error: OSError) -> MissingPhotoError:
+    return MissingPhotoError(f"the file cannot be read ({error.strerror})")
+
+
+def read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise missing(error) from error
+
+
+@contextmanager
+def opened(file: Path | io.BytesIO, *, rescale: bool = True) -> Iterator[Image.Image]:
+    """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above.
+
+    With `rescale`, a photo of more than 8 bits a sample is decoded at once, and stretched so that it can be seen.
+    """
+    try:
+        with (
+            file.open("rb") if isinstance(file, Path) else file as stream,
+            Image.open(stream, formats=_FORMATS) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            if rescale:
+                bit_depth.rescale(image, stream)
+            yield image
+    except Image.DecompressionBombError as error:
+        raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
+    except UnidentifiedImageError as error:
+        raise BrokenPhotoError(NO_PHOTO) from error
+    except Exception as error:  # decoders raise all sorts
+        if isinstance(error, OSError) and error.errno:
+            raise missing(error) from error
+        raise BrokenPhotoError(f"the file is damaged ({error})") from error
+
+
+def upright_size(image: Image.Image) -> tuple[int, int]:
+    return (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
+
+
+def is_plain(image: Image.Image) -> bool:
+    """Whether its pixels are stored upright, in colours that any browser or loader reads."""
+    return _orientation(image) not in _TURNS and image.mode in ("RGB", "L") and bit_depth.RESCALED not in image.info
+
+
+def render(original: bytes, longest: int | None = None) -> Rendition:
+    """The photo in plain pixels, at most `longest` a side."""
+    if rendition := passed_on(original, longest):
+        return rendition
+    with opened(io.BytesIO(original), rescale=False) as image:
+        size = upright_size(image)
+    return Rendition(*encoded(original, longest), size)
+
+
+def passed_on(original: bytes, longest: int | None) -> Rendition | None:
+    """Return the photo with its compressed pixels untouched, or None if it has to be saved again."""
+    with opened(stream := io.BytesIO(original), rescale=False) as image:
+        format, size = _PASSED_ON.get(str(image.format)), image.size
+        if not format or max(size) > (longest or max(size)):
+            return None
+        bit_depth.rescale(image, stream)
+        return Rendition(strip_metadata.stripped(original, format), format, size) if is_plain(image) else None
+
+
+def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True) -> tuple[bytes, str]:
+    """As `render`, but always saved anew. Returns the format too."""
+    with opened(io.BytesIO(original), rescale=rescale) as image:
+        orientation = _orientation(image)
+        scale = min(1.0, (longest or max(image.size)) / max(image.size))
+        lossless = longest is None and image.format not in ("JPEG", "MPO", "HEIF", "AVIF")
+        profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+        image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+        image.load()
+        pixels = as_rgb(image)
+    if longest:
+        pixels.thumbnail((longest, longest))
+    if orientation in _TURNS:
+        pixels = pixels.transpose(_TURNS[orientation])
+    pixels.info.clear()
+    data = io.BytesIO()
+    format = "png" if lossless else "jpeg"
+    pixels.save(data, format, quality=90 if longest else 95, subsampling=0, icc_profile=profile)
+    return data.getvalue(), format
+
+
+def reduced(file: Path, least: int) -> Image.Image:
+    """Upright, and as small as is quick while no side is under `least`. A JPEG is never decoded in full for it."""
+    with opened(file) as image:
+        orientation = _orientation(image)
+        image.draft(None, (least, least))
+        pixels = as_rgb(image)
+        pixels = pixels.reduce(max(1, min(pixels.size) // least))
+    return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
+
+
+def _orientation(image: Image.Image) -> object:
+    # Pillow turns a TIFF upright by itself.
+    return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):  # converting alone would clip all but the darkest greys to white
+        image = image.convert("I").point(lambda grey: grey / 257)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

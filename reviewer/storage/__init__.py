@@ -1,0 +1,1 @@
+"""A project's folder: its database, settings file and backups."""

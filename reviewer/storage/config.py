@@ -1,0 +1,75 @@
+"""A project's `reviewer.toml`."""
+
+import json
+import re
+import tomllib
+import uuid
+from pathlib import Path
+from typing import Any
+
+from reviewer.errors import ReviewerError
+from reviewer.storage import disk
+
+NAME = "reviewer.toml"
+_NEW = """\
+# Settings of this Crop Reviewer project.
+
+# The name that decisions made in the app are saved under. By default, your login name.
+# reviewer = "Your name"
+
+# The models that `council`, `caption`, `questions` and `judge` ask, at any server that speaks OpenAI's protocol.
+# [members.gpt]
+# base_url = "https://api.openai.com/v1"
+# model = "gpt-4o"
+# api_key_env = "OPENAI_API_KEY"  # the name of a variable in the environment, and never the key
+"""
+_DATABASE = re.compile(r"""^[ \t]*["']?database["']?[ \t]*=.*\n?""", re.MULTILINE)
+
+
+def start(folder: Path) -> None:
+    if not (folder / NAME).exists():
+        write(folder, _NEW)
+
+
+def read(folder: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_text(folder))
+    except ValueError as error:
+        raise _unreadable(folder, error) from error
+
+
+def database(folder: Path) -> str | None:
+    """The PostgreSQL URL, if it names one. A slip in another setting does not keep an SQLite project shut."""
+    url = read(folder).get("database") if _DATABASE.search(_text(folder)) else None
+    return None if url is None else str(url)
+
+
+def naming(folder: Path, url: str | None) -> str:
+    """Its text, with the line that names a database set or taken out."""
+    line = f"database = {json.dumps(url, ensure_ascii=False)}\n" if url else ""
+    return line + _DATABASE.sub("", _text(folder), count=1)
+
+
+def write(folder: Path, text: str) -> None:
+    """Whole or not at all."""
+    draft = folder / f".{NAME}.{uuid.uuid4().hex}"
+    try:
+        draft.write_text(text, encoding="utf-8")
+        disk.sync(draft)
+        draft.replace(folder / NAME)
+        disk.sync(folder)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _text(folder: Path) -> str:
+    try:
+        return (folder / NAME).read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return _NEW
+    except (OSError, ValueError) as error:
+        raise _unreadable(folder, error) from error
+
+
+def _unreadable(folder: Path, error: Exception) -> ReviewerError:
+    return ReviewerError(f"{folder / NAME} cannot be read: {error}. Correct it.")

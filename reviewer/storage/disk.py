@@ -1,0 +1,45 @@
+"""What a project's folder holds, and what users are told when storage fails."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from reviewer.errors import ReviewerError
+from reviewer_db.errors import StorageError, full
+
+DATABASE, PHOTOS, BACKUPS = "review.db", "photos", "backups"
+
+
+@contextmanager
+def storage_errors(place: object = "the project or its temporary files") -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise ReviewerError(str(error)) from error
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise ReviewerError(full(error.filename or place)) from error
+
+
+def sync(*paths: Path) -> None:
+    """Wait until these files, or the names in these folders, are on their disk."""
+    for path in paths:
+        is_folder = path.is_dir()
+        if is_folder and sys.platform == "win32":  # it cannot open a folder
+            continue
+        # Some file systems cannot sync a folder, and a folder that may be written to need not be readable.
+        with suppress(OSError) if is_folder else nullcontext():
+            descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+                if sys.platform == "darwin" and path is paths[-1]:
+                    import fcntl
+
+                    with suppress(OSError):  # network disks lack it
+                        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # empties the drive's cache, for all the files
+            finally:
+                os.close(descriptor)

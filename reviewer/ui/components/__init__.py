@@ -1,0 +1,1 @@
+"""Forms and panels that the pages are built from."""

@@ -1,0 +1,35 @@
+"""The part of the Data page where a lead chooses which columns of metadata reviewers see."""
+
+from collections.abc import Callable, Iterable
+
+import gradio as gr
+
+from reviewer.errors import ReviewerError
+from reviewer.review import visible_columns
+from reviewer.ui.components.html import ON_ACTION, UNQUEUED, panel, render
+from reviewer.ui.workspace import Workspace
+
+
+def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> None:
+    with gr.Accordion("Which columns reviewers see", open=False) as section:
+        listing = panel("columns", ON_ACTION)
+
+    def read() -> str:
+        if (project := workspace.current()) is None:
+            return render("columns", columns=[])
+        with project._store().read() as conn:
+            return render("columns", columns=visible_columns.list_all(conn))
+
+    def change(clicked: gr.SelectData) -> str:
+        named, is_shown = [clicked.value["column"]], clicked.value["action"] == "show"
+        try:
+            visible_columns.change(workspace.required()._store(), named if is_shown else (), () if is_shown else named)
+        except ReviewerError as error:
+            return read() + render("message", text=str(error), failed=True)
+        return read()
+
+    # Listing the columns reads every photo's row, so it waits until the section is opened.
+    section.expand(read, outputs=listing, **UNQUEUED)
+    for refresh in refreshes:
+        refresh(lambda: gr.Accordion(open=False), outputs=section, **UNQUEUED)
+    listing.select(change, outputs=listing, **UNQUEUED)

@@ -1,0 +1,96 @@
+"""HTML for the pages. Users' text reaches a page only through these templates, which escape it."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.events import Dependency
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from reviewer.errors import ReviewerError
+from reviewer.jobs.progress import Progress
+from reviewer.plurals import counted
+
+TEMPLATES = Path(__file__).parents[1] / "templates"
+UNQUEUED: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
+"""For a handler that only reads."""
+ON_ACTION = """element.addEventListener("click", (event) => {
+  const value = { ...event.target.dataset };
+  if (value.action && event.detail < 2) trigger("select", { index: 0, value });
+});"""
+"""Makes a click on a panel's button its `select` event, whose value is the button's data attributes."""
+_FILL = """(offered, untouched, ...values) => {
+  const same = (one, other) => (one ?? "") === (other ?? "");
+  const isFilled = (value, at) => offered[at] !== null && same(value, untouched[at]) && !same(value, offered[at]);
+  const filled = values.map((value, at) => (isFilled(value, at) ? offered[at] : { __type__: "update" }));
+  return [offered.map((value, at) => value ?? untouched[at]), ...filled];
+}"""
+
+_templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
+_templates.filters |= {"counted": counted, "number": "{:,}".format}
+
+
+def compile_templates() -> None:
+    """Now, and not while somebody waits for a page."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.html").render(values)
+
+
+def outcome(work: Callable[[], object]) -> str:
+    """What `work` returns, or its error, as a message. Gradio's own pop-ups would run a file's name as HTML."""
+    try:
+        return render("message", text=str(work()), failed=False)
+    except ReviewerError as error:
+        return render("message", text=str(error), failed=True)
+
+
+def reworded(message: str, advice: Mapping[str, str]) -> str:
+    """With what a page has in place of the command line's flags and commands."""
+    return re.sub("|".join(map(re.escape, advice)), lambda found: advice[found[0]], message)
+
+
+def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:
+    """A place on a page for `render`'s output."""
+    return gr.HTML(at_first, elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
+
+
+class Prefill:
+    """Puts a handler's values in a form's fields, except in those that the user has changed.
+
+    A handler that wrote to the fields itself would erase what was typed while its answer was on the way. So it writes
+    a list to `offered`, with None for a field to leave alone, and the browser decides.
+    """
+
+    def __init__(self, *fields: Any) -> None:
+        self._fields = list(fields)
+        self.offered = gr.JSON([None] * len(fields), visible=False)
+        self.untouched = gr.JSON([field.value for field in fields], visible=False)
+        """The value of each field as long as the user has not changed it."""
+
+    def after(self, event: Dependency) -> None:
+        """Fill the fields once `event` has written to `offered`."""
+        state = [self.untouched, *self._fields]
+        event.success(None, [self.offered, *state], state, js=_FILL)
+
+    def submitted_by(self, *triggers: Any) -> None:
+        """What the fields hold when the form is submitted may be replaced."""
+        gr.on(triggers, None, self._fields, self.untouched, js="(...values) => [values]")
+
+
+def with_photos() -> gr.Column:
+    """A column for a page's parts. While there are no photos, frame.css shows a note in its place."""
+    gr.HTML("<p>There are no photos yet. Import some on the Data page.</p>", elem_classes=["report", "no-photos"])
+    return gr.Column(elem_classes="needs-photos")
+
+
+def shown_on(bar: gr.Progress) -> Progress:
+    def report(step: str, done: int, total: int | None) -> None:
+        bar((done, total), desc=step, unit="")
+
+    return report

@@ -1,1 +1,0 @@
-"""Looking after a project that is open: checking its database, and moving it to PostgreSQL."""

@@ -1,0 +1,109 @@
+import random
+from collections import Counter
+
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import reviewer
+from reviewer.agreement import judges
+from reviewer.review.decisions import Checked
+
+
+def marking(score):
+    """A judge who gives `score` of the text."""
+
+    def reply(seen):
+        its = seen.given
+        mark = score(its.get("caption") or its.get("answer") or its["description"])
+        return {"reason": "Because.", "clarity": 10, "relevance": mark, "score": mark}
+
+    return reply
+
+
+def captioned(job, count):
+    job.source(
+        "council", "image,crop,disease,caption\n" + "".join(f"{n}.jpg,teff,smudge,Text {n}\n" for n in range(count))
+    )
+    job.project.settings(audit_share=0)
+    return job.project
+
+
+def test_a_low_score_raises_a_photo_until_its_caption_is_replaced(job, provider):
+    provider.seat(captioned(job, 20), one=marking(lambda text: {"Text 7": 2, "Text 3": 5}.get(text, 9)))
+    made = job.project.judge()
+    assert "captions: 2 of 20 are low" in str(made)
+    first, second = job.deal(limit=2).cards
+    assert (first.path, first.why, second.path) == ("7.jpg", "the judges give its caption 2 out of 10", "3.jpg")
+    assert [its.title for its in first.columns] == list(job.project.report()["sources"]) == ["council"]
+    row = job.project.labels("judges").set_index("image").loc["7.jpg"]
+    assert row[["text", "judge", "score", "clarity", "reason"]].tolist() == ["Text 7", "one", 2, 10, "Because."]
+    provider.script["one"] = {"caption": "Sooty ears."}
+    job.project.caption()
+    assert not any("judges" in its.why for its in job.deal("another", limit=20).cards)
+
+
+def test_each_judge_is_set_against_what_experts_did_with_the_same_text(job, provider):
+    chance = random.Random(0)
+    kept = {f"Text {n}": n % 3 > 0 for n in range(40)}
+    marks = {
+        "sharp": {text: chance.randint(4, 10) if its else chance.randint(1, 6) for text, its in kept.items()},
+        "blunt": {text: chance.randint(6, 10) for text in kept},
+    }
+    provider.seat(captioned(job, 43), **{name: marking(its.get) for name, its in marks.items()})
+    for n, its in enumerate(kept.values()):
+        job.decide(f"{n}.jpg", **{} if its else {"caption": "The expert's words."})
+    job.reject("40.jpg")
+    assert job.project.judge("captions", reviewed=True).requests == 80
+    assert not any("expert's" in its.text for its in provider.seen)
+    marks[None] = {text: (marks["sharp"][text] + marks["blunt"][text]) / 2 for text in kept}
+    rows = job.project.report()["tables"]["judges"]
+    assert [its["judge"] for its in rows] == ["blunt", "sharp", None]
+    for row in rows:
+        scores = marks[row["judge"]]
+        assert row["auc"] == pytest.approx(roc_auc_score(list(kept.values()), list(scores.values())))
+        low = [text for text, score in scores.items() if score < 5.5]
+        assert (row["n"], row["changed"], row["scored_low"]) == (40, 14, len(low))
+        assert row["low_changed"] == sum(not kept[text] for text in low)
+
+
+def test_the_interval_covers_the_true_area_95_times_in_100():
+    chance, kept, changed = random.Random(1), range(4, 11), range(1, 8)
+    true = roc_auc_score([1] * 7 + [0] * 7, [*kept, *changed])
+    draws = (
+        judges.auc(Counter(chance.choices(kept, k=30)), Counter(chance.choices(changed, k=12))) for _ in range(1000)
+    )
+    assert 940 <= sum(low <= true <= high for _, low, high in draws) <= 990
+    assert judges.auc(Counter({9: 5}), Counter({2: 5}))[1] < 0.8
+
+
+def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(job, provider):
+    job.asked().project.settings(audit_share=0)
+    provider.seat(job.project, one=marking(lambda text: 3))
+    assert job.project.judge("answers").requests == 1
+    [card] = [its for its in job.deal(limit=2).cards if "one of its answers 3 out of 10" in its.why]
+    check = Checked(card.questions[-1].id, "corrected", "How do I control Rice Blast?", "Drain the field.")
+    job.decide(card.path, about={"checks": (check,)})
+    [row] = job.project.report()["tables"]["judges"]
+    assert (row["subject"], row["n"], row["low_changed"], row["auc"]) == ("answers", 1, 1, None)
+
+
+def test_a_description_is_scored_again_only_when_it_has_changed(job, provider):
+    provider.seat(captioned(job, 1), one=marking(len))
+    for early, requests in (("Grey.", 2), ("Grey.", 0), ("Greyish.", 1)):
+        job.project.import_descriptions(job.table("texts.csv", f"crop,problem,early,late\nteff,smudge,{early},Black."))
+        assert job.project.judge("descriptions").requests == requests
+    assert sorted(job.project.labels("judges").score) == [6, 8]
+
+
+@pytest.mark.parametrize(("mark", "score"), [(7.5, 8), (8.5, 8), ("3", 3), (9.0, 9)])
+def test_a_mark_is_rounded(job, provider, mark, score):
+    provider.seat(captioned(job, 1), one=marking(lambda _: mark))
+    job.project.judge()
+    assert job.project.labels("judges").score.tolist() == [score]
+
+
+@pytest.mark.parametrize("mark", [0, 11, "nan", "high", None, True])
+def test_a_mark_off_the_scale_is_no_score(job, provider, mark):
+    provider.seat(captioned(job, 1), one=marking(lambda _: mark))
+    with pytest.raises(reviewer.ReviewerError, match="1 malformed"):
+        job.project.judge()
