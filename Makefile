@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint bench bench-queue bench-scale bench-exports bench-copies bench-models bench-council bench-faults bench-versus bench-tenfold
+.PHONY: test test-slow lint bench bench-queue bench-scale bench-exports bench-copies bench-models bench-council bench-faults bench-versus bench-tenfold
 
-test: .venv/dev $(if $(shell command -v npm),node_modules/installed)
-	$(BIN)/pytest
+test: .venv/test
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow" --ignore tests/days --ignore tests/modelling
+
+test-slow: .venv/dev node_modules/installed
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 lint: .venv/dev node_modules/installed
 	$(BIN)/ruff check .
@@ -44,10 +47,14 @@ bench-versus: .venv/dev
 bench-tenfold: .venv/dev
 	$(BIN)/python -m benchmarks.tenfold "$(REVIEWER_TEST_DATA)"
 
-.venv/dev: pyproject.toml
+.venv/test: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(BIN)/python -m pip install --quiet -e ".[test]"
 	command -v chromium || $(BIN)/playwright install chromium || echo "No Chromium: the browser tests will be skipped."
+	touch $@
+
+.venv/dev: .venv/test
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
 	touch $@
 
 node_modules/installed: package.json

@@ -33,9 +33,9 @@ def first_photo_s(classes):
             project.import_labels(table(work / "council.csv", rows))
         started = time.perf_counter()
         with reviewer.open(work / "project") as project:
-            with project._store().read() as conn:
+            with project._handle.store.read() as conn:
                 form_options.load(conn)
-            assert project._desk().deal("benchmark", queue.Request(1)).matching == classes
+            assert project._handle.queue.deal("benchmark", queue.Request(1)).matching == classes
             return round(time.perf_counter() - started, 2)
 
 

@@ -47,12 +47,12 @@ def imported(folder):
     (folder / "list.csv").write_text("image,disease\n" + "".join(f'"{image}",rust\n' for image in images))
     project = reviewer.open(folder.with_name(f"{folder.name} project"))
     project.import_labels(folder / "list.csv")
-    scan.check(project._store(), ["unchecked"], silent)
+    scan.check(project._handle.store, ["unchecked"], silent)
     return project
 
 
 def groups(project):
-    search.search(project._store(), silent)
+    search.search(project._handle.store, silent)
     return [list(map(Path, images)) for _, images in project.copies().groupby("group")["image"]]
 
 
@@ -112,12 +112,12 @@ def large(data, work, count=20_000):
     figures = {}
     with imported(work / "large") as project:
         for name in ("first_search", "second_search", "traced"):
-            with project._store().write() as conn:
+            with project._handle.store.write() as conn:
                 copy_queries.ask_for_search(conn)
             if name == "traced":
                 tracemalloc.start()
             start = time.process_time()
-            search.search(project._store(), silent)
+            search.search(project._handle.store, silent)
             figures[f"{name}_processor_seconds"] = round(time.process_time() - start, 1)
         figures["peak_allocated_mb"] = round(tracemalloc.get_traced_memory()[1] / 10**6)
         del figures["traced_processor_seconds"]

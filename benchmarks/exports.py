@@ -88,10 +88,10 @@ def export(project, out, format, *flags):
 
 def search(data, folder):
     with reviewer.open(folder) as project:
-        with project._store().write() as conn:
+        with project._handle.store.write() as conn:
             copy_queries.add_contents(conn, [])
         start = time.perf_counter()
-        copies.search(project._store(), silent)
+        copies.search(project._handle.store, silent)
         seconds, groups = time.perf_counter() - start, project.copies().groupby("group")["image"]
     found = {frozenset(pair) for _, images in groups for pair in combinations(images, 2)}
     known = {frozenset(row.values()) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")}

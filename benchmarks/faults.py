@@ -152,7 +152,7 @@ class Run:
         with reviewer.open(self.project) as project:
             project.import_labels(self.table(FIRST_PHOTOS), source="simulated council")
             project.settings(overlap=OVERLAP)
-            with project._store().write() as conn:
+            with project._handle.store.write() as conn:
                 project_queries.mark_simulated(conn)
                 self.uid = project_queries.uid(conn)
 

@@ -63,7 +63,7 @@ def turns(expert, until):
 
 def in_process(folder):
     with reviewer.open(folder) as project:
-        ranker, expert = project._desk().ranker, Expert(project, {}, "benchmark")
+        ranker, expert = project._handle.queue.ranker, Expert(project, {}, "benchmark")
         ranker.rank()
         start = time.perf_counter()
         ranker.rank()
@@ -80,7 +80,7 @@ def in_process(folder):
         out["save_and_next_while_every_label_is_read_again"] = turns(expert, lambda times: not reading.is_alive())
         out["reading_every_label_s"] = round(time.perf_counter() - start, 1)
         project.undo_name_change()
-        build.build(project._store(), lambda *step: None)
+        build.build(project._handle.store, lambda *step: None)
         return out
 
 

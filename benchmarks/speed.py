@@ -142,10 +142,10 @@ def saving_during(project, *arguments):
     waits = []
     with reviewer.open(project) as opened:
         opened.settings(audit_share=0)
-        store = opened._store()
+        store = opened._handle.store
         with subprocess.Popen([*COMMAND, "-p", project, *arguments], stderr=subprocess.DEVNULL) as job:
             while job.poll() is None:
-                [card] = opened._desk().deal("benchmark", queue.Request(1)).cards
+                [card] = opened._handle.queue.deal("benchmark", queue.Request(1)).cards
                 start = time.perf_counter()
                 answer = decisions.Answer(uuid.uuid4().hex, card.photo, card.basis, card.start.label)
                 decisions.decide(store, "benchmark", answer)

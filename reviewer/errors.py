@@ -1,14 +1,16 @@
 """The one exception that callers are meant to catch."""
 
-import re
+from reviewer.messages import Message
 
 
 class ReviewerError(Exception):
     """Something the user can put right. The message says what, and the next step."""
 
+    def __init__(self, key: str | Message, /, **values: object) -> None:
+        """Take a message, or the key and values of one."""
+        self.message = key if isinstance(key, Message) else Message(key, **values)
+        super().__init__(self.message)
+
     def _render_traceback_(self) -> list[str]:
-        """What a notebook shows, in place of frames that are none of the user's."""
-        lines = [f"ReviewerError: {self}"]
-        if flag := re.search(r"(?<![\w-])--[a-z][a-z-]+", re.sub(r"`.*?`", "", str(self))):
-            lines.append(f"In Python, a flag such as {flag[0]} is a keyword argument.")
-        return lines
+        """Return what a notebook shows, in place of frames that are none of the user's."""
+        return [f"ReviewerError: {self}"]

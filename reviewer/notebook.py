@@ -5,52 +5,47 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from reviewer.jobs.progress import Progress
+from reviewer.jobs.progress import Progress, silent
+from reviewer.messages import Message, Text
 
-P = ParamSpec("P")
-T = TypeVar("T")
+UserProgress = Callable[[str, int, int | None], None] | None
 
 _EVERY_S = 0.5
 
 
-def watched(method: Callable[P, T]) -> Callable[P, T]:
-    """For a method that takes `progress`. The caller's own comes first."""
+@contextmanager
+def watching(own: UserProgress) -> Iterator[Progress]:
+    """Yield the progress for a method of `Project`: the caller's own, else a line in the cell if there is one."""
+    if own or not _is_in_a_cell():
+        yield (lambda step, done, total: own(str(step), done, total)) if own else silent
+        return
+    line: Any = sys.modules["IPython.display"].display(_plain(Message("jobs.starting")), raw=True, display_id=True)
+    shown_step: Text = ""
+    shown_at = 0.0
 
-    @wraps(method)
-    def run(*args: P.args, **kwargs: P.kwargs) -> T:
-        if "progress" in kwargs or not _is_in_a_cell():
-            return method(*args, **kwargs)
-        with _line() as progress:
-            kwargs["progress"] = progress
-            return method(*args, **kwargs)
+    def show(step: Text, done: int, total: int | None) -> None:
+        nonlocal shown_step, shown_at
+        if step != shown_step or time.monotonic() - shown_at > _EVERY_S:
+            shown_step, shown_at = step, time.monotonic()
+            status = Message("jobs.progress", step=step, done=done, total=total) if total else f"{step}…"
+            line.update(_plain(status), raw=True)
 
-    return run
+    try:
+        yield show
+    except KeyboardInterrupt as interrupt:
+        vars(interrupt)["_render_traceback_"] = lambda: [str(Message("jobs.interrupted_here"))]
+        raise
+    finally:
+        line.update(_plain(""), raw=True)
+
+
+def _plain(text: Text) -> dict[str, str]:
+    return {"text/plain": str(text)}
 
 
 def _is_in_a_cell() -> bool:
     """The app's own threads are in no cell, though a notebook started them."""
     shell = "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython()
     return hasattr(shell, "kernel") and threading.current_thread() is threading.main_thread()
-
-
-@contextmanager
-def _line() -> Iterator[Progress]:
-    handle: Any = sys.modules["IPython.display"].display({"text/plain": "Starting…"}, raw=True, display_id=True)
-    shown_step, shown_at = "", 0.0
-
-    def show(step: str, done: int, total: int | None) -> None:
-        nonlocal shown_step, shown_at
-        if step != shown_step or time.monotonic() - shown_at > _EVERY_S:
-            shown_step, shown_at = step, time.monotonic()
-            handle.update({"text/plain": f"{step}: {done:,} of {total:,}" if total else f"{step}…"}, raw=True)
-
-    try:
-        yield show
-    except KeyboardInterrupt as interrupt:
-        vars(interrupt)["_render_traceback_"] = lambda: ["Interrupted. Run the cell again to finish."]
-        raise
-    finally:
-        handle.update({"text/plain": ""}, raw=True)

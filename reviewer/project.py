@@ -5,14 +5,16 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING, Self
 
-from reviewer.api.asking import Asking
-from reviewer.api.base import StrPath, as_path
-from reviewer.api.bringing_in import BringingIn
-from reviewer.api.reading import Reading
-from reviewer.api.retraining import Retraining
-from reviewer.api.upkeep import Upkeep
+from reviewer.api.admin import Admin
+from reviewer.api.exports import Exports
+from reviewer.api.imports import Imports
+from reviewer.api.models import Models
+from reviewer.api.photos import Photos
+from reviewer.api.reports import Reports
+from reviewer.api.review import Review
 from reviewer.jobs.progress import silent
 from reviewer.sample_project import build
+from reviewer.services.project import StrPath, as_path
 
 if TYPE_CHECKING:
     from reviewer.ui.app import Running
@@ -29,7 +31,7 @@ def sample(folder: StrPath = "review-project-sample") -> Project:
     return Project(folder)
 
 
-class Project(Reading, Retraining, BringingIn, Asking, Upkeep):
+class Project(Imports, Review, Reports, Exports, Models, Photos, Admin):
     """A folder of photos' labels and experts' decisions. Methods raise `ReviewerError` for what a user can mend."""
 
     def __init__(self, folder: StrPath) -> None:
@@ -48,7 +50,7 @@ class Project(Reading, Retraining, BringingIn, Asking, Upkeep):
             from reviewer.ui.app import start
 
         self._stop()
-        self._running = start(self, host, port, inline, share)
+        self._running = start(self._handle, host, port, inline, share)
         return self._running.url
 
     def close(self) -> None:

@@ -1,24 +1,26 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import reviewer
-from tests import postgres as postgres_server
 from tests import tiny
 from tests.browsing import Screen, chromium
 from tests.scripted import Scripted
 from tests.support import Job, unavailable
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
+SLOW = {"data", "postgres", "backbone", "speaker", "days", "modelling"}
+"""Fixtures and folders: the real photos, PostgreSQL, torch, and the users' days."""
 
 
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("REVIEWER_TEST_DATA", "unset"))
     if not (folder / "plantdoc").is_dir():
-        unavailable("REVIEWER_TEST_DATA does not name a folder that holds plantdoc (see docs/architecture.md)")
+        unavailable("REVIEWER_TEST_DATA does not name a folder that holds plantdoc (see CONTRIBUTING.md)")
     return folder.resolve()
 
 
@@ -26,8 +28,20 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Keep every test's project in PostgreSQL.")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is in the slow tier if it is marked so, or needs what the quick tier does without."""
+    for item in items:
+        needs = {*item.fixturenames, item.path.parent.name}
+        is_long_in_browser = "browser" in needs and not item.get_closest_marker("quick")
+        if needs & SLOW or is_long_in_browser:
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def postgres():
+    from tests import postgres as postgres_server
+
     with postgres_server.running() as server:
         yield server
 
@@ -56,10 +70,23 @@ def provider():
         yield server
 
 
+@pytest.fixture(scope="session")
+def plantdoc_template(data, tmp_path_factory):
+    """The PlantDoc project is built once, and each test gets a copy of it."""
+    with reviewer.open(tmp_path_factory.mktemp("plantdoc") / "project") as built:
+        built.import_labels(data / "plantdoc" / "council.csv")
+        built.import_labels(data / "plantdoc" / "model_probabilities.csv", source="model")
+    return built.folder
+
+
 @pytest.fixture
-def plantdoc(project, data):
-    project.import_labels(data / "plantdoc" / "council.csv")
-    project.import_labels(data / "plantdoc" / "model_probabilities.csv", source="model")
+def plantdoc(project, plantdoc_template, backend, request):
+    if backend == "postgresql":
+        data = request.getfixturevalue("data")
+        project.import_labels(data / "plantdoc" / "council.csv")
+        project.import_labels(data / "plantdoc" / "model_probabilities.csv", source="model")
+    else:
+        shutil.copytree(plantdoc_template, project.folder, dirs_exist_ok=True)
     return project
 
 

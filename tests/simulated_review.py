@@ -44,9 +44,9 @@ class Simulation:
     """Of the project's reference, which must give a diagnosis for every photo."""
 
     def __init__(self, project, published):
-        self.snapshot, truth = project._desk().ranker.snapshot(), truth_of(published)
+        self.snapshot, truth = project._handle.queue.ranker.snapshot(), truth_of(published)
         self.wrong = np.zeros(self.snapshot.size, bool)
-        with project._store().read() as conn:
+        with project._handle.store.read() as conn:
             lineup = source_list.load(conn)
             for photo in photos.after(conn, 0, None):
                 said = self.snapshot.saids[self.snapshot.reference[photo.id]].label

@@ -100,7 +100,7 @@ def save_turned(path, orientation, size=(120, 80)):
 
 
 def dump(project):
-    with project._store().read() as conn:
+    with project._handle.store.read() as conn:
         tables = schema.metadata.tables.items()
         return {name: conn.execute(table.select().order_by(*table.primary_key)).all() for name, table in tables}
 
@@ -114,7 +114,7 @@ class Job:
 
     @property
     def store(self):
-        return self.project._store()
+        return self.project._handle.store
 
     def photo(self, name, size=(64, 48)):
         path = self.folder / name
@@ -203,7 +203,7 @@ class Job:
         decisions.skip(self.store, reviewer, uuid.uuid4().hex, self.card(image).photo)
 
     def deal(self, reviewer="expert", limit=1, held=(), released=(), **wanted):
-        return self.project._desk().deal(reviewer, queue.Request(limit, Filter(**wanted), held, released))
+        return self.project._handle.queue.deal(reviewer, queue.Request(limit, Filter(**wanted), held, released))
 
     def queue(self, reviewer="expert", skipped=False, **wanted):
         """What the reviewer would be dealt, with the audit paused. The photos are given back."""

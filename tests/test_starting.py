@@ -7,14 +7,13 @@ import subprocess
 import sys
 import urllib.request
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 import reviewer
 from tests.support import REPOSITORY, free_port
 
 
+@pytest.mark.slow
 def test_launch_prepares_its_own_environment_once_and_serves_on_loopback(tmp_path):
     for name in ("reviewer", "db", "models"):
         shutil.copytree(REPOSITORY / name, tmp_path / name)
@@ -43,7 +42,11 @@ def test_launch_prepares_its_own_environment_once_and_serves_on_loopback(tmp_pat
     shutil.rmtree(tmp_path / ".venv")
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_shows_the_app_inline(tmp_path):
+    import nbformat
+    from nbclient import NotebookClient
+
     notebook = nbformat.read(REPOSITORY / "examples" / "review.ipynb", as_version=4)
     probe = "import urllib.request\nprint(urllib.request.urlopen(project.launch() + 'reviewer/session').read())"
     notebook.cells.append(nbformat.v4.new_code_cell(probe))

@@ -8,16 +8,17 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli import backup, copies, council, export, imports, models, names, reports, serve, status, users
+from reviewer.cli import backup, copies, council, export, imports, jobs, models, names, reports, serve, status, users
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
 from reviewer.garbage_collection import seldom_collected
+from reviewer.messages import Message
 from reviewer.project import Project
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SECTIONS = {
     "Import and review": (imports, serve),
-    "See how it stands": (status, reports),
+    "See how it stands": (status, reports, jobs),
     "Export and retrain": (export, models),
     "Ask hosted models": (council,),
     "Look after the project": (backup, copies, names, users),
@@ -57,5 +58,5 @@ def main() -> None:
         with seldom_collected():
             app(prog_name="reviewer")
     except ReviewerError as error:
-        say(f"Error: {error}")
+        say(Message("common.error", cause=error))
         sys.exit(1)

@@ -10,12 +10,16 @@ from typing import TextIO
 import rich.console
 import rich.progress
 import typer
+from rich.markup import escape
 
-from reviewer.export.tables.labels import Table
 from reviewer.export.tables.safe_csv import write_csv
 from reviewer.importing.skipped_rows import describe
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message, worded
 from reviewer.project import Project
+from reviewer.results import Table
+from reviewer.services import jobs
+from reviewer.services.project import Job, ProjectHandle, R
 from reviewer_db import Connection
 from reviewer_db.records import LeftOut
 
@@ -28,11 +32,25 @@ def say(message: object) -> None:
 
 def show(text: object, stream: TextIO | None = None) -> None:
     # Control characters in somebody's file name or label must not drive the terminal.
-    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(text)), file=stream, flush=True)
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", worded(text, "cli")), file=stream, flush=True)
+
+
+def project_of(context: typer.Context) -> ProjectHandle:
+    project: Project = context.obj
+    return project._handle
+
+
+def run_job(context: typer.Context, job: Job[R]) -> R:
+    with progress_bar() as progress:
+        return jobs.run(project_of(context), job, "cli", progress)
+
+
+def print_csv(table: Table) -> None:
+    write_csv(sys.stdout, *table)
 
 
 def print_table(project: Project, table: Callable[[Connection], Table]) -> None:
-    with project._store().read() as conn:
+    with project._handle.store.read() as conn:
         write_csv(sys.stdout, *table(conn))
 
 
@@ -51,13 +69,16 @@ def list_problems(problems: Sequence[LeftOut], *, kept: bool) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(*, is_own_work: bool = True) -> Iterator[Progress]:
     console = rich.console.Console(stderr=True)
     columns = (*rich.progress.Progress.get_default_columns(), rich.progress.MofNCompleteColumn())
     try:
         with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Starting", total=None)
-            yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
+            task = bar.add_task(str(Message("jobs.starting")), total=None)
+            yield lambda step, done, total: bar.update(
+                task, description=escape(worded(step, "cli")), completed=done, total=total
+            )
     except KeyboardInterrupt:
-        say("Interrupted. Run the same command again to finish.")
+        if is_own_work:
+            say(Message("jobs.interrupted_here"))
         raise typer.Exit(130) from None

@@ -6,9 +6,9 @@ import typer
 
 from reviewer.cli.console import print_table, progress_bar, say
 from reviewer.export.tables import queue as queue_rows
-from reviewer.export.tables.labels import Table
 from reviewer.photos.copies import separations
 from reviewer.project import Project
+from reviewer.results import Table
 
 app = typer.Typer(name="copies")
 
@@ -19,8 +19,8 @@ def copies(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         project: Project = context.obj
         with progress_bar() as progress:
-            ranked = project._desk().ranker.rank(progress)
-        print_table(project, lambda conn: queue_rows.copies(project._store(), conn, ranked))
+            ranked = project._handle.queue.ranker.rank(progress)
+        print_table(project, lambda conn: queue_rows.copies(project._handle.store, conn, ranked))
 
 
 @app.command()

@@ -103,7 +103,7 @@ def state_licence(
     """State a licence for exports' dataset cards or, with no arguments, print them all as CSV."""
     project: Project = context.obj
     if name is None:
-        print_table(project, lambda conn: licences.table(project._store(), conn))
+        print_table(project, lambda conn: licences.table(project._handle.store, conn))
     elif text is None:
         raise ReviewerError(f"Give the licence after the name, as in: reviewer licences {name!r} CC-BY-4.0")
     else:

@@ -47,8 +47,8 @@ def queue(
         facets[key.strip()] = value
     wanted = filters.asked_for(status, source, crop, disease, facets)
     with progress_bar() as progress:
-        ranked = project._desk().ranker.rank(progress)
-    print_table(project, lambda conn: queue_rows.table(project._store(), conn, ranked, wanted, order, limit))
+        ranked = project._handle.queue.ranker.rank(progress)
+    print_table(project, lambda conn: queue_rows.table(project._handle.store, conn, ranked, wanted, order, limit))
 
 
 @app.command()
@@ -71,7 +71,7 @@ def choose_columns(
     """Choose which columns of metadata reviewers see, and print them all as CSV."""
     project: Project = context.obj
     if show or hide:
-        visible_columns.change(project._store(), show or (), hide or ())
+        visible_columns.change(project._handle.store, show or (), hide or ())
     print_table(project, labels.columns)
 
 

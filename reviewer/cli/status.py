@@ -42,11 +42,11 @@ def labels(
     """Print a source's labels as CSV."""
     project: Project = context.obj
     table = question_rows.table if questions else tables.labels
-    print_table(project, lambda conn: table(project._store(), conn, source))
+    print_table(project, lambda conn: table(project._handle.store, conn, source))
 
 
 @app.command()
 def decisions(context: typer.Context) -> None:
     """Print the experts' standing decisions as CSV."""
     project: Project = context.obj
-    print_table(project, lambda conn: tables.standing_decisions(project._store(), conn))
+    print_table(project, lambda conn: tables.standing_decisions(project._handle.store, conn))

@@ -12,6 +12,7 @@ from reviewer.council.members import Member
 from reviewer.council.request import Work
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Text
 from reviewer.plurals import counted, listed
 from reviewer.results import Result
 from reviewer.storage.store import Store
@@ -37,7 +38,7 @@ class CouncilRun(Result):
     failed: int
     """Requests that got no reply. Another run sends them again."""
     left_out: tuple[LeftOut, ...]
-    summary: str
+    message: Text
     scores: Mapping[str, Any] | None = None
     """From `evaluate_member`: what `evaluate --json` prints."""
 

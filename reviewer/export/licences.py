@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.export.tables.labels import Table
 from reviewer.labels import default_vocabulary, source_list
 from reviewer.photos import symlinks
 from reviewer.photos.roots import Roots
+from reviewer.results import Table
 from reviewer.storage.disk import PHOTOS
 from reviewer.storage.store import Store
 from reviewer_db import Connection

@@ -19,14 +19,14 @@ from reviewer.export.overwrite_check import require_no_loss
 from reviewer.export.plan import Plan, Planner
 from reviewer.export.rows import Item, Omitted
 from reviewer.export.stored_rows import Part
-from reviewer.export.tables.labels import Table
 from reviewer.garbage_collection import seldom_collected
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Text
 from reviewer.photos import scan
 from reviewer.photos.copies import search
 from reviewer.photos.roots import Roots
 from reviewer.plurals import listed, some
-from reviewer.results import Result
+from reviewer.results import Result, Table
 from reviewer.review import pseudonyms
 from reviewer.spool import Spool
 from reviewer.storage.store import Store
@@ -45,7 +45,7 @@ class Exported(Result):
     photos: int
     splits: Mapping[str, int]
     photos_left_out: int
-    summary: str
+    message: Text
     number: int | None
     """None for a dry run, and for a read-only project."""
 

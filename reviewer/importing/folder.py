@@ -8,6 +8,7 @@ from pathlib import Path
 from reviewer.importing.columns.label_parser import LabelReader
 from reviewer.importing.infer_from_name import is_plain_folder
 from reviewer.importing.records import Record, Records, left_out
+from reviewer.jobs import records
 from reviewer.photos.image_io import is_photo_name
 from reviewer.storage import config, disk
 from reviewer_db.records import Diagnosis
@@ -27,8 +28,11 @@ def walk(folder: Path, unreadable: list[OSError]) -> Iterator[tuple[tuple[str, .
             folders.clear()
             continue
         visited.add(real)
-        is_project = disk.DATABASE in files or config.NAME in files
-        passed_over = {"__MACOSX", *(("cache", "exports", disk.PHOTOS, disk.BACKUPS) if is_project else ())}
+        is_project = disk.DATABASE in files or config.NAME in files or records.are_kept_in(place)
+        passed_over = {
+            "__MACOSX",
+            *(("cache", "exports", records.FOLDER, disk.PHOTOS, disk.BACKUPS) if is_project else ()),
+        }
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in passed_over)
         yield Path(place).relative_to(folder).parts, sorted(name for name in files if not name.startswith("."))
 

@@ -11,6 +11,7 @@ from reviewer.importing.extract import Unpacker
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.records import Records
 from reviewer.labels.class_names import ClassNames
+from reviewer.messages import Message
 from reviewer_db.records import LeftOut, Term
 
 
@@ -48,12 +49,12 @@ class Understanding:
 class UnmappedError(ReviewerError):
     """A table that can be read once the user has said what its columns are."""
 
-    def __init__(self, message: str, understanding: Understanding) -> None:
+    def __init__(self, message: Message | str, understanding: Understanding) -> None:
         super().__init__(message)
         self.understanding = understanding
 
-    def __reduce__(self) -> tuple[type["UnmappedError"], tuple[str, Understanding]]:
-        return UnmappedError, (str(self), self.understanding)
+    def __reduce__(self) -> tuple[type["UnmappedError"], tuple[Message, Understanding]]:
+        return UnmappedError, (self.message, self.understanding)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from reviewer.importing.columns.aliases import plain
 from reviewer.importing.inputs import Understanding
 from reviewer.importing.records import printable
+from reviewer.messages import Text
 from reviewer.plurals import counted
 from reviewer.results import Result
 from reviewer_db.records import LeftOut
@@ -27,7 +28,7 @@ class Imported(Result):
     """New decisions."""
     left_out: tuple[LeftOut, ...]
     """A (file, row, value, reason) for everything that could not be used."""
-    summary: str
+    message: Text
     _understood: Sequence[Understanding] = ()
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-Progress = Callable[[str, int, int | None], None]
+from reviewer.messages import Text
+
+Progress = Callable[[Text, int, int | None], None]
 """Called with what is being done, how many are done, and the total when it is known."""
 
 
-def silent(step: str, done: int, total: int | None) -> None:
-    """Progress that nobody watches."""
+def silent(step: Text, done: int, total: int | None) -> None:
+    """Take progress that nobody watches."""

@@ -1,6 +1,8 @@
 """Work in a process of its own, at a low priority, so that its time and its memory are not the reviewers'.
 
-The process ends when its input is closed, and so also when the server is killed.
+This uses `subprocess`, because `multiprocessing` would run the script of a user who calls `launch()` a second time.
+The worker reads its standard input once, before the work begins: on Windows, a thread that waits on that input hangs
+the import of NumPy (numpy issue 24290). It learns that its parent is gone when a heartbeat cannot be written.
 """
 
 import _thread
@@ -10,99 +12,122 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Generic, TypeVar, cast
 
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress, silent
-from reviewer.storage.disk import storage_errors
+from reviewer.messages import Message, Text
 
 T = TypeVar("T")
 
 LARGE = 300_000
-"""Photos past which even a page's figures are worked out apart. For fewer, starting a process takes as long."""
+"""Photos past which even a page's figures are computed in a worker. For fewer, starting a process takes as long."""
+STOP_WITHIN_S = 30
+"""How long interrupted work has to tidy up, before its process is ended."""
+_HEARTBEAT_S = 0.2
 _COMMAND = (sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()")
-_STOPPED = "Stopped. Start it again with the same settings, and it goes on from there."
 
 
 class Worker(Generic[T]):
-    """Starts `work(progress=...)`, which is pickled: a module's function, or a `partial` of one."""
+    """Starts `work(progress)`, which must pickle. The work is interrupted, as by Ctrl+C, once `stop_file` exists."""
 
-    def __init__(self, work: Callable[..., T]) -> None:
-        task = pickle.dumps(work)
+    def __init__(self, work: Callable[[Progress], T], stop_file: Path | None = None) -> None:
+        task = pickle.dumps((work, stop_file))
         try:
             self._process = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
-            raise ReviewerError(f"No process could be started for the work: {error}. Start the app again.") from error
-        self._was_stopped = False
-        self._to, self._from = (cast(IO[bytes], its) for its in (self._process.stdin, self._process.stdout))
-        self._to.write(task)
-        self._to.flush()
+            raise ReviewerError("jobs.no_process", cause=error) from error
+        with suppress(OSError), cast(IO[bytes], self._process.stdin) as stream:  # `result` reports an early end
+            stream.write(task)
 
-    def result(self, progress: Progress = silent) -> T:
-        """Raises the work's own `ReviewerError`, or one that says what else ended it."""
+    def result(self, progress: Callable[[Text, int, int | None], object] = silent) -> T:
+        """Wait for the result. Raise the work's own `ReviewerError`, or one that says what else ended it."""
         with self._process, suppress(EOFError, pickle.UnpicklingError):
             while True:
-                kind, news = pickle.load(self._from)
+                kind, content = pickle.load(cast(IO[bytes], self._process.stdout))
                 if kind == "progress":
-                    progress(*news)
+                    progress(*content)
                 elif kind == "failed":
-                    raise news
-                else:
-                    found: T = news
-                    return found
-        raise ReviewerError(_STOPPED if self._was_stopped else _why_it_ended(self._process.returncode))
+                    raise content
+                elif kind == "done":
+                    return cast(T, content)
+        raise _exit_error(self._process.returncode)
 
-    def stop(self, patience_s: float = 0) -> None:
-        """Interrupt it, and kill it if it has not ended after `patience_s`."""
-        self._was_stopped = True
-        self._to.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience_s)
+    def kill(self) -> None:
         self._process.kill()
 
 
-def _why_it_ended(status: int) -> str:
+def crash_message(error: BaseException) -> Message:
+    """Return what the user is told of an exception that ended some work."""
+    if isinstance(error, ReviewerError):
+        return error.message
+    if isinstance(error, MemoryError):
+        return Message("jobs.out_of_memory")
+    return Message("jobs.crashed", cause=f"{type(error).__name__}: {error}".rstrip(".: "))
+
+
+def _exit_error(status: int) -> ReviewerError:
     if sys.platform != "win32" and status == -signal.SIGKILL:
-        return "The work was killed, which the system does when memory runs out. Free some memory, and start it again."
-    cause = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exit status {status}"
-    return f"The work ended early, with {cause}. The app's terminal may say why."
+        return ReviewerError("jobs.killed")
+    if status < 0:
+        return ReviewerError("jobs.ended_by_signal", number=-status, name=signal.strsignal(-status))
+    return ReviewerError("jobs.ended_with_status", status=status)
+
+
+class _Channel:
+    """The worker's pipe to its parent."""
+
+    def __init__(self) -> None:
+        self.is_broken = False
+        self._sending = threading.Lock()
+        self._stream = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must stay out of the pipe
+
+    def send(self, kind: str, content: object = None) -> None:
+        with self._sending:
+            try:
+                pickle.dump((kind, content), self._stream, pickle.HIGHEST_PROTOCOL)
+                self._stream.flush()
+            except OSError:
+                self.is_broken = True
+                os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+
+def _watch(channel: _Channel, stop_file: Path | None) -> None:
+    while not (channel.is_broken or (stop_file and stop_file.exists())):
+        time.sleep(_HEARTBEAT_S)
+        channel.send("alive")
+    _thread.interrupt_main()
+    time.sleep(STOP_WITHIN_S)
+    os._exit(1)
 
 
 def _serve() -> None:
-    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for news
-
-    def tell(kind: str, news: object) -> None:
-        try:
-            pickle.dump((kind, news), channel, pickle.HIGHEST_PROTOCOL)
-            channel.flush()
-        except BrokenPipeError:  # the server is gone, and the interrupt is on its way
-            os.dup2(os.open(os.devnull, os.O_WRONLY), channel.fileno())
-
-    def stop_when_told() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        _thread.interrupt_main()
-
+    channel = _Channel()
     if sys.platform != "win32":
         os.nice(10)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a server started in the background ignores it
+    signal.signal(signal.SIGINT, _interrupt_once)  # a server that was started in the background ignores it
     try:
-        work = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=stop_when_told, daemon=True).start()
-        with storage_errors():
-            ending: tuple[str, object] = ("done", work(progress=lambda *step: tell("progress", step)))
+        work, stop_file = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_watch, args=(channel, stop_file), daemon=True).start()
+        ending: tuple[str, object] = ("done", work(lambda *step: channel.send("progress", step)))
     except ReviewerError as error:
         ending = ("failed", error)
     except KeyboardInterrupt:
-        ending = ("failed", ReviewerError(_STOPPED))
-    except MemoryError:
-        ending = ("failed", ReviewerError("The work ran out of memory. Free some memory, and start it again."))
+        ending = ("failed", ReviewerError("jobs.interrupted_here"))
     except Exception as error:
         traceback.print_exc()
-        cause = f"{type(error).__name__}: {error}".rstrip(".: ")
-        ending = ("failed", ReviewerError(f"The work failed with {cause}. The app's terminal has the details."))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tell(*ending)
+        ending = ("failed", ReviewerError(crash_message(error)))
+    signal.signal(signal.SIGINT, lambda *_: None)
+    channel.send(*ending)
+
+
+def _interrupt_once(*_: object) -> None:
+    """Ctrl+C at the app's terminal arrives twice: from the system, and from the app as it closes."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    raise KeyboardInterrupt

@@ -14,6 +14,7 @@ from reviewer.importing.summary import Imported
 from reviewer.jobs.progress import Progress
 from reviewer.labels import provenance, source_list, splits
 from reviewer.labels.diagnosis import main_problem
+from reviewer.messages import Text
 from reviewer.modelling import loader, model_metadata, predictors, zero_shot_classes
 from reviewer.modelling.loader import Shot
 from reviewer.modelling.optional_deps import DEFAULT_MODEL
@@ -41,7 +42,7 @@ class Predicted(Result):
     photos: int
     """How many this run did."""
     left_out: tuple[LeftOut, ...]
-    summary: str
+    message: Text
 
 
 def job_for(store: Store, checkpoint: Checkpoint, settings: PredictOptions, progress: Progress) -> Job:

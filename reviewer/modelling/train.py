@@ -15,6 +15,7 @@ from PIL import Image
 from reviewer.errors import ReviewerError
 from reviewer.export import manifest as manifests
 from reviewer.jobs.progress import Progress, silent
+from reviewer.messages import Text
 from reviewer.modelling import dataset, loader, model_metadata, train_config
 from reviewer.modelling.dataset import CLASSIFIER, TrainingSet
 from reviewer.modelling.loader import Shot
@@ -41,7 +42,7 @@ class Trained(Result):
     export: str
     """The id in the export's manifest."""
     photos: int
-    summary: str
+    message: Text
     """Empty in all but the first of several processes."""
 
     def __fspath__(self) -> str:

@@ -20,11 +20,11 @@ from reviewer.photos import image_io
 from reviewer.photos.copies import fingerprint
 from reviewer.photos.roots import Roots
 from reviewer.storage.store import Store
-from reviewer_db import hurry
 from reviewer_db.queries import copies, photos, queue
 from reviewer_db.records import Condition, Content, Inspection, Photo
 
 BATCH = 100
+_RECORD_WAIT_S = 0.1
 CHANGED = "the file has changed since it was labelled: put it back, or run `reviewer check --accept-changed`"
 UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
@@ -94,11 +94,9 @@ def confirmed(store: Store, roots: Roots, photo: Photo) -> Photo:
     if not result.stamp:
         record()
         raise ReviewerError(result.fault or CHANGED)
-    try:
-        with hurry.hurried():
-            record()
-    except hurry.WouldWaitError:  # nor must another writer
-        threading.Thread(target=record, daemon=True).start()
+    recording = threading.Thread(target=record, daemon=True)
+    recording.start()
+    recording.join(_RECORD_WAIT_S)  # nor must another writer
     return photo._replace(sha256=result.sha256, stamp=result.stamp)
 
 

@@ -18,7 +18,7 @@ from reviewer.ranking import copy_conflicts, error_model
 from reviewer.snapshot import build, final_arrays, snapshot
 from reviewer.snapshot.snapshot import Array, Snapshot
 from reviewer.storage.store import Store
-from reviewer_db import Connection, hurry
+from reviewer_db import Connection
 from reviewer_db.queries import events, photos
 
 T = TypeVar("T")
@@ -65,7 +65,6 @@ class Ranker:
 
     def rank(self, progress: Progress | None = None) -> Ranked:
         """With every decision so far. `progress` chooses the process, as for `snapshot`."""
-        hurry.require_time()
         made = self.snapshot(progress)
         started, is_apart = time.monotonic(), progress is None and made.last_id > _SMALL
         found = self._apart(partial(_from_cache, self._store, made.stamp)) if is_apart else None
@@ -103,7 +102,7 @@ class Ranker:
     def close(self) -> None:
         self._closed = True
         for helper in list(self._helpers):
-            helper.stop()
+            helper.kill()
         with self._working:
             pass
 
@@ -121,7 +120,7 @@ class Ranker:
         self._helpers.add(helper := Worker(work))
         try:
             if self._closed:
-                helper.stop()
+                helper.kill()
             return helper.result()
         finally:
             self._helpers.remove(helper)

@@ -15,7 +15,7 @@ from reviewer.review import audit_schedule, cards, settings, visible_columns
 from reviewer.snapshot import final_arrays
 from reviewer.snapshot.snapshot import Array
 from reviewer.storage.store import Store
-from reviewer_db import Connection, hurry
+from reviewer_db import Connection
 from reviewer_db.queries import events, final_labels, leases, photos, queue
 from reviewer_db.records import Role
 
@@ -130,7 +130,6 @@ class ReviewQueue:
             if twin := next((known for (_, its), known in current if (its, known.seq) == (wanted, seq)), None):
                 line = FilteredQueue(ranked, seq, twin.passes, twin.order)
             else:
-                hurry.require_time()
                 size, order = ranked.snapshot.size, ranked.ranking.order
                 finals = ranked.decided if seq == ranked.seq else final_arrays.load(conn, lineup.vocabulary, size)
                 passes = filters.matching(wanted, ranked.snapshot, lineup, finals)

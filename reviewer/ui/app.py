@@ -10,10 +10,10 @@ from starlette.middleware import Middleware
 
 from reviewer.agreement import html
 from reviewer.errors import ReviewerError
-from reviewer.project import Project
-from reviewer.ui import routes
+from reviewer.services.project import ProjectHandle
+from reviewer.services.scan_scheduler import ScanScheduler
+from reviewer.ui import routes, scripts
 from reviewer.ui.address import link_for_others, require_address, without_proxy
-from reviewer.ui.checker import Checker
 from reviewer.ui.components.html import compile_templates, with_photos
 from reviewer.ui.middleware import AccessMiddleware, is_loopback
 from reviewer.ui.pages import agreement, council, data, descriptions, export, models, names, review, team
@@ -42,14 +42,15 @@ _BEFORE_PHOTOS = ("Data", "Models", "Team")
 class Running:
     url: str
     blocks: gr.Blocks
-    checker: Checker
+    scans: ScanScheduler
     workspace: Workspace
 
     def stop(self) -> None:
         self.blocks.close(verbose=False)
-        self.checker.stop()
-        for job in filter(None, (self.workspace.job, self.workspace.asking)):
-            job.stop()
+        self.scans.stop()
+        self.workspace.own.interrupt_jobs()
+        if self.workspace.asking:
+            self.workspace.asking.stop()
         self.workspace.sample.close()
 
 
@@ -73,10 +74,10 @@ def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
     return blocks, handlers
 
 
-def start(project: Project, host: str, port: int | None, inline: bool | None, share: bool) -> Running:
+def start(project: ProjectHandle, host: str, port: int | None, inline: bool | None, share: bool) -> Running:
     workspace = Workspace(project)
-    if project._exists():
-        project._store().require_writable()
+    if project.exists():
+        project.store.require_writable()
     workspace.current()  # a project that cannot be opened is reported now, and not in the browser
     if (share or not is_loopback(host)) and not workspace.has_accounts():
         raise ReviewerError(
@@ -90,6 +91,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
     compile_templates()
     html.compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
+    head = f'<style>{style}</style><script>{scripts.source()}</script><link rel="stylesheet" href="reviewer/role.css">'
     try:
         with without_proxy():
             _, url, link = blocks.launch(
@@ -106,7 +108,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
                 footer_links=[],
                 theme=_theme(),
                 # In the head, because Gradio rewrites the selectors of what it is given as `css`.
-                head=f'<style>{style}</style><link rel="stylesheet" href="reviewer/role.css">',
+                head=head,
                 blocked_paths=[str(project.folder), str(workspace.sample.folder)],
                 app_kwargs={
                     "routes": routes.listed(),
@@ -121,7 +123,7 @@ def start(project: Project, host: str, port: int | None, inline: bool | None, sh
         blocks.close(verbose=False)
         raise ReviewerError("Gradio's relay gave no link. Check the internet connection, or serve without sharing.")
     workspace.link = link or (None if is_loopback(host) else link_for_others(host, blocks.server_port))
-    return Running(link or url, blocks, Checker(workspace), workspace)
+    return Running(link or url, blocks, ScanScheduler(workspace.current), workspace)
 
 
 def _theme() -> gr.Theme:

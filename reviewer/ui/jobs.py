@@ -12,21 +12,30 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.skipped_rows import describe
 from reviewer.jobs.progress import Progress
 from reviewer.jobs.worker import Worker
+from reviewer.messages import Text
 from reviewer.project import Project
+from reviewer.services import jobs
+from reviewer.services.project import ProjectHandle
 
 T = TypeVar("T")
 
-_PATIENCE_S, _LISTED = 30, 5
+_LISTED = 5
 
 
-def call(project: Project, method: Callable[..., T], *args: object, progress: Progress, **options: object) -> T:
+def api(handle: ProjectHandle) -> Project:
+    project = Project(handle.folder)
+    project._handle = handle
+    return project
+
+
+def call(project: ProjectHandle, method: Callable[..., T], *args: object, progress: Progress, **options: object) -> T:
     """For a page that waits."""
-    return Worker(partial(_on_project, project.folder, method, *args, **options)).result(progress)
+    return Worker(partial(_on_project, project.folder, method, args, options)).result(progress)
 
 
-def _on_project(folder: Path, method: Callable[..., T], /, *args: object, **options: object) -> T:
+def _on_project(folder: Path, method: Callable[..., T], args: Any, options: Any, progress: Progress) -> T:
     with Project(folder) as project:
-        return method(project, *args, **options)
+        return method(project, *args, **options, progress=progress)
 
 
 def _told(project: Project, method: str, /, **arguments: object) -> dict[str, Any]:
@@ -44,7 +53,7 @@ class Job:
         self.ending: Mapping[str, Any] | None = None
         """`done` or `failed`, with its message."""
         self._since = (time.monotonic(), 0)
-        self._work = Worker(partial(_on_project, folder, _told, method, **arguments))
+        self._work = Worker(partial(_on_project, folder, _told, (method,), arguments))
         self._listener = threading.Thread(target=self._listen, name="job", daemon=True)
         self._listener.start()
 
@@ -58,7 +67,12 @@ class Job:
 
     def stop(self) -> None:
         """What it has done is kept."""
-        self._work.stop(_PATIENCE_S)
+        project = ProjectHandle(self.folder)
+        running = [job for job in jobs.recent(project, jobs.KINDS) if job.state == "running"]
+        for job in running:
+            jobs.stop(project, job.number)
+        if not running:
+            self._work.kill()
         self._listener.join()
 
     def _listen(self) -> None:
@@ -67,7 +81,7 @@ class Job:
         except ReviewerError as error:
             self.ending = {"failed": str(error)}
 
-    def _note(self, step: str, done: int, total: int | None) -> None:
-        self.step, self.done = step, done
+    def _note(self, step: Text, done: int, total: int | None) -> None:
+        self.step, self.done = str(step), done
         if total != self.total:
             self.total, self._since = total, (time.monotonic(), done)

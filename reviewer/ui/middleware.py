@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from reviewer.accounts import sessions
 from reviewer.errors import ReviewerError
 from reviewer.ui import permissions
-from reviewer.ui.routes.dependencies import is_lead, soonest
+from reviewer.ui.routes.dependencies import is_lead
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
 from reviewer_db.records import User
@@ -81,7 +82,7 @@ class AccessMiddleware:
         _require_own_site(request)
         request.state.workspace, request.state.user = self._workspace, None
         if rule != "anybody":
-            request.state.user = await soonest(partial(self._user, request))
+            request.state.user = await run_in_threadpool(partial(self._user, request))
         body = await _body(request) if request.method == "POST" else None
         if rule == "by handler":
             rule = self._handlers.get(_handler(body or b""), "nobody")
@@ -91,8 +92,8 @@ class AccessMiddleware:
 
     def _user(self, request: Request) -> User | None:
         """Asked anew each time, so that a first account or a disabling counts at once, in every process."""
-        if self._workspace.own._exists():
-            with self._workspace.own._store().read() as conn:
+        if self._workspace.own.exists():
+            with self._workspace.own.store.read() as conn:
                 token = request.cookies.get(self._workspace.cookie(conn))
                 if token and (user := sessions.user_of(conn, token)):
                     return user

@@ -1,7 +1,7 @@
 import pytest
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def backend(request):
     """Every test here that has a project runs on both databases."""
     return request.param

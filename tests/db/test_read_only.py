@@ -107,7 +107,7 @@ def refuse_changes(project, out):
         lambda: project.council(),
         lambda: project.move_database("postgresql:///never?host=" + str(out)),
         lambda: project.launch(),
-        lambda: pickle.loads(pickle.dumps(project._store())).write(),
+        lambda: pickle.loads(pickle.dumps(project._handle.store)).write(),
     ):
         with pytest.raises(reviewer.ReviewerError, match="is read-only, so this project"):
             change()

@@ -63,7 +63,7 @@ def test_it_opens_whole(stored, expected):
 
 
 def test_its_history_gives_the_same_final_labels_when_they_are_derived_afresh(stored, expected):
-    derived_tables.rebuild(stored._store(), silent)
+    derived_tables.rebuild(stored._handle.store, silent)
     assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
 
 
@@ -74,7 +74,7 @@ def test_its_export_is_made_again_byte_for_byte(stored, expected, tmp_path_facto
 
 
 def test_its_account_keeps_its_role_and_password(stored):
-    with stored._store().read() as conn:
+    with stored._handle.store.read() as conn:
         user, hashed = users.find(conn, make.LEAD)
     assert (user.role, user.disabled) == ("lead", False)
     assert argon2.PasswordHasher().verify(hashed, make.PASSWORD)

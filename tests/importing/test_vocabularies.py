@@ -9,7 +9,7 @@ from reviewer_db.records import Diagnosis
 
 
 def classes(project):
-    with project._store().read() as conn:
+    with project._handle.store.read() as conn:
         return {said: term for said, (_, term) in vocabularies.load(conn).classes.items()}
 
 

@@ -31,12 +31,12 @@ import resource, sys
 from pathlib import Path
 import psutil, python_calamine
 from reviewer import ReviewerError
-from reviewer.importing.files import formats
+from reviewer.importing.readers import registry
 
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 100 * 2**20,) * 2)
 for file in sys.argv[1:]:
     try:
-        list(formats.read_named(Path(file)))
+        list(registry.read_named(Path(file)))
     except ReviewerError as error:
         print(error)
 """

@@ -228,10 +228,10 @@ def test_without_the_extra_a_command_says_how_to_install_it(job, command):
 def test_a_prediction_does_not_add_to_the_diagnoses_that_the_next_chooses_among(job, classifier, tmp_path):
     with reviewer.open(tmp_path / "other") as project:
         project.import_labels(job.many(3, "bare"))
-        with project._store().read() as conn:
+        with project._handle.store.read() as conn:
             before = zero_shot_classes.of_project(conn)
         project.predict(model=classifier)
-        with project._store().read() as conn:
+        with project._handle.store.read() as conn:
             assert zero_shot_classes.of_project(conn) == before
 
 

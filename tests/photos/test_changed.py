@@ -27,7 +27,7 @@ def change(job, tmp_path):
 
 
 def in_grid(job):
-    ids = grid.deal(job.project._desk(), "expert", RUST, ()).photos
+    ids = grid.deal(job.project._handle.queue, "expert", RUST, ()).photos
     job.deal(limit=0, released=tuple(ids))
     return sorted(map(job.paths().get, ids))
 

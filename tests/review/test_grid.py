@@ -8,7 +8,7 @@ RUST = Diagnosis("maize", "rust")
 
 
 def sheet(job, reviewer="expert"):
-    return grid.deal(job.project._desk(), reviewer, RUST, ()).photos
+    return grid.deal(job.project._handle.queue, reviewer, RUST, ()).photos
 
 
 def test_the_rest_are_confirmed_in_bulk_for_their_diagnosis_only_and_it_can_be_undone(job):

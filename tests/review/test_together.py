@@ -1,14 +1,10 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
-
-import pytest
 
 from reviewer.labels import source_list
 from reviewer.review import decisions
-from reviewer.storage.store import Store
-from reviewer_db import hurry
 from reviewer_db.queries import sources
 from tests.support import COMMAND
 
@@ -40,19 +36,6 @@ def test_one_answer_sent_many_times_at_once_is_one_decision(job):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: decisions.decide(job.store, "expert", answer), range(16))) == {"accept"}
     assert len(job.dump()["decisions"]) == 1
-
-
-def test_in_a_hurry_nothing_waits_for_another_writer_and_nothing_is_written(job):
-    card = job.usual().card("a.jpg")
-    answer, before = decisions.Answer("key", card.photo, card.basis, card.start.label), job.dump()
-    with closing(Store(job.project.folder)) as other:
-        for writer in (job.store, other):
-            with writer.write(), pytest.raises(hurry.WouldWaitError), hurry.hurried():
-                decisions.decide(job.store, "expert", answer)
-    with pytest.raises(hurry.WouldWaitError), hurry.hurried():
-        job.deal()  # it would rank the photos first
-    assert job.dump() == before
-    assert decisions.decide(job.store, "expert", answer) == "accept"
 
 
 def test_what_was_rolled_back_is_not_remembered(job):

@@ -6,7 +6,7 @@ from tests.support import free_port
 @pytest.fixture
 def app(job, visit):
     def open_app(audit_share=0, **options):
-        if job.project._exists():
+        if job.project._handle.exists():
             job.project.settings(audit_share=audit_share)
         return visit(job.project.launch(port=free_port()), **options)
 

@@ -186,7 +186,7 @@ def test_a_save_that_waits_for_the_database_holds_up_no_photo(job, client):
     expert, other, card = client("expert"), client("lead"), job.card("a.jpg")
     answer = {"key": "k", "photo": card.photo, "basis": vars(card.basis), "label": card.start.label}
     with closing(reviewer.open(job.project.folder)) as elsewhere, ThreadPoolExecutor(1) as pool:
-        with elsewhere._store().write():
+        with elsewhere._handle.store.write():
             saving = pool.submit(expert.post, f"{base(job)}/decide", json=answer)
             assert not wait([saving], 0.5).done
             assert other.get(f"{base(job)}/photos/1/screen", timeout=10).status_code == 200

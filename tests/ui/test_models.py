@@ -8,7 +8,7 @@ PATIENTLY = {"timeout": 120_000}
 
 def test_one_button_labels_a_folder_that_no_project_holds_yet(job, visit, classifier, tmp_path):
     job.project.close()
-    job.project.folder = tmp_path / "new"
+    job.project.__init__(tmp_path / "new")
     screen = visit(job.project.launch(port=free_port()))
     page = screen.page
     screen.button("Label with a model").click()
@@ -48,7 +48,7 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     train.click()
     page.reload()
     screen.ready().go("Models")
-    expect(status).to_contain_text("Press Predict to bring it back", **PATIENTLY)
+    expect(status).to_contain_text("Trained", **PATIENTLY)
     expect(page.get_by_label("A folder, or an id")).to_have_value(str(tmp_path / "new"))
     screen.button("Predict").click()
     expect(status).to_contain_text("new, version 1, has labels for 32 photos", **PATIENTLY)

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from reviewer.jobs.progress import silent
 from reviewer.photos import scan
-from reviewer.ui import checker
+from reviewer.services.scan_scheduler import ScanScheduler
 from reviewer.ui.routes import files
 from tests.support import Job, free_port
 
@@ -21,7 +21,7 @@ from tests.support import Job, free_port
 @pytest.fixture
 def client(job, monkeypatch):
     """The background check is off, so that what is noticed is noticed by the route."""
-    monkeypatch.setattr(checker.Checker, "_run", lambda self: None)
+    monkeypatch.setattr(ScanScheduler, "_run", lambda self: None)
     url = job.rusty(2).project.launch(port=free_port())
     base = f"{url}reviewer/{job.dump()['project'][0].uid}/"
     with httpx.Client(base_url=base, trust_env=False, timeout=20) as opened:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from reviewer.labels import canonical, merge_suggestions, provenance, source_list
 from reviewer.labels import vocabulary as vocabularies
@@ -10,6 +9,7 @@ from reviewer.labels.cells import LABEL_COLUMNS, label_cells
 from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
 from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.photos.roots import Roots
+from reviewer.results import Table
 from reviewer.review import name_changes as renaming
 from reviewer.review import pseudonyms as pseudonym_rules
 from reviewer.review import visible_columns
@@ -20,13 +20,6 @@ from reviewer_db.queries import decisions, final_labels, photos, scores, sources
 from reviewer_db.queries import replies as reply_queries
 from reviewer_db.queries import users as user_queries
 from reviewer_db.records import Label, Proposal, User
-
-
-class Table(NamedTuple):
-    """The rows are read as they are asked for, so use them inside the transaction."""
-
-    columns: Sequence[str]
-    rows: Iterator[Sequence[object]]
 
 
 def labels(store: Store, conn: Connection, source: str | None) -> Table:

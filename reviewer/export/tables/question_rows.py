@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reviewer.export.tables.labels import Table
 from reviewer.labels import source_list
 from reviewer.labels.diagnosis import diagnosis
 from reviewer.photos.roots import Roots
+from reviewer.results import Table
 from reviewer.review import questions
 from reviewer.storage.store import Store
 from reviewer_db import Connection

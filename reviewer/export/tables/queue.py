@@ -6,12 +6,12 @@ import numpy as np
 
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
-from reviewer.export.tables.labels import Table
 from reviewer.labels import canonical, source_list
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
 from reviewer.photos.roots import Roots
 from reviewer.ranking import filters
 from reviewer.ranking.ranker import Ranked
+from reviewer.results import Table
 from reviewer.review.queue_reasons import why
 from reviewer.storage.store import Store
 from reviewer_db import Connection

@@ -9,17 +9,6 @@ from reviewer.importing.inputs import Understanding
 from reviewer.importing.options import COLUMN_ROLES
 from reviewer.ui.components.html import render
 
-COLLECT = """(...inputs) => {
-  const form = document.querySelector("#mapping [data-path]");
-  const all = (selector) => [...(form?.querySelectorAll(selector) ?? [])];
-  const changed = all("select").filter((s) => s.value !== s.dataset.found);
-  const said = all("select").filter((s) => changed.includes(s) || (changed.length && s.value === "further"));
-  const columns = said.map((s) => [s.dataset.heading, s.value]);
-  const values = all("input").filter((i) => i.value.trim()).map((i) => [i.dataset.role, i.dataset.code, i.value]);
-  return inputs.with(0, JSON.stringify({ path: form?.dataset.path ?? "", columns, values }));
-}"""
-"""Puts the form, as the JSON of a `Mapping`, in place of a handler's first input."""
-
 
 class Mapping(BaseModel):
     path: str = ""

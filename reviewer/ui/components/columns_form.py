@@ -6,7 +6,8 @@ import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.review import visible_columns
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, panel, render
+from reviewer.ui.components.html import UNQUEUED, panel, render
+from reviewer.ui.scripts import ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 
@@ -17,13 +18,13 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
     def read() -> str:
         if (project := workspace.current()) is None:
             return render("columns", columns=[])
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             return render("columns", columns=visible_columns.list_all(conn))
 
     def change(clicked: gr.SelectData) -> str:
         named, is_shown = [clicked.value["column"]], clicked.value["action"] == "show"
         try:
-            visible_columns.change(workspace.required()._store(), named if is_shown else (), () if is_shown else named)
+            visible_columns.change(workspace.required().store, named if is_shown else (), () if is_shown else named)
         except ReviewerError as error:
             return read() + render("message", text=str(error), failed=True)
         return read()

@@ -13,21 +13,21 @@ from reviewer.labels import source_list, splits
 from reviewer.project import Project
 from reviewer.ui import jobs
 from reviewer.ui.components.html import UNQUEUED, panel, render, reworded
+from reviewer.ui.jobs import api
+from reviewer.ui.scripts import on_load
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import photos, project
 
 _PHOTOS = 60
 _ON_THE_PAGE = {"with --against": "under “Against”", "--split and --against": "“Against”"}
-_ON_CHOICE = """element.addEventListener("change", () => {
-  const value = Object.fromEntries([...element.querySelectorAll("select")].map((its) => [its.name, its.value]));
-  trigger("select", { index: 0, value });
-});"""
 
 
 def build(workspace: Workspace) -> dict[str, Any]:
     """Returns the arguments of an event that refreshes it."""
     gr.Markdown("## Compare")
-    view = panel("comparison", _ON_CHOICE, '<p class="quiet">Scoring… In a large project this takes a while.</p>')
+    view = panel(
+        "comparison", on_load("selectOnChoice"), '<p class="quiet">Scoring… In a large project this takes a while.</p>'
+    )
 
     def choose(chosen: gr.SelectData) -> str:
         return _html(workspace, chosen.value)
@@ -40,7 +40,7 @@ def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
     """At first the newest source, beside its earlier version or else the source under review."""
     if (current := workspace.current()) is None:
         return render("comparison", titles=[])
-    with current._store().read() as conn:
+    with current.store.read() as conn:
         lineup, uid, in_use = source_list.load(conn), project.uid(conn), photos.splits_in_use(conn)
     sources = list(filter(source_list.gives_diagnoses, lineup.sources))
     titles = list(map(lineup.title, sources))
@@ -56,8 +56,10 @@ def _html(workspace: Workspace, chosen: Mapping[str, str]) -> str:
             "split": on.removeprefix("split ") if on.startswith("split ") else (),
         }
         how |= {"source": asked["earlier"], "later": asked["later"], "against": asked["against"] or None}
-        is_large = current._desk().ranker.snapshot().size > worker.LARGE
-        result = jobs.call(current, Project.evaluate, progress=silent, **how) if is_large else current.evaluate(**how)
+        is_large = current.queue.ranker.snapshot().size > worker.LARGE
+        result = (
+            jobs.call(current, Project.evaluate, progress=silent, **how) if is_large else api(current).evaluate(**how)
+        )
     except ReviewerError as error:
         refusal = reworded(str(error), _ON_THE_PAGE)
     grounds = {"": "test split or checks", "audit": "random checks"}

@@ -6,8 +6,8 @@ import gradio as gr
 
 from reviewer.errors import ReviewerError
 from reviewer.photos.copies import separations as separating
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, outcome, panel, render
-from reviewer.ui.pages.review import PROJECT_CHANGED
+from reviewer.ui.components.html import UNQUEUED, outcome, panel, render
+from reviewer.ui.scripts import ON_ACTION, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import copies, project
 
@@ -24,7 +24,7 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., object]]) -> N
         button = chosen.value
 
         def work() -> str:
-            store = workspace.required()._store()
+            store = workspace.required().store
             if button["action"] == "separate":
                 images = [button["image"]] if "image" in button else []
                 return separating.separate(store, int(button["group"]), images, size=int(button["size"]))
@@ -44,7 +44,7 @@ def _render(workspace: Workspace, start: int, message: str | None) -> str:
     """The groups from the place `start` on. The section is folded until the lead has pressed one of its buttons."""
     if (current := workspace.current()) is None:
         return ""
-    with current._store().read() as conn:
+    with current.store.read() as conn:
         groups, separations = copies.largest_groups(conn), separating.standing(conn)
         start = max(0, min(start, len(groups) - 1)) // _GROUPS_SHOWN * _GROUPS_SHOWN
         shown = {group: copies.members(conn, [group]) for group in groups[start : start + _GROUPS_SHOWN]}

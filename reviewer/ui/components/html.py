@@ -11,25 +11,23 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message, Text, worded
 from reviewer.plurals import counted
+from reviewer.results import Result
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 UNQUEUED: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
 """For a handler that only reads."""
-ON_ACTION = """element.addEventListener("click", (event) => {
-  const value = { ...event.target.dataset };
-  if (value.action && event.detail < 2) trigger("select", { index: 0, value });
-});"""
-"""Makes a click on a panel's button its `select` event, whose value is the button's data attributes."""
-_FILL = """(offered, untouched, ...values) => {
-  const same = (one, other) => (one ?? "") === (other ?? "");
-  const isFilled = (value, at) => offered[at] !== null && same(value, untouched[at]) && !same(value, offered[at]);
-  const filled = values.map((value, at) => (isFilled(value, at) ? offered[at] : { __type__: "update" }));
-  return [offered.map((value, at) => value ?? untouched[at]), ...filled];
-}"""
 
-_templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-_templates.filters |= {"counted": counted, "number": "{:,}".format}
+
+def _for_the_page(value: object) -> object:
+    return worded(value, "page") if isinstance(value, Message | ReviewerError | Result) else value
+
+
+_templates = Environment(
+    loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, finalize=_for_the_page
+)
+_templates.filters |= {"worded": _for_the_page, "counted": counted, "number": "{:,}".format}
 
 
 def compile_templates() -> None:
@@ -45,9 +43,9 @@ def render(template: str, **values: object) -> str:
 def outcome(work: Callable[[], object]) -> str:
     """What `work` returns, or its error, as a message. Gradio's own pop-ups would run a file's name as HTML."""
     try:
-        return render("message", text=str(work()), failed=False)
+        return render("message", text=work(), failed=False)
     except ReviewerError as error:
-        return render("message", text=str(error), failed=True)
+        return render("message", text=error, failed=True)
 
 
 def reworded(message: str, advice: Mapping[str, str]) -> str:
@@ -76,11 +74,11 @@ class Prefill:
     def after(self, event: Dependency) -> None:
         """Fill the fields once `event` has written to `offered`."""
         state = [self.untouched, *self._fields]
-        event.success(None, [self.offered, *state], state, js=_FILL)
+        event.success(None, [self.offered, *state], state, js="fillUntouchedFields")
 
     def submitted_by(self, *triggers: Any) -> None:
         """What the fields hold when the form is submitted may be replaced."""
-        gr.on(triggers, None, self._fields, self.untouched, js="(...values) => [values]")
+        gr.on(triggers, None, self._fields, self.untouched, js="valuesAsOneList")
 
 
 def with_photos() -> gr.Column:
@@ -90,7 +88,7 @@ def with_photos() -> gr.Column:
 
 
 def shown_on(bar: gr.Progress) -> Progress:
-    def report(step: str, done: int, total: int | None) -> None:
-        bar((done, total), desc=step, unit="")
+    def report(step: Text, done: int, total: int | None) -> None:
+        bar((done, total), desc=worded(step, "page"), unit="")
 
     return report

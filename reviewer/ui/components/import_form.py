@@ -16,7 +16,7 @@ from reviewer.labels.source_list import KINDS
 from reviewer.project import Project
 from reviewer.ui import jobs
 from reviewer.ui.components import path_picker
-from reviewer.ui.components.column_mapping import COLLECT, Mapping
+from reviewer.ui.components.column_mapping import Mapping
 from reviewer.ui.components.html import UNQUEUED, Prefill, panel, render, reworded, shown_on
 from reviewer.ui.workspace import Workspace
 
@@ -88,7 +88,7 @@ def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
             "fn": handle,
             "inputs": inputs,
             "outputs": [message, mapping],
-            "js": COLLECT,
+            "js": "collectColumnMapping",
             "show_progress_on": message,
         }
 

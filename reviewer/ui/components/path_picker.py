@@ -9,12 +9,9 @@ from reviewer.importing.readers.registry import TABLES
 from reviewer.importing.records import printable
 from reviewer.photos.image_io import is_photo_name
 from reviewer.ui.components.html import UNQUEUED, panel, render
+from reviewer.ui.scripts import on_load
 
 _LISTED = 300
-_ON_CLICK = """element.addEventListener("click", (event) => {
-  const path = event.target.closest("[data-path]")?.dataset.path;
-  if (path) trigger("select", { index: 0, value: path });
-});"""
 
 
 def typed_path(text: str) -> str:
@@ -26,7 +23,7 @@ def build(label: str, info: str) -> gr.Textbox:
     with gr.Row(elem_classes="picker"):
         box = gr.Textbox(label=label, info=info, max_lines=1, scale=1)
         browse = gr.Button("Browse…", scale=0, min_width=120)
-    listing = panel(js_on_load=_ON_CLICK)
+    listing = panel(js_on_load=on_load("selectOnPath"))
 
     def toggle(text: str, shown: str | None) -> tuple[str, str]:
         path = Path(typed_path(text) or ".").absolute()

@@ -10,6 +10,7 @@ from reviewer.errors import ReviewerError
 from reviewer.review import settings
 from reviewer.ui.components import columns_form
 from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel
+from reviewer.ui.jobs import api
 from reviewer.ui.workspace import Workspace
 
 
@@ -31,7 +32,7 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) 
     def read() -> list[float | None]:
         if (project := workspace.current()) is None:
             return [None, None]
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             now = settings.load(conn)
         return [round(100 * now.audit_share, 4), now.overlap]
 
@@ -42,7 +43,7 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) 
         def work() -> str:
             if percent and not 0 <= percent <= 100:
                 raise ReviewerError(f"Random checks are from 0 to 100% of photos, not {percent:g}. One in five is 20.")
-            now = workspace.required().settings(audit_share=percent and percent / 100, overlap=experts)
+            now = api(workspace.required()).settings(audit_share=percent and percent / 100, overlap=experts)
             return f"Saved: {100 * now['audit_share']:g}% random checks, and {now['overlap']} on each photo."
 
         return outcome(work)

@@ -4,8 +4,9 @@ import gradio as gr
 
 from reviewer.agreement import html
 from reviewer.agreement.report import PRECISION
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, render
-from reviewer.ui.pages.review import AFTER_SAVING
+from reviewer.ui.components.html import UNQUEUED, render
+from reviewer.ui.jobs import api
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 
@@ -18,7 +19,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def read(without: bool, precision: float) -> tuple[str, gr.Checkbox]:
         if (project := workspace.current()) is None:
             return render("counting"), gr.Checkbox(visible=False)
-        found = project._report(not without, precision, None)
+        found = api(project)._report(not without, precision, None)
         return html.fragment(found, live=True), gr.Checkbox(visible=found.has_fallbacks)
 
     def choose(without: bool, chosen: gr.SelectData) -> tuple[str, float]:

@@ -9,9 +9,9 @@ from reviewer.council.few_shot import MOST
 from reviewer.errors import ReviewerError
 from reviewer.labels import source_list
 from reviewer.storage import config
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, panel, render, reworded
+from reviewer.ui.components.html import UNQUEUED, panel, render, reworded
 from reviewer.ui.jobs import Job
-from reviewer.ui.pages.review import AFTER_SAVING, PROJECT_CHANGED
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
 _TASKS = {
@@ -136,8 +136,8 @@ def _offered(workspace: Workspace, several: list[str], one: str | None) -> tuple
     project, listed, titles, fault = workspace.current(), [], [], None
     try:
         if project:
-            listed = members.configured(project._store())
-            with project._store().read() as conn:
+            listed = members.configured(project.store)
+            with project.store.read() as conn:
                 lineup = source_list.load(conn)
             titles = [lineup.title(its) for its in lineup.sources if source_list.gives_diagnoses(its)]
     except ReviewerError as error:

@@ -7,8 +7,9 @@ import gradio as gr
 from reviewer.project import Project
 from reviewer.ui import jobs
 from reviewer.ui.components import copies_panel, import_form, settings_form
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, outcome, panel, render, shown_on
-from reviewer.ui.pages.review import AFTER_SAVING, PROJECT_CHANGED
+from reviewer.ui.components.html import UNQUEUED, outcome, panel, render, shown_on
+from reviewer.ui.jobs import api
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
 _PROBLEMS_SHOWN = 200
@@ -28,8 +29,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def read() -> str:
         if (project := workspace.current()) is None:
             return render("contents", status=None)
-        problems = project._problems(_PROBLEMS_SHOWN)[:_PROBLEMS_SHOWN]
-        return render("contents", status=project.status(), folder=project.folder, problems=problems)
+        problems = api(project)._problems(_PROBLEMS_SHOWN)[:_PROBLEMS_SHOWN]
+        return render("contents", status=api(project).status(), folder=project.folder, problems=problems)
 
     def act(chosen: gr.SelectData, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
         action, source = chosen.value["action"], chosen.value.get("source")
@@ -38,7 +39,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             if action == "check":
                 jobs.call(workspace.required(), Project.check, progress=shown_on(bar))
                 return "Checked the photos again."
-            workspace.required().set_reference(source, captions=action == "captions")
+            api(workspace.required()).set_reference(source, captions=action == "captions")
             return f"{'Captions' if action == 'captions' else 'Reviews'} now start from {source}."
 
         return outcome(work)

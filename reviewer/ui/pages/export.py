@@ -16,10 +16,12 @@ from reviewer.export.output_folder import export_in
 from reviewer.jobs.progress import Progress
 from reviewer.jobs.worker import Worker
 from reviewer.project import Project
+from reviewer.services.project import ProjectHandle
 from reviewer.ui import jobs
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, Prefill, outcome, panel, render, shown_on
+from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel, render, shown_on
 from reviewer.ui.components.path_picker import typed_path
-from reviewer.ui.pages.review import AFTER_SAVING
+from reviewer.ui.jobs import api
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import exports, photos
 
@@ -31,17 +33,6 @@ _LIMITS = [
 ]
 _LISTED = 200
 _AT_ONCE, _UNCHECKED_AT_ONCE = 20_000, 3000  # photos that are planned, or checked, in a few seconds
-_WITH_EDITS = """element.addEventListener("click", (event) => {
-  const edited = [...element.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
-  const value = { ...event.target.dataset, edits: edited.map((input) => [input.name, input.value]) };
-  if (value.action && event.detail < 2) trigger("select", { index: 0, value });
-});"""
-# Answers can overtake one another, so one about an earlier state of the form is dropped.
-_IF_CURRENT = """([asked, html, interactive], ...form) => {
-  const [then, now] = [asked, form].map((values) => JSON.stringify(values.map((value) => value ?? "")));
-  const unchanged = { __type__: "update" };
-  return then === now ? [html, { ...unchanged, interactive }] : [unchanged, unchanged];
-}"""
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -69,7 +60,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             preview = panel("preview", ON_ACTION)
             # Two panels, so that a new export in the list does not erase a licence that is being typed.
             with gr.Column(elem_id="records"):
-                stated, earlier = panel(js_on_load=_WITH_EDITS), panel(js_on_load=ON_ACTION)
+                stated, earlier = panel(js_on_load=ON_ACTION), panel(js_on_load=ON_ACTION)
     chosen: list[Any] = [format, include, since, limits, named, split, seed, group, redraw]
     drawing, answer = Prefill(split, seed, group), gr.JSON(visible=False)
 
@@ -85,7 +76,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         def work() -> object:
             project, asked = workspace.required(), _options(*form[:-1])
             target = pipeline.Target(_folder(project, folder, asked.format), overwrite, link)
-            writing = partial(pipeline.export, project._store(), target, asked, redraw=form[-1], dry=False)
+            writing = partial(pipeline.export, project.store, target, asked, redraw=form[-1], dry=False)
             made = Worker(writing).result(shown_on(bar))
             return str(made).partition("\n")[0] + "\nIts README.md says how to load it."
 
@@ -93,7 +84,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     def save_licences(clicked: gr.SelectData) -> str:
         def work() -> str:
-            saved = [workspace.required().set_licence(*edit) for edit in clicked.value["edits"]]
+            saved = [api(workspace.required()).set_licence(*edit) for edit in clicked.value["edits"]]
             return "\n".join(saved) or "No licence was changed."
 
         return outcome(work)
@@ -113,19 +104,19 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def list_licences() -> str:
         if (project := workspace.current()) is None:
             return ""
-        with project._store().read() as conn:
-            return render("licences", licences=licences.of_project(project._store(), conn))
+        with project.store.read() as conn:
+            return render("licences", licences=licences.of_project(project.store, conn))
 
     def list_exports() -> str:
         if (project := workspace.current()) is None:
             return ""
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             return render("exports", exports=exports.list_all(conn)[::-1], formats=FORMATS)
 
     def as_last_time() -> list[str | None]:
         if (project := workspace.current()) is None:
             return [None] * 3
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             last, _ = completed(ExportOptions("csv"), exports.list_all(conn))
         return ["/".join(f"{share:g}" for share in last.shares), str(last.seed), last.group or ""]
 
@@ -142,7 +133,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     causes = [tab.select, preview.select, message.change, *(field.change for field in chosen)]
     looking: dict[str, Any] = {"js": AFTER_SAVING, "trigger_mode": "always_last", "show_progress_on": preview}
     looked = gr.on(causes, look, form, answer, api_visibility="private", **looking)
-    looked.success(None, [answer, *chosen], [preview, go], js=_IF_CURRENT)
+    looked.success(None, [answer, *chosen], [preview, go], js="showPreviewIfCurrent")
     format.change(lambda name: gr.Radio(info=FORMATS[name].about), format, format, **UNQUEUED)
     include.change(lambda include: gr.Textbox(visible=include == "changed"), include, since, **UNQUEUED)
 
@@ -153,17 +144,19 @@ def _read(prefilled: list[str | None], *form: Any) -> tuple[Any, ...]:
     return *others, group or ("" if prefilled[2] is not None else None), redraw
 
 
-def _preview(project: Project | None, form: tuple[Any, ...], progress: Progress, *, asked: bool) -> tuple[str, bool]:
+def _preview(
+    project: ProjectHandle | None, form: tuple[Any, ...], progress: Progress, *, asked: bool
+) -> tuple[str, bool]:
     """With whether there is anything to export. A large project waits to be asked."""
     if project is None:
         return "", False
     try:
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             counts = photos.count_by_condition(conn)
         unchecked = counts.get("unchecked", 0)
         if not asked and (sum(counts.values()) > _AT_ONCE or unchecked > _UNCHECKED_AT_ONCE):
             return render("exportable", state="waiting", unchecked=unchecked), False
-        look = partial(pipeline.preview, project._store(), _options(*form[:-1]), redraw=form[-1], most=_LISTED)
+        look = partial(pipeline.preview, project.store, _options(*form[:-1]), redraw=form[-1], most=_LISTED)
         plan = Worker(look).result(progress) if asked else look(progress)
         return render("exportable", state="planned", plan=plan, thin=THIN), True
     except ReviewerError as error:
@@ -194,6 +187,6 @@ def _number(typed: str | None, what: str) -> int | None:
         raise ReviewerError(f"The {what} is a whole number, not {typed!r}.") from error
 
 
-def _folder(project: Project, typed: str | None, name: str) -> Path:
+def _folder(project: ProjectHandle, typed: str | None, name: str) -> Path:
     dated = project.folder / "exports" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}"
     return Path(typed_path(typed or "") or dated).expanduser()

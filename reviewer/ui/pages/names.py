@@ -6,17 +6,14 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import merge_suggestions, vocabulary
 from reviewer.labels.normalize import RESERVED, words
 from reviewer.review import name_changes
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, outcome, panel, render, reworded
-from reviewer.ui.pages.review import AFTER_SAVING, PROJECT_CHANGED
+from reviewer.ui.components.html import UNQUEUED, outcome, panel, render, reworded
+from reviewer.ui.jobs import api
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED, on_load
 from reviewer.ui.workspace import Workspace
 from reviewer_db.records import NameAction
 
 _ACTIONS = [("Merge into", "merge"), ("Rename to", "rename"), ("Keep apart from", "separate")]
 _SHOWN = 300
-# Gradio's dropdown handles a key a moment late, so Tab would reopen the list that leaving the box has just closed.
-_HIDE_TAB = """element.closest("[role=tabpanel]").addEventListener("keydown", (event) => {
-  if (event.key === "Tab") event.stopPropagation();
-}, { capture: true });"""
 _ON_THE_PAGE = {
     "`reviewer names` lists the names": "Look for it under “Find a name”",
     "Say which (--kind)": "Press Change beside the one that you mean, in the list below",
@@ -36,7 +33,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             with gr.Row(elem_classes="picker"):
                 other = _chooser("Other name")
                 go = gr.Button("Apply", variant="primary", scale=0, min_width=120)
-            message = panel("renamed", _HIDE_TAB)
+            message = panel("renamed", on_load("hideTabKeyFromDropdowns"))
             changes = panel("changes", ON_ACTION)
     search = gr.Textbox(label="Find a name", info="Among those in use and those of the vocabularies.", max_lines=1)
     listing = panel("names", ON_ACTION)
@@ -46,13 +43,13 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def find(typed: str) -> str:
         if (project := workspace.current()) is None:
             return ""
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             return _listing(merge_suggestions.names(conn), typed)
 
     def read(typed: str) -> tuple[object, ...]:
         if (project := workspace.current()) is None:
             return (gr.skip(),) * 6
-        with project._store().read() as conn:
+        with project.store.read() as conn:
             listed = merge_suggestions.names(conn)
             pairs, made = merge_suggestions.suggestions(conn, listed), name_changes.undoable(vocabulary.load(conn))
         in_order = sorted(
@@ -72,7 +69,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         def work() -> str:
             if not (name and other):
                 raise ReviewerError("Choose both names first.")
-            store = workspace.required()._store()
+            store = workspace.required().store
             try:
                 return name_changes.change(store, action, name, other, kinds.get(name), crop or None)
             except ReviewerError as error:
@@ -83,7 +80,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def follow(chosen: gr.SelectData) -> str:
         said = chosen.value
         if said["action"] == "undo":
-            return outcome(lambda: workspace.required().undo_name_change(int(said["number"])))
+            return outcome(lambda: api(workspace.required()).undo_name_change(int(said["number"])))
         return apply(said["action"], said["name"], said["other"], "", {said["name"]: said["kind"]})
 
     def choose(chosen: gr.SelectData) -> tuple[str, dict[str, str]]:
@@ -92,7 +89,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     shown = [suggested, changes, listing, name, other, crop]
     tab.select(read, search, shown, js=AFTER_SAVING, **UNQUEUED)
     search.change(find, search, listing, trigger_mode="always_last", **UNQUEUED)
-    listing.select(choose, None, [name, kinds], **UNQUEUED).then(None, js="() => { window.scrollTo(0, 0); }")
+    listing.select(choose, None, [name, kinds], **UNQUEUED).then(None, js="scrollToTop")
     for changed in (
         go.click(apply, [action, name, other, crop, kinds], message, api_visibility="private"),
         gr.on([suggested.select, changes.select], follow, None, message, api_visibility="private"),

@@ -4,12 +4,8 @@ import gradio as gr
 
 from reviewer.sample_project import build as making
 from reviewer.ui.components.html import TEMPLATES, outcome, panel, render, shown_on
+from reviewer.ui.scripts import PROJECT_CHANGED, on_load
 from reviewer.ui.workspace import Workspace
-
-_MOUNT = "import(`${window.gradio_config.root}/reviewer/static/main.js`).then((main) => main.mount(element));"
-# A decision made a moment ago may still be on its way.
-AFTER_SAVING = "async (...inputs) => { await window.reviewerSaved?.(); return inputs; }"
-PROJECT_CHANGED = "() => { window.dispatchEvent(new Event('reviewer-project')); }"
 
 
 def build_grid() -> None:
@@ -22,7 +18,7 @@ def build_grid() -> None:
 def build(workspace: Workspace, tabs: gr.Tabs) -> None:
     # Stock components take a third of a second per decision and drop keys, so the screen is one component of our own.
     skeleton = (TEMPLATES / "review.html").read_text(encoding="utf-8")
-    gr.HTML(html_template=skeleton, js_on_load=_MOUNT, apply_default_css=False, elem_id="screen")
+    gr.HTML(html_template=skeleton, js_on_load=on_load("mountReviewScreen"), apply_default_css=False, elem_id="screen")
 
     # The screen's script says whether there is a project, and frame.css then shows the screen or this.
     with gr.Column(elem_id="welcome"):

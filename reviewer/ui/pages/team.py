@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 import gradio as gr
 
 from reviewer.errors import ReviewerError
-from reviewer.ui.components.html import ON_ACTION, UNQUEUED, Prefill, outcome, panel, render
+from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel, render
+from reviewer.ui.jobs import api
 from reviewer.ui.middleware import is_loopback
+from reviewer.ui.scripts import ON_ACTION
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import users
 
@@ -25,7 +27,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def read(request: gr.Request) -> str:
         if not workspace.has_accounts():
             return render("accounts", accounts=[], me=None)
-        with workspace.own._store().read() as conn:
+        with workspace.own.store.read() as conn:
             accounts = users.list_all(conn)
         serve = f"serve --host 0.0.0.0 --port {request.url.port}"
         command = f'"{sys.executable}" -P -m reviewer -p "{workspace.own.folder}" {serve}'
@@ -42,7 +44,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         try:
             if is_first and not password:
                 raise ReviewerError("The first account is yours. Type a password for it, since you sign in next.")
-            made = workspace.own.add_user(name or "", role="lead" if is_lead else None, password=password or None)
+            made = api(workspace.own).add_user(name or "", role="lead" if is_lead else None, password=password or None)
         except ReviewerError as error:
             return gr.skip(), render("message", text=str(error), failed=True), [None] * 3
         text = f"Made an account for {name}." + ("" if password else _shown_once(made))
@@ -53,11 +55,11 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
         def work() -> str:
             if action == "password":
-                return f"{name} is signed out." + _shown_once(workspace.own.set_password(name))
+                return f"{name} is signed out." + _shown_once(api(workspace.own).set_password(name))
             if action in ("disable", "enable"):
-                workspace.own.change_user(name, disabled=action == "disable")
+                api(workspace.own).change_user(name, disabled=action == "disable")
                 return f"{name} can sign in again." if action == "enable" else f"{name} is shut out. Their work stays."
-            workspace.own.change_user(name, role=action)
+            api(workspace.own).change_user(name, role=action)
             return f"{name} is now a {action}."
 
         said = outcome(work)

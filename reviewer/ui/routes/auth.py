@@ -33,7 +33,7 @@ def sign_in(
     if not workspace.has_accounts():
         return RedirectResponse("../", 303)
     try:
-        token = sessions.sign_in(workspace.own._store(), name, password)
+        token = sessions.sign_in(workspace.own.store, name, password)
     except ReviewerError as error:
         return _form(name, str(error), {sessions.WrongError: 401, sessions.WaitError: 429}.get(type(error), 503))
     return _with_cookie(RedirectResponse("../", 303), request, workspace, token)
@@ -41,7 +41,7 @@ def sign_in(
 
 @routes.post("/sign-out")
 def sign_out(request: Request, workspace: Current) -> Response:
-    sessions.sign_out(workspace.own._store(), request.cookies.get(_cookie(workspace), ""))
+    sessions.sign_out(workspace.own.store, request.cookies.get(_cookie(workspace), ""))
     return _with_cookie(as_json(None), request, workspace, "")
 
 
@@ -51,7 +51,7 @@ def password(
 ) -> Response:
     if (user := user_of(request)) is None:
         raise RefusedError("This project has no accounts.")
-    store = workspace.own._store()
+    store = workspace.own.store
     try:
         sessions.sign_out(store, sessions.sign_in(store, user.name, old))
         users.set_password(store, user.name, new, request.cookies[_cookie(workspace)])
@@ -73,7 +73,7 @@ def _form(name: str, trouble: str, status: int) -> Response:
 
 
 def _cookie(workspace: Workspace) -> str:
-    with workspace.own._store().read() as conn:
+    with workspace.own.store.read() as conn:
         return workspace.cookie(conn)
 
 

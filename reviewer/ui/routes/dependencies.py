@@ -3,7 +3,6 @@
 import dataclasses
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from types import NoneType
 from typing import Annotated, TypeVar
@@ -19,7 +18,6 @@ from reviewer.review.decisions import RefusedError
 from reviewer.review.queue import ReviewQueue
 from reviewer.storage.store import Store
 from reviewer.ui.workspace import Workspace
-from reviewer_db import hurry
 from reviewer_db.records import User
 
 T = TypeVar("T")
@@ -84,13 +82,6 @@ async def _reviewer(request: Request, desk: Opened) -> str:
 Reviewer = Annotated[str, Depends(_reviewer)]
 
 
-async def soonest(work: Callable[[], T]) -> T:
-    """On the server's loop if it need not wait, and else again on a thread. Handing over takes as long as a save."""
-    with suppress(hurry.WouldWaitError), hurry.hurried():
-        return work()
-    return await run_in_threadpool(work)
-
-
 def in_turn(route: Callable[[Request, ReviewQueue, str, T], Response]) -> Callable[[Request], Awaitable[Response]]:
     """For the two routes behind every decision, whose last parameter is the body.
 
@@ -107,7 +98,7 @@ def in_turn(route: Callable[[Request, ReviewQueue, str, T], Response]) -> Callab
             raise HTTPException(422, "The server does not understand this. Reload the page.") from error
         work = partial(route, request, desk, reviewer_of(request, desk.store), given)
         async with (await _workspace(request)).turn:
-            return await soonest(work)
+            return await run_in_threadpool(work)
 
     return endpoint
 

@@ -8,12 +8,13 @@ from weakref import WeakKeyDictionary
 
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
 
 from reviewer.errors import ReviewerError
 from reviewer.photos import previews
 from reviewer.photos.roots import Roots
 from reviewer.storage.store import Store
-from reviewer.ui.routes.dependencies import Current, Opened, new_router, soonest
+from reviewer.ui.routes.dependencies import Current, Opened, new_router
 from reviewer.ui.routes.photo_readers import PhotoReaders
 from reviewer.ui.workspace import Workspace
 from reviewer_db.queries import photos
@@ -41,7 +42,7 @@ def static(name: str) -> Response:
 async def photo(
     workspace: Current, desk: Opened, id: int, size: Literal["thumb", "tile", "screen", "full"], blind: bool = False
 ) -> Response:
-    record, roots = await soonest(partial(_look_up, desk.store, id))
+    record, roots = await run_in_threadpool(partial(_look_up, desk.store, id))
     readers = _READERS.setdefault(workspace, defaultdict(PhotoReaders))[desk.store.folder, record.root]
     try:
         read = partial(previews.rendition, desk.store, roots, record, _LONGEST[size])

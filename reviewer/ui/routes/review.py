@@ -38,8 +38,8 @@ def session(request: Request, workspace: Current) -> Response:
     if (current := workspace.current()) is None:
         return as_json(None)
     user = user_of(request)
-    reviewer = user.name if user else reviewer_of(request, current._store())
-    with current._store().read() as conn:
+    reviewer = user.name if user else reviewer_of(request, current.store)
+    with current.store.read() as conn:
         about = {"uid": project.uid(conn), "reviewer": reviewer, "simulated": project.is_simulated(conn)}
         reasons = {"reject_reasons": REJECT_REASONS, "caption_reasons": CAPTION_REASONS, "label_wrong": LABEL_WRONG}
         rest = {"choices": form_options.load(conn), "people": events.people(conn), "pulse": _pulse(conn, reviewer)}

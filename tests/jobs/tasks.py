@@ -13,6 +13,10 @@ def noisy(progress):
     return os.getpid()
 
 
+def rest_of_input(progress):
+    return sys.stdin.buffer.read()
+
+
 def crash(progress):
     os._exit(9)
 
@@ -41,6 +45,6 @@ def endless(tidied, progress):
 if __name__ == "__main__":
     from functools import partial
 
-    from tests import errands
+    from tests.jobs import tasks
 
-    Worker(partial(errands.endless, sys.argv[1])).result(lambda step, *counts: print(step, flush=True))
+    Worker(partial(tasks.endless, sys.argv[1])).result(lambda step, *counts: print(step, flush=True))

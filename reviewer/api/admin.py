@@ -1,0 +1,49 @@
+"""The methods of `Project` for admin."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reviewer.accounts import users
+from reviewer.api.base import Base
+from reviewer.notebook import UserProgress, watching
+from reviewer.services.project import StrPath, as_path
+from reviewer.storage import backups
+from reviewer.storage.postgres_move import move
+
+if TYPE_CHECKING:
+    pass
+
+
+class Admin(Base):
+    def add_user(self, name: str, *, role: str | None = None, password: str | None = None) -> str:
+        """Make an account and return its password, invented unless given. From then on the app asks who is there."""
+        return users.add(self._handle.create(), name, role, password)
+
+    def change_user(self, name: str, *, role: str | None = None, disabled: bool | None = None) -> None:
+        """Make an account a reviewer's or a lead's, or end its access. Its work stays."""
+        users.change(self._handle.store, name, role, disabled)
+
+    def set_password(self, name: str, password: str | None = None) -> str:
+        """Sign an account out everywhere, and return its new password, invented unless given."""
+        return users.set_password(self._handle.store, name, password)
+
+    def backup(self, out: StrPath | None = None, *, progress: UserProgress = None) -> Path:
+        """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""
+        with watching(progress) as shown:
+            place = as_path(out) if out else backups.next_place(self.folder)
+            backups.take(self.folder, self._handle.store.database, place, shown)
+            return place
+
+    def restore(self, backup: StrPath, *, progress: UserProgress = None) -> None:
+        """Make this project, whose folder is new or empty, from a backup."""
+        with watching(progress) as shown:
+            backups.restore(as_path(backup), self.folder, shown)
+
+    def move_database(self, url: str, *, progress: UserProgress = None) -> str:
+        """Keep the project in the empty PostgreSQL database at `url` from now on."""
+        with watching(progress) as shown:
+            moved = move(self._handle.store, url, shown)
+            self.close()
+            return moved

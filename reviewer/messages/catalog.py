@@ -1,0 +1,38 @@
+"""The catalogue of a language: every message's wording, by its key. `locales/en.toml` explains the notation."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+Entry = str | Mapping[str, "Entry"]
+"""A wording, or several to choose from: by front, or by the plural category of a count."""
+
+LOCALES = Path(__file__).parent / "locales"
+ENGLISH = "en"
+_CHOICES = {"page", "cli", "python", "default", "zero", "one", "two", "few", "many", "other"}
+
+
+@cache
+def entries(language: str = ENGLISH) -> Mapping[str, Entry]:
+    """Return a language's entries by dotted key. English stands in for any that it lacks."""
+    files = sorted((LOCALES / language).glob("*.toml"))
+    own = dict(pair for file in files for pair in _flattened(tomllib.loads(file.read_text(encoding="utf-8")), ""))
+    return own if language == ENGLISH else {**entries(), **own}
+
+
+@cache
+def plural_category(count: float, language: str) -> str:
+    """Return the CLDR category of a count, as `Intl.PluralRules` does in the browser."""
+    from babel import Locale  # imported on use, since most commands count nothing
+
+    return str(Locale(language).plural_form(count))
+
+
+def _flattened(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Entry]]:
+    for name, value in table.items():
+        if isinstance(value, str) or value.keys() <= _CHOICES:
+            yield prefix + name, value
+        else:
+            yield from _flattened(value, f"{prefix}{name}.")

@@ -1,0 +1,96 @@
+"""The one panel in which every page shows its jobs: progress and Stop while one runs, then its result or Resume."""
+
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+import gradio as gr
+
+from reviewer.errors import ReviewerError
+from reviewer.jobs.records import JobRecord
+from reviewer.messages import Message
+from reviewer.services import jobs
+from reviewer.services.project import Job, ProjectHandle
+from reviewer.ui.components.html import UNQUEUED, panel, render
+from reviewer.ui.scripts import ON_ACTION, PROJECT_CHANGED
+from reviewer.ui.workspace import Workspace
+
+_RESULT_SHOWN_FOR = timedelta(minutes=30)
+_TICK_S = 0.5
+
+
+class _Shown(NamedTuple):
+    is_sample: bool
+    record: JobRecord
+
+
+class JobPanel:
+    """Shows the jobs of some kinds, whichever tab or process started them. Jobs are read from their records.
+
+    A handler that starts a job returns `start(...)` to `outputs`. `buttons` are disabled while one of them runs.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        tab: gr.Tab,
+        kinds: Collection[str],
+        elem_id: str,
+        buttons: Collection[gr.Button] = (),
+    ) -> None:
+        self._workspace, self._kinds, self._buttons = workspace, kinds, buttons
+        view, timer = panel(elem_id, ON_ACTION), gr.Timer(_TICK_S, active=False)
+        view.elem_classes = ["report", "jobs"]
+        last_ended = gr.State(None)
+        self.outputs: list[Any] = [view, timer, last_ended, *buttons]
+        last_ended.change(None, js=PROJECT_CHANGED)
+        self.on_end = last_ended.change
+        """Binds a handler that runs when a job has ended, or the page is opened after one has."""
+        gr.on([tab.select, timer.tick], lambda: self.show(), None, self.outputs, **UNQUEUED)
+        view.select(self._act, None, self.outputs, **UNQUEUED)
+
+    def start(self, choose: Callable[[], tuple[ProjectHandle, Job[Any]]]) -> tuple[object, ...]:
+        """Start the job that `choose` makes of a form, or show why it cannot be started."""
+        try:
+            jobs.start(*choose())
+        except ReviewerError as error:
+            return self.show(error.message)
+        return self.show()
+
+    def show(self, refusal: Message | None = None) -> tuple[object, ...]:
+        shown = self._recent()
+        running = [job for job in shown if job.record.state == "running"]
+        ended = next((job for job in shown if job.record.state != "running"), None)
+        latest = [job for job in shown[:1] if not (refusal or running) and _is_worth_showing(job.record)]
+        html = render("jobs", jobs=running or latest, refusal=refusal)
+        mark = ended and (ended.is_sample, ended.record.number, ended.record.ended)
+        return html, gr.Timer(active=bool(running)), mark, *(gr.Button(interactive=not running) for _ in self._buttons)
+
+    def latest(self) -> JobRecord | None:
+        return next((job.record for job in self._recent()), None)
+
+    def _recent(self) -> list[_Shown]:
+        own, current = self._workspace.own, self._workspace.current()
+        projects = [own] if current in (own, None) else [own, self._workspace.sample]
+        shown = [_Shown(project is not own, job) for project in projects for job in jobs.recent(project, self._kinds)]
+        return sorted(shown, key=lambda job: job.record.ended or job.record.started, reverse=True)
+
+    def _act(self, clicked: gr.SelectData) -> tuple[object, ...]:
+        project = self._workspace.sample if clicked.value.get("sample") else self._workspace.own
+        try:
+            if clicked.value["action"] == "stop":
+                jobs.stop(project, int(clicked.value["number"]))
+            elif clicked.value["action"] == "resume":
+                jobs.resume_in_background(project, int(clicked.value["number"]))
+        except ReviewerError as error:
+            # After a second press, or another tab's, the job's own state is the answer.
+            if error.message.key not in ("jobs.not_running", "jobs.already_finished"):
+                return self.show(error.message)
+        return self.show()
+
+
+def _is_worth_showing(record: JobRecord) -> bool:
+    """A job that can be resumed always is. A result is for a while, unless a terminal or notebook has shown it."""
+    if record.state in ("stopped", "interrupted"):
+        return True
+    return record.front == "page" and datetime.now(UTC) - (record.ended or record.started) < _RESULT_SHOWN_FOR

@@ -1,0 +1,84 @@
+/** What any Gradio page may call, by the names in ui/scripts.py. The files in this folder are plain scripts. */
+
+/** @typedef {(event: "select", data: { index: number, value: unknown }) => void} Trigger */
+
+const UNCHANGED = { __type__: "update" };
+
+/** @param {unknown[]} inputs */
+async function afterSaving(...inputs) {
+  await window.reviewerSaved?.();
+  return inputs;
+}
+
+function announceProjectChange() {
+  window.dispatchEvent(new Event("reviewer-project"));
+}
+
+function scrollToTop() {
+  window.scrollTo(0, 0);
+}
+
+/**
+ * Makes a click on a button the panel's `select` event. Its value holds the button's data, and the edited boxes.
+ * @param {HTMLElement} panel
+ * @param {Trigger} trigger
+ */
+function selectOnAction(panel, trigger) {
+  panel.addEventListener("click", (event) => {
+    const { dataset } = /** @type {HTMLElement} */ (event.target);
+    const edited = [...panel.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
+    const value = { ...dataset, edits: edited.map((input) => [input.name, input.value]) };
+    if (dataset.action && event.detail < 2) trigger("select", { index: 0, value });
+  });
+}
+
+/**
+ * @param {HTMLElement} listing
+ * @param {Trigger} trigger
+ */
+function selectOnPath(listing, trigger) {
+  listing.addEventListener("click", (event) => {
+    const path = /** @type {HTMLElement} */ (event.target).closest("[data-path]")?.getAttribute("data-path");
+    if (path) trigger("select", { index: 0, value: path });
+  });
+}
+
+/**
+ * @param {HTMLElement} panel
+ * @param {Trigger} trigger
+ */
+function selectOnChoice(panel, trigger) {
+  panel.addEventListener("change", () => {
+    const value = Object.fromEntries([...panel.querySelectorAll("select")].map((menu) => [menu.name, menu.value]));
+    trigger("select", { index: 0, value });
+  });
+}
+
+/**
+ * Gradio's dropdown handles a key a moment late, so Tab would reopen the list that leaving the box has just closed.
+ * @param {HTMLElement} panel
+ */
+function hideTabKeyFromDropdowns(panel) {
+  const hide = (/** @type {Event} */ event) =>
+    /** @type {KeyboardEvent} */ (event).key === "Tab" && event.stopPropagation();
+  panel.closest("[role=tabpanel]")?.addEventListener("keydown", hide, { capture: true });
+}
+
+/**
+ * Fills the fields of a `Prefill` that the user has not changed, and returns the new untouched values first.
+ * @param {unknown[]} offered
+ * @param {unknown[]} untouched
+ * @param {unknown[]} values
+ */
+function fillUntouchedFields(offered, untouched, ...values) {
+  const same = (/** @type {unknown} */ one, /** @type {unknown} */ other) => (one ?? "") === (other ?? "");
+  const filled = values.map((value, at) =>
+    offered[at] !== null && same(value, untouched[at]) && !same(value, offered[at]) ? offered[at] : UNCHANGED,
+  );
+  return [offered.map((value, at) => value ?? untouched[at]), ...filled];
+}
+
+/** @param {unknown[]} values */
+function valuesAsOneList(...values) {
+  return [values];
+}
