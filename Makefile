@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without cached bytecode, each of the processes that the tests start would compile the product again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test test-slow lint bench bench-queue bench-scale bench-exports bench-copies bench-models bench-council bench-faults bench-versus bench-tenfold
 

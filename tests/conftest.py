@@ -12,7 +12,7 @@ from tests.scripted import Scripted
 from tests.support import Job, unavailable
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
-SLOW = {"data", "postgres", "backbone", "speaker", "days", "modelling"}
+SLOW = {"data", "postgres", "backbone", "speaker", "processor", "days", "modelling"}
 """Fixtures and folders: the real photos, PostgreSQL, torch, and the users' days."""
 
 

@@ -8,10 +8,9 @@ from reviewer.api.base import Base, as_frame
 from reviewer.importing import descriptions, skipped_rows, summary
 from reviewer.importing.options import Columns, Values, options
 from reviewer.notebook import UserProgress
-from reviewer.results import Table
+from reviewer.results import LeftOut, Table
 from reviewer.services.imports import ImportDecisions, ImportLabels
 from reviewer.services.project import StrPath, as_path, optional_path, path_or_name
-from reviewer_db.records import LeftOut
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +57,7 @@ class Imports(Base):
 
     def problems(self) -> pd.DataFrame:
         """Rows and photos that cannot be used, each with the reason."""
-        return as_frame(Table(LeftOut._fields, iter(self._problems())))
+        return as_frame(Table(LeftOut._fields, iter(self._problems()), ["reason"]))
 
     def _problems(self, limit: int | None = None) -> list[LeftOut]:
         with self._handle.store.read() as conn:

@@ -8,7 +8,21 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli import backup, copies, council, export, imports, jobs, models, names, reports, serve, status, users
+from reviewer.cli import (
+    backup,
+    copies,
+    council,
+    export,
+    imports,
+    jobs,
+    models,
+    names,
+    reports,
+    serve,
+    settings,
+    status,
+    users,
+)
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
 from reviewer.garbage_collection import seldom_collected
@@ -18,7 +32,7 @@ from reviewer.project import Project
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SECTIONS = {
     "Import and review": (imports, serve),
-    "See how it stands": (status, reports, jobs),
+    "See how it stands": (status, settings, reports, jobs),
     "Export and retrain": (export, models),
     "Ask hosted models": (council,),
     "Look after the project": (backup, copies, names, users),

@@ -9,7 +9,7 @@ import typer
 from reviewer.cli.console import progress_bar, say
 from reviewer.export.tables.safe_csv import write_csv
 from reviewer.project import Project
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 
 app = typer.Typer()
 

@@ -17,11 +17,10 @@ from reviewer.importing.skipped_rows import describe
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message, worded
 from reviewer.project import Project
-from reviewer.results import Table
+from reviewer.results import LeftOut, Table
 from reviewer.services import jobs
 from reviewer.services.project import Job, ProjectHandle, R
 from reviewer_db import Connection
-from reviewer_db.records import LeftOut
 
 _SHOWN, _ALIKE = 20, 3
 
@@ -46,12 +45,12 @@ def run_job(context: typer.Context, job: Job[R]) -> R:
 
 
 def print_csv(table: Table) -> None:
-    write_csv(sys.stdout, *table)
+    write_csv(sys.stdout, table.columns, table.worded_rows("cli"))
 
 
 def print_table(project: Project, table: Callable[[Connection], Table]) -> None:
     with project._handle.store.read() as conn:
-        write_csv(sys.stdout, *table(conn))
+        print_csv(table(conn))
 
 
 def list_problems(problems: Sequence[LeftOut], *, kept: bool) -> None:

@@ -17,7 +17,7 @@ Number = Annotated[int, typer.Argument(help="As `reviewer jobs` lists it.")]
 def list_jobs(context: typer.Context) -> None:
     """Print the imports, exports, checks and model runs as CSV, or watch, stop or resume one."""
     if context.invoked_subcommand is None:
-        print_csv(jobs.table(project_of(context), "cli"))
+        print_csv(jobs.table(project_of(context)))
 
 
 @app.command()

@@ -16,7 +16,7 @@ from reviewer.evaluation import summary
 from reviewer.evaluation.vqa import dataset
 from reviewer.modelling.optional_deps import DEFAULT_MODEL
 from reviewer.project import Project
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 
 app = typer.Typer()
 

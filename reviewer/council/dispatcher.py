@@ -17,8 +17,9 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.records import left_out
 from reviewer.jobs.progress import Progress
 from reviewer.photos import export_copy, image_io
+from reviewer.results import LeftOut
 from reviewer.storage.store import Store
-from reviewer_db.records import LeftOut, Reply
+from reviewer_db.records import Reply
 from reviewer_models.endpoints import ChatError, Request
 from reviewer_models.openai_client import Chat
 

@@ -12,11 +12,12 @@ from reviewer.labels import canonical, source_list, splits
 from reviewer.labels.diagnosis import diagnosis, is_stale
 from reviewer.modelling import loader
 from reviewer.photos.roots import Roots
+from reviewer.results import LeftOut
 from reviewer.review import initial_form
 from reviewer.review.initial_form import Start
 from reviewer.storage.store import Store
 from reviewer_db.queries import final_labels, photos
-from reviewer_db.records import Diagnosis, Final, Label, LeftOut, Photo, Proposal
+from reviewer_db.records import Diagnosis, Final, Label, Photo, Proposal
 
 _PAGE = 500
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewer.labels import normalize
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 
 SIDE, EXAMPLE_SIDE = 768, 384
 TEXT = {"type": "string"}

@@ -14,9 +14,8 @@ from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Text
 from reviewer.plurals import counted, listed
-from reviewer.results import Result
+from reviewer.results import LeftOut, Result
 from reviewer.storage.store import Store
-from reviewer_db.records import LeftOut
 from reviewer_models.endpoints import CUT_OFF
 
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from reviewer.importing.options import ImportOptions
 from reviewer.importing.records import Records
 from reviewer.labels.class_names import ClassNames
 from reviewer.messages import Message
-from reviewer_db.records import LeftOut, Term
+from reviewer.results import LeftOut
+from reviewer_db.records import Term
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,11 @@ from reviewer.labels import source_list
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.class_names import ClassNames
 from reviewer.plurals import counted
+from reviewer.results import LeftOut
 from reviewer.review import name_changes
 from reviewer.storage.disk import storage_errors
 from reviewer.storage.store import Destination
-from reviewer_db.records import LeftOut, Term
+from reviewer_db.records import Term
 from reviewer_db.sqlite import require_version
 
 

@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 
 _WHOLE = re.compile(r"\s*(-?\d+)(?:[.,]00?|(?:[.,]0+)?[eE]\+00)\s*")
 _EMPHASIS = re.compile(r"(\*{1,3})([^*]+)\1")

@@ -6,26 +6,24 @@ from pathlib import Path
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
+from reviewer.messages import Message, lines
 from reviewer.photos.roots import Roots
 from reviewer.photos.scan import CHANGED
+from reviewer.results import LeftOut
 from reviewer.storage.store import Store
-from reviewer_db import Connection
+from reviewer_db import Connection, records
 from reviewer_db.queries import imports, photos
-from reviewer_db.records import LeftOut
 
 
 def describe(problem: LeftOut) -> str:
-    row = f", row {problem.row}" if problem.row else ""
-    name = Path(problem.file).name
-    value = f": {problem.value!r}" if problem.value != name else ""
-    return f"{name}{row}{value}: {problem.reason}"
+    return str(problem.message)
 
 
 def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:
     shown = 1 if len({its.reason for its in unusable}) == 1 else 3
     more = [f"and {len(unusable) - shown:,} more"] if len(unusable) > shown else []
-    lines = [*map(describe, sorted(unusable, key=_by_row)[:shown]), *more, *notes]
-    return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *lines]))
+    details = [*map(describe, sorted(unusable, key=_by_row)[:shown]), *more, *notes]
+    return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *details]))
 
 
 def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut]) -> None:
@@ -36,7 +34,7 @@ def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut])
             imports.forget_left_out(conn, file)
     for batch in batched(unusable, 5000):
         with store.write() as conn:
-            imports.add_left_out(conn, batch)
+            imports.add_left_out(conn, [records.LeftOut(*row[:3], lines(row.reason).stored()) for row in batch])
 
 
 def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:
@@ -44,10 +42,13 @@ def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[Left
     roots = Roots(store, conn)
     for condition in ("broken", "missing"):
         for photo in photos.after(conn, 0, limit, condition):
-            yield LeftOut(str(roots.folder(photo.root)), None, photo.path, photo.fault or condition)
+            yield LeftOut(
+                str(roots.folder(photo.root)), None, photo.path, Message.from_stored(photo.fault or condition)
+            )
     for photo in photos.changed(conn, limit):
         yield LeftOut(str(roots.folder(photo.root)), None, photo.path, CHANGED)
-    yield from imports.list_left_out(conn, limit)
+    for row in imports.list_left_out(conn, limit):
+        yield LeftOut(row.file, row.row, row.value, Message.from_stored(row.reason))
 
 
 def _by_row(problem: LeftOut) -> tuple[str, int]:

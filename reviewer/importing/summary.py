@@ -10,8 +10,7 @@ from reviewer.importing.inputs import Understanding
 from reviewer.importing.records import printable
 from reviewer.messages import Text
 from reviewer.plurals import counted
-from reviewer.results import Result
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut, Result
 
 _LISTED = 12
 

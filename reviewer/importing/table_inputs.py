@@ -20,7 +20,7 @@ from reviewer.importing.readers.text import encoding_of
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.skipped_rows import nothing_usable
 from reviewer.plurals import counted
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 
 _NO_VOTER = re.compile(r"council|consensus|final|majority|true|truth|gold|actual|expert|published|original")
 _SAMPLE_BYTES = 20 * 10**6

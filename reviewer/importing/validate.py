@@ -14,9 +14,10 @@ from reviewer.importing.columns.row_parser import Row
 from reviewer.importing.records import left_out
 from reviewer.jobs.progress import Progress
 from reviewer.labels.normalize import FIELDS
+from reviewer.results import LeftOut
 from reviewer.spool import Spool
 from reviewer_db.bulk import hash_text
-from reviewer_db.records import Conversation, LeftOut
+from reviewer_db.records import Conversation
 
 BATCH = 2000
 

@@ -21,12 +21,12 @@ from reviewer.modelling.optional_deps import DEFAULT_MODEL
 from reviewer.modelling.predictors import Job, PredictOptions
 from reviewer.photos.copies import search
 from reviewer.plurals import counted
-from reviewer.results import Result
+from reviewer.results import LeftOut, Result
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
 from reviewer_db.queries import imports, photos, sources
-from reviewer_db.records import Label, LeftOut, Photo, Source
+from reviewer_db.records import Label, Photo, Source
 from reviewer_models.checkpoints import Checkpoint
 
 _PAGE = 500

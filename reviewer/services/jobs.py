@@ -127,7 +127,7 @@ def settings(record: JobRecord) -> Job[Any]:
         raise ReviewerError("jobs.unreadable", number=record.number) from error
 
 
-def table(project: ProjectHandle, front: Front) -> Table:
+def table(project: ProjectHandle) -> Table:
     """Return a row for each job, the earliest first."""
     records = list(JobLog(project.folder).latest_first())[::-1]
     if not (records or project.exists()):
@@ -136,11 +136,13 @@ def table(project: ProjectHandle, front: Front) -> Table:
         (
             *(record.number, record.kind, record.state, record.done, record.total),
             *(moment and moment.isoformat(timespec="seconds") for moment in (record.started, record.ended)),
-            *(record.message.worded(front), json.dumps(record.settings, ensure_ascii=False)),
+            *(record.message, json.dumps(record.settings, ensure_ascii=False)),
         )
         for record in records
     )
-    return Table(("number", "kind", "state", "done", "total", "started", "ended", "message", "settings"), rows)
+    return Table(
+        ("number", "kind", "state", "done", "total", "started", "ended", "message", "settings"), rows, ["message"]
+    )
 
 
 def _start(project: ProjectHandle, job: Job[R], claim: Callable[[JobLog], JobRun[R]]) -> Future[R]:

@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
@@ -58,11 +58,11 @@ class ProjectHandle:
         def stream() -> Iterator[Any]:
             with self.store.read() as conn:
                 table = build(conn)
-                yield table.columns
+                yield table
                 yield from table.rows
 
         rows = stream()
-        return Table(next(rows), rows)
+        return cast(Table, next(rows))._replace(rows=rows)
 
     def interrupt_jobs(self) -> None:
         while self.background_jobs:

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from reviewer.ui.app import link_for_others
 from tests.support import PASSWORD, free_port
+from tests.ui.delays import Delay
 
 
 @pytest.fixture
@@ -120,3 +121,19 @@ def test_the_team_page_gives_the_link_that_other_machines_use(team, app):
     screen.go("Team")
     expect(screen.page.get_by_role("link")).to_have_text(f"http://{socket.gethostname()}:7861/")
     assert link_for_others("fd00::1", 80) == "http://[fd00::1]:80/"
+
+
+def test_the_next_account_can_be_typed_while_one_is_added(job, app):
+    job.usual().project.add_user("lead", password=PASSWORD)
+    screen = app().sign_in("lead").ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "team_page.make")
+    screen.go("Team")
+    page.get_by_label("Account name").fill("Ann")
+    page.get_by_label("A lead, who also").check()
+    screen.button("Add account").click()
+    slow.wait()
+    page.get_by_label("Account name").fill("Ben")
+    slow.release()
+    expect(page.get_by_label("A lead, who also")).not_to_be_checked()
+    expect(page.get_by_label("Account name")).to_have_value("Ben")

@@ -4,6 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.experts import Expert, truth_of
+from tests.ui.delays import Delay
 
 
 def test_a_lead_reads_the_estimate_picks_a_precision_opens_a_cell_and_saves_the_report(job, plantdoc, data, app):
@@ -33,3 +34,19 @@ def test_a_lead_reads_the_estimate_picks_a_precision_opens_a_cell_and_saves_the_
     expect(screen.part("opinions")).to_contain_text(", ".join(final))
     expect(screen.part("table")).to_contain_text(said[1])
     expect(screen.part("opinions")).to_be_visible()
+
+
+def test_the_report_follows_the_last_tick(job, app):
+    job.voted().decide("vendor.jpg", "somebody")
+    screen = app().ready()
+    page = screen.page
+    screen.go("Agreement")
+    without = page.get_by_label("Leave out labels that fell back")
+    without.check()
+    expect(page.locator("#agreement")).to_contain_text("1 vendor fallback")
+    slow = Delay.of_handler(job, page, "agreement_page.read")
+    without.uncheck()
+    slow.wait()
+    without.check()
+    slow.release()
+    expect(page.locator("#agreement")).to_contain_text("1 vendor fallback")

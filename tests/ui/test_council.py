@@ -4,7 +4,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import Server
 from tests.scripted import vote
+from tests.ui.delays import Delay, until
 
 PATIENTLY = {"timeout": 60_000}
 
@@ -95,3 +97,48 @@ def test_the_agreement_page_sets_each_judge_against_the_experts(job, app, provid
     screen.go("Agreement")
     screen.page.get_by_text("The judges against the experts").click()
     expect(screen.page.locator('[data-judge="sharp"]')).to_contain_text("1.00")
+
+
+def test_a_member_who_was_unticked_stays_so_and_the_form_fits_the_last_task_chosen(job, app, provider):
+    provider.seat(job.usual().project, one=vote(), two=vote())
+    screen = app().ready()
+    page = screen.page
+    screen.go("Council")
+    expect(page.get_by_role("checkbox", name="two")).to_be_checked()
+    screen.go("Review")
+    slow = Delay.of_handler(job, page, "council_page.<lambda>")
+    screen.go("Council")
+    slow.wait()
+    page.get_by_role("checkbox", name="two").uncheck()
+    slow.release()
+    expect(page.get_by_role("checkbox", name="two")).not_to_be_checked()
+    slow = Delay.of_handler(job, page, "council_page.fit")
+    page.get_by_role("radio", name="Captions").check()
+    slow.wait()
+    page.get_by_role("radio", name="Scores").check()
+    slow.release()
+    expect(page.get_by_label("Only photos that experts have settled")).to_be_visible()
+
+
+def test_council_and_names_take_their_own_choices_after_a_restart(job, visit, provider):
+    provider.seat(job.usual().project, one=vote(), two=vote())
+    with Server(job.project.folder) as server:
+        screen = visit(server.url).ready()
+        page = screen.page
+        screen.go("Names")
+        page.locator("#names").get_by_role("row", name="apple").get_by_role("button", name="Change").first.click()
+        expect(page.get_by_label("Name", exact=True).last).not_to_have_value("")
+        screen.go("Council")
+        page.get_by_role("checkbox", name="two").uncheck()
+        page.get_by_text("More settings").click()
+        page.get_by_label("Fallback where they tie").click()
+        page.get_by_role("option", name="model").click()
+        server.kill()
+        server.start()
+        screen.button("Estimate").click()
+        expect(page.locator("#asking")).to_contain_text("Send 4 requests", timeout=40_000)
+        screen.go("Names")
+        page.get_by_label("Rename to").check()
+        page.get_by_label("Other name").fill("malus")
+        screen.button("Apply").click()
+        until(page, lambda: "malus" in job.project.labels("council").to_csv())

@@ -1,9 +1,11 @@
 import json
+from contextlib import suppress
 
 from playwright.sync_api import expect
 
 from reviewer.ui.pages import export
 from tests.support import read_csv
+from tests.ui.delays import Delay, until
 
 
 def opened(app):
@@ -65,3 +67,68 @@ def test_a_large_project_is_counted_when_asked_and_before_it_is_written(job, app
     preview.get_by_role("button", name="Count it now").click()
     expect(preview).to_contain_text("Experts settled 1 of these 1 photo")
     expect(go).to_be_enabled()
+
+
+def test_export_keeps_a_typed_seed_and_the_last_export_s_group(job, app, tmp_path):
+    job.source("council", "image,crop,disease,farm\na.jpg,teff,rust,north\nb.jpg,teff,rust,south")
+    job.project.export(tmp_path / "1", format="csv", include="all", group="farm", seed=3)
+    screen = app().ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "export_page.as_last_time")
+    screen.go("Export")
+    slow.wait()
+    page.get_by_text("New splits, links").click()
+    page.get_by_label("Seed").fill("7")
+    slow.release()
+    expect(page.get_by_label("Group column")).to_have_value("farm")
+    expect(page.get_by_label("Seed")).to_have_value("7")
+
+
+def test_the_preview_is_of_the_form_as_it_stands(job, app):
+    job.usual()
+    screen = app().ready()
+    page, first = screen.page, iter([True])
+    handlers = job.project._running.blocks.fns
+
+    def is_first_look(call):
+        number = (call.post_data_json or {}).get("fn_index")
+        return number is not None and handlers[number].name == "look" and next(first, False)
+
+    slow = Delay(page, "**/gradio_api/**", is_first_look)
+    screen.go("Export")
+    slow.wait()
+    page.get_by_label("All, with corrections").check()
+    figures = page.locator("#preview .figures > div")
+    with suppress(AssertionError):  # Gradio may or may not let the second request overtake the first
+        expect(figures.first).to_be_visible(timeout=3000)
+    slow.release()
+    queue = job.project._running.blocks._queue
+    until(page, lambda: not len(queue) and not any(queue.active_jobs))
+    slow.wait_for_drawing()
+    expect(figures).to_contain_text(["train2", "test2"])
+
+
+def test_make_again_leaves_the_last_export_alone_and_replacing_is_allowed_once(job, app, tmp_path):
+    job.usual().project.export(tmp_path / "first", format="csv", include="all")
+    job.decide("a.jpg")
+    screen = app().ready()
+    page = screen.page
+    screen.go("Export")
+    page.get_by_label("New folder").fill(str(tmp_path / "second"))
+    page.get_by_text("New splits, links").click()
+    replace = page.get_by_label("Replace an earlier export")
+    replace.check()
+    page.get_by_text("Licences for the dataset card").click()
+    page.get_by_label("Licence of photos").fill("CC-BY")
+    page.get_by_role("button", name="Export", exact=True).click()
+    expect(page.get_by_role("heading", name="Earlier exports 2")).to_be_visible()
+    was_ticked, licence = replace.is_checked(), page.get_by_label("Licence of photos").input_value()
+    second = (tmp_path / "second" / "checksums.txt").read_text()
+    replace.check()
+    page.get_by_role("heading", name="Earlier exports").click()
+    page.get_by_role("button", name="Make again").last.click()
+    expect(page.locator("#exported")).to_contain_text("Made export 1 again")
+    assert (tmp_path / "second" / "checksums.txt").read_text() == second
+    [again] = (job.project.folder / "exports").glob("*-export-1/labels.csv")
+    assert again.read_text() == (tmp_path / "first" / "labels.csv").read_text()
+    assert (was_ticked, licence) == (False, "CC-BY")

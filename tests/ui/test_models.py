@@ -1,7 +1,10 @@
+import shutil
+
 from playwright.sync_api import expect
 
 from tests import tiny
 from tests.support import free_port
+from tests.ui.delays import Delay
 
 PATIENTLY = {"timeout": 120_000}
 
@@ -48,7 +51,7 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     train.click()
     page.reload()
     screen.ready().go("Models")
-    expect(status).to_contain_text("Trained", **PATIENTLY)
+    expect(status).to_contain_text("Saved the model", **PATIENTLY)
     expect(page.get_by_label("A folder, or an id")).to_have_value(str(tmp_path / "new"))
     screen.button("Predict").click()
     expect(status).to_contain_text("new, version 1, has labels for 32 photos", **PATIENTLY)
@@ -58,3 +61,36 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     view.get_by_text("Got better").click()
     expect(view.locator("[data-changed=better] a").first).to_contain_text("was <b>maize, rust")
     expect(view.locator("img").first).to_have_js_property("naturalWidth", 64)
+
+
+def test_models_offers_a_whole_export_and_keeps_what_is_typed_meanwhile(job, app, tmp_path):
+    job.usual().project.export(tmp_path / "whole", format="llava", include="all")
+    job.project.export(tmp_path / "replaced", format="four-head", include="all")
+    job.decide("a.jpg", disease="leaf mold")
+    shutil.rmtree(tmp_path / "replaced")
+    job.project.export(tmp_path / "replaced", format="four-head", include="changed")
+    screen = app().ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "models_page.suggest")
+    screen.go("Models")
+    slow.wait()
+    page.get_by_text("Train a model").click()
+    page.get_by_label("Folder for the model").fill("mine")
+    slow.release()
+    expect(page.get_by_label("The folder of a four-head")).to_have_value(str(tmp_path / "whole"))
+    expect(page.get_by_label("LoRA", exact=True)).to_be_checked()
+    expect(page.get_by_label("Folder for the model")).to_have_value("mine")
+
+
+def test_a_comparison_follows_the_last_choice(job, app):
+    job.usual().decide("c.jpg")
+    screen = app().ready()
+    screen.go("Models")
+    view = screen.page.locator("#comparison")
+    slow = Delay.of_handler(job, screen.page, "comparison.choose")
+    view.get_by_label("Later").select_option("model")
+    slow.wait()
+    view.get_by_label("Against").select_option("council")
+    slow.release()
+    # The attribute is the server's, so it says what the figures are of.
+    expect(view.get_by_label("Against").locator("option[selected]")).to_have_attribute("value", "council")

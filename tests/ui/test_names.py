@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.ui.delays import Delay
+
 
 def test_the_vote_split_is_shown_and_a_number_takes_a_member_s_diagnosis(job, app, mine):
     job.voted().decide("agreed.jpg", "somebody")
@@ -89,3 +91,18 @@ def test_tab_closes_a_list_of_names_and_a_refusal_gives_the_page_s_own_advice(jo
     screen.button("Apply").click()
     expect(page.locator("#renamed")).to_have_text("There is no name 'tomatoe'. Look for it under “Find a name”.")
     expect(page.locator("ul[role=listbox]:visible")).to_have_count(0)
+
+
+def test_names_keeps_a_name_that_is_typed_before_the_list_arrives(job, app):
+    job.usual()
+    screen = app().ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "names_page.read")
+    screen.go("Names")
+    page.get_by_label("Name", exact=True).last.fill("apple")
+    page.get_by_label("Rename to").check()
+    page.get_by_label("Other name").fill("mal")
+    slow.release()
+    page.keyboard.type("us")
+    screen.button("Apply").click()
+    expect(page.locator("#changes")).to_contain_text("“apple” to “malus”")

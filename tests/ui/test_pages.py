@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import reviewer
 from tests.support import free_port
+from tests.ui.delays import Delay
 
 MARKUP = "<img src=x onerror=window.ran=1> ${6*7} {{7*6}}"
 
@@ -116,3 +117,22 @@ def test_one_step_finds_photos_that_have_moved(job, app, tmp_path):
     expect(screen.page.locator("#imported")).to_contain_text("are now read from")
     screen.go("Review")
     expect(screen.part("stage").locator("img")).to_be_visible()
+
+
+def test_an_import_empties_its_own_settings_and_not_those_typed_for_the_next(job, app):
+    job.usual()
+    screen = app().ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "import_form.emptied")
+    screen.go("Data")
+    page.get_by_label("Folder or table").fill(str(job.table("more.csv", "image,disease\na.jpg,rust")))
+    screen.button("other settings").click()
+    name, crop = page.get_by_label("Of the source, or of the expert"), page.get_by_label("Of labels that name none")
+    name.fill("first")
+    crop.fill("teff")
+    page.get_by_role("button", name="Import", exact=True).click()
+    slow.wait()
+    name.fill("second")
+    slow.release()
+    expect(crop).to_have_value("")
+    expect(name).to_have_value("second")

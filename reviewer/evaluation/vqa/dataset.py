@@ -11,7 +11,8 @@ from reviewer.importing.datasets import conversations
 from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, left_out, text
 from reviewer.importing.skipped_rows import describe
-from reviewer_db.records import Diagnosis, LeftOut
+from reviewer.results import LeftOut
+from reviewer_db.records import Diagnosis
 
 REPLIES = ("generation answer", "prediction", "pred", "model answer", "response", "reply")
 _COLUMNS = {

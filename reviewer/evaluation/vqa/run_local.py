@@ -20,7 +20,7 @@ from reviewer.jobs.progress import Progress
 from reviewer.modelling import loader, model_metadata
 from reviewer.modelling.loader import Shot
 from reviewer.photos.scan import content_hash
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 from reviewer_models.checkpoints import Checkpoint
 
 _LETTER_TOKENS, _ANSWER_TOKENS = 12, 128

@@ -11,7 +11,7 @@ from reviewer.importing.skipped_rows import describe
 from reviewer.jobs.progress import Progress
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.modelling import model_metadata
-from reviewer_db.records import LeftOut
+from reviewer.results import LeftOut
 from reviewer_models.checkpoints import Checkpoint
 
 

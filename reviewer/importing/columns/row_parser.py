@@ -16,7 +16,8 @@ from reviewer.importing.datasets import conversations
 from reviewer.importing.records import Record, Records, is_valid_text, left_out, printable, text
 from reviewer.labels import normalize
 from reviewer.labels.diagnosis import diagnosis, given, main_problem
-from reviewer_db.records import Alternative, Conversation, Label, LeftOut
+from reviewer.results import LeftOut
+from reviewer_db.records import Alternative, Conversation, Label
 
 _KEPT_BY_ROLE = ("reviewer", "verdict", "reason", "note")
 _STRUCTURED = {"alternatives", "probabilities", "conversation", "options"}

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from reviewer.errors import ReviewerError
 from reviewer.importing.columns.row_parser import Row
 from reviewer.importing.records import left_out
-from reviewer_db.records import Label, LeftOut
+from reviewer.results import LeftOut
+from reviewer_db.records import Label
 
 MAX_MEMBERS = 100
 _VENDOR = re.compile(r"\b(vendor|fallback)\b")

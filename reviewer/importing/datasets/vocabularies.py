@@ -12,7 +12,8 @@ from reviewer.importing.readers.text import MAX_ROW, open_text
 from reviewer.importing.records import Record, Records, left_out, printable, text
 from reviewer.labels import normalize
 from reviewer.labels.class_names import ClassNames
-from reviewer_db.records import Label, LeftOut, Term
+from reviewer.results import LeftOut
+from reviewer_db.records import Label, Term
 
 MAX_TERMS = 50_000
 FOUR_HEAD = ("crop_vocab.json", "disease_vocab.json", "pest_vocab.json", "category_vocab.json", "crop_disease_mask.npy")

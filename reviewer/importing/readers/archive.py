@@ -15,8 +15,8 @@ from reviewer.importing.readers.registry import TABLES, is_table
 from reviewer.importing.records import left_out
 from reviewer.jobs.progress import Progress
 from reviewer.photos.image_io import MAX_BYTES, is_photo_name
+from reviewer.results import LeftOut
 from reviewer_db.bulk import hash_id
-from reviewer_db.records import LeftOut
 
 MAX_UNPACKED_BYTES = 500 * 10**9
 MAX_MEMBERS = 2_000_000

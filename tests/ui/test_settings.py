@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from reviewer import ReviewerError
 from tests.support import PASSWORD, free_port, run
+from tests.ui.delays import Delay
 
 PRIVATE = re.compile("wanjiru|otieno|0700-|36\\.8219", re.IGNORECASE)
 
@@ -133,3 +134,20 @@ def test_a_filter_on_a_column_that_has_been_hidden_since_can_be_cleared(farms, a
     screen.press("/")
     screen.dialog.get_by_role("button", name="Clear the filter").click()
     screen.ready()
+
+
+def test_settings_keep_what_is_typed_and_save_only_that(job, app):
+    job.usual()
+    screen = app(audit_share=0.2).ready()
+    page = screen.page
+    slow = Delay.of_handler(job, page, "settings_form.read")
+    screen.go("Data")
+    screen.button("How photos are served").click()
+    page.get_by_label("Experts on each photo").fill("3")
+    slow.release()
+    expect(page.get_by_label("Random checks, %")).to_have_value("20")
+    expect(page.get_by_label("Experts on each photo")).to_have_value("3")
+    job.project.settings(audit_share=0.5)
+    screen.button("Save settings").click()
+    expect(page.get_by_label("Random checks, %")).to_have_value("50")
+    assert job.project.settings() == {"audit_share": 0.5, "overlap": 3}

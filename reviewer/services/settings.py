@@ -1,0 +1,24 @@
+"""How a project is reviewed: its reference, the audit, the overlap, and the columns that reviewers see."""
+
+from collections.abc import Sequence
+
+from reviewer.labels import source_list
+from reviewer.messages import Message
+from reviewer.review import derived_tables, visible_columns
+from reviewer.review.settings import Settings
+from reviewer.services.project import ProjectHandle
+
+
+def set_reference(project: ProjectHandle, source: str, *, for_captions: bool) -> Message:
+    source_list.set_reference(project.store, source, for_captions=for_captions)
+    return Message("review.captions_reference_set" if for_captions else "review.reference_set", source=source)
+
+
+def change(project: ProjectHandle, audit_share: float | None, overlap: int | None) -> Settings:
+    """Change the settings that are given, and return them all."""
+    return derived_tables.configure(project.store, audit_share, overlap)
+
+
+def show_columns(project: ProjectHandle, show: Sequence[str], hide: Sequence[str]) -> None:
+    if show or hide:
+        visible_columns.change(project.store, show, hide)
