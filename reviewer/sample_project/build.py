@@ -7,6 +7,7 @@ from random import Random
 from reviewer.errors import ReviewerError
 from reviewer.importing.pipeline import Request, import_labels
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message
 from reviewer.sample_project import draw
 from reviewer.storage.store import Destination, Store
 from reviewer_db.queries import photos as photo_queries
@@ -19,7 +20,8 @@ _DISEASES = {
     "apple": ("healthy", "scab", "rust"),
     "maize": ("healthy", "rust", "northern leaf blight"),
 }
-# The council's words, and the model's.
+_SOURCE_KINDS = ("council", "model")
+# How each of the sources describes a disease in its captions.
 _SYMPTOMS = {
     "healthy": ("an even green blade and no lesions", "a green blade and no spots"),
     "early blight": ("brown lesions in concentric rings, each with a yellow halo", "brown lesions with a yellow halo"),
@@ -31,48 +33,48 @@ _SYMPTOMS = {
 }
 
 
-def make(folder: Path, progress: Progress) -> str:
+def make(folder: Path, progress: Progress) -> Message:
     """Make the sample in `folder`, or finish making it. It is the same every time."""
     rng, store = Random(1), Store(folder)
     with store.write() as conn:
         if photo_queries.last_id(conn) and not project.is_simulated(conn):
-            raise ReviewerError(f"{folder} holds a real project, and the sample is kept apart. Name another folder.")
+            raise ReviewerError("sample.folder_holds_real_project", folder=folder)
         project.mark_simulated(conn)
     photos = store.folder / "drawn-leaves"
     photos.mkdir(exist_ok=True)
     classes = [(crop, disease) for crop, diseases in _DISEASES.items() for disease in diseases]
-    tables: dict[str, list[dict[str, object]]] = {"council": [], "model": []}
+    tables: dict[str, list[dict[str, object]]] = {kind: [] for kind in _SOURCE_KINDS}
     for number in range(PHOTOS):
         crop, disease = classes[number % len(classes)]
         image = f"leaf-{number + 1:02d}.jpg"
-        draw.draw(crop, disease, rng).save(photos / image, quality=88)
-        about = {
+        draw.leaf(crop, disease, rng).save(photos / image, quality=88)
+        photo_columns = {
             "image": image,
             "split": rng.choices(("train", "valid", "test"), (4, 1, 1))[0],
             "country": rng.choice(("Kenya", "India", "Peru")),
             "plant part": "leaf",
         }
-        for voice, rows in enumerate(tables.values()):
-            rows.append(about | _guess(crop, disease, voice, rng))
-        progress("Drawing leaves", number + 1, PHOTOS)
+        for kind, rows in tables.items():
+            rows.append(photo_columns | _simulated_label(crop, disease, kind, rng))
+        progress(Message("sample.drawing"), number + 1, PHOTOS)
     for kind, rows in tables.items():
         table = photos / f"{kind}.jsonl"
         table.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         import_labels(Destination.of(store), Request(str(table), f"simulated {kind}", kind))
     store.close()
-    return f"Made a simulated project of {PHOTOS} drawn leaves in {folder}."
+    return Message("sample.made", count=PHOTOS, folder=folder)
 
 
-def _guess(crop: str, truth: str, voice: int, rng: Random) -> dict[str, object]:
+def _simulated_label(crop: str, truth: str, kind: str, rng: Random) -> dict[str, object]:
     other = rng.choice([disease for disease in _DISEASES[crop] if disease != truth])
     wrong = rng.random() < 0.25
-    said, runner_up = (other, truth) if wrong else (truth, other)
+    disease, runner_up = (other, truth) if wrong else (truth, other)
     confidence = round(rng.uniform(0.5, 0.7) if wrong else rng.uniform(0.6, 0.97), 2)
-    subject = f"Healthy {crop} leaf" if said == "healthy" else f"{crop.capitalize()} leaf with {said}"
+    subject = f"Healthy {crop} leaf" if disease == "healthy" else f"{crop.capitalize()} leaf with {disease}"
     return {
         "crop": crop,
-        "disease": said,
+        "disease": disease,
         "confidence": confidence,
-        "caption": f"{subject}, showing {_SYMPTOMS[said][voice]}.",
+        "caption": f"{subject}, showing {_SYMPTOMS[disease][_SOURCE_KINDS.index(kind)]}.",
         "alternatives": [{"crop": crop, "disease": runner_up, "confidence": round((1 - confidence) * 0.8, 2)}],
     }

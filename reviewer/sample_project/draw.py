@@ -27,7 +27,7 @@ def _blob(pen: _Pen, rng: Random, at: _Point, radius: float, colour: str, rough:
     )
 
 
-def _target(pen: _Pen, rng: Random, at: _Point) -> None:
+def _ringed_spot(pen: _Pen, rng: Random, at: _Point) -> None:
     radius = rng.uniform(24, 42)
     _blob(pen, rng, at, radius * 1.45, "#b9b53f")
     for ring in range(6):
@@ -57,23 +57,24 @@ def _scab(pen: _Pen, rng: Random, at: _Point) -> None:
     _blob(pen, rng, at, rng.uniform(14, 30), "#45452a", 0.35)
 
 
-def _cigar(pen: _Pen, rng: Random, at: _Point) -> None:
+def _long_lesion(pen: _Pen, rng: Random, at: _Point) -> None:
     radius = rng.uniform(14, 20)
     _blob(pen, rng, at, radius * 1.3, "#7d7f5c", 0.04, tall=4.4)
     _blob(pen, rng, at, radius, "#c4ad7e", 0.04, tall=5)
 
 
 _LESIONS: dict[str, tuple[Callable[[_Pen, Random, _Point], None], int]] = {
-    "early blight": (_target, 5),
+    "early blight": (_ringed_spot, 5),
     "late blight": (_blotch, 2),
     "septoria leaf spot": (_speck, 45),
     "rust": (_pustule, 50),
     "scab": (_scab, 12),
-    "northern leaf blight": (_cigar, 4),
+    "northern leaf blight": (_long_lesion, 4),
 }
 
 
-def draw(crop: str, disease: str, rng: Random) -> Image.Image:
+def leaf(crop: str, disease: str, rng: Random) -> Image.Image:
+    """Return a picture of one leaf lying on soil, marked as simulated."""
     half, widest, lobes, depth, green = _SHAPES[crop]
     middle, base, length = SIZE / 2, SIZE - 130, SIZE - 210
 
@@ -86,8 +87,8 @@ def draw(crop: str, disease: str, rng: Random) -> Image.Image:
     ImageDraw.Draw(outline).polygon([edge(t, 1) for t in steps] + [edge(t, -1) for t in reversed(steps)], 255)
     ImageDraw.Draw(outline).line([(middle, base - 20), (middle, SIZE - 40)], 255, 12)
 
-    leaf = _mottled(green, 9, rng)
-    pen = ImageDraw.Draw(leaf)
+    blade = _mottled(green, 9, rng)
+    pen = ImageDraw.Draw(blade)
     pen.line([(middle, SIZE), edge(0.97, 0)], "#a3c27a", 7)
     for side in (-1, 1):
         if crop == "maize":
@@ -97,12 +98,12 @@ def draw(crop: str, disease: str, rng: Random) -> Image.Image:
             for vein in range(1, 8):
                 pen.line([edge(vein / 10 - 0.05, 0), edge(vein / 10 + 0.12, side * 0.85)], "#86ad5f", 3)
     if disease in _LESIONS:
-        lesion, usual = _LESIONS[disease]
-        for _ in range(rng.randint(usual, usual * 3 // 2)):
+        lesion, fewest = _LESIONS[disease]
+        for _ in range(rng.randint(fewest, fewest * 3 // 2)):
             lesion(pen, rng, edge(rng.uniform(0.12, 0.85), rng.uniform(-0.8, 0.8)))
 
     angle, soil = rng.uniform(-40, 40), _mottled((104, 88, 70), 16, rng)
-    soil.paste(leaf.rotate(angle, Image.Resampling.BILINEAR), mask=outline.rotate(angle, Image.Resampling.BILINEAR))
+    soil.paste(blade.rotate(angle, Image.Resampling.BILINEAR), mask=outline.rotate(angle, Image.Resampling.BILINEAR))
     ImageDraw.Draw(soil).text((16, SIZE - 36), "Simulated: drawn by a program", "white", font_size=20)
     return soil.filter(ImageFilter.BoxBlur(0.6))
 
