@@ -1,32 +1,60 @@
 """A project at a glance."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from reviewer.labels import source_list
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, final_labels, imports, photos, project
+from reviewer_db.records import Source
 
 
-def status(conn: Connection) -> dict[str, Any]:
-    """The published shape of `status --json`. `decisions` counts those that stand."""
-    lineup, conditions = source_list.load(conn), photos.count_by_condition(conn)
+@dataclass(frozen=True)
+class ProjectStatus:
+    """The fields' names are the keys of `status --json`."""
+
+    photos: int
+    decisions: int
+    """Those that stand."""
+    settled: int
+    rejected: int
+    disputed: int
+    awaiting_review: int
+    unchecked_photos: int
+    problems: int
+    """Rows that an import left out, and photos that are missing, broken or changed."""
+    simulated: bool
+    reference: str | None
+    caption_reference: str | None
+    sources: Mapping[str, Source]
+    """By title."""
+
+
+def read(conn: Connection) -> ProjectStatus:
+    sources, conditions = source_list.load(conn), photos.count_by_condition(conn)
     total, statuses = sum(conditions.values()), final_labels.count_by_status(conn)
     decided = {name: statuses.get(name, 0) for name in ("settled", "rejected", "disputed")}
     unusable = conditions.get("missing", 0) + conditions.get("broken", 0) + photos.count_changed(conn)
-    return {
-        "photos": total,
-        "decisions": decisions.count_answers(conn),
+    return ProjectStatus(
+        photos=total,
+        decisions=decisions.count_answers(conn),
         **decided,
-        "awaiting_review": total - sum(decided.values()),
-        "unchecked_photos": conditions.get("unchecked", 0),
-        "problems": imports.count_left_out(conn) + unusable,
-        "simulated": project.is_simulated(conn),
-        "reference": lineup.reference and lineup.title(lineup.reference),
-        "caption_reference": lineup.captions and lineup.title(lineup.captions),
-        "sources": {
-            lineup.title(s): {"kind": s.kind, "version": s.version, "photos": s.photos, "fields": list(s.fields)}
-            | {"origin": dict(s.origin)}
-            | ({"members": list(s.members), "quorum": s.quorum} if s.members else {})
-            for s in lineup.sources
-        },
-    }
+        awaiting_review=total - sum(decided.values()),
+        unchecked_photos=conditions.get("unchecked", 0),
+        problems=imports.count_left_out(conn) + unusable,
+        simulated=project.is_simulated(conn),
+        reference=sources.reference and sources.title(sources.reference),
+        caption_reference=sources.captions and sources.title(sources.captions),
+        sources={sources.title(source): source for source in sources.sources},
+    )
+
+
+def as_json(status: ProjectStatus) -> dict[str, object]:
+    """Return what `status --json` prints."""
+    return vars(status) | {"sources": {title: _source_json(source) for title, source in status.sources.items()}}
+
+
+def _source_json(source: Source) -> dict[str, object]:
+    council = {"members": list(source.members), "quorum": source.quorum} if source.members else {}
+    about = {"kind": source.kind, "version": source.version, "photos": source.photos}
+    return {**about, "fields": list(source.fields), "origin": dict(source.origin), **council}

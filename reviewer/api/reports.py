@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from reviewer.agreement import as_json, report, status
+from reviewer.agreement import as_json, report
 from reviewer.agreement.privacy import Privacy
 from reviewer.agreement.report import PRECISION, Report
 from reviewer.api.base import Base, as_frame
 from reviewer.jobs.progress import Progress, silent
 from reviewer.results import Table
+from reviewer.services import reports
 from reviewer.services.project import StrPath, as_path, several
 
 if TYPE_CHECKING:
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
 class Reports(Base):
     def status(self) -> dict[str, Any]:
         """Counts of photos and decisions, and the sources: what `status --json` prints."""
-        with self._handle.store.read() as conn:
-            return status.status(conn)
+        return reports.status_json(reports.status(self._handle))
 
     def report(
         self,
