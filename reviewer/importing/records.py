@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reviewer.messages import Text
 from reviewer.results import LeftOut
 
 _WHOLE = re.compile(r"\s*(-?\d+)(?:[.,]00?|(?:[.,]0+)?[eE]\+00)\s*")
@@ -54,8 +55,12 @@ def bare_name(cell: str) -> str:
     return _FULL_STOP.sub("", _EMPHASIS.sub(r"\2", cell))
 
 
-def left_out(file: Path, row: int | None, value: str, reason: str) -> LeftOut:
-    return LeftOut(printable(str(file)), row, printable(value[:300]), printable(reason))
+def left_out(file: Path, row: int | None, value: str, reason: Text | Exception) -> LeftOut:
+    """Return a row or photo that cannot be used, in text that can be stored and shown."""
+    if isinstance(reason, Exception):
+        reason = getattr(reason, "message", None) or str(reason)
+    reason = printable(reason) if isinstance(reason, str) else reason
+    return LeftOut(printable(str(file)), row, printable(value[:300]), reason)
 
 
 def is_valid_text(text: str) -> bool:

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewer.importing import pipeline
+from reviewer.importing import descriptions, pipeline
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.summary import Imported
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Text
 from reviewer.services.project import Job, ProjectHandle
 from reviewer.storage.store import Destination
 
@@ -46,3 +47,7 @@ class ImportDecisions(Job[Imported]):
             str(self.path), self.reviewer, None, self.images, self.options, self.dry_run, progress
         )
         return pipeline.import_decisions(Destination.of(project.store), request)
+
+
+def import_descriptions(project: ProjectHandle, file: Path) -> Text:
+    return descriptions.import_table(project.store, file)
