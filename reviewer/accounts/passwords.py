@@ -11,37 +11,37 @@ from argon2.exceptions import VerifyMismatchError
 from reviewer.errors import ReviewerError
 
 SHORTEST, LONGEST = 10, 200
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is taken for another
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # without those that look alike
 _hasher = PasswordHasher()
-_one_at_a_time = threading.Lock()  # each takes 64 MB
+_one_at_a_time = threading.Lock()  # each hash takes 64 MB
 
 
-def invent() -> str:
+def generate() -> str:
     return "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
 
 
 def hashed(password: str) -> str:
     if not SHORTEST <= len(password.strip()) <= LONGEST:
-        raise ReviewerError(f"A password has {SHORTEST} to {LONGEST} characters. Try a few unrelated words.")
+        raise ReviewerError("accounts.password_length", shortest=SHORTEST, longest=LONGEST)
     with _one_at_a_time:
-        return _hasher.hash(_as_typed_anywhere(password))
+        return _hasher.hash(_normalized(password))
 
 
 def matches(stored: str | None, password: str) -> bool:
-    """It takes as long where there is no account, so that the time does not tell who has one."""
-    stored = stored or _nobodys()
+    """Check a password. With no stored hash this takes as long, so the time does not tell who has an account."""
+    stored = stored or _decoy_hash()
     try:
         with _one_at_a_time:
-            return _hasher.verify(stored, _as_typed_anywhere(password))
+            return _hasher.verify(stored, _normalized(password))
     except VerifyMismatchError:
         return False
 
 
 @cache
-def _nobodys() -> str:
-    return hashed(invent())
+def _decoy_hash() -> str:
+    return hashed(generate())
 
 
-def _as_typed_anywhere(password: str) -> bytes:
-    """Or as pasted from a message, with a space at either end."""
+def _normalized(password: str) -> bytes:
+    """Return the same bytes from any keyboard, and without the spaces that pasting can add at either end."""
     return unicodedata.normalize("NFKC", password).strip().encode(errors="surrogatepass")

@@ -14,16 +14,16 @@ LONGEST_NAME = 100
 
 
 def add(store: Store, name: str, role: str | None, password: str | None) -> str:
-    """Its password. The first account is a lead's, and the others reviewers', unless `role` says otherwise."""
+    """Make an account and return its password. Unless `role` is given, only the first account is a lead's."""
     name = " ".join(name.split())
-    password = passwords.invent() if password is None else password
+    password = passwords.generate() if password is None else password
     if not 0 < len(name) <= LONGEST_NAME:
-        raise ReviewerError(f"Give the account a name of at most {LONGEST_NAME} characters.")
+        raise ReviewerError("accounts.name_length", longest=LONGEST_NAME)
     hashed = passwords.hashed(password)
     with store.write() as conn:
         if users.find(conn, name):
-            raise ReviewerError(f"{name} has an account already. Choose another name, or give it a new password.")
-        users.add(conn, name, _role(role or ("reviewer" if users.exist(conn) else "lead")), hashed)
+            raise ReviewerError("accounts.name_taken", name=name)
+        users.add(conn, name, _checked_role(role or ("reviewer" if users.exist(conn) else "lead")), hashed)
         leases.release_locked_out(conn)
         _require_lead(conn)
     return password
@@ -31,9 +31,9 @@ def add(store: Store, name: str, role: str | None, password: str | None) -> str:
 
 def change(store: Store, name: str, role: str | None, disabled: bool | None) -> None:
     with store.write() as conn:
-        name = _known(conn, name)
+        name = _stored_name(conn, name)
         if role is not None:
-            users.change(conn, name, role=_role(role))
+            users.change(conn, name, role=_checked_role(role))
         if disabled is not None:
             users.change(conn, name, disabled=disabled)
         if disabled:
@@ -43,30 +43,30 @@ def change(store: Store, name: str, role: str | None, disabled: bool | None) -> 
 
 
 def set_password(store: Store, name: str, password: str | None, token: str = "") -> str:
-    """It signs them out everywhere but in the browser that holds `token`."""
-    password = passwords.invent() if password is None else password
+    """Set and return a password, and sign the account out everywhere but in the browser that holds `token`."""
+    password = passwords.generate() if password is None else password
     hashed = passwords.hashed(password)
     with store.write() as conn:
-        name = _known(conn, name)
+        name = _stored_name(conn, name)
         users.change(conn, name, password=hashed)
         sessions.sign_out_everywhere(conn, name, token)
-        sessions.forgive(conn, name)
+        sessions.forget_failures(conn, name)
     return password
 
 
-def _known(conn: Connection, name: str) -> str:
-    if found := users.find(conn, " ".join(name.split())):
-        return found[0].name
-    raise ReviewerError(f"There is no account called {name!r}. `reviewer users` lists them.")
+def _stored_name(conn: Connection, name: str) -> str:
+    if account := users.find(conn, " ".join(name.split())):
+        return account.user.name
+    raise ReviewerError("accounts.not_found", name=name)
 
 
-def _role(role: str) -> Access:
+def _checked_role(role: str) -> Access:
     for known in ROLES:
         if known == role:
             return known
-    raise ReviewerError(f"There is no role called {role!r}. Choose {' or '.join(ROLES)}.")
+    raise ReviewerError("accounts.unknown_role", role=role, roles=ROLES)
 
 
 def _require_lead(conn: Connection) -> None:
-    if not any(its.role == "lead" and not its.disabled for its in users.list_all(conn)):
-        raise ReviewerError("That would leave the project with no lead. Make another account a lead's first.")
+    if not any(user.role == "lead" and not user.disabled for user in users.list_all(conn)):
+        raise ReviewerError("accounts.last_lead")

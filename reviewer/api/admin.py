@@ -1,33 +1,27 @@
-"""The methods of `Project` for admin."""
-
-from __future__ import annotations
+"""The methods of `Project` for accounts and backups."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from reviewer.accounts import users
 from reviewer.api.base import Base
 from reviewer.notebook import UserProgress, watching
+from reviewer.services import accounts
 from reviewer.services.project import StrPath, as_path
 from reviewer.storage import backups
 from reviewer.storage.postgres_move import move
 
-if TYPE_CHECKING:
-    pass
-
 
 class Admin(Base):
     def add_user(self, name: str, *, role: str | None = None, password: str | None = None) -> str:
-        """Make an account and return its password, invented unless given. From then on the app asks who is there."""
-        return users.add(self._handle.create(), name, role, password)
+        """Make an account and return its password, generated unless given. From then on the app asks who is there."""
+        return accounts.add(self._handle, name, role, password)
 
     def change_user(self, name: str, *, role: str | None = None, disabled: bool | None = None) -> None:
         """Make an account a reviewer's or a lead's, or end its access. Its work stays."""
-        users.change(self._handle.store, name, role, disabled)
+        accounts.change(self._handle, name, role=role, disabled=disabled)
 
     def set_password(self, name: str, password: str | None = None) -> str:
-        """Sign an account out everywhere, and return its new password, invented unless given."""
-        return users.set_password(self._handle.store, name, password)
+        """Sign an account out everywhere, and return its new password, generated unless given."""
+        return accounts.set_password(self._handle, name, password)
 
     def backup(self, out: StrPath | None = None, *, progress: UserProgress = None) -> Path:
         """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""

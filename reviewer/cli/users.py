@@ -5,20 +5,20 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import print_table, say
-from reviewer.export.tables import labels
-from reviewer.project import Project
+from reviewer.cli.console import print_csv, project_of, say
+from reviewer.messages import Message
+from reviewer.services import accounts, tables
 
 app = typer.Typer(name="users", invoke_without_command=True)
 
-Typed = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
+FromStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
 
 
 @app.callback()
 def users(context: typer.Context) -> None:
     """Print the accounts as CSV, or change them."""
     if context.invoked_subcommand is None:
-        print_table(context.obj, labels.users)
+        print_csv(tables.users(project_of(context)))
 
 
 @app.command()
@@ -26,49 +26,43 @@ def add(
     context: typer.Context,
     name: str,
     role: Annotated[str | None, typer.Option(help="reviewer or lead. The first account is a lead's.")] = None,
-    typed: Typed = False,
+    from_stdin: FromStdin = False,
 ) -> None:
     """Make an account, and print its password. Work that was saved under the name is the account's."""
-    project: Project = context.obj
-    _tell(project.add_user(name, role=role, password=_read(typed)), typed, f"Made an account for {name}.")
+    new_password = accounts.add(project_of(context), name, role, _read_password(from_stdin))
+    _report(Message("accounts.added", name=name), None if from_stdin else new_password)
 
 
 @app.command()
-def password(context: typer.Context, name: str, typed: Typed = False) -> None:
+def password(context: typer.Context, name: str, from_stdin: FromStdin = False) -> None:
     """Give an account a new password, print it, and sign the account out everywhere."""
-    project: Project = context.obj
-    _tell(project.set_password(name, _read(typed)), typed, f"{name} has a new password.")
+    new_password = accounts.set_password(project_of(context), name, _read_password(from_stdin))
+    _report(Message("accounts.password_set", name=name), None if from_stdin else new_password)
 
 
 @app.command()
 def role(context: typer.Context, name: str, role: Annotated[str, typer.Argument(help="reviewer or lead.")]) -> None:
     """Change what an account may do."""
-    project: Project = context.obj
-    project.change_user(name, role=role)
-    say(f"{name} is now a {role}.")
+    say(accounts.change(project_of(context), name, role=role))
 
 
 @app.command()
 def disable(context: typer.Context, name: str) -> None:
     """End an account's access at once. Its work stays."""
-    project: Project = context.obj
-    project.change_user(name, disabled=True)
-    say(f"{name} can no longer sign in. Their work stays.")
+    say(accounts.change(project_of(context), name, disabled=True))
 
 
 @app.command()
 def enable(context: typer.Context, name: str) -> None:
     """Give a disabled account its access back."""
-    project: Project = context.obj
-    project.change_user(name, disabled=False)
-    say(f"{name} can sign in again.")
+    say(accounts.change(project_of(context), name, disabled=False))
 
 
-def _read(typed: bool) -> str | None:
-    return sys.stdin.readline().rstrip("\r\n") if typed else None
+def _read_password(from_stdin: bool) -> str | None:
+    return sys.stdin.readline().rstrip("\r\n") if from_stdin else None
 
 
-def _tell(password: str, typed: bool, done: str) -> None:
-    say(done if typed else f"{done} The password is shown this once:")
-    if not typed:
-        print(password)
+def _report(done: Message, generated_password: str | None) -> None:
+    say(Message("accounts.password_follows", done=done) if generated_password else done)
+    if generated_password:
+        print(generated_password)

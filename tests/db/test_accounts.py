@@ -6,6 +6,7 @@ import pytest
 
 from reviewer import ReviewerError
 from reviewer.accounts import sessions
+from reviewer.services import accounts
 from tests.support import COMMAND, PASSWORD, run
 
 
@@ -28,6 +29,7 @@ def outcome(job, name, password):
         return type(error)
 
 
+@pytest.mark.slow
 def test_accounts_from_the_command_line(job):
     folder = job.project.folder
     invented = run(folder, "users", "add", "Lead").stdout.strip()
@@ -41,22 +43,23 @@ def test_accounts_from_the_command_line(job):
 def test_no_password_or_token_is_stored(job):
     job.project.add_user("lead", password=PASSWORD)
     token = sessions.sign_in(job.store, "lead", PASSWORD)
-    assert outcome(job, PASSWORD, "typed in the wrong box") is sessions.WrongError
+    assert outcome(job, PASSWORD, "typed in the wrong box") is sessions.WrongPasswordError
     stored = str(job.dump())
     assert ("$argon2id$" in stored, PASSWORD in stored, token in stored) == (True, False, False)
 
 
 @pytest.mark.parametrize("name", ["lead", "nobody"])
+@pytest.mark.slow
 def test_wrong_passwords_are_slowed_whether_or_not_there_is_such_an_account(job, clock, name):
     job.project.add_user("lead", password=PASSWORD)
     with ThreadPoolExecutor(10) as pool:
         together = list(pool.map(lambda _: outcome(job, name, "wrong"), range(10)))
-    assert (together.count(sessions.WrongError), together.count(sessions.WaitError)) == (4, 6)
+    assert (together.count(sessions.WrongPasswordError), together.count(sessions.TooManyTriesError)) == (4, 6)
     for wait in (5, 10, 20, 40, 60, 60):
-        with pytest.raises(sessions.WaitError, match=f"in {wait} seconds"):
+        with pytest.raises(sessions.TooManyTriesError, match=f"in {wait} seconds"):
             sessions.sign_in(job.store, name.upper(), PASSWORD)
         clock[0] += wait
-        assert outcome(job, name, "wrong") is sessions.WrongError
+        assert outcome(job, name, "wrong") is sessions.WrongPasswordError
     clock[0] += 60
     assert outcome(job, "lead", PASSWORD) == "lead"
 
@@ -70,7 +73,7 @@ def test_what_ends_a_sign_in(job, clock):
             job.project.change_user("expert", disabled=disabled)
 
     def wait():
-        clock[0] += sessions.LASTS_S
+        clock[0] += sessions.SESSION_S
 
     for ending in (disable_for_a_moment, lambda: job.project.set_password("expert", PASSWORD), wait):
         token = sessions.sign_in(job.store, "expert", PASSWORD)
@@ -97,3 +100,19 @@ def test_what_is_refused_changes_nothing(job):
         with pytest.raises(ReviewerError, match=message):
             attempt()
     assert job.dump() == before
+
+
+def test_changing_a_password_keeps_one_session_and_limits_wrong_tries(job, clock):
+    handle, new = job.project._handle, "another long password"
+    job.project.add_user("lead", password=PASSWORD)
+    here, elsewhere = (accounts.sign_in(handle, "lead", PASSWORD) for _ in range(2))
+    for _ in range(4):
+        with pytest.raises(ReviewerError, match="not your current password"):
+            accounts.change_own_password(handle, "lead", "wrong", new, here)
+    with pytest.raises(accounts.TooManyTriesError):
+        accounts.change_own_password(handle, "lead", PASSWORD, new, here)
+    clock[0] += 5
+    accounts.change_own_password(handle, "lead", PASSWORD, new, here)
+    visitors = [accounts.identify(handle, {accounts.cookie_name(handle): token}) for token in (here, elsewhere)]
+    assert visitors == [(True, ("lead", "lead", False)), (True, None)]
+    assert outcome(job, "lead", new) == "lead"

@@ -2,6 +2,7 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -92,7 +93,7 @@ class Blank(BaseHTTPRequestHandler):
 TRIES = """async (base) => {
   const image = Object.assign(new Image(), { src: `${base}/photos/1/screen` });
   const shown = await image.decode().then(() => true, () => false);
-  const read = await fetch(image.src, { credentials: "include" }).then((its) => its.ok, () => false);
+  const read = await fetch(image.src, { credentials: "include" }).then((response) => response.ok, () => false);
   const post = { method: "POST", credentials: "include", body: JSON.stringify({ key: "key", photo: 1 }) };
   for (const more of [{ mode: "no-cors" }, { headers: { "Content-Type": "application/json" } }]) {
     await fetch(`${base}/skip`, { ...post, ...more }).catch(() => {});
@@ -127,7 +128,7 @@ def test_the_next_account_can_be_typed_while_one_is_added(job, app):
     job.usual().project.add_user("lead", password=PASSWORD)
     screen = app().sign_in("lead").ready()
     page = screen.page
-    slow = Delay.of_handler(job, page, "team_page.make")
+    slow = Delay.of_handler(job, page, "team.add_account")
     screen.go("Team")
     page.get_by_label("Account name").fill("Ann")
     page.get_by_label("A lead, who also").check()
@@ -137,3 +138,11 @@ def test_the_next_account_can_be_typed_while_one_is_added(job, app):
     slow.release()
     expect(page.get_by_label("A lead, who also")).not_to_be_checked()
     expect(page.get_by_label("Account name")).to_have_value("Ben")
+
+
+def test_signing_in_returns_to_the_review_page_and_nowhere_else(team):
+    url = team.launch(port=free_port(), inline=False).rstrip("/")
+    form = {"name": "expert", "password": PASSWORD}
+    for asked, destination in {"review": "../review", "/review": "../", "//127.0.0.1:1/": "../"}.items():
+        response = httpx.post(f"{url}/reviewer/sign-in", params={"next": asked}, data=form, trust_env=False)
+        assert (response.status_code, response.headers["location"]) == (303, destination)

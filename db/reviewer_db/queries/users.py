@@ -1,5 +1,7 @@
 """Accounts, who is signed in, and failed tries to sign in."""
 
+from typing import NamedTuple
+
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from reviewer_db.prepared import Prepared
@@ -14,6 +16,11 @@ _SIGNED_IN = Prepared(
 )
 
 
+class Account(NamedTuple):
+    user: User
+    password_hash: str
+
+
 def exist(conn: Connection) -> bool:
     return bool(_ANY.rows(conn))
 
@@ -22,10 +29,9 @@ def list_all(conn: Connection) -> list[User]:
     return [User._make(row) for row in conn.execute(_ALL.order_by(reviewers.c.folded))]
 
 
-def find(conn: Connection, name: str) -> tuple[User, str] | None:
-    """With the hash of their password."""
+def find(conn: Connection, name: str) -> Account | None:
     row = conn.execute(_ALL.add_columns(users.c.password).where(reviewers.c.folded == name.casefold())).first()
-    return (User._make(row[:-1]), row.password) if row else None
+    return Account(User(name=row.name, role=row.role, disabled=row.disabled), row.password) if row else None
 
 
 def add(conn: Connection, name: str, role: Access, password: str) -> None:

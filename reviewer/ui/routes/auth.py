@@ -1,18 +1,19 @@
-"""Signing in and out, and one's own password."""
+"""Signing in and out, and changing one's own password."""
 
 from typing import Annotated
 
-from fastapi import Body, Form, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi import Body, Form, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from reviewer.accounts import sessions, users
 from reviewer.errors import ReviewerError
-from reviewer.review.decisions import RefusedError
+from reviewer.messages import Message, worded
+from reviewer.services import accounts
+from reviewer.services.project import ProjectHandle
 from reviewer.ui.components.html import render
-from reviewer.ui.routes.dependencies import Current, as_json, is_lead, new_router, user_of
-from reviewer.ui.workspace import Workspace
+from reviewer.ui.routes.dependencies import Current, is_lead, new_router, user_of
 
-_FRESH = {"Cache-Control": "no-store"}
+_NO_STORE = {"Cache-Control": "no-store"}
+_STATUSES: dict[type, int] = {accounts.WrongPasswordError: 401, accounts.TooManyTriesError: 429}
 _FOR_REVIEWERS = """
 #pages > .tab-wrapper [role="tab"]:not([data-tab-id="review"], [data-tab-id="grid"], [data-tab-id="descriptions"]),
 #pages > .tab-wrapper .overflow-menu, #welcome button { display: none !important; }
@@ -22,62 +23,61 @@ routes = new_router()
 
 
 @routes.get("/sign-in")
-def form(workspace: Current) -> Response:
-    return _form("", "", 200) if workspace.has_accounts() else RedirectResponse("../", 303)
+def form(request: Request, workspace: Current) -> Response:
+    return _form() if accounts.has_accounts(workspace.own) else _to_the_app(request)
 
 
 @routes.post("/sign-in")
 def sign_in(
     request: Request, workspace: Current, name: Annotated[str, Form()] = "", password: Annotated[str, Form()] = ""
 ) -> Response:
-    if not workspace.has_accounts():
-        return RedirectResponse("../", 303)
+    if not accounts.has_accounts(workspace.own):
+        return _to_the_app(request)
     try:
-        token = sessions.sign_in(workspace.own.store, name, password)
+        token = accounts.sign_in(workspace.own, name, password)
     except ReviewerError as error:
-        return _form(name, str(error), {sessions.WrongError: 401, sessions.WaitError: 429}.get(type(error), 503))
-    return _with_cookie(RedirectResponse("../", 303), request, workspace, token)
+        return _form(name, error, _STATUSES.get(type(error), 503))
+    return _with_cookie(_to_the_app(request), request, workspace.own, token)
 
 
 @routes.post("/sign-out")
 def sign_out(request: Request, workspace: Current) -> Response:
-    sessions.sign_out(workspace.own.store, request.cookies.get(_cookie(workspace), ""))
-    return _with_cookie(as_json(None), request, workspace, "")
+    accounts.sign_out(workspace.own, _token(request, workspace.own))
+    return _with_cookie(JSONResponse(None, headers=_NO_STORE), request, workspace.own, "")
 
 
 @routes.post("/password")
-def password(
-    request: Request, workspace: Current, old: Annotated[str, Body()], new: Annotated[str, Body()]
-) -> Response:
-    if (user := user_of(request)) is None:
-        raise RefusedError("This project has no accounts.")
-    store = workspace.own.store
+def password(request: Request, workspace: Current, old: Annotated[str, Body()], new: Annotated[str, Body()]) -> None:
     try:
-        sessions.sign_out(store, sessions.sign_in(store, user.name, old))
-        users.set_password(store, user.name, new, request.cookies[_cookie(workspace)])
-    except sessions.WrongError as error:
-        raise RefusedError("That is not your current password.") from error
+        if (user := user_of(request)) is None:
+            raise ReviewerError("accounts.none")
+        accounts.change_own_password(workspace.own, user.name, old, new, _token(request, workspace.own))
     except ReviewerError as error:
-        raise RefusedError(str(error)) from error
-    return as_json(None)
+        raise HTTPException(409, worded(error, "page")) from error
 
 
 @routes.get("/role.css")
 def role_style(request: Request) -> Response:
-    """Hides what the gate would refuse."""
-    return Response("" if is_lead(request) else _FOR_REVIEWERS, media_type="text/css", headers=_FRESH)
+    """Return the style that hides the pages which the middleware would refuse to this user."""
+    return Response("" if is_lead(request) else _FOR_REVIEWERS, media_type="text/css", headers=_NO_STORE)
 
 
-def _form(name: str, trouble: str, status: int) -> Response:
-    return HTMLResponse(render("sign_in", name=name[: users.LONGEST_NAME], trouble=trouble), status, _FRESH)
+def _form(name: str = "", error: ReviewerError | None = None, status: int = 200) -> Response:
+    page = render("sign_in", name=name[: accounts.LONGEST_NAME], error=error, Message=Message)
+    return HTMLResponse(page, status, _NO_STORE)
 
 
-def _cookie(workspace: Workspace) -> str:
-    with workspace.own.store.read() as conn:
-        return workspace.cookie(conn)
+def _to_the_app(request: Request) -> Response:
+    """Redirect to `/review` if `next` asks for it. No other destination is accepted, so no link can lead elsewhere."""
+    return RedirectResponse("../review" if request.query_params.get("next") == "review" else "../", 303)
 
 
-def _with_cookie(response: Response, request: Request, workspace: Workspace, token: str) -> Response:
+def _token(request: Request, project: ProjectHandle) -> str:
+    return request.cookies.get(accounts.cookie_name(project), "")
+
+
+def _with_cookie(response: Response, request: Request, project: ProjectHandle, token: str) -> Response:
     secure = request.headers.get("x-forwarded-proto", request.url.scheme).startswith("https")
-    response.set_cookie(_cookie(workspace), token, sessions.LASTS_S if token else 0, secure=secure, httponly=True)
+    max_age = accounts.SESSION_S if token else 0
+    response.set_cookie(accounts.cookie_name(project), token, max_age, secure=secure, httponly=True)
     return response
