@@ -7,23 +7,23 @@ from typing import Literal
 import gradio as gr
 from starlette.routing import compile_path
 
+from reviewer.ui import gradio_adapter
+
 Rule = Literal["anybody", "reviewer", "lead", "by handler", "nobody"]
 
+_REVIEWER_PATHS = """
+    /reviewer/{uid}/photos/{id}/{size} /reviewer/{uid}/next /reviewer/{uid}/decide /reviewer/{uid}/pulse
+    /reviewer/{uid}/skip /reviewer/{uid}/undo /reviewer/{uid}/cards /reviewer/{uid}/filters /reviewer/{uid}/examples
+    /reviewer/{uid}/history /reviewer/{uid}/last /reviewer/{uid}/grid/next /reviewer/{uid}/grid/accept
+    /reviewer/{uid}/grid/undo /reviewer/session /reviewer/role.css /reviewer/password /reviewer/sign-out
+    /reviewer/{uid}/classes /reviewer/{uid}/description /reviewer/{uid}/describe /review
+"""
+# The first path that matches gives the rule, so the open ones come last.
 _PATHS: dict[Rule, str] = {
-    "reviewer": """
-        /reviewer/{uid}/photos/{id}/{size} /reviewer/{uid}/next /reviewer/{uid}/decide /reviewer/{uid}/pulse
-        /reviewer/{uid}/skip /reviewer/{uid}/undo /reviewer/{uid}/cards /reviewer/{uid}/filters /reviewer/{uid}/examples
-        /reviewer/{uid}/history /reviewer/{uid}/last /reviewer/{uid}/grid/next /reviewer/{uid}/grid/accept
-        /reviewer/{uid}/grid/undo /reviewer/session /reviewer/role.css /reviewer/password /reviewer/sign-out
-        /reviewer/{uid}/classes /reviewer/{uid}/description /reviewer/{uid}/describe
-        / /config /gradio_api/info /gradio_api/queue/data /gradio_api/heartbeat/{session_hash} /gradio_api/app_id
-    """,
+    "reviewer": f"{_REVIEWER_PATHS} {gradio_adapter.PAGE_PATHS}",
     "lead": "/reviewer/{uid}/gallery /reviewer/{uid}/agreement.{form}",
-    "by handler": "/gradio_api/queue/join /gradio_api/run/{api_name}",
-    "anybody": """
-        /reviewer/sign-in /reviewer/static/{name} /assets/{path:path} /static/{path:path} /svelte/{path:path}
-        /theme.css /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
-    """,
+    "by handler": gradio_adapter.HANDLER_PATHS,
+    "anybody": "/reviewer/sign-in /reviewer/catalog /reviewer/static/{name:path} " + gradio_adapter.PUBLIC_PATHS,
 }
 ROUTES: dict[str, Rule] = {path: rule for rule, paths in _PATHS.items() for path in paths.split()}
 _PATTERNS = [(compile_path(path)[0], rule) for path, rule in ROUTES.items()]
@@ -42,7 +42,7 @@ class Handlers:
 
     @contextmanager
     def allowed(self, rule: Rule) -> Iterator[None]:
-        """For those that are made inside the block."""
-        before = set(self._blocks.fns)
+        """Give `rule` to the handlers that are made inside the block."""
+        before = gradio_adapter.handler_numbers(self._blocks)
         yield
-        self.rules |= dict.fromkeys(set(self._blocks.fns) - before, rule)
+        self.rules |= dict.fromkeys(gradio_adapter.handler_numbers(self._blocks) - before, rule)

@@ -15,8 +15,8 @@ from reviewer.ui.pages import review
 from tests.support import PASSWORD, free_port
 
 OPEN = """
-    /reviewer/sign-in /reviewer/static/{name} /assets/{path:path} /static/{path:path} /svelte/{path:path} /theme.css
-    /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
+    /reviewer/sign-in /reviewer/catalog /reviewer/static/{name:path} /assets/{path:path} /static/{path:path}
+    /svelte/{path:path} /theme.css /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
 """
 FOR_LEADS = {"/reviewer/{uid}/gallery", "/reviewer/{uid}/agreement.{form}"}
 # What Gradio offers and the app has no use for.
@@ -178,7 +178,7 @@ def test_with_no_accounts_neither_a_proxy_nor_another_name_is_served(served, hea
 
 def test_a_share_link_needs_accounts(job, monkeypatch):
     monkeypatch.setattr(gr.Blocks, "launch", lambda *args, **options: pytest.fail("it was launched"))
-    with pytest.raises(reviewer.ReviewerError, match="users add"):
+    with pytest.raises(reviewer.ReviewerError, match="add_user"):
         job.usual().project.launch(share=True)
 
 

@@ -7,6 +7,7 @@ import gradio as gr
 import pytest
 
 from reviewer import ReviewerError
+from reviewer.ui import gradio_adapter
 from reviewer_models.endpoints import Endpoint, Request
 from reviewer_models.openai_client import Chat
 from tests.scripted import Scripted
@@ -74,7 +75,7 @@ def test_a_port_that_is_taken_is_named(project):
 
 def test_an_address_of_no_interface_here_is_not_blamed_on_the_port(project):
     project.add_user("lead")
-    with pytest.raises(ReviewerError, match=r"cannot listen on 192\.0\.2\.1: .*Give --host"):
+    with pytest.raises(ReviewerError, match=r"cannot listen on 192\.0\.2\.1: .*Give `host`"):
         project.launch(host="192.0.2.1", port=free_port())  # reserved for documentation, and only bound to
 
 
@@ -82,3 +83,10 @@ def test_another_failure_at_launch_is_not_blamed_on_the_port(project, monkeypatc
     monkeypatch.setattr(gr.Blocks, "launch", lambda *_, **__: (tmp_path / "index.html").read_text())
     with pytest.raises(ReviewerError, match=r"could not start: .*No such file.*index\.html"):
         project.launch(port=free_port())
+
+
+def test_the_app_starts_with_a_gradio_that_lacks_the_settings_that_tune_it(project, monkeypatch):
+    monkeypatch.setitem(gradio_adapter._LAUNCH_TUNING, "a_setting_of_an_earlier_release", False)
+    monkeypatch.setitem(gradio_adapter._QUEUE_TUNING, "a_pause_of_an_earlier_release", 1)
+    project.launch(port=(port := free_port()))
+    assert status_at(port) == 200

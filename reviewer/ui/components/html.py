@@ -17,7 +17,7 @@ from reviewer.results import Result
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 UNQUEUED: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
-"""For a handler that only reads."""
+"""The options of an event whose handler only reads."""
 
 
 def _for_the_page(value: object) -> object:
@@ -31,7 +31,7 @@ _templates.filters |= {"worded": _for_the_page, "counted": counted, "number": "{
 
 
 def compile_templates() -> None:
-    """Now, and not while somebody waits for a page."""
+    """Compile every template now, so that nobody waits for it later."""
     for name in _templates.list_templates():
         _templates.get_template(name)
 
@@ -41,7 +41,7 @@ def render(template: str, **values: object) -> str:
 
 
 def outcome(work: Callable[[], object]) -> str:
-    """What `work` returns, or its error, as a message. Gradio's own pop-ups would run a file's name as HTML."""
+    """Return the result of `work`, or its error, as HTML. Gradio's own pop-ups would run a file's name as HTML."""
     try:
         return render("message", text=work(), failed=False)
     except ReviewerError as error:
@@ -54,7 +54,7 @@ def reworded(message: str, advice: Mapping[str, str]) -> str:
 
 
 def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:
-    """A place on a page for `render`'s output."""
+    """Make a place on a page for `render`'s output."""
     return gr.HTML(at_first, elem_id=elem_id, elem_classes="report", apply_default_css=False, js_on_load=js_on_load)
 
 
@@ -77,13 +77,13 @@ class Prefill:
         event.success(None, [self.offered, *state], state, js="fillUntouchedFields")
 
     def submitted_by(self, *triggers: Any) -> None:
-        """What the fields hold when the form is submitted may be replaced."""
+        """Count the fields as untouched again once the form has been submitted."""
         gr.on(triggers, None, self._fields, self.untouched, js="valuesAsOneList")
 
 
 def with_photos() -> gr.Column:
-    """A column for a page's parts. While there are no photos, frame.css shows a note in its place."""
-    gr.HTML("<p>There are no photos yet. Import some on the Data page.</p>", elem_classes=["report", "no-photos"])
+    """Make a column for a page's parts. While there are no photos, frame.css shows a note in its place."""
+    gr.HTML(f"<p>{Message('common.no_photos').worded('page')}</p>", elem_classes=["report", "no-photos"])
     return gr.Column(elem_classes="needs-photos")
 
 

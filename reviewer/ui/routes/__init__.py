@@ -6,12 +6,12 @@ from starlette.routing import BaseRoute
 
 from reviewer.review.decisions import RefusedError
 from reviewer.review.visible_columns import HiddenColumnError
-from reviewer.ui.routes import agreement, auth, descriptions, files, review
+from reviewer.ui.routes import agreement, auth, descriptions, files, review, screen
 
 
 def listed() -> list[BaseRoute]:
     """Flat, because a request takes longer through routers that include one another."""
-    modules = (review, files, descriptions, agreement, auth)
+    modules = (review, screen, files, descriptions, agreement, auth)
     return [route for module in modules for route in module.routes.routes]
 
 

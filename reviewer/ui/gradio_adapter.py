@@ -1,0 +1,70 @@
+"""All that the app knows of Gradio beyond its documented API. `static/pages` does the same in the browser.
+
+A setting that only tunes Gradio is left out where a release lacks it. A route that is not listed here is refused.
+"""
+
+import inspect
+import json
+import sys
+from contextlib import suppress
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
+
+import gradio as gr
+import httpx
+
+PAGE_PATHS = """
+    / /config /gradio_api/info /gradio_api/queue/data /gradio_api/heartbeat/{session_hash} /gradio_api/app_id
+"""
+HANDLER_PATHS = "/gradio_api/queue/join /gradio_api/run/{api_name}"
+PUBLIC_PATHS = """
+    /assets/{path:path} /static/{path:path} /svelte/{path:path} /theme.css /gradio_api/theme.css /favicon.ico
+    /robots.txt /manifest.json /gradio_api/startup-events
+"""
+# Without `_frontend`, Gradio skips a second request to itself, which would go to the user's proxy.
+_LAUNCH_TUNING = {"_frontend": False, "ssr_mode": False, "run_history": False, "footer_links": []}
+# Gradio would look into its queue a thousand times a second, on the loop that serves the reviewers.
+_QUEUE_TUNING = {"sleep_when_free": 0.03, "progress_update_sleep_when_free": 0.1}
+
+
+def handler_numbers(blocks: gr.Blocks) -> set[int]:
+    """Return the numbers by which the browser calls the event handlers that have been made so far."""
+    return set(blocks.fns)
+
+
+def called_handler(body: bytes) -> int:
+    """Return the number of the handler that a request to one of `HANDLER_PATHS` calls, or -1."""
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        if type(number := json.loads(body)["fn_index"]) is int:
+            return number
+    return -1
+
+
+def in_notebook() -> bool:
+    return _ipython_shell() is not None
+
+
+def in_colab() -> bool:
+    return "google.colab" in str(_ipython_shell())
+
+
+def launch(blocks: gr.Blocks, **options: Any) -> tuple[str, str | None]:
+    """Start the server in a thread, and return its local address and its share link."""
+    queue = getattr(blocks, "_queue", None)
+    for name, seconds in _QUEUE_TUNING.items():
+        if hasattr(queue, name):
+            setattr(queue, name, seconds)
+    accepted = inspect.signature(blocks.launch).parameters
+    options |= {name: value for name, value in _LAUNCH_TUNING.items() if name in accepted}
+    # Gradio's request to itself must not go through a proxy. Setting NO_PROXY would reach other threads and
+    # processes, and on macOS and Windows turn the system's proxy off.
+    direct_httpx = SimpleNamespace(**{**vars(httpx), "get": partial(httpx.get, trust_env=False)})
+    with mock.patch.object(inspect.getmodule(gr.Blocks), "httpx", direct_httpx, create=True):
+        _, url, link = blocks.launch(quiet=True, prevent_thread_lock=True, **options)
+    return url, link
+
+
+def _ipython_shell() -> object:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

@@ -1,0 +1,33 @@
+"""The review screen's own files: its page at `/review`, its wordings, and its scripts and style sheets."""
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+
+from reviewer.messages import catalog
+from reviewer.ui.components.html import render
+from reviewer.ui.scripts import STATIC
+
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_FILES = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in _MEDIA_TYPES}
+_REVALIDATE = {"Cache-Control": "no-cache"}
+
+routes = APIRouter(include_in_schema=False)
+
+
+@routes.get("/review")
+def page() -> Response:
+    return HTMLResponse(render("standalone"), headers={"Cache-Control": "no-store"})
+
+
+@routes.get("/reviewer/catalog")
+def screen_catalog() -> Response:
+    """Return the catalogue's `screen` section and its nouns, as `static/messages.js` reads them."""
+    entries = {key: entry for key, entry in catalog.entries().items() if key.startswith(("screen.", "noun."))}
+    return JSONResponse({"language": catalog.ENGLISH, "entries": entries}, headers=_REVALIDATE)
+
+
+@routes.get("/reviewer/static/{name:path}")
+def static_file(name: str) -> Response:
+    if name not in _FILES:
+        raise HTTPException(404)
+    return FileResponse(_FILES[name], media_type=_MEDIA_TYPES[_FILES[name].suffix], headers=_REVALIDATE)
