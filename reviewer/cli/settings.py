@@ -5,13 +5,9 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import print_table, progress_bar
+from reviewer.cli.console import print_csv, progress_bar, project_of
 from reviewer.errors import ReviewerError
-from reviewer.export.tables import labels
-from reviewer.export.tables import queue as queue_rows
-from reviewer.project import Project
-from reviewer.ranking import filters
-from reviewer.review import visible_columns
+from reviewer.services import settings, tables
 
 app = typer.Typer()
 
@@ -21,9 +17,9 @@ Name = Annotated[str | None, typer.Option(metavar="NAME", help="Only these photo
 @app.command()
 def queue(
     context: typer.Context,
-    order: Annotated[str, typer.Option(help=f"{' or '.join(queue_rows.ORDERS)}.")] = "doubt",
+    order: Annotated[str, typer.Option(help=f"{' or '.join(tables.ORDERS)}.")] = "doubt",
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first.")] = None,
-    status: Annotated[str, typer.Option(help=f"{', '.join(filters.STATUSES)}.")] = "awaiting review",
+    status: Annotated[str, typer.Option(help=f"{', '.join(tables.STATUSES)}.")] = "awaiting review",
     source: Name = None,
     crop: Name = None,
     disease: Name = None,
@@ -31,27 +27,26 @@ def queue(
     where: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only with this metadata.")] = None,
 ) -> None:
     """Print the photos in line as CSV, the most doubtful first or in the audit's random order."""
-    project: Project = context.obj
-    facets = {"split": split} if split else {}
-    for key, equals, value in (its.partition("=") for its in where or ()):
+    metadata = {}
+    for key, equals, value in (condition.partition("=") for condition in where or ()):
         if not equals:
-            raise ReviewerError(f"--where takes KEY=VALUE, such as country=Kenya, not {key!r}.")
-        facets[key.strip()] = value
-    wanted = filters.asked_for(status, source, crop, disease, facets)
+            raise ReviewerError("review.bad_where", given=key)
+        metadata[key.strip()] = value
+    query = tables.QueueQuery(order, limit, status, source, crop, disease, split, metadata)
     with progress_bar() as progress:
-        ranked = project._handle.queue.ranker.rank(progress)
-    print_table(project, lambda conn: queue_rows.table(project._handle.store, conn, ranked, wanted, order, limit))
+        table = tables.queue(project_of(context), query, progress)
+    print_csv(table)
 
 
-@app.command()
-def settings(
+@app.command("settings")
+def change_settings(
     context: typer.Context,
     audit_share: Annotated[float | None, typer.Option(metavar="SHARE", help="Of photos served, from 0 to 1.")] = None,
     overlap: Annotated[int | None, typer.Option(metavar="N", help="Experts who answer on each photo.")] = None,
 ) -> None:
     """Change how photos are served, and print the settings as JSON."""
-    project: Project = context.obj
-    print(json.dumps(project.settings(audit_share=audit_share, overlap=overlap), indent=2))
+    current = settings.change(project_of(context), audit_share, overlap)
+    print(json.dumps({"audit_share": current.audit_share, "overlap": current.overlap}, indent=2))
 
 
 @app.command("columns")
@@ -61,7 +56,5 @@ def choose_columns(
     hide: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Hide this column again.")] = None,
 ) -> None:
     """Choose which columns of metadata reviewers see, and print them all as CSV."""
-    project: Project = context.obj
-    if show or hide:
-        visible_columns.change(project._handle.store, show or (), hide or ())
-    print_table(project, labels.columns)
+    settings.show_columns(project_of(context), show or (), hide or ())
+    print_csv(tables.columns(project_of(context)))

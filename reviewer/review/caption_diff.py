@@ -15,20 +15,20 @@ class Span(NamedTuple):
 
 
 def mark_differences(captions: Sequence[str | None]) -> list[tuple[Span, ...]]:
-    """Each caption in spans. The first is compared with all the others, and each of those with the first."""
+    """Split each caption into spans. The first is compared with all the others, and each of those with the first."""
     words = [_WORD.findall(caption or "") for caption in captions]
     marked: list[set[int]] = [set() for _ in captions]
-    given = [index for index, found in enumerate(words) if found]
+    given = [index for index, caption in enumerate(words) if caption]
     for other in given[1:]:
-        matcher = SequenceMatcher(None, _plain(words[given[0]]), _plain(words[other]))
-        for change, low, high, their_low, their_high in matcher.get_opcodes():
+        matcher = SequenceMatcher(None, _normalized(words[given[0]]), _normalized(words[other]))
+        for change, start, end, other_start, other_end in matcher.get_opcodes():
             if change != "equal":
-                marked[given[0]].update(range(low, high))
-                marked[other].update(range(their_low, their_high))
-    return [_spans(found, places) for found, places in zip(words, marked, strict=True)]
+                marked[given[0]].update(range(start, end))
+                marked[other].update(range(other_start, other_end))
+    return list(map(_spans, words, marked))
 
 
-def _plain(words: Sequence[str]) -> list[str]:
+def _normalized(words: Sequence[str]) -> list[str]:
     return [word.strip(" .,;:!?").casefold() for word in words]
 
 

@@ -1,28 +1,27 @@
-"""What the screen is given: the next photos, each with everything that is said of it."""
+"""A card is what the review screen is given for one photo: the proposals, the form's start and earlier decisions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.labels import canonical, source_list
+from reviewer.labels import canonical
 from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
 from reviewer.labels.provenance import REPLY
+from reviewer.labels.source_list import Basis, SourceList
+from reviewer.messages import Message, Text
 from reviewer.ranking.ranker import Ranked
-from reviewer.review import initial_form, openings, questions, settings
+from reviewer.review import initial_form, questions, queue_reasons
 from reviewer.review.caption_diff import Span, mark_differences
-from reviewer.review.initial_form import Start
-from reviewer.review.queue_reasons import has_conflict, why
+from reviewer.review.initial_form import Opening, Start
 from reviewer.review.visible_columns import CONTEXT, without_hidden
 from reviewer_db import Connection
 from reviewer_db.bulk import digest
-from reviewer_db.queries import decisions, final_labels, leases, photos, project, queue
+from reviewer_db.queries import decisions, final_labels, leases, photos, queue
 from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
 
-_ALTERNATIVES, _COPIES = 5, 50
-_RULED = "a lead has ruled on it. The ruling stands unless you change your diagnosis"
-_REOPENED = "an answer has changed since the ruling"
-_NO_BASIS, _NO_START = source_list.Basis(), Start(Label(), Diagnosis(), {})
+_MOST_ALTERNATIVES, _MOST_COPIES = 5, 50
+_NO_BASIS, _NO_START = Basis(), Start(Label(), Diagnosis(), {})
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Opinion:
-    """Another's answer. One who is to rule sees them all, and an expert who has answered sees the ruling."""
+    """Somebody's decision. A lead who is to rule sees them all, and an expert who has answered sees the ruling."""
 
     reviewer: str
     role: Role
@@ -66,19 +65,19 @@ class Opinion:
 
 @dataclass(frozen=True)
 class Card:
-    """With nothing but the first four given, it is blind."""
+    """A blind card has only its first four fields."""
 
     photo: int
     role: Role
     context: Mapping[str, str]
     """What a diagnosis depends on."""
-    why: str
+    why: Text
     path: str = ""
-    details: Mapping[str, str] | None = None
-    basis: source_list.Basis = _NO_BASIS
+    details: Mapping[Text, Text] | None = None
+    basis: Basis = _NO_BASIS
     columns: tuple[Column, ...] = ()
     start: Start = _NO_START
-    opening: openings.Opening | None = None
+    opening: Opening | None = None
     own: Decision | None = None
     blind: Decision | None = None
     """The expert's own answer before they saw the proposals."""
@@ -86,61 +85,46 @@ class Card:
     questions: tuple[Question, ...] = ()
 
 
-@dataclass(frozen=True)
-class Tally:
-    done: int
-    left: int
-    skipped: int
-    yours: int | None
-    """Given where photos need several experts, since `done` then says little of one's own work."""
-
-
-def tally(conn: Connection, reviewer: str) -> Tally:
-    counts = project.counts(conn)
-    yours = decisions.count_answers_by(conn, reviewer) if settings.load(conn).overlap > 1 else None
-    return Tally(counts.done, counts.waiting, len(queue.skipped(conn, reviewer)), yours)
-
-
 def for_photos(
-    conn: Connection,
-    lineup: source_list.SourceList,
-    reviewer: str,
-    ids: Sequence[int],
-    role: Role,
-    ranked: Ranked | None,
+    conn: Connection, sources: SourceList, reviewer: str, ids: Sequence[int], role: Role, ranked: Ranked | None
 ) -> list[Card]:
-    """To be answered, ruled on, or checked for the caption alone. An audit stays blind until its first answer."""
-    found, proposed = without_hidden(conn, photos.get(conn, ids)), canonical.proposals(conn, lineup, ids)
+    """Return cards to answer, to rule on, or to check the caption of. An audit stays blind until its first answer."""
+    records, proposals = without_hidden(conn, photos.get(conn, ids)), canonical.proposals(conn, sources, ids)
     stored = decisions.standing_on(conn, ids)
-    standing = {id: [canonical.decision(lineup.vocabulary, its) for its in stored[id]] for id in found}
-    own = {id: decisions.own(its, reviewer) for id, its in standing.items()}
-    asked = questions.for_photos(conn, lineup, ids, {id: list(its.values()) for id, its in own.items()})
-    settled = final_labels.get(conn, ids) if role in ("ruling", "caption") else {}
+    standing = {id: [canonical.decision(sources.vocabulary, decision) for decision in stored[id]] for id in records}
+    own = {id: decisions.own(standing[id], reviewer) for id in records}
+    asked = questions.for_photos(conn, sources, ids, {id: list(own[id].values()) for id in records})
+    finals = final_labels.get(conn, ids) if role in ("ruling", "caption") else {}
     offered = final_labels.offered(conn, ids) if role == "caption" else {}
     blind = leases.given_blind(conn, reviewer, ids)
     cards = []
-    for photo in (found[id] for id in ids if id in found):
-        id = photo.id
-        if id in blind and not own[id] and id not in settled and (proposed[id] or asked.get(id)):
-            cards.append(Card(id, "blind", _context(photo), "it is a random check"))
+    for id in (id for id in ids if id in records):
+        if id in blind and not own[id] and id not in finals and (proposals[id] or asked.get(id)):
+            cards.append(Card(id, "blind", _context(records[id]), Message("review.why.audit")))
             continue
-        card = _to_answer(lineup, photo, proposed[id], own[id], ranked)
-        if id in settled and settled[id].status != "awaiting review":
-            final = replace(settled[id], label=lineup.vocabulary.read(settled[id].label))
-            if role == "ruling":
-                card = _to_rule(card, final, standing[id], own[id])
-                if ranked and has_conflict(id, ranked):
-                    card = replace(card, why=", but ".join((card.why, *_other_copy(conn, lineup, final, ranked))))
-            else:
-                is_new = digest(card.start.label.caption) not in (0, offered[id])
-                card = _for_caption(card, final, standing[id], own[id], is_new=is_new)
+        card = _to_answer(sources, records[id], proposals[id], own[id], ranked)
+        if id in finals and finals[id].status != "awaiting review":
+            final = replace(finals[id], label=sources.vocabulary.read(finals[id].label))
+            if role == "caption":
+                cards.append(_to_check_caption(card, final, standing[id], own[id], offered[id]))
+                continue
+            card = _to_rule(card, final, standing[id], own[id])
+            if ranked and id < ranked.snapshot.size and ranked.conflicting[id]:
+                card = replace(card, why=_with_conflicting_copy(card.why, conn, sources, final, ranked))
         elif card.own and (ruling := last_ruling(standing[id])):
-            reopened = final_labels.get(conn, [id])[id].status == "disputed"
-            card = replace(card, why=_REOPENED if reopened else _RULED, opinions=(ruling,))
-        elif not own[id] and (errand := _errand(conn, id, standing[id])):
-            card = replace(card, why=errand)
-        cards.append(card if card.role == "caption" else _with_questions(card, lineup, asked.get(id, ())))
-    return cards
+            is_reopened = final_labels.get(conn, [id])[id].status == "disputed"
+            why = Message("review.why.reopened" if is_reopened else "review.why.ruled")
+            card = replace(card, why=why, opinions=(ruling,))
+        elif not own[id] and any(decision.asks_second for decision in standing[id]):
+            card = replace(card, why=Message("review.why.second_opinion"))  # which does not give their answer away
+        elif not own[id] and queue.is_odd(conn, id):
+            card = replace(card, why=Message("review.why.odd_in_grid"))
+        cards.append(_with_questions(card, sources, asked[id]) if asked.get(id) else card)
+    return list(map(_in_english, cards))
+
+
+def _in_english(card: Card) -> Card:
+    return replace(card, why=str(card.why), details=card.details and {str(k): str(v) for k, v in card.details.items()})
 
 
 def last_ruling(standing: Sequence[Decision]) -> Opinion | None:
@@ -153,117 +137,115 @@ def _opinion(decision: Decision) -> Opinion:
 
 
 def _to_answer(
-    lineup: source_list.SourceList,
+    sources: SourceList,
     photo: Photo,
-    proposed: Mapping[int, Proposal],
+    proposals: Mapping[int, Proposal],
     own: Mapping[Role, Decision],
     ranked: Ranked | None,
 ) -> Card:
-    known = {source.id: source for source in lineup.sources}
-    basis = lineup.basis(proposed)
-    begun, shown = initial_form.for_form(proposed, basis), [proposed[source] for source in basis.seen]
+    members = {source.id: source.members for source in sources.sources}
+    basis = sources.basis(proposals)
+    start, shown = initial_form.for_form(proposals, basis), [proposals[source] for source in basis.seen]
     columns = tuple(
         Column(
-            source=p.source,
-            title=lineup.titles[p.source],
-            label=p.label,
-            confidence=p.confidence,
-            alternatives=p.alternatives[:_ALTERNATIVES],
+            source=proposal.source,
+            title=sources.titles[proposal.source],
+            label=proposal.label,
+            confidence=proposal.confidence,
+            alternatives=proposal.alternatives[:_MOST_ALTERNATIVES],
             caption=caption,
-            caption_for=initial_form.written_for(p, begun.label),
-            votes=dict(zip(known[p.source].members, p.votes, strict=False)),
-            fallback=p.fallback,
+            caption_for=initial_form.written_for(proposal, start.label),
+            votes=dict(zip(members[proposal.source], proposal.votes, strict=False)),
+            fallback=proposal.fallback,
         )
-        for p, caption in zip(shown, mark_differences([p.label.caption for p in shown]), strict=True)
+        for proposal, caption in zip(shown, mark_differences([p.label.caption for p in shown]), strict=True)
     )
-    unseen = {lineup.titles[source]: p for source, p in proposed.items() if source not in basis.seen}
-    titled = [(its.title, p) for its, p in zip(columns, shown, strict=True)]
-    blind = own.get("blind")
-    reason = "it is a random check" if blind else why(photo.id, proposed.get(basis.reference or 0), titled, ranked)
-    replies = {f"{title} replied": p.raw[REPLY] for title, p in (*titled, *unseen.items()) if p.raw and REPLY in p.raw}
+    titled = [(sources.titles[proposal.source], proposal) for proposal in shown]
+    reference, blind = proposals.get(basis.reference or 0), own.get("blind")
     return Card(
         photo=photo.id,
         role="answer",
         context=_context(photo),
-        why=reason,
+        why=Message("review.why.audit") if blind else queue_reasons.explain(photo.id, reference, titled, ranked),
         path=photo.path,
-        details=_details(lineup, photo, columns, unseen) | replies,
+        details=_details(sources, photo, columns, proposals),
         basis=basis,
         columns=columns,
-        start=begun,
-        opening=openings.after_blind(begun, blind) if blind else None,
+        start=start,
+        opening=initial_form.after_blind_answer(start, blind) if blind else None,
         own=own.get("answer"),
         blind=blind,
     )
 
 
-def _errand(conn: Connection, photo: int, standing: Sequence[Decision]) -> str | None:
-    """A reason that outranks doubt. It does not say what the other expert answered."""
-    if any(its.asks_second for its in standing):
-        return "another expert asks for a second opinion"
-    return "it was picked out as odd in the grid" if queue.is_odd(conn, photo) else None
-
-
-def _other_copy(conn: Connection, lineup: source_list.SourceList, final: Final, ranked: Ranked) -> list[str]:
-    """What one copy with another label says, if any still has one."""
-    group = ranked.snapshot.arrays["copy of"]
-    ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_COPIES].tolist()
-    settled = final_labels.settled(conn, ids)
-    for id, photo in photos.get(conn, ids).items():
-        proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
-        said = diagnosis(lineup.vocabulary.read(settled.get(id, proposed)))
-        if contradicts(said, diagnosis(final.label)):
-            return [f"its copy {photo.path} is {'settled' if id in settled else 'labelled'} as {in_words(said)}"]
-    return []
-
-
 def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision]) -> Card:
-    said = [its for its in standing if its.role in ("answer", "ruling")]
-    if said == [own.get("answer")]:
-        return replace(card, why=f"you {'settled' if final.status == 'settled' else 'rejected'} it")
-    disputed = _REOPENED if last_ruling(said) else "the experts differ"
+    answers = [decision for decision in standing if decision.role in ("answer", "ruling")]
+    if answers == [own.get("answer")]:
+        return replace(card, why=Message(f"review.why.by_you.{final.status}"))
+    is_reopened = final.status == "disputed" and last_ruling(answers)
     return replace(
         card,
         role="ruling",
-        why=disputed if final.status == "disputed" else f"it stands {final.status}",
-        opening=openings.of_final(card.start, final, standing),
+        why=Message("review.why.reopened" if is_reopened else f"review.why.status.{final.status}"),
+        opening=initial_form.from_final(card.start, final, standing),
         own=own.get("ruling"),
         blind=None,
-        opinions=tuple(map(_opinion, said)),
+        opinions=tuple(map(_opinion, answers)),
     )
 
 
-def _for_caption(
-    card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision], *, is_new: bool
+def _with_conflicting_copy(why: Text, conn: Connection, sources: SourceList, final: Final, ranked: Ranked) -> Text:
+    """Add the diagnosis of one copy that has another, if any still does."""
+    group = ranked.snapshot.arrays["copy of"]
+    ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_MOST_COPIES].tolist()
+    settled = final_labels.settled(conn, ids)
+    for id, photo in photos.get(conn, ids).items():
+        proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
+        other = diagnosis(sources.vocabulary.read(settled.get(id, proposed)))
+        if contradicts(other, diagnosis(final.label)):
+            key = "review.why.copy_settled" if id in settled else "review.why.copy_labelled"
+            return Message(key, reason=why, path=photo.path, diagnosis=in_words(other))
+    return why
+
+
+def _to_check_caption(
+    card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision], offered_digest: int
 ) -> Card:
-    begun = openings.caption_start(card.start, final)
-    opening = openings.Opening(begun.label, begun.caption_for) if is_new else openings.of_final(begun, final, standing)
-    reason = f"its caption is {'new' if is_new else final.caption_state}"
-    return replace(card, role="caption", why=reason, start=begun, opening=opening, own=own.get("caption"), blind=None)
+    start = initial_form.for_caption_check(card.start, final.label)
+    is_new = digest(start.label.caption) not in (0, offered_digest)
+    opening = Opening(start.label, start.caption_for) if is_new else initial_form.from_final(start, final, standing)
+    why = Message(f"review.why.caption.{'new' if is_new else final.caption_state}")
+    return replace(card, role="caption", why=why, start=start, opening=opening, own=own.get("caption"), blind=None)
 
 
-def _with_questions(card: Card, lineup: source_list.SourceList, asked: Sequence[questions.Question]) -> Card:
-    if not asked:
-        return card
+def _with_questions(card: Card, sources: SourceList, asked: Sequence[questions.Question]) -> Card:
     checked = {check.exchange for check in card.own.checks} if card.own else set()
-    listed = (
-        Question(str(id), lineup.titles[source], exchange, check, id in checked)
-        for id, source, exchange, check in asked
-    )
+    listed = (Question(str(q.id), sources.titles[q.source], q.exchange, q.check, q.id in checked) for q in asked)
     return replace(card, questions=tuple(listed))
 
 
 def _details(
-    lineup: source_list.SourceList, photo: Photo, columns: Sequence[Column], unseen: Mapping[str, Proposal]
-) -> dict[str, str]:
-    """The photo's metadata, each vote, the sources that have no column, and the proposed classes' descriptions."""
-    details = {"split": photo.split, **photo.metadata} if photo.split else dict(photo.metadata)
-    votes = {f"{member} (in {column.title})": vote for column in columns for member, vote in column.votes.items()}
-    for title, label in (votes | {title: p.label for title, p in unseen.items()}).items():
-        details[title] = in_words(diagnosis(label)) or "no diagnosis"
-    for said in (diagnosis(column.label) for column in columns):
-        if said.problem and (about := lineup.vocabulary.about(said)) and about[1].description:
-            details[in_words(said)] = f"{about[1].description} — {about[0]}"
+    sources: SourceList, photo: Photo, columns: Sequence[Column], proposals: Mapping[int, Proposal]
+) -> dict[Text, Text]:
+    """Return the metadata, each vote, the sources without a column, the classes' descriptions and models' replies."""
+    details: dict[Text, Text] = {"split": photo.split} if photo.split else {}
+    details.update(photo.metadata.items())
+    shown = [column.source for column in columns]
+    hidden = [source for source in proposals if source not in shown]
+    labels: list[tuple[Text, Label]] = [
+        (Message("review.details.vote", member=member, source=column.title), vote)
+        for column in columns
+        for member, vote in column.votes.items()
+    ]
+    for title, label in (*labels, *((sources.titles[source], proposals[source].label) for source in hidden)):
+        details[title] = in_words(diagnosis(label)) or Message("review.details.no_diagnosis")
+    for proposed in (diagnosis(column.label) for column in columns):
+        vocabulary, term = (proposed.problem and sources.vocabulary.about(proposed)) or (None, None)
+        if term and term.description:
+            details[in_words(proposed)] = f"{term.description} — {vocabulary}"
+    for source in (*shown, *hidden):
+        if REPLY in (raw := proposals[source].raw or {}):
+            details[Message("review.details.reply", source=sources.titles[source])] = raw[REPLY]
     return details
 
 

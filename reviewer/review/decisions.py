@@ -1,4 +1,4 @@
-"""Saving what an expert does on the screen. Each act carries a key, so sending it twice is harmless."""
+"""Saving what an expert does on the screen. Each request carries a key, so sending it twice is harmless."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -8,12 +8,14 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import canonical, mentions, normalize, source_list
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, only
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
-from reviewer.review import form_options, initial_form, openings, questions
+from reviewer.labels.source_list import Basis, SourceList
+from reviewer.review import form_options, initial_form, questions
 from reviewer.review.derived_tables import settle
-from reviewer.review.queue import LEASE_S
+from reviewer.review.leases import LEASE_S
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, events, final_labels, leases, photos, queue, sources
+from reviewer_db.queries import decisions, events, final_labels, leases, photos, queue
+from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Label, Role, Verdict
 
 
@@ -39,7 +41,7 @@ class Answer:
 
     key: str
     photo: int
-    basis: source_list.Basis
+    basis: Basis
     label: Label
     replaces: str | None = None
     """The key of their own decision on this photo that the screen knew of."""
@@ -57,23 +59,24 @@ class Answer:
 
 
 def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
+    """Save an answer, settle its photo, and return the verdict."""
     with store.write() as conn:
         if earlier := events.find(conn, answer.key):
             if earlier.kind != "decision" or (saved := decisions.get(conn, earlier.seq)).photo != answer.photo:
-                raise RefusedError("This key was already used for something else.")
+                raise RefusedError("review.refused.key_reused")
             return saved.verdict
-        lineup = source_list.load(conn)
-        decision = _decision(conn, reviewer, answer, lineup)
-        standing = _own(conn, reviewer, answer.photo)
+        sources = source_list.load(conn)
+        decision = _derive_decision(conn, reviewer, answer, sources)
+        standing = _own_decisions(conn, reviewer, answer.photo)
         if "blind" in standing and answer.role == "answer":
             decision = replace(decision, served="blind")
         if (own := standing.get(answer.role)) and own.key != answer.replaces:
-            if _content(own) == _content(decision):
+            if _without_identity(own) == _without_identity(decision):
                 return own.verdict  # a second tab gave the same answer
-            raise RefusedError("You have already decided this photo in another tab.")
+            raise RefusedError("review.refused.decided_in_other_tab")
         if answer.role == "blind":
             _require_blind(conn, reviewer, answer, standing)
-        source_list.pin_if_unpinned(conn, lineup)
+        source_list.pin_if_unpinned(conn, sources)
         decisions.add(conn, [decision])
         settle(conn, [answer.photo])
         if answer.role != "blind":  # the lease lasts until the second answer
@@ -98,7 +101,7 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
     with store.write() as conn:
         event = events.find(conn, undone_key)
         if event is None or event.kind == "undo" or (event.reviewer or "").casefold() != reviewer.casefold():
-            raise RefusedError("That was not saved from this tab, so it was not undone. Find it under My decisions.")
+            raise RefusedError("review.refused.undo_not_own")
         if events.is_undone(conn, event.seq):
             return
         if event.kind == "skip":
@@ -107,52 +110,55 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
         undone = decisions.get(conn, event.seq)
         photo = undone.photo
         if undone.role == "blind":
-            raise RefusedError("A blind answer cannot be undone, because you have seen the proposals since.")
-        if _own(conn, reviewer, photo)[undone.role].seq != event.seq:
-            raise RefusedError("That decision was amended since, so it was not undone. Find it under My decisions.")
+            raise RefusedError("review.refused.undo_blind")
+        if _own_decisions(conn, reviewer, photo)[undone.role].seq != event.seq:
+            raise RefusedError("review.refused.undo_amended")
         events.undo(conn, event, key)
         settle(conn, [photo])
         leases.hold(conn, reviewer, [photo], time.time() + LEASE_S)  # it is back on their screen
 
 
-def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: source_list.SourceList) -> Decision:
+def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: SourceList) -> Decision:
     _require_photo(conn, answer.photo)
     basis = answer.basis
-    stored = sources.proposals_for(conn, [answer.photo], set(basis.seen) & set(lineup.ids))[answer.photo]
+    stored = proposals_for(conn, [answer.photo], set(basis.seen) & set(sources.ids))[answer.photo]
     if not {*basis.seen, basis.reference, basis.captions} <= {None, *stored}:
-        raise RefusedError("The labels on screen are not this photo's. Reload the page.")
-    proposals = canonical.of_photo(lineup, stored)
-    begun = initial_form.for_form(proposals, basis)
+        raise RefusedError("review.refused.other_labels")
+    proposals = canonical.of_photo(sources, stored)
+    start = initial_form.for_form(proposals, basis)
     examined: tuple[str, ...] = ()
     if answer.role == "caption":
-        begun, examined = _caption_start(conn, lineup, answer, begun), ("caption",)
-        saved = _checked_label(begun.label._replace(caption=answer.label.caption), lineup, needs_crop=False)
+        start, examined = initial_form.for_caption_check(start, _settled_label(conn, sources, answer)), ("caption",)
+        saved = _validated(start.label._replace(caption=answer.label.caption), sources, needs_crop=False)
     elif answer.reason:
-        saved = begun.label
+        saved = start.label
     else:
-        saved = _checked_label(answer.label, lineup, needs_crop=form_options.needs_crop(lineup))
-        examined = _shown(lineup, begun.label, saved)
+        saved = _validated(answer.label, sources, needs_crop=form_options.needs_crop(sources))
+        examined = _fields_on_form(sources, start.label, saved)
     if answer.role == "blind":
         saved = only(saved, DIAGNOSIS_FIELDS)
-        examined = tuple(its for its in examined if its in DIAGNOSIS_FIELDS)
+        examined = tuple(field for field in examined if field in DIAGNOSIS_FIELDS)
     if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
-        raise RefusedError("That reason is not on the list. Reload the page.")
+        raise RefusedError("review.refused.unknown_reason")
     if len(answer.note or "") > normalize.MAX_TEXT:
-        raise RefusedError(f"The note is longer than {normalize.MAX_TEXT:,} characters. Shorten it.")
-    then, now = answer.caption_for or initial_form.caption_for(saved, begun, proposals), diagnosis(saved)
-    if now.problem == normalize.CANNOT_TELL and any(saved.caption == p.label.caption for p in proposals.values()):
-        then = _as_its_words_say(conn, saved, then)
-    checks = () if answer.reason else tuple(sorted(_checks(conn, lineup, answer, now)))
-    made = Decision(
+        raise RefusedError("review.refused.note_too_long", most=normalize.MAX_TEXT)
+    caption_for = answer.caption_for or initial_form.caption_for(saved, start, proposals)
+    is_machine_caption = saved.caption in (proposal.label.caption for proposal in proposals.values())
+    if diagnosis(saved).problem == normalize.CANNOT_TELL and saved.caption and is_machine_caption:
+        # A caption that names a problem was written for that, and so is stale under "cannot tell".
+        mention = mentions.load(conn).contradicting(saved.caption, saved._replace(crop=None))
+        caption_for = caption_for._replace(problem=mention.name.spelling) if mention else caption_for
+    checks = () if answer.reason else tuple(sorted(_checks(conn, sources, answer, diagnosis(saved))))
+    decision = Decision(
         key=answer.key,
         photo=answer.photo,
         reviewer=reviewer,
-        verdict=canonical.verdict_of(begun.label, saved, answer.reason, checks),
+        verdict=canonical.verdict_of(start.label, saved, answer.reason, checks),
         served="blind" if answer.role == "blind" else "queue",
-        started=begun.label,
+        started=start.label,
         saved=saved,
         examined=examined,
-        caption_for=_completed(then, now),
+        caption_for=_completed(caption_for, diagnosis(saved)),
         seen=basis.seen,
         reference=basis.reference,
         reason=answer.reason,
@@ -164,83 +170,76 @@ def _decision(conn: Connection, reviewer: str, answer: Answer, lineup: source_li
         role=answer.role,
         asks_second=answer.asks_second and answer.role == "answer",
     )
-    return canonical.to_store(lineup.vocabulary, made, stored)
+    return canonical.to_store(sources.vocabulary, decision, stored)
 
 
-def _own(conn: Connection, reviewer: str, photo: int) -> dict[Role, Decision]:
+def _own_decisions(conn: Connection, reviewer: str, photo: int) -> dict[Role, Decision]:
     return decisions.own(decisions.standing_on(conn, [photo])[photo], reviewer)
 
 
 def _require_blind(conn: Connection, reviewer: str, answer: Answer, own: Mapping[Role, Decision]) -> None:
     if own or any(answer.basis.seen) or not leases.given_blind(conn, reviewer, [answer.photo]):
-        raise RefusedError("You have seen this photo's proposals, so no further answer on it is blind.")
+        raise RefusedError("review.refused.no_longer_blind")
     if answer.reason == LABEL_WRONG:
-        raise RefusedError("No label is shown yet, so none can be called wrong. Answer “cannot tell” instead.")
+        raise RefusedError("review.refused.blind_label_wrong")
 
 
-def _caption_start(
-    conn: Connection, lineup: source_list.SourceList, answer: Answer, begun: initial_form.Start
-) -> initial_form.Start:
+def _settled_label(conn: Connection, sources: SourceList, answer: Answer) -> Label:
     final = final_labels.get(conn, [answer.photo]).get(answer.photo)
     if final is None or final.status != "settled" or answer.reason:
-        raise RefusedError("A caption is checked alone only while the photo's label stands settled.")
-    return openings.caption_start(begun, replace(final, label=lineup.vocabulary.read(final.label)))
+        raise RefusedError("review.refused.caption_not_settled")
+    return sources.vocabulary.read(final.label)
 
 
-def _as_its_words_say(conn: Connection, saved: Label, written_for: Diagnosis) -> Diagnosis:
-    """A source's caption that names a problem was written for that, and so is stale under "cannot tell"."""
-    named = saved.caption and mentions.load(conn).contradicting(saved.caption, saved._replace(crop=None))
-    return written_for._replace(problem=named.name.spelling) if named else written_for
+def _completed(written_for: Diagnosis, saved: Diagnosis) -> Diagnosis:
+    """Take from the saved diagnosis the parts that a text's own lacks."""
+    crop, problem = map(normalize.name, written_for)
+    return Diagnosis(crop or saved.crop, problem or saved.problem)
 
 
-def _completed(then: Diagnosis, now: Diagnosis) -> Diagnosis:
-    return Diagnosis(normalize.name(then.crop) or now.crop, normalize.name(then.problem) or now.problem)
-
-
-def _checks(conn: Connection, lineup: source_list.SourceList, answer: Answer, now: Diagnosis) -> Iterator[Check]:
-    asked = questions.every_version(conn, lineup, answer.photo) if answer.checks else {}
+def _checks(conn: Connection, sources: SourceList, answer: Answer, saved: Diagnosis) -> Iterator[Check]:
+    asked = questions.every_version(conn, sources, answer.photo) if answer.checks else {}
     for checked in {checked.id: checked for checked in answer.checks}.values():
         if checked.id not in asked:
-            raise RefusedError("The questions on screen are not this photo's. Reload the page.")
+            raise RefusedError("review.refused.other_questions")
         exchange = asked[checked.id]
         question = (checked.question or "").strip() or exchange.question
         text = (checked.answer or "").strip() or exchange.answer
         if max(len(question), len(text)) > normalize.MAX_TEXT:
-            raise RefusedError(f"A question or answer is longer than {normalize.MAX_TEXT:,} characters. Shorten it.")
+            raise RefusedError("review.refused.question_too_long", most=normalize.MAX_TEXT)
         if exchange.options and text not in exchange.options:
-            raise RefusedError("The answer to a multiple choice must be one of its options.")
-        check = Check(
-            int(checked.id), "confirmed", None, None, _completed(checked.written_for or now, now), exchange.general
-        )
+            raise RefusedError("review.refused.not_an_option")
+        written_for = _completed(checked.written_for or saved, saved)
+        check = Check(int(checked.id), "confirmed", written_for=written_for, general=exchange.general)
         if checked.action == "dropped":
             yield check._replace(action="dropped")
-        elif (question, text) != exchange[:2]:
+        elif (question, text) != (exchange.question, exchange.answer):
             yield check._replace(action="corrected", question=question, answer=text)
         else:
             yield check
 
 
-def _checked_label(label: Label, lineup: source_list.SourceList, *, needs_crop: bool) -> Label:
+def _validated(label: Label, sources: SourceList, *, needs_crop: bool) -> Label:
     try:
-        label = lineup.vocabulary.read(normalize.tidy(label))
+        label = sources.vocabulary.read(normalize.tidy(label))
     except ValueError as error:
-        raise RefusedError(f"Not saved, because {error}. Shorten it.") from error
+        raise RefusedError("review.refused.label_too_long", cause=error) from error
     crop, problem = diagnosis(label)
     if not problem or (not crop and needs_crop):
-        raise RefusedError("Name the crop and the disease or pest, or choose “cannot tell”.")
+        raise RefusedError("review.refused.no_diagnosis")
     return label
 
 
-def _shown(lineup: source_list.SourceList, *labels: Label) -> tuple[str, ...]:
-    """The fields that are sure to have been on the form."""
-    used = {"crop", "disease", *lineup.fields}
+def _fields_on_form(sources: SourceList, *labels: Label) -> tuple[str, ...]:
+    """Return the fields that are sure to have been on the form."""
+    used = {"crop", "disease", *sources.fields}
     return tuple(field for field in normalize.FIELDS if field in used or any(getattr(label, field) for label in labels))
 
 
-def _content(decision: Decision) -> Decision:
+def _without_identity(decision: Decision) -> Decision:
     return replace(decision, key="", reviewer="", seconds=None, seq=0, at=None)
 
 
 def _require_photo(conn: Connection, photo: int) -> None:
     if not photos.get(conn, [photo]):
-        raise RefusedError(f"This project has no photo {photo}. Reload the page.")
+        raise RefusedError("review.refused.no_photo", photo=photo)

@@ -1,4 +1,4 @@
-"""The final label that follows from the decisions on one photo. Pure: no database."""
+"""The final label that follows from the decisions on one photo."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,11 +13,11 @@ from reviewer_db.records import CaptionState, Decision, Diagnosis, Final, Label
 
 
 def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequence[Decision] = ()) -> Final:
-    """`standing` holds one decision per reviewer and role, and `amended` those that they replaced, oldest first."""
+    """Take one decision per reviewer and role in `standing`, and those that they replaced in `amended`, in order."""
     answers = [d for d in standing if d.role == "answer"]
     if rulings := [d for d in standing if d.role == "ruling"]:
-        return _ruled(rulings[-1], answers, standing, amended)
-    final, votes = _agreed(answers, amended), sum(map(is_vote, answers))
+        return _by_ruling(rulings[-1], answers, standing, amended)
+    final, votes = _by_majority(answers, amended), sum(map(is_vote, answers))
     lacking = max(overlap, 1 + sum(d.asks_second for d in answers)) - votes
     if votes and lacking > 0:
         label = final.label if final.status == "settled" else answers[-1].started
@@ -33,36 +33,36 @@ def latest(history: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]
 
 
 def is_vote(decision: Decision) -> bool:
-    """Whether it rejects or names the problem, and so counts towards the overlap."""
+    """Return whether a decision rejects or names the problem, and so counts towards the overlap."""
     return decision.verdict == "reject" or bool(_vote(decision).problem)
 
 
 def agrees(decision: Decision, final: Final) -> bool:
-    """Whether it gives the final diagnosis or rejection. What it did not examine contradicts nothing."""
+    """Return whether a decision gives the final diagnosis or rejection, in the fields that it examined."""
     if decision.verdict == "reject" or final.status == "rejected":
         return decision.verdict == "reject" and final.status == "rejected"
     return _supports(_vote(decision), examined_diagnosis(final.label, FIELDS))
 
 
-def _ruled(
+def _by_ruling(
     ruling: Decision, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
 ) -> Final:
     """A ruling holds until an expert turns to another diagnosis, or to a rejection, that is not the ruling's."""
-    final = _agreed([ruling], amended)
+    final = _by_majority([ruling], amended)
     before = {d.reviewer: d for d in amended if d.role == "answer" and d.seq < ruling.seq}
     later = [d for d in answers if d.seq > ruling.seq]
-    if any(_has_turned(before.get(d.reviewer), d) and not agrees(d, final) for d in later):
+    if any(_changed_mind(before.get(d.reviewer), d) and not agrees(d, final) for d in later):
         return Final(ruling.photo, "disputed", ruling.started)
     if final.status == "settled":
         final = _with_experts_edits(final, ruling, [d for d in answers if agrees(d, final)], [*standing, *amended])
     return _with_caption_check(final, [ruling, *later], standing, amended)
 
 
-def _has_turned(then: Decision | None, now: Decision) -> bool:
-    """Whether an expert has changed diagnosis or rejection. Adding the crop that a sheet left out is no change."""
-    if then is None or "reject" in (then.verdict, now.verdict):
-        return then is None or (then.verdict == "reject") != (now.verdict == "reject")
-    return _vote(then).problem != _vote(now).problem or not _supports(_vote(then), _vote(now))
+def _changed_mind(before: Decision | None, after: Decision) -> bool:
+    """Return whether the diagnosis or rejection has changed. Adding the crop that a sheet left out is no change."""
+    if before is None or "reject" in (before.verdict, after.verdict):
+        return before is None or (before.verdict == "reject") != (after.verdict == "reject")
+    return _vote(before).problem != _vote(after).problem or not _supports(_vote(before), _vote(after))
 
 
 def _with_experts_edits(
@@ -77,13 +77,12 @@ def _with_experts_edits(
     opened, seen_until = (shown.label, ruling.seq) if shown and shown.status == "settled" else (ruling.started, 0)
     _, amended = latest(sorted(history, key=lambda d: d.seq))
     for field in (field for field in FIELDS if field not in DIAGNOSIS_FIELDS):
-        givers = [d for d in agreeing if _gives(d, field)]
+        givers = [d for d in agreeing if _has_opinion(d, field)]
         if field != "caption" or final.caption_state != "stale":
             if getattr(ruling.saved, field) != getattr(opened, field):
                 continue
-            givers = [
-                d for d in givers if _edits(d, field) and _since(d, attrgetter(f"saved.{field}"), amended) > seen_until
-            ]
+            value = attrgetter(f"saved.{field}")
+            givers = [d for d in givers if _edits(d, field) and _held_since(d, value, amended) > seen_until]
         if author := _author(givers, field, amended):
             final = _with_field_of(author, field, final)
     return final
@@ -98,7 +97,7 @@ def _with_caption_check(
         return final
     check = checks[-1]
     editors = [d for d in answers if agrees(d, final) and _edits(d, "caption")]
-    if any(_since(d, _caption, amended) > check.seq for d in editors):
+    if any(_held_since(d, _caption, amended) > check.seq for d in editors):
         return final
     checked = _with_field_of(check, "caption", final)
     return final if checked.caption_state == "stale" and final.caption_state != "stale" else checked
@@ -112,7 +111,7 @@ def _with_field_of(author: Decision, field: str, final: Final) -> Final:
     return replace(final, caption_state=_caption_state(label, author), offered=author.started.caption)
 
 
-def _agreed(standing: Sequence[Decision], amended: Sequence[Decision]) -> Final:
+def _by_majority(standing: Sequence[Decision], amended: Sequence[Decision]) -> Final:
     """A strict majority settles, and a tie is a dispute. Every field comes from those who gave the diagnosis."""
     photo = standing[0].photo
     rejections = [d for d in standing if d.verdict == "reject"]
@@ -155,25 +154,25 @@ def _supports(vote: Diagnosis, candidate: Diagnosis) -> bool:
 
 
 def _winner(votes: Sequence[Diagnosis], voters: int) -> Diagnosis | None:
-    """The one diagnosis that more than half support. A part that an expert did not examine contradicts nothing."""
+    """Return the one diagnosis that more than half support. A part that was not examined contradicts nothing."""
     crops, problems = ({part for part in parts if part} or {None} for parts in zip(*votes, strict=True))
-    candidates = map(Diagnosis._make, product(crops, problems))
+    candidates = (Diagnosis(crop, problem) for crop, problem in product(crops, problems))
     supported = [c for c in candidates if sum(_supports(vote, c) for vote in votes) * 2 > voters]
     return supported[0] if len(supported) == 1 else None
 
 
 def _author(decisions: Sequence[Decision], field: str, amended: Sequence[Decision]) -> Decision | None:
-    """Whose value stands: that of more than half of those who gave one, else the latest edit."""
+    """Return the decision whose value stands: the majority's among those who gave one, else the latest edit."""
     value = attrgetter(f"saved.{field}")
     examiners = [d for d in decisions if field in d.examined]
-    givers = [d for d in examiners if _gives(d, field)] or examiners
+    givers = [d for d in examiners if _has_opinion(d, field)] or examiners
     counts = Counter(map(value, givers))
     most = [d for d in givers if counts[value(d)] * 2 > len(givers)]
     candidates = most or [d for d in givers if _edits(d, field)] or givers
-    return max(reversed(candidates), key=lambda d: _since(d, value, amended), default=None)
+    return max(reversed(candidates), key=lambda d: _held_since(d, value, amended), default=None)
 
 
-def _gives(decision: Decision, field: str) -> bool:
+def _has_opinion(decision: Decision, field: str) -> bool:
     """A field that was left empty is no opinion, and nor is a caption that was left stale."""
     if field not in decision.examined or (field == "caption" and is_stale(decision.saved, decision.caption_for)):
         return False
@@ -184,8 +183,8 @@ def _edits(decision: Decision, field: str) -> bool:
     return bool(getattr(decision.saved, field) != getattr(decision.started, field))
 
 
-def _since(decision: Decision, value: Callable[[Decision], object], amended: Sequence[Decision]) -> int:
-    """The event from which its reviewer has held this value. Amending something else, such as a note, is no edit."""
+def _held_since(decision: Decision, value: Callable[[Decision], object], amended: Sequence[Decision]) -> int:
+    """Return the event since which the reviewer has held this value. Amending a note, say, is no edit of it."""
     seq = decision.seq
     for earlier in reversed(amended):
         if (earlier.reviewer, earlier.role) == (decision.reviewer, decision.role):

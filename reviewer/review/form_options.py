@@ -3,12 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import TypedDict, cast
 
 from reviewer.labels import default_vocabulary, mentions, source_list
 from reviewer.labels.normalize import FIELDS, GROUPS, RESERVED
 from reviewer_db import Connection
 from reviewer_db.queries import label_values
 from reviewer_db.records import Label
+
+_names = attrgetter("crop", "disease", "pest")
+
+
+class MentionRules(TypedDict):
+    """What the screen needs in order to find names in a caption, as `labels.mentions` does."""
+
+    cues: Mapping[str, str]
+    names: Mapping[str, mentions.Name]
+    longest: Mapping[str, int]
+    context: int
 
 
 @dataclass(frozen=True)
@@ -22,46 +35,46 @@ class Choices:
     """Other spellings of a name, which typing finds it by."""
     scientific: Mapping[str, tuple[str, ...]]
     """The scientific names of a crop or of a problem's cause, which typing finds it by too."""
-    mentions: Mapping[str, object]
-    """What the screen needs in order to find names in a caption."""
+    mentions: MentionRules
     groups: tuple[str, ...] = GROUPS
 
 
-def needs_crop(lineup: source_list.SourceList) -> bool:
+def needs_crop(sources: source_list.SourceList) -> bool:
     """A dataset of one crop often never names it, and then no expert has to."""
-    return lineup.reference is None or "crop" in lineup.fields
+    return sources.reference is None or "crop" in sources.fields
 
 
 def load(conn: Connection) -> Choices:
-    lineup = source_list.load(conn)
-    read, stored = lineup.vocabulary.read, label_values.in_use(conn)
+    sources = source_list.load(conn)
+    read, stored = sources.vocabulary.read, label_values.in_use(conn)
     labels = list(map(read, stored))
-    used = {"crop", "disease", *lineup.fields}
+    used = {"crop", "disease", *sources.fields}
     used |= {field for label in labels for field in FIELDS if getattr(label, field)}
-    if not lineup.sources:
+    if not sources.sources:
         used.add("caption")
-    terms = [(title, Label(term.crop, term.problem), term) for title, term in lineup.vocabulary.terms()]
+    terms = [(title, Label(crop=term.crop, disease=term.problem), term) for title, term in sources.vocabulary.terms()]
     known = [read(label) for _, label, term in terms if term.crop or term.category != "pest"]
     pests = [Label(pest=read(label).disease) for _, label, term in terms if term.category == "pest"]
     names = {
-        field: _listed(getattr(label, field) for label in (*labels, *known, *pests))
+        field: _distinct(getattr(label, field) for label in (*labels, *known, *pests))
         for field in ("crop", "disease", "pest", "stage", "severity")
     }
-    names["further"] = _listed([*names["disease"], *names["pest"], *(n for label in labels for n in label.further)])
+    names["further"] = _distinct([*names["disease"], *names["pest"], *(n for label in labels for n in label.further)])
     # Where the project has its own crop–disease table, a pair that only a machine gave is what the table is to catch.
     tabled = {read(label).crop for title, label, term in terms if title != default_vocabulary.TITLE and term.problem}
     diseases_of = defaultdict(list)
-    for label in (
-        *known,
-        *map(read, label_values.decided(conn)),
-        *(label for label in labels if label.crop not in tabled),
-    ):
+    untabled = (label for label in labels if label.crop not in tabled)
+    for label in (*known, *map(read, label_values.decided(conn)), *untabled):
         if label.crop and label.crop not in RESERVED and label.disease:
             diseases_of[label.crop].append(label.disease)
     synonyms = defaultdict(list)
-    spelled = [Label(t.crop, name) if t.problem else Label(name) for _, _, t in terms for name in t.synonyms]
+    spelled = [
+        Label(crop=term.crop, disease=name) if term.problem else Label(crop=name)
+        for _, _, term in terms
+        for name in term.synonyms
+    ]
     for label in (*stored, *spelled, *(label for _, label, _ in terms)):
-        for spelling, name in zip(label[:3], read(label)[:3], strict=True):
+        for spelling, name in zip(_names(label), _names(read(label)), strict=True):
             if name and spelling != name:
                 synonyms[name].append(spelling)
     scientific = defaultdict(list)
@@ -70,14 +83,14 @@ def load(conn: Connection) -> Choices:
             scientific[name].append(term.scientific_name.lower())
     return Choices(
         fields=tuple(field for field in FIELDS if field in used),
-        needs_crop=needs_crop(lineup),
+        needs_crop=needs_crop(sources),
         names=names,
-        diseases_of={crop: _listed(diseases) for crop, diseases in diseases_of.items()},
-        synonyms={name: _listed(spellings) for name, spellings in synonyms.items()},
-        scientific={name: _listed(found) for name, found in scientific.items()},
-        mentions=mentions.load(conn).rules,
+        diseases_of={crop: _distinct(diseases) for crop, diseases in diseases_of.items()},
+        synonyms={name: _distinct(spellings) for name, spellings in synonyms.items()},
+        scientific={name: _distinct(spellings) for name, spellings in scientific.items()},
+        mentions=cast(MentionRules, mentions.load(conn).rules),
     )
 
 
-def _listed(values: Iterable[str | None]) -> tuple[str, ...]:
+def _distinct(values: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(sorted({value for value in values if value and value not in RESERVED}))

@@ -16,15 +16,18 @@ from reviewer.ranking.ranker import Ranked
 from reviewer.review import initial_form, settings
 from reviewer.review.decisions import RefusedError
 from reviewer.review.derived_tables import settle
-from reviewer.review.queue import LEASE_S, ReviewQueue
+from reviewer.review.leases import LEASE_S, Leases
+from reviewer.review.queue import ReviewQueue
 from reviewer.snapshot.snapshot import Array
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, events, leases, photos, project, queue, sources
+from reviewer_db.queries import decisions, events, leases, photos, project
+from reviewer_db.queries.queue import in_random_order, skip, skipped_photo
+from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Decision, Diagnosis, Event, Proposal
 
 SIZE = 18
-_SPARED, _STRETCH = 500, 200
+_MOST_KEPT_FOR_AUDIT, _BATCH = 500, 200
 
 
 @dataclass(frozen=True)
@@ -44,44 +47,42 @@ class Picks:
     seconds: float | None = None
 
 
-def deal(desk: ReviewQueue, reviewer: str, wanted: Diagnosis | None, released: Collection[int]) -> Sheet:
-    """The least doubtful photos of `wanted`, or else of the commonest label that has any."""
-    with desk.store.read() as conn:
-        lineup = source_list.load(conn)
-        ranked = desk.ranker.latest(conn, lineup)
-    ranked = ranked or desk.ranker.rank()
-    with desk.store.write(durable=False) as conn:
-        id, now = events.enrol(conn, reviewer)[0], time.time()
+def deal(queue: ReviewQueue, reviewer: str, wanted: Diagnosis | None, released: Collection[int]) -> Sheet:
+    """Lease the least doubtful photos of `wanted`, or else of the commonest diagnosis that has any."""
+    with queue.store.read() as conn:
+        sources = source_list.load(conn)
+        ranked = queue.ranker.latest(conn, sources)
+    ranked = ranked or queue.ranker.rank()
+    with queue.store.write(durable=False) as conn:
         leases.release(conn, reviewer, released)
-    snapshot = ranked.snapshot
-    waiting = filters.matching(filters.Filter(), snapshot, lineup, ranked.decided)
-    listed = snapshot.diagnoses.listed
+    snapshot, diagnoses = ranked.snapshot, ranked.snapshot.diagnoses.listed
+    waiting = filters.matching(filters.Filter(), snapshot, sources, ranked.decided)
     codes = snapshot.diagnoses.code[snapshot.reference] * waiting
-    counts = np.bincount(codes, minlength=len(listed)).tolist()
-    left = {said: count for said, count in zip(listed, counts, strict=True) if said and CANNOT_TELL not in said}
-    left = {said: count for said, count in left.items() if count or said == wanted}
-    labels = sorted(left.items(), key=lambda its: alphabetical(its[0]))
-    for shown in [wanted] if wanted in left else sorted(left, key=lambda said: -left[said]):
-        with desk.store.write(durable=False) as conn:
-            found = _free(conn, reviewer, ranked, codes == listed.index(shown), now)
-            leases.give(conn, id, dict.fromkeys(found, False), now + LEASE_S)
-        if found or shown == wanted:
-            return Sheet(labels, shown, found)
+    counts = zip(diagnoses, np.bincount(codes, minlength=len(diagnoses)).tolist(), strict=True)
+    left = {name: count for name, count in counts if name and CANNOT_TELL not in name and (count or name == wanted)}
+    labels = [(name, left[name]) for name in sorted(left, key=alphabetical)]
+    for shown in [wanted] if wanted in left else sorted(left, key=lambda name: -left[name]):
+        with queue.store.write(durable=False) as conn:
+            ids = _lease_surest(conn, reviewer, ranked, codes == diagnoses.index(shown))
+        if ids or shown == wanted:
+            return Sheet(labels, shown, ids)
     return Sheet(labels, None, [])
 
 
-def _free(conn: Connection, reviewer: str, ranked: Ranked, passes: Array, now: float) -> list[int]:
-    rules, order = settings.load(conn), ranked.ranking.order
-    spared = set(queue.in_random_order(conn, min(_SPARED, math.ceil(rules.audit_share * project.counts(conn).waiting))))
-    taker, ids, found = queue.Taker(conn, reviewer, rules.overlap, now), order[passes[order]], []
-    surest = ids[np.argsort(ranked.ranking.odds[ids], kind="stable")]
-    for stretch in batched(surest, _STRETCH):
-        part = [id for id in stretch.tolist() if id not in spared]
-        standing, blind = taker.open_among(part), leases.given_blind(conn, reviewer, part)
-        found += [id for id in part if standing.get(id) == (True, False, False) and id not in blind]
-        if len(found) >= SIZE:
+def _lease_surest(conn: Connection, reviewer: str, ranked: Ranked, passes: Array) -> list[int]:
+    """Leave out photos that the audit is about to ask for, and those that are skipped, odd or held by others."""
+    current, ids = settings.load(conn), ranked.ranking.order[passes[ranked.ranking.order]]
+    audits = min(_MOST_KEPT_FOR_AUDIT, math.ceil(current.audit_share * project.counts(conn).waiting))
+    kept_for_audit, own = set(in_random_order(conn, audits)), Leases(conn, reviewer, "awaiting review", current.overlap)
+    chosen: list[int] = []
+    for batch in batched(ids[np.argsort(ranked.ranking.odds[ids], kind="stable")], _BATCH):
+        candidates = [id for id in batch.tolist() if id not in kept_for_audit]
+        states, blind = own.waiting.open_among(candidates), leases.given_blind(conn, reviewer, candidates)
+        chosen += [id for id in candidates if states.get(id) == (True, False, False) and id not in blind]
+        if len(chosen) >= SIZE:
             break
-    return found[:SIZE]
+    own.give(dict.fromkeys(chosen[:SIZE], False))
+    return chosen[:SIZE]
 
 
 def accept(store: Store, reviewer: str, picks: Picks) -> None:
@@ -91,63 +92,61 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
         if events.batch(conn, picks.key):
             return
         if len(ids) > SIZE or len(photos.get(conn, ids)) != len(picks.accepted) + len(picks.odd):
-            raise RefusedError("These are not the photos of one grid. Reload the page.")
-        lineup, standing = source_list.load(conn), decisions.standing_on(conn, ids)
-        fresh = [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]
-        if fresh:
-            stored = sources.proposals_for(conn, fresh, lineup.ids)
-            made = [_confirmed(lineup, reviewer, picks, id, stored[id]) for id in fresh]
-            source_list.pin_if_unpinned(conn, lineup)
-            decisions.add(conn, made)
+            raise RefusedError("review.refused.not_one_grid")
+        sources, standing = source_list.load(conn), decisions.standing_on(conn, ids)
+        if unanswered := [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]:
+            stored = proposals_for(conn, unanswered, sources.ids)
+            source_list.pin_if_unpinned(conn, sources)
+            decisions.add(conn, [_confirmation(sources, reviewer, picks, id, stored[id]) for id in unanswered])
         for id in picks.odd:
-            queue.skip(conn, id, reviewer, f"{picks.key}/{id}", odd=True)
+            skip(conn, id, reviewer, f"{picks.key}/{id}", odd=True)
         leases.release(conn, reviewer, ids)
         settle(conn, ids)
 
 
-def _confirmed(
-    lineup: source_list.SourceList, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
+def _confirmation(
+    sources: source_list.SourceList, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
 ) -> Decision:
-    basis = lineup.basis(stored)
-    begun = initial_form.from_reference(canonical.of_photo(lineup, stored), basis)
-    if diagnosis(begun.label) != picks.diagnosis or not picks.diagnosis.problem:
-        raise RefusedError("The labels have changed since this grid was shown, so nothing was saved.")
-    column = "disease" if main_problem(only(begun.label, ["disease"])) == picks.diagnosis.problem else "pest"
-    made = Decision(
+    basis = sources.basis(stored)
+    start = initial_form.from_reference(canonical.of_photo(sources, stored), basis)
+    if diagnosis(start.label) != picks.diagnosis or not picks.diagnosis.problem:
+        raise RefusedError("review.refused.grid_outdated")
+    column = "disease" if main_problem(only(start.label, ["disease"])) == picks.diagnosis.problem else "pest"
+    decision = Decision(
         key=f"{picks.key}/{photo}",
         photo=photo,
         reviewer=reviewer,
         verdict="accept",
         served="grid",
-        started=begun.label,
-        saved=begun.label,
+        started=start.label,
+        saved=start.label,
         examined=("crop", column),
-        caption_for=begun.caption_for,
+        caption_for=start.caption_for,
         seen=(basis.reference,) if basis.reference else (),
         reference=basis.reference,
         seconds=picks.seconds and picks.seconds / len(picks.accepted),
     )
-    return canonical.to_store(lineup.vocabulary, made, stored)
+    return canonical.to_store(sources.vocabulary, decision, stored)
 
 
 def last(conn: Connection, reviewer: str) -> Picks | None:
-    """The reviewer's latest grid of which anything stands."""
+    """Return the reviewer's latest grid that is not wholly undone."""
     if not (latest := decisions.last_in_grid(conn, reviewer)):
         return None
     key = latest.rpartition("/")[0]
-    made, odd = _contents(conn, _not_undone(conn, reviewer, key))
-    shown = diagnosis(source_list.load(conn).vocabulary.read(made[0].saved)) if made else Diagnosis()
-    return Picks(key, shown, tuple(decision.photo for decision in made), odd)
+    accepted, odd = _contents(conn, _not_undone(conn, reviewer, key))
+    shown = diagnosis(source_list.load(conn).vocabulary.read(accepted[0].saved)) if accepted else Diagnosis()
+    return Picks(key, shown, tuple(decision.photo for decision in accepted), odd)
 
 
 def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
     """Withdraw one grid. Doing so again withdraws nothing more, and a photo that was amended since stays amended."""
     with store.write() as conn:
         batch = _not_undone(conn, reviewer, undone_key)
-        made, odd = _contents(conn, batch)
+        accepted, odd = _contents(conn, batch)
         for event in batch:
             events.undo(conn, event, f"{key}/{event.seq}")
-        ids = [*(decision.photo for decision in made), *odd]
+        ids = [*(decision.photo for decision in accepted), *odd]
         settle(conn, ids)
         leases.hold(conn, reviewer, ids, time.time() + LEASE_S)  # they are back on the screen
 
@@ -158,6 +157,6 @@ def _not_undone(conn: Connection, reviewer: str, key: str) -> list[Event]:
 
 
 def _contents(conn: Connection, batch: Collection[Event]) -> tuple[list[Decision], tuple[int, ...]]:
-    """Its decisions, and the photos that were picked out."""
-    made = [decisions.get(conn, event.seq) for event in batch if event.kind == "decision"]
-    return made, tuple(queue.skipped_photo(conn, event.seq) for event in batch if event.kind == "skip")
+    """Return a grid's decisions, and the photos that were picked out as odd."""
+    accepted = [decisions.get(conn, event.seq) for event in batch if event.kind == "decision"]
+    return accepted, tuple(skipped_photo(conn, event.seq) for event in batch if event.kind == "skip")

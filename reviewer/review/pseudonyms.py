@@ -13,7 +13,7 @@ from reviewer_db.queries import photos, project, sources
 from reviewer_db.records import Source
 
 _EMAIL = re.compile(r"\S@[\w-]+\.[a-z]{2}", re.IGNORECASE)
-_SHORTEST = 3  # letters in a part of a name, below which it would match by chance
+_SHORTEST_PART = 3  # letters in a part of a name, below which it would match by chance
 
 
 class Pseudonym(NamedTuple):
@@ -38,25 +38,25 @@ class Pseudonyms:
         return self.experts.get(name, name)
 
     def hides(self, title: str) -> bool:
-        """Whether the name of a file or folder would give away somebody who has a pseudonym."""
+        """Return whether the name of a file or folder would give away somebody who has a pseudonym."""
         return bool(self.experts) and _names_a_person(title, self.experts)
 
     def folder_names(self, by_id: Mapping[int, str]) -> dict[int, str]:
         return {id: self.folders.get(name, name) for id, name in by_id.items()}
 
-    def lineup(self, lineup: SourceList) -> SourceList:
-        """Return the same lineup with its sources and their members renamed."""
+    def lineup(self, original: SourceList) -> SourceList:
+        """Return the list with its sources and their members renamed."""
 
         def renamed(source: Source) -> Source:
             members = tuple(self.members.get(name, name) for name in source.members)
             return replace(source, name=self.sources.get(source.name, source.name), members=members)
 
         return replace(
-            lineup,
-            sources=tuple(map(renamed, lineup.sources)),
-            reference=lineup.reference and renamed(lineup.reference),
-            captions=lineup.captions and renamed(lineup.captions),
-            earlier_captions=tuple(map(renamed, lineup.earlier_captions)),
+            original,
+            sources=tuple(map(renamed, original.sources)),
+            reference=original.reference and renamed(original.reference),
+            captions=original.captions and renamed(original.captions),
+            earlier_captions=tuple(map(renamed, original.earlier_captions)),
         )
 
     def listed(self) -> list[Pseudonym]:
@@ -68,11 +68,10 @@ NONE = Pseudonyms()
 
 
 def load(conn: Connection, *, name_experts: bool = False) -> Pseudonyms:
-    """With `name_experts` there are none, and so every name stays as it is."""
+    """Return the project's pseudonyms. With `name_experts` there are none, and every name stays as it is."""
     if name_experts:
         return NONE
-    people = project.reviewers(conn)
-    experts = {name: f"expert-{id}" for id, name in people.items()}
+    experts = {name: f"expert-{id}" for id, name in project.reviewers(conn).items()}
     by_source: dict[str, str] = {}
     by_member: dict[str, str] = {}
     for source in sorted(sources.list_all(conn), key=lambda source: source.id):
@@ -92,7 +91,7 @@ def of_folder(root: int) -> str:
 
 
 def _names_a_person(title: str, people: Iterable[str]) -> bool:
-    """Whether a title holds someone's whole name, or one part of it, or is the name of the home folder.
+    """Return whether a title holds someone's whole name, or one part of it, or is the name of the home folder.
 
     Of an e-mail address, what stands before the @ counts as the name.
     """
@@ -101,7 +100,7 @@ def _names_a_person(title: str, people: Iterable[str]) -> bool:
         name = name.partition("@")[0] or name
         whole = _words(name)
         runs = [whole, ["".join(whole)], *map(_words, re.split(r"[ .]", name))]
-        if words == whole or any(len("".join(run)) >= _SHORTEST and _holds(words, run) for run in runs):
+        if words == whole or any(len("".join(run)) >= _SHORTEST_PART and _contains_run(words, run) for run in runs):
             return True
     return title == Path.home().name
 
@@ -110,5 +109,5 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\d+|[^\s\d.,()@+-]+", normalize.words(text))
 
 
-def _holds(words: Sequence[str], run: Sequence[str]) -> bool:
+def _contains_run(words: Sequence[str], run: Sequence[str]) -> bool:
     return f" {' '.join(run)} " in f" {' '.join(words)} "

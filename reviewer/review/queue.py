@@ -1,9 +1,7 @@
-"""Dealing photos to reviewers. Each is leased to whoever gets it, so that no more experts see it than the overlap."""
+"""Dealing photos to reviewers: the most doubtful first, with the audit's photos among them."""
 
-import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,15 +10,15 @@ from reviewer.ranking import filters
 from reviewer.ranking.filters import IN_QUEUE, Filter
 from reviewer.ranking.ranker import Ranked, Ranker
 from reviewer.review import audit_schedule, cards, settings, visible_columns
+from reviewer.review.leases import Leases
 from reviewer.snapshot import final_arrays
 from reviewer.snapshot.snapshot import Array
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import events, final_labels, leases, photos, queue
+from reviewer_db.queries import events, leases, queue
 from reviewer_db.records import Role
 
-LEASE_S = 15 * 60
-_LINES, _STRETCH = 32, 8
+_CACHED_QUEUES, _FIRST_BATCH, _LARGEST_BATCH = 32, 8, 4096
 
 
 @dataclass(frozen=True)
@@ -47,36 +45,36 @@ class Deal:
 
 @dataclass
 class FilteredQueue:
-    """The photos that pass one reviewer's filter, in order. Those found to be done with are struck off its head."""
+    """The photos that passed one reviewer's filter at event `seq`: `head`, and then `tail`, most doubtful first.
+
+    Photos move to the head as they are looked at, and are struck off it once they are done with.
+    """
 
     ranked: Ranked
     seq: int
     passes: Array
-    """By photo, packed eight to a byte."""
+    """A bit for each photo. This and `order` are shared by all who have the same filter."""
     order: Array
-    """This and `passes` are shared by all who have the same filter."""
-    taken: int = 0
-    """How many of `order` have moved to the head."""
+    tail: Array
     head: list[int] = field(default_factory=list)
 
-    def stretch(self, at: int, length: int) -> list[int]:
-        """The photos from place `at` on."""
-        more = self.order[self.taken :][: max(0, at + length - len(self.head))].tolist()
-        self.head += more
-        self.taken += len(more)
-        return self.head[at:]
+    def batch(self, start: int, length: int) -> list[int]:
+        """Return the head from `start` on, after extending it to `length` photos from there."""
+        missing = max(0, start + length - len(self.head))
+        self.head.extend(self.tail[:missing].tolist())
+        self.tail = self.tail[missing:]
+        return self.head[start:]
 
-    def keep(self, at: int, kept: Collection[int]) -> int:
-        """Strike off all from `at` on but `kept`, and return the place that follows them."""
-        self.head[at:] = [id for id in self.head[at:] if id in kept]
-        return len(self.head)
-
-    @property
-    def length(self) -> int:
-        return len(self.head) + len(self.order) - self.taken
+    def keep_only(self, start: int, kept: Collection[int]) -> None:
+        self.head[start:] = [id for id in self.head[start:] if id in kept]
 
     def passing(self, ids: Sequence[int]) -> list[int]:
         return [id for id in ids if id < self.ranked.snapshot.size and self.passes[id // 8] >> (id % 8) & 1]
+
+
+def role_for(status: str) -> Role:
+    """Return what a reviewer is asked to do with photos of a status."""
+    return "answer" if status in IN_QUEUE else "caption" if status.endswith("captions") else "ruling"
 
 
 class ReviewQueue:
@@ -84,155 +82,114 @@ class ReviewQueue:
 
     def __init__(self, store: Store) -> None:
         self.store, self.ranker = store, Ranker(store)
-        self._lines: dict[tuple[str, Filter], FilteredQueue] = {}
+        self._cache: dict[tuple[str, Filter], FilteredQueue] = {}
 
     def deal(self, reviewer: str, request: Request) -> Deal:
-        wanted, now = request.filter, time.time()
-        with self.store.read() as conn:
-            lineup = source_list.load(conn)
-            ranked = self.ranker.latest(conn, lineup)
-            line = ranked and self._line(conn, lineup, ranked, reviewer, wanted)
-        with self.store.write(durable=False) as conn:
-            dealer = _Assigner(conn, reviewer, request, line, now)
-            picked = dealer.pick()
-        if line and len(picked) < request.limit and self._has_aged(line):
-            # An undo, or a decision made elsewhere, can have put photos back since the line was drawn up.
+        """Lease the next photos to a reviewer. One transaction gives them all, and each is in the result."""
+        for refresh in (False, True):
             with self.store.read() as conn:
-                line = self._line(conn, lineup, line.ranked, reviewer, wanted, afresh=True)
+                sources = source_list.load(conn)
+                ranked = self.ranker.latest(conn, sources)
+                filtered = ranked and self._filtered(conn, sources, ranked, reviewer, request.filter, refresh)
             with self.store.write(durable=False) as conn:
-                dealer = _Assigner(conn, reviewer, request, line, now)
-                picked = dealer.pick()
+                assigner = _Assigner(conn, reviewer, request, filtered)
+                picked = assigner.pick()
+                is_short = len(picked) < request.limit
+                # An undo, or a decision made elsewhere, can have put photos back since the queue was filtered.
+                if refresh or not (is_short and filtered and filtered.seq != events.last(conn)):
+                    assigner.give(picked)
+                    break
         with self.store.read() as conn:
-            dealt = cards.for_photos(conn, lineup, reviewer, list(picked), role_for(wanted.status), ranked)
-        short = len(picked) < request.limit
-        return Deal(dealt, dealer.lost, line.length if line else None, dealer.met_leases and short)
+            dealt = cards.for_photos(conn, sources, reviewer, list(picked), role_for(request.filter.status), ranked)
+        matching = len(filtered.head) + len(filtered.tail) if filtered else None
+        return Deal(dealt, assigner.lost, matching, assigner.met_others_leases and is_short)
 
-    def _has_aged(self, line: FilteredQueue) -> bool:
-        with self.store.read() as conn:
-            return events.last(conn) != line.seq
-
-    def _line(
+    def _filtered(
         self,
         conn: Connection,
-        lineup: source_list.SourceList,
+        sources: source_list.SourceList,
         ranked: Ranked,
         reviewer: str,
         wanted: Filter,
-        *,
-        afresh: bool = False,
+        refresh: bool,
     ) -> FilteredQueue:
         visible_columns.require_shown(conn, wanted.facets, ranked.snapshot.facets)
         key = (reviewer.casefold(), wanted)
-        line = self._lines.get(key)
-        if afresh or line is None or line.ranked is not ranked:
-            seq = events.last(conn) if afresh or (line is None and wanted.status not in IN_QUEUE) else ranked.seq
-            current = [(its, known) for its, known in list(self._lines.items()) if known.ranked is ranked]
-            if twin := next((known for (_, its), known in current if (its, known.seq) == (wanted, seq)), None):
-                line = FilteredQueue(ranked, seq, twin.passes, twin.order)
-            else:
-                size, order = ranked.snapshot.size, ranked.ranking.order
-                finals = ranked.decided if seq == ranked.seq else final_arrays.load(conn, lineup.vocabulary, size)
-                passes = filters.matching(wanted, ranked.snapshot, lineup, finals)
-                line = FilteredQueue(ranked, seq, np.packbits(passes, bitorder="little"), order[passes[order]])
-            self._lines = dict([*current[-_LINES:], (key, line)])
-        return line
-
-
-def role_for(status: str) -> Role:
-    return "answer" if status in IN_QUEUE else "caption" if status.endswith("captions") else "ruling"
+        cached = self._cache.get(key)
+        if cached and cached.ranked is ranked and not refresh:
+            return cached
+        seq = events.last(conn) if refresh or (cached is None and wanted.status not in IN_QUEUE) else ranked.seq
+        current = [(known, other) for known, other in list(self._cache.items()) if other.ranked is ranked]
+        if same := next((other for (_, filter), other in current if (filter, other.seq) == (wanted, seq)), None):
+            filtered = replace(same, tail=same.order, head=[])
+        else:
+            size = ranked.snapshot.size
+            finals = ranked.decided if seq == ranked.seq else final_arrays.load(conn, sources.vocabulary, size)
+            passes = filters.matching(wanted, ranked.snapshot, sources, finals)
+            order = ranked.ranking.order[passes[ranked.ranking.order]]
+            filtered = FilteredQueue(ranked, seq, np.packbits(passes, bitorder="little"), order, tail=order)
+        self._cache = dict([*current[-_CACHED_QUEUES:], (key, filtered)])
+        return filtered
 
 
 class _Assigner:
-    """One deal, inside the transaction that leases its photos."""
+    """Chooses the photos of one deal. Until `give`, it only renews and releases leases, which is safe to do twice."""
 
-    def __init__(
-        self, conn: Connection, reviewer: str, request: Request, line: FilteredQueue | None, now: float
-    ) -> None:
-        self._conn, self._reviewer, self._request, self._line, self._now = conn, reviewer, request, line, now
-        self._rules = settings.load(conn)
-        self._taker = queue.Taker(conn, reviewer, self._rules.overlap, now)
-        self._besides = {*request.held, *request.passed}
-        self.lost: list[int] = []
-        self.met_leases = False
+    def __init__(self, conn: Connection, reviewer: str, request: Request, filtered: FilteredQueue | None) -> None:
+        self._conn, self._reviewer, self._request, self._filtered = conn, reviewer, request, filtered
+        self._settings = settings.load(conn)
+        self._leases = Leases(conn, reviewer, request.filter.status, self._settings.overlap)
+        self._excluded = {*request.held, *request.passed}
+        leases.release(conn, reviewer, request.released)
+        self.lost = self._leases.renew(request.held)
+        self.met_others_leases = False
 
-    def pick(self) -> Mapping[int, bool]:
-        conn, request, until = self._conn, self._request, self._now + LEASE_S
-        wanted, (id, turns) = request.filter, events.enrol(conn, self._reviewer)
-        leases.release(conn, self._reviewer, request.released)
-        renewed = leases.renew(conn, self._reviewer, request.held, self._now, until)
-        regained = self._regain(set(request.held) - renewed)
-        share = self._rules.audit_share if wanted.status == "awaiting review" and wanted.audits else 0
-        first = turns + len(renewed) + len(regained)
-        picked = audit_schedule.interleave(range(first, first + request.limit), share, self._audits(), self._doubts())
-        leases.give(conn, id, dict.fromkeys(regained, False) | picked, until)
-        if wanted.status != "skipped":  # why else a photo is dealt would be a hint
-            leases.unblind(conn, self._reviewer, [photo for photo, is_audit in picked.items() if not is_audit])
-        return picked
+    def pick(self) -> dict[int, bool]:
+        """Return the photos in order, and whether each is an audit."""
+        request, wanted = self._request, self._request.filter
+        share = self._settings.audit_share if wanted.status == "awaiting review" and wanted.audits else 0
+        first = self._leases.turns_taken + len(set(request.held)) - len(self.lost)
+        return audit_schedule.interleave(range(first, first + request.limit), share, self._audits(), self._doubts())
 
-    def _regain(self, lapsed: Collection[int]) -> list[int]:
-        if not lapsed:
-            return []
-        if self._request.filter.status in IN_QUEUE:
-            free = [id for id, (is_free, *_) in self._taker.open_among(lapsed).items() if is_free]
-        else:
-            free = list(set(lapsed) - leases.held_by_others(self._conn, self._reviewer, lapsed, self._now))
-        self.lost = sorted(set(lapsed) - set(free))
-        return free
+    def give(self, picked: dict[int, bool]) -> None:
+        self._leases.give(picked)
+        if self._request.filter.status != "skipped":  # any other reason for dealing a photo is a hint at its label
+            leases.unblind(self._conn, self._reviewer, [photo for photo, is_audit in picked.items() if not is_audit])
 
     def _audits(self) -> Iterator[int]:
         """A filter does not apply to these: it would give the label away, and leave part of the dataset unsampled."""
-        yield from self._taker.audits(self._request.limit, self._besides)
+        yield from self._leases.waiting.audits(self._request.limit, self._excluded)
 
     def _doubts(self) -> Iterator[int]:
-        wanted, line = self._request.filter, self._line
-        if line is None and (wanted.narrows or wanted.status not in IN_QUEUE):
+        wanted, limit, waiting = self._request.filter, self._request.limit, self._leases.waiting
+        if self._filtered is None and wanted.narrows:
             return
         if wanted.status == "skipped":
-            skipped = [id for id in queue.skipped(self._conn, self._reviewer) if id not in self._besides]
-            blind = leases.given_blind(self._conn, self._reviewer, skipped)
-            passing = set(self._passing(skipped))
-            skipped = [id for id in skipped if (wanted.audits if id in blind else id in passing)]
-            standing = self._taker.open_among(skipped)
-            self.met_leases = not all(free for free, *_ in standing.values())
-            yield from (id for id in skipped if standing[id][0])
-        elif wanted.status == "awaiting review":
-            begun = self._passing(self._taker.begun(200 if wanted.narrows else self._request.limit, self._besides))
-            yield from chain(begun, self._in_line(line) if line is not None else ())
-            if not wanted.narrows:  # photos that the ranking does not know yet
-                yield from self._taker.last(2 * self._request.limit, self._besides)
-        elif line is not None:
-            yield from self._in_line(line)
+            yield from self._skipped()
+            return
+        if wanted.status == "awaiting review":  # photos that wait for a second answer come first
+            yield from self._passing(waiting.begun(200 if wanted.narrows else limit, self._excluded))
+        if self._filtered:
+            yield from self._by_rank(self._filtered)
+        if wanted.status == "awaiting review" and not wanted.narrows:  # photos that the ranking does not know yet
+            yield from waiting.last(2 * limit, self._excluded)
+
+    def _skipped(self) -> list[int]:
+        skipped = [id for id in queue.skipped(self._conn, self._reviewer) if id not in self._excluded]
+        blind, passing = leases.given_blind(self._conn, self._reviewer, skipped), set(self._passing(skipped))
+        skipped = [id for id in skipped if (self._request.filter.audits if id in blind else id in passing)]
+        free = {id for id, (is_free, *_) in self._leases.waiting.open_among(skipped).items() if is_free}
+        self.met_others_leases = len(free) < len(skipped)
+        return [id for id in skipped if id in free]
 
     def _passing(self, ids: Sequence[int]) -> Sequence[int]:
-        return self._line.passing(ids) if self._line and self._request.filter.narrows else ids
+        return self._filtered.passing(ids) if self._filtered and self._request.filter.narrows else ids
 
-    def _in_line(self, line: FilteredQueue) -> Iterator[int]:
-        at, length = 0, _STRETCH
-        while part := line.stretch(at, length):
-            free = self._free_among(part)
-            at, length = line.keep(at, free), min(4 * length, 4096)
-            self.met_leases |= not all(free.values())
-            yield from (id for id in part if free.get(id) and id not in self._besides)
-
-    def _free_among(self, ids: Sequence[int]) -> dict[int, bool]:
-        """Those that still have the wanted status, and whether this reviewer may take each now."""
-        status = self._request.filter.status
-        if status in IN_QUEUE:
-            return {id: free for id, (free, skipped, _) in self._taker.open_among(ids).items() if not skipped}
-        ids = photos.showable(self._conn, ids)
-        if status == "conflicting copies":
-            settled = final_labels.settled(self._conn, ids)
-            return {id: free for id, (free, *_) in self._taker.open_among(ids).items()} | dict.fromkeys(settled, True)
-        if status == "new captions":
-            assert self._line is not None
-            captions = self._line.ranked.snapshot.arrays["caption"]
-            still = [id for id, its in final_labels.offered(self._conn, ids).items() if its != captions[id]]
-        else:
-            found = final_labels.get(self._conn, ids)
-            still = [id for id, its in found.items() if status in (its.status, f"{its.caption_state} captions")]
-        taken = (
-            ()
-            if status in ("settled", "rejected")
-            else leases.held_by_others(self._conn, self._reviewer, still, self._now)
-        )
-        return {id: id not in taken for id in still}
+    def _by_rank(self, filtered: FilteredQueue) -> Iterator[int]:
+        start, length = 0, _FIRST_BATCH
+        while batch := filtered.batch(start, length):
+            is_free = self._leases.availability(batch, filtered.ranked.snapshot)
+            filtered.keep_only(start, is_free)
+            start, length = len(filtered.head), min(4 * length, _LARGEST_BATCH)
+            self.met_others_leases |= not all(is_free.values())
+            yield from (id for id in batch if is_free.get(id) and id not in self._excluded)

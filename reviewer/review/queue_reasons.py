@@ -1,62 +1,65 @@
-"""Why a photo is in line, in a few words."""
+"""Why a photo is in the queue, in a few words."""
 
 from collections.abc import Iterator, Sequence
 
 from reviewer.labels.diagnosis import diagnosis, main_problem
 from reviewer.labels.normalize import CANNOT_TELL
+from reviewer.messages import Message, Text
 from reviewer.ranking import judge_scores
 from reviewer.ranking.ranker import Ranked
 from reviewer.review.initial_form import lacks_consensus
-from reviewer_db.records import Proposal
+from reviewer_db.records import Label, Proposal
 
-_MOST = 3
-_OFTEN = 0.7  # log-odds: twice as likely wrong as its signals alone would say
+_MOST_REASONS, _LOW_CONFIDENCE = 3, 0.7
+_OFTEN_CORRECTED = 0.7  # log-odds: twice as likely wrong as its signals alone would say
+Shown = Sequence[tuple[str, Proposal]]
+"""The proposals on screen, each after its source's title."""
 
 
-def why(photo: int, reference: Proposal | None, shown: Sequence[tuple[str, Proposal]], ranked: Ranked | None) -> str:
-    """`shown` are the sources on the screen, by title."""
+def why(photo: int, reference: Proposal | None, shown: Shown, ranked: Ranked | None) -> str:
+    return str(explain(photo, reference, shown, ranked))
+
+
+def explain(photo: int, reference: Proposal | None, shown: Shown, ranked: Ranked | None) -> Message:
+    """Return the strongest reasons to doubt a photo."""
     if reference is None or not (reference.votes or main_problem(reference.label)):
-        return "it has no label to start from"
+        return Message("review.why.no_label")
     if main_problem(reference.label) == CANNOT_TELL:
-        return "its label is “cannot tell”"
-    reasons = [*_of_sources(reference, shown), *(_of_ranking(photo, reference, ranked) if ranked else ())]
-    if ranked and has_conflict(photo, ranked):
-        reasons.insert(0, "a copy of it has another label")
-    return "; ".join(reasons[:_MOST]) or "it is next in line, and nothing speaks against its label"
+        return Message("review.why.cannot_tell")
+    reasons: list[Text] = [*_from_sources(reference, shown)]
+    if ranked and photo < ranked.snapshot.size:
+        copy = [Message("review.why.conflicting_copy")] if ranked.conflicting[photo] else []
+        reasons = [*copy, *reasons, *_from_ranking(photo, reference.label, ranked)]
+    return Message("review.why.several", reasons=reasons[:_MOST_REASONS] or [Message("review.why.next_in_line")])
 
 
-def has_conflict(photo: int, ranked: Ranked) -> bool:
-    return photo < ranked.snapshot.size and bool(ranked.conflicting[photo])
-
-
-def _of_sources(reference: Proposal, shown: Sequence[tuple[str, Proposal]]) -> Iterator[str]:
+def _from_sources(reference: Proposal, shown: Shown) -> Iterator[Message]:
     if lacks_consensus(reference) or reference.fallback:
-        yield "the council has no consensus" + (", so the label is a vendor's" if reference.fallback else "")
+        yield Message("review.why.vendor_fallback" if reference.fallback else "review.why.no_consensus")
         return
-    said = diagnosis(reference.label)
+    proposed = diagnosis(reference.label)
 
-    def differs(theirs: Proposal) -> bool:
-        crop, problem = diagnosis(theirs.label)
-        return bool(problem) and (problem != said.problem or bool(crop and said.crop and crop != said.crop))
+    def differs(label: Label) -> bool:
+        crop, problem = diagnosis(label)
+        return bool(problem) and (problem != proposed.problem or bool(crop and proposed.crop and crop != proposed.crop))
 
-    against = [title for title, theirs in shown if differs(theirs)]
-    if members := sum(differs(reference._replace(label=vote)) for vote in reference.votes):
-        against.append(f"{members} of {len(reference.votes)} members")
-    if against:
-        listed = " and ".join(filter(None, (", ".join(against[:-1]), against[-1])))
-        yield f"{listed} {'disagrees' if len(against) == 1 and members < 2 else 'disagree'}"
-    unsure = ((title, its.confidence) for title, its in shown if not its.votes and not differs(its))
-    if low := [(confidence, title) for title, confidence in unsure if confidence is not None and confidence < 0.7]:
-        least, title = min(low)
-        yield f"{title} is only {least:.0%} sure"
+    titles = [title for title, proposal in shown if differs(proposal.label)]
+    dissenters = sum(map(differs, reference.votes))
+    if titles or dissenters:
+        members = Message("review.why.some_members", count=dissenters, total=len(reference.votes))
+        sources = [*titles, members if dissenters else None]
+        yield Message("review.why.disagreement", sources=sources, count=len(titles) + dissenters)
+    agreeing = ((p.confidence, title) for title, p in shown if not p.votes and not differs(p.label))
+    confidence, title = min(((sure, title) for sure, title in agreeing if sure is not None), default=(1.0, ""))
+    if confidence < _LOW_CONFIDENCE:
+        yield Message("review.why.low_confidence", source=title, confidence=confidence)
 
 
-def _of_ranking(photo: int, reference: Proposal, ranked: Ranked) -> Iterator[str]:
-    if photo < ranked.snapshot.size:
-        if ranked.snapshot.signal("odd pair", photo):
-            yield f"{reference.label.disease} is not known on {reference.label.crop}"
-        if ranked.snapshot.signal("odd caption", photo):
-            yield "the caption names another crop or problem"
-        yield from judge_scores.in_words(ranked.snapshot, photo)
-        if ranked.ranking.learned[photo] > _OFTEN:
-            yield "experts have often corrected this label"
+def _from_ranking(photo: int, label: Label, ranked: Ranked) -> Iterator[Text]:
+    if ranked.snapshot.signal("odd pair", photo):
+        yield Message("review.why.unknown_pair", disease=label.disease, crop=label.crop)
+    if ranked.snapshot.signal("odd caption", photo):
+        yield Message("review.why.caption_mismatch")
+    yield from judge_scores.in_words(ranked.snapshot, photo)
+    if ranked.ranking.learned[photo] > _OFTEN_CORRECTED:
+        yield Message("review.why.often_corrected")

@@ -12,10 +12,11 @@ MAX_OVERLAP = 10
 @dataclass(frozen=True)
 class Settings:
     changes: Sequence[tuple[int, str, float]] = ()
+    """The event, name and value of each change, oldest first."""
 
     @property
     def audit_share(self) -> float:
-        """Of the photos that the queue serves."""
+        """The share of the photos served that are blind audits."""
         return next((value for _, name, value in reversed(self.changes) if name == "audit_share"), 0.2)
 
     @property
@@ -24,7 +25,7 @@ class Settings:
         return next((int(value) for _, name, value in reversed(self.changes) if name == "overlap"), 1)
 
     def overlap_since(self, seq: int) -> int:
-        """That of a photo first answered at `seq`: the lowest since, so that raising it reopens nothing."""
+        """Return the overlap of a photo first answered at `seq`: the lowest since, so raising it reopens nothing."""
         then = Settings([change for change in self.changes if change[0] < seq]).overlap
         return min([then, *(int(value) for at, name, value in self.changes if at > seq and name == "overlap")])
 

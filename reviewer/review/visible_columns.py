@@ -19,7 +19,7 @@ CONTEXT = {
     "plant part": ("plant part", "part", "organ"),
 }
 """What a diagnosis depends on, each with the columns that can give it."""
-_ALWAYS = frozenset({"split", *(column for columns in CONTEXT.values() for column in columns)})
+_ALWAYS_SHOWN = frozenset({"split", *(column for columns in CONTEXT.values() for column in columns)})
 
 
 class HiddenColumnError(ReviewerError):
@@ -35,7 +35,7 @@ class Column(NamedTuple):
 
 
 def shown(conn: Connection) -> frozenset[str]:
-    return _ALWAYS.union(project.shown_columns(conn))
+    return _ALWAYS_SHOWN.union(project.shown_columns(conn))
 
 
 def without_hidden(conn: Connection, by_id: Mapping[int, Photo]) -> dict[int, Photo]:
@@ -51,7 +51,7 @@ def require_shown(conn: Connection, wanted: Iterable[tuple[str, str]], known: Co
     """Refuse a filter on a hidden column exactly as one on a column that does not exist."""
     for column, _ in wanted:
         if column not in known or column not in shown(conn):
-            raise HiddenColumnError(f"Photos cannot be chosen by {column!r} here. Clear the filter.")
+            raise HiddenColumnError("review.columns.not_filterable", column=column)
 
 
 def list_all(conn: Connection) -> list[Column]:
@@ -59,7 +59,7 @@ def list_all(conn: Connection) -> list[Column]:
         return Counter(column for batch in photos.described(conn) for *_, values in batch for column in values or ())
 
     counts, allowed = cached(conn, "columns", project.counts(conn).edition, count), shown(conn)
-    return [Column(column, counts[column], column in allowed, column in _ALWAYS) for column in sorted(counts)]
+    return [Column(column, counts[column], column in allowed, column in _ALWAYS_SHOWN) for column in sorted(counts)]
 
 
 def change(store: Store, show: Collection[str], hide: Collection[str]) -> None:
@@ -68,16 +68,13 @@ def change(store: Store, show: Collection[str], hide: Collection[str]) -> None:
         known = [entry.column for entry in list_all(conn)]
     added, removed = ({find(name, known) for name in given} for given in (show, hide))
     if both := added & removed:
-        raise ReviewerError(f"The column {min(both)!r} is to be both shown and hidden. Name it once.")
-    if needed := removed & _ALWAYS:
-        raise ReviewerError(
-            f"Reviewers always see {min(needed)!r}, because a diagnosis depends on it. If it holds something private, "
-            "give it another heading and import the table into a new project."
-        )
+        raise ReviewerError("review.columns.shown_and_hidden", column=min(both))
+    if needed := removed & _ALWAYS_SHOWN:
+        raise ReviewerError("review.columns.always_shown", column=min(needed))
     with store.write() as conn:
         before = set(project.shown_columns(conn))
-        if (now := (before | added) - removed - _ALWAYS) != before:
-            project.set_shown_columns(conn, sorted(now))
+        if (after := (before | added) - removed - _ALWAYS_SHOWN) != before:
+            project.set_shown_columns(conn, sorted(after))
 
 
 def find(name: str, known: Collection[str]) -> str:
@@ -85,8 +82,7 @@ def find(name: str, known: Collection[str]) -> str:
     for column in (name, *known):
         if column in known and _key(column) == _key(name):
             return column
-    next_step = f"Choose from: {', '.join(known)}." if known else "This project has no further columns."
-    raise ReviewerError(f"There is no column called {name!r} to choose. {next_step}")
+    raise ReviewerError("review.columns.unknown" if known else "review.columns.none_known", name=name, known=known)
 
 
 def _key(heading: str) -> str:

@@ -1,30 +1,26 @@
 """What every request passes first: where it comes from, who sent it, and whether they may."""
 
 import ipaddress
-import json
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import partial
 
+from starlette import types
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import JSONResponse, RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from reviewer.accounts import sessions
 from reviewer.errors import ReviewerError
-from reviewer.ui import permissions
-from reviewer.ui.routes.dependencies import is_lead
+from reviewer.messages import Message, worded
+from reviewer.services import accounts
+from reviewer.ui import gradio_adapter, permissions
+from reviewer.ui.routes.dependencies import http_error, is_lead
 from reviewer.ui.workspace import Workspace
-from reviewer_db.queries import users
-from reviewer_db.records import User
 
 LARGEST_BODY = 2 << 20
-_FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host")
-_NEEDS_ACCOUNTS = (
-    "This project has no accounts, so it is served to its own machine only. Run `reviewer users add NAME`."
-)
+_PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-forwarded-host"}
+_SIGN_IN_FROM = {"/": "reviewer/sign-in", "/review": "reviewer/sign-in?next=review"}
+_PAGES = {*_SIGN_IN_FROM, "/reviewer/sign-in"}
 
 
 def is_loopback(host: str) -> bool:
@@ -51,93 +47,75 @@ class AccessMiddleware:
             return await self._app(scope, receive, send)
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
-        request, app = Request(scope, receive), self._app
-        waiting: list[Message] = []
+        request, path, app = Request(scope, receive), scope["path"], self._app
+        unread: list[types.Message] = []
         try:
-            if body := await self._admit(request):
-                waiting.append(body)
+            if (body := await self._admit(request)) is not None:
+                unread.append({"type": "http.request", "body": body})
         except HTTPException as refusal:
-            app = _answer(scope["path"], refusal)
+            app = JSONResponse({"detail": refusal.detail}, refusal.status_code)
+            if refusal.status_code == 401 and path in _SIGN_IN_FROM:
+                app = RedirectResponse(_SIGN_IN_FROM[path], 303)
         except ReviewerError as error:
-            app = JSONResponse({"detail": str(error)}, 503)
+            app = JSONResponse({"detail": worded(error, "page")}, 503)
         except ClientDisconnect:
             return None
 
-        async def replay() -> Message:
-            return waiting.pop() if waiting else await receive()
+        async def replay_body() -> types.Message:
+            return unread.pop() if unread else await receive()
 
-        async def guarded(message: Message) -> None:
+        async def add_headers(message: types.Message) -> None:
             if message["type"] == "http.response.start":
-                own = [] if _is_page(scope["path"]) else [(b"cross-origin-resource-policy", b"same-origin")]
-                message["headers"] = [*message.get("headers", ()), *self._headers, *own]
+                policy = [] if path in _PAGES else [(b"cross-origin-resource-policy", b"same-origin")]
+                message["headers"] = [*message.get("headers", ()), *self._headers, *policy]
             await send(message)
 
-        return await app(scope, replay, guarded)
+        return await app(scope, replay_body, add_headers)
 
-    async def _admit(self, request: Request) -> Message | None:
-        """Its body, if that was read."""
+    async def _admit(self, request: Request) -> bytes | None:
+        """Raise HTTPException unless the request is allowed. Return its body, if that was read."""
         rule = permissions.of_path(request.scope["path"])
         if rule == "nobody":
-            raise HTTPException(403, "The app does not serve this.")
+            raise http_error(403, Message("review.access.not_served"))
         _require_own_site(request)
-        request.state.workspace, request.state.user = self._workspace, None
-        if rule != "anybody":
-            request.state.user = await run_in_threadpool(partial(self._user, request))
-        body = await _body(request) if request.method == "POST" else None
+        request.state.workspace = self._workspace
+        request.state.user = None if rule == "anybody" else await self._user(request)
+        body = await _read_body(request) if request.method == "POST" else None
         if rule == "by handler":
-            rule = self._handlers.get(_handler(body or b""), "nobody")
+            rule = self._handlers.get(gradio_adapter.called_handler(body or b""), "nobody")
         if rule == "nobody" or (rule == "lead" and not is_lead(request)):
-            raise HTTPException(403, "Only a lead may do this." if rule == "lead" else "The app does not serve this.")
-        return None if body is None else {"type": "http.request", "body": body}
+            raise http_error(403, Message("review.access.leads_only" if rule == "lead" else "review.access.not_served"))
+        return body
 
-    def _user(self, request: Request) -> User | None:
-        """Asked anew each time, so that a first account or a disabling counts at once, in every process."""
-        if self._workspace.own.exists():
-            with self._workspace.own.store.read() as conn:
-                token = request.cookies.get(self._workspace.cookie(conn))
-                if token and (user := sessions.user_of(conn, token)):
-                    return user
-                if users.exist(conn):
-                    raise HTTPException(401, "You are signed out. Sign in again.")
-        # Another site can have its own name lead to this machine, and a proxy can bring anybody here.
-        direct = is_loopback(request.url.hostname or "") and not any(its in request.headers for its in _FORWARDED)
-        if not (direct or self._colab):
-            raise HTTPException(403, _NEEDS_ACCOUNTS)
-        return None
+    async def _user(self, request: Request) -> accounts.User | None:
+        visitor = await run_in_threadpool(accounts.identify, self._workspace.own, request.cookies)
+        if visitor.has_accounts and visitor.user is None:
+            raise http_error(401, Message("review.access.signed_out"))
+        if not (visitor.has_accounts or self._colab or _is_from_this_machine(request)):
+            raise http_error(403, Message("review.access.needs_accounts"))
+        return visitor.user
 
 
-def _is_page(path: str) -> bool:
-    return path in ("/", "/reviewer/sign-in")
+def _is_from_this_machine(request: Request) -> bool:
+    """Another site can have its own name lead to this machine, and a proxy can bring anybody here."""
+    return is_loopback(request.url.hostname or "") and _PROXY_HEADERS.isdisjoint(request.headers)
 
 
 def _require_own_site(request: Request) -> None:
-    """A link may lead here from anywhere. Browsers say `Sec-Fetch-Site` only to loopback and over HTTPS."""
+    """A link may lead to a page from anywhere. Browsers send `Sec-Fetch-Site` only to loopback and over HTTPS."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site in ("same-origin", "none"):
         return
-    if request.method == "GET" and _is_page(request.scope["path"]) and origin is None:
+    if request.method == "GET" and request.scope["path"] in _PAGES and origin is None:
         return
     if site or (origin is not None and origin.partition("://")[2] != request.headers.get("host")):
-        raise HTTPException(403, "Only the app's own pages may ask for this.")
+        raise http_error(403, Message("review.access.other_site"))
 
 
-async def _body(request: Request) -> bytes:
+async def _read_body(request: Request) -> bytes:
     body = bytearray()
     async for part in request.stream():
         body += part
         if len(body) > LARGEST_BODY:
-            raise HTTPException(413, f"A request holds at most {LARGEST_BODY >> 20} MB.")
+            raise http_error(413, Message("review.access.body_too_large", megabytes=LARGEST_BODY >> 20))
     return bytes(body)
-
-
-def _handler(body: bytes) -> int:
-    with suppress(ValueError, TypeError, KeyError, RecursionError):
-        if type(number := json.loads(body)["fn_index"]) is int:
-            return number
-    return -1
-
-
-def _answer(path: str, refusal: HTTPException) -> Response:
-    if refusal.status_code == 401 and path == "/":
-        return RedirectResponse("reviewer/sign-in", 303)
-    return JSONResponse({"detail": refusal.detail}, refusal.status_code)

@@ -22,7 +22,7 @@ def test_the_rest_are_confirmed_in_bulk_for_their_diagnosis_only_and_it_can_be_u
     assert (report["progress"]["grid"], report["captions"]["unconfirmed"]) == (17, 17)
     assert [report["sources"]["council"][field]["n"] for field in ("diagnosis", "caption")] == [17, 0]
     [card] = job.deal().cards
-    assert (card.photo, card.why) == (odd, "it was picked out as odd in the grid")
+    assert (card.photo, str(card.why)) == (odd, "it was picked out as odd in the grid")
     assert not {odd, *rest} & set(sheet(job))
 
     grid.accept(job.store, "expert", grid.Picks("later", RUST, tuple(sheet(job)), ()))
@@ -36,7 +36,7 @@ def test_the_rest_are_confirmed_in_bulk_for_their_diagnosis_only_and_it_can_be_u
     assert job.project.status()["awaiting_review"] == 40
 
 
-def test_it_leaves_out_what_the_audit_is_about_to_ask_for_and_what_others_hold(job):
+def test_the_grid_leaves_out_what_the_audit_is_about_to_ask_for_and_what_others_hold(job):
     job.rusty(20).project.settings(audit_share=0.2)
     paths, upcoming = job.paths(), set(job.project.queue(order="audit", limit=4).image)
     assert {paths[id] for id in sheet(job)} == set(paths.values()) - upcoming
@@ -59,7 +59,7 @@ def test_examples_are_sure_settled_photos_other_than_the_one_on_screen(job):
     job.decide("2.jpg", about={"probable": True})
     job.decide("3.jpg", disease="smut")
     with job.store.read() as conn:
-        [found] = examples.of(conn, [RUST], job.card("0.jpg").photo)
-    assert [job.paths()[id] for id in found.photos] == ["1.jpg"]
-    assert "pustules" in found.description
-    assert "model-written" in found.described_by
+        [rust] = examples.of(conn, [RUST], job.card("0.jpg").photo)
+    assert [job.paths()[id] for id in rust.photos] == ["1.jpg"]
+    assert "pustules" in str(rust.description)
+    assert "model-written" in str(rust.described_by)

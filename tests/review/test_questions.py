@@ -13,8 +13,10 @@ def checks(job, image, **actions):
     """By a word of each question: an action, or a corrected answer."""
     ids = {word: q.id for word in actions for q in job.card(image).questions if word in q.exchange.question}
     made = (
-        Checked(ids[word], said) if said in ("confirmed", "dropped") else Checked(ids[word], "corrected", answer=said)
-        for word, said in actions.items()
+        Checked(ids[word], action)
+        if action in ("confirmed", "dropped")
+        else Checked(ids[word], "corrected", answer=action)
+        for word, action in actions.items()
     )
     return {"checks": tuple(made)}
 

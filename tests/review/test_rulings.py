@@ -45,7 +45,7 @@ def test_a_ruling_outlasts_an_amendment_that_brings_no_other_diagnosis(ruled, am
 def test_a_changed_answer_reopens_a_ruling_as_a_dispute_even_with_a_majority(ruled, expert, amendment):
     key = ruled.decide("0.jpg", expert, **amendment)
     [card] = ruled.deal("lead", status="disputed").cards
-    assert (state(ruled)[0], card.why) == ("disputed", "an answer has changed since the ruling")
+    assert (state(ruled)[0], str(card.why)) == ("disputed", "an answer has changed since the ruling")
     ruled.undo(key, expert)
     assert state(ruled) == ["settled", "blight"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import gradio as gr
 
 from reviewer.errors import ReviewerError
-from reviewer.review import visible_columns
+from reviewer.services import settings, tables
 from reviewer.ui.components.html import UNQUEUED, panel, render
 from reviewer.ui.scripts import ON_ACTION
 from reviewer.ui.workspace import Workspace
@@ -16,17 +16,15 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
         listing = panel("columns", ON_ACTION)
 
     def read() -> str:
-        if (project := workspace.current()) is None:
-            return render("columns", columns=[])
-        with project.store.read() as conn:
-            return render("columns", columns=visible_columns.list_all(conn))
+        project = workspace.current()
+        return render("columns", columns=list(tables.columns(project).rows) if project else [])
 
     def change(clicked: gr.SelectData) -> str:
         named, is_shown = [clicked.value["column"]], clicked.value["action"] == "show"
         try:
-            visible_columns.change(workspace.required().store, named if is_shown else (), () if is_shown else named)
+            settings.show_columns(workspace.required(), named if is_shown else (), () if is_shown else named)
         except ReviewerError as error:
-            return read() + render("message", text=str(error), failed=True)
+            return read() + render("message", text=error, failed=True)
         return read()
 
     # Listing the columns reads every photo's row, so it waits until the section is opened.

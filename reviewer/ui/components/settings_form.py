@@ -7,10 +7,10 @@ import gradio as gr
 from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
-from reviewer.review import settings
+from reviewer.messages import Message
+from reviewer.services import settings
 from reviewer.ui.components import columns_form
 from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel
-from reviewer.ui.jobs import api
 from reviewer.ui.workspace import Workspace
 
 
@@ -32,19 +32,18 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) 
     def read() -> list[float | None]:
         if (project := workspace.current()) is None:
             return [None, None]
-        with project.store.read() as conn:
-            now = settings.load(conn)
-        return [round(100 * now.audit_share, 4), now.overlap]
+        current = settings.change(project, None, None)
+        return [round(100 * current.audit_share, 4), current.overlap]
 
     def write(untouched: list[Any], *typed: Any) -> str:
         """Only what was changed here is saved, because another lead may have changed the rest."""
         percent, experts = (None if value == before else value for value, before in zip(typed, untouched, strict=True))
 
-        def work() -> str:
+        def work() -> Message:
             if percent and not 0 <= percent <= 100:
-                raise ReviewerError(f"Random checks are from 0 to 100% of photos, not {percent:g}. One in five is 20.")
-            now = api(workspace.required()).settings(audit_share=percent and percent / 100, overlap=experts)
-            return f"Saved: {100 * now['audit_share']:g}% random checks, and {now['overlap']} on each photo."
+                raise ReviewerError("review.bad_audit_percent", percent=percent)
+            current = settings.change(workspace.required(), percent and percent / 100, experts)
+            return Message("review.settings_saved", percent=100 * current.audit_share, overlap=current.overlap)
 
         return outcome(work)
 

@@ -1,54 +1,63 @@
-"""What the routes share: whose project and which reviewer a request is about, and how answers are sent."""
+"""What the routes share: which project and which reviewer a request is about, and how the answer is sent."""
 
 import dataclasses
-import inspect
-from collections.abc import Awaitable, Callable, Mapping
-from functools import partial
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from types import NoneType
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, get_type_hints
 from urllib.parse import unquote
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import TypeAdapter
+from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 
-from reviewer.accounts.users import LONGEST_NAME
-from reviewer.review.decisions import RefusedError
+from reviewer.messages import Message
 from reviewer.review.queue import ReviewQueue
-from reviewer.storage.store import Store
+from reviewer.services import review
+from reviewer.services.accounts import LONGEST_NAME, User
+from reviewer.services.project import ProjectHandle
+from reviewer.ui.routes.json_models import json_model
 from reviewer.ui.workspace import Workspace
-from reviewer_db.records import User
-
-T = TypeVar("T")
-Key = Annotated[str, Body(min_length=1, max_length=100)]
 
 _SCALARS = (str, int, float, NoneType)
 
 
+class _Route(APIRoute):
+    """Answers with the `json_model` of its return type, and refuses a body that it cannot read in one sentence."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if (returned := get_type_hints(endpoint)["return"]) is not Response:
+            options["response_model"] = json_model(returned)
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handler(request: Request) -> Response:
+            try:
+                response = await handle(request)
+            except (RequestValidationError, HTTPException, UnicodeEncodeError) as error:
+                if isinstance(error, HTTPException) and error.status_code != 400:  # a body that is no JSON
+                    raise
+                raise http_error(422, Message("review.access.not_understood")) from error
+            response.headers.setdefault("Cache-Control", "no-store")
+            return response
+
+        return handler
+
+
 def new_router() -> APIRouter:
-    return APIRouter(prefix="/reviewer", include_in_schema=False)
+    return APIRouter(prefix="/reviewer", include_in_schema=False, route_class=_Route)
 
 
-async def _workspace(request: Request) -> Workspace:
-    found: Workspace = request.state.workspace
-    return found
-
-
-Current = Annotated[Workspace, Depends(_workspace)]
-
-
-async def _desk(request: Request, uid: str) -> ReviewQueue:
-    if desk := (await _workspace(request)).desk(uid):
-        return desk
-    raise HTTPException(410, "Another project is open at this address now. Reload the page to review that one.")
-
-
-Opened = Annotated[ReviewQueue, Depends(_desk)]
+def http_error(status: int, message: Message) -> HTTPException:
+    return HTTPException(status, message.worded("page"))
 
 
 def user_of(request: Request) -> User | None:
-    """None where the project has no accounts."""
+    """Return the signed-in user, or None where the project has no accounts."""
     user: User | None = request.state.user
     return user
 
@@ -58,49 +67,60 @@ def is_lead(request: Request) -> bool:
     return user is None or user.role == "lead"
 
 
-def require_lead(request: Request) -> None:
-    if not is_lead(request):
-        raise RefusedError("Only a lead may see or settle what other experts have decided. Clear the filter.")
+# The dependencies are `async` so that none takes a thread from the pool.
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.state.workspace
+    return workspace
 
 
-def reviewer_of(request: Request, store: Store) -> str:
-    """The account's name, else the one chosen in the browser, else this machine's."""
+Current = Annotated[Workspace, Depends(_workspace)]
+
+
+async def _project(workspace: Current, uid: str) -> ProjectHandle:
+    """Return the project that a browser tab was opened on. Another may have been served at this address before."""
+    if uid not in workspace.by_uid:
+        await run_in_threadpool(workspace.current)
+    if uid not in workspace.by_uid:
+        raise http_error(410, Message("review.access.other_project"))
+    return workspace.by_uid[uid]
+
+
+OpenProject = Annotated[ProjectHandle, Depends(_project)]
+
+
+async def _queue(project: OpenProject) -> ReviewQueue:
+    return project.queue
+
+
+Opened = Annotated[ReviewQueue, Depends(_queue)]
+
+
+async def _reviewer(request: Request, project: OpenProject) -> review.Reviewer:
+    return reviewer_of(request, project)
+
+
+Reviewer = Annotated[review.Reviewer, Depends(_reviewer)]
+
+
+def reviewer_of(request: Request, project: ProjectHandle) -> review.Reviewer:
+    """Return the account's holder, else the name chosen in the browser, else this machine's user."""
     name = " ".join(unquote(request.headers.get("reviewer", "")).split())
     if user := user_of(request):
         if name and name.casefold() != user.name.casefold():  # a tab from before must not save under the new name
-            raise HTTPException(401, f"This browser is now signed in as {user.name}.")
-        return user.name
+            raise http_error(401, Message("review.access.other_account", name=user.name))
+        return review.Reviewer(user.name, user.role)
     if len(name) > LONGEST_NAME:
-        raise HTTPException(409, f"A reviewer's name has at most {LONGEST_NAME} characters.")
-    return name or store.reviewer()
+        raise http_error(409, Message("review.access.name_too_long", most=LONGEST_NAME))
+    return review.Reviewer(name or review.local_name(project), None)
 
 
-async def _reviewer(request: Request, desk: Opened) -> str:
-    return reviewer_of(request, desk.store)
+async def _wait_for_turn(workspace: Current) -> AsyncIterator[None]:
+    async with workspace.turn:
+        yield
 
 
-Reviewer = Annotated[str, Depends(_reviewer)]
-
-
-def in_turn(route: Callable[[Request, ReviewQueue, str, T], Response]) -> Callable[[Request], Awaitable[Response]]:
-    """For the two routes behind every decision, whose last parameter is the body.
-
-    Writers take turns anyway, and threads would only slow each other. FastAPI's own way to the parameters would take a
-    tenth of the request's time.
-    """
-    body = TypeAdapter[T](list(inspect.signature(route).parameters.values())[-1].annotation)
-
-    async def endpoint(request: Request) -> Response:
-        desk = await _desk(request, request.path_params["uid"])
-        try:
-            given = body.validate_json(await request.body())
-        except ValueError as error:
-            raise HTTPException(422, "The server does not understand this. Reload the page.") from error
-        work = partial(route, request, desk, reviewer_of(request, desk.store), given)
-        async with (await _workspace(request)).turn:
-            return await run_in_threadpool(work)
-
-    return endpoint
+WRITES = [Depends(_wait_for_turn, scope="function")]
+"""For routes that write. They wait for each other on the event loop, and so leave the threads to photos."""
 
 
 def as_json(value: object) -> Response:

@@ -3,12 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
+import pytest
+
 from reviewer.labels import source_list
 from reviewer.review import decisions
 from reviewer_db.queries import sources
 from tests.support import COMMAND
 
 
+@pytest.mark.slow
 def test_reviewing_goes_on_through_an_import_and_an_export_in_other_processes(job, tmp_path):
     job.project.import_labels(job.many(3000))
     table, answer, saved = job.many(30_000, "model"), job.answer("council/0.jpg"), 0

@@ -27,7 +27,7 @@ def test_one_in_five_is_the_next_of_the_random_order_whatever_the_filter(job):
         assert paths[turn] == next(path for path in order if path not in paths[:turn])
 
 
-def test_equal_doubts_leave_the_audit_s_photos_unseen(job):
+def test_equal_doubts_leave_the_audits_photos_unseen(job):
     job.rusty(100).project.settings(audit_share=0.2)
     Expert(job.project, dict.fromkeys(job.paths().values(), ("maize", "rust"))).review(50)
     audit = job.project.report()["audit"]
@@ -37,8 +37,8 @@ def test_equal_doubts_leave_the_audit_s_photos_unseen(job):
 def test_a_blind_card_holds_nothing_that_any_source_said(job):
     job.asked().project.settings(audit_share=1)
     [card] = job.deal().cards
-    for its in (card, job.card(job.paths()[card.photo])):
-        assert not any(word in str(asdict(its)).lower() for word in ("rice", "blast", ".jpg", "picture"))
+    for shown in (card, job.card(job.paths()[card.photo])):
+        assert not any(word in str(asdict(shown)).lower() for word in ("rice", "blast", ".jpg", "picture"))
     assert "blast" in str(asdict(job.card(job.paths()[card.photo], "other"))).lower()
 
 

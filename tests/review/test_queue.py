@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.review import queue
+from reviewer.review import leases
 from tests.support import run
 
 TAKER = """
@@ -32,7 +32,7 @@ def test_a_lease_runs_out_and_its_holder_is_told_but_can_still_save(job, monkeyp
     [photo] = photos(job.rusty(1).deal("away"))
     waiting = job.deal("other")
     assert (waiting.cards, waiting.held_by_others) == ([], True)
-    later = time.time() + queue.LEASE_S + 1
+    later = time.time() + leases.LEASE_S + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert photos(job.deal("other")) == [photo]
     assert job.deal("away", 0, held=(photo,)).lost == [photo]
@@ -40,7 +40,7 @@ def test_a_lease_runs_out_and_its_holder_is_told_but_can_still_save(job, monkeyp
     assert job.final("0.jpg").status == "settled"
 
 
-def test_with_an_overlap_a_photo_waits_for_that_many_and_none_sees_another_s_answer(job):
+def test_with_an_overlap_a_photo_waits_for_that_many_and_none_sees_anothers_answer(job):
     job.rusty(5).project.settings(overlap=2)
     job.decide("3.jpg", "first", disease="smut")
     assert job.final("3.jpg").status == "awaiting review"
@@ -76,7 +76,7 @@ def test_a_second_opinion_goes_first_to_the_next_expert(job):
     job.rusty(9).decide("7.jpg", about={"asks_second": True})
     assert job.final("7.jpg").status == "awaiting review"
     [card] = job.deal("other").cards
-    assert (card.path, card.why) == ("7.jpg", "another expert asks for a second opinion")
+    assert (card.path, str(card.why)) == ("7.jpg", "another expert asks for a second opinion")
     job.decide("7.jpg", "other")
     assert job.final("7.jpg").status == "settled"
 
@@ -85,8 +85,8 @@ def test_a_lead_sees_each_answer_and_rules_and_a_later_amendment_reopens(job):
     job.rusty(3).decide("0.jpg", "one", disease="smut", about={"note": "Galls"})
     job.reject("0.jpg", reviewer="two")
     [card] = job.deal("lead", status="disputed").cards
-    said = [(its.reviewer, its.label.disease, its.reason, its.note) for its in card.opinions]
-    assert said == [("one", "smut", None, "Galls"), ("two", None, "symptoms unclear", None)]
+    opinions = [(each.reviewer, each.label.disease, each.reason, each.note) for each in card.opinions]
+    assert opinions == [("one", "smut", None, "Galls"), ("two", None, "symptoms unclear", None)]
     assert card.opening.label.disease is None
     before = job.project.report()
     key = job.decide("0.jpg", "lead", about={"role": "ruling"})
@@ -107,3 +107,15 @@ def test_those_who_cannot_sign_in_hold_no_photos(job):
     assert len(job.deal("leaver", 2).cards) == 2
     job.project.change_user("leaver", disabled=True)
     assert len(job.deal("lead", 2).cards) == 2
+
+
+def test_a_deal_that_filters_the_queue_again_leases_only_what_it_returns(job):
+    *first_two, _ = job.rusty(3).queue()
+    keys = [job.decide(image) for image in first_two]
+    assert len(job.queue("next", crop="maize")) == 1  # the decided ones are struck off this reviewer's queue
+    for key in keys:
+        job.undo(key)
+    job.deal(limit=0, released=tuple(job.paths()))  # an undo puts its photo back on the screen
+    dealt = job.deal("next", 2, crop="maize")
+    assert len(dealt.cards) == 2
+    assert sorted([*(card.path for card in dealt.cards), *job.queue("other")]) == ["0.jpg", "1.jpg", "2.jpg"]

@@ -1,0 +1,218 @@
+"""What an expert sees and does on the review screen and in the grid."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypedDict, cast
+
+from reviewer.labels import canonical, source_list, vocabulary
+from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
+from reviewer.photos import previews
+from reviewer.photos.image_io import Rendition as Rendition
+from reviewer.photos.roots import Roots
+from reviewer.ranking import filters
+from reviewer.review import cards, decisions, examples, form_options, grid, queue, settings, visible_columns
+from reviewer.review.cards import Card as Card
+from reviewer.review.decisions import Answer as Answer
+from reviewer.review.decisions import RefusedError as RefusedError
+from reviewer.review.examples import Examples as Examples
+from reviewer.review.grid import Picks as Picks
+from reviewer.review.grid import Sheet as Sheet
+from reviewer.review.queue import Deal as Deal
+from reviewer.review.queue import Request as Request
+from reviewer.review.visible_columns import HiddenColumnError as HiddenColumnError
+from reviewer.services.project import ProjectHandle
+from reviewer_db.queries import events, photos, questions
+from reviewer_db.queries.decisions import count_answers_by, last_act, standing_on
+from reviewer_db.queries.decisions import history as history_page
+from reviewer_db.queries.project import counts, is_simulated, uid
+from reviewer_db.queries.queue import skipped
+from reviewer_db.records import Access, Decision
+from reviewer_db.records import Diagnosis as Diagnosis
+from reviewer_db.records import Role as Role
+from reviewer_db.records import Verdict as Verdict
+
+MOST_PHOTOS, _HISTORY_PAGE = 50, 40
+LastAction = Picks | tuple[str, int, Role]
+"""What an undo would withdraw: a grid, or the key, photo and role of a decision or a skip."""
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    name: str
+    role: Access | None
+    """None where the project has no accounts, and so everybody may do what a lead may."""
+
+    def may_take(self, role: Role) -> bool:
+        return role != "ruling" or self.role in ("lead", None)
+
+    def require(self, role: Role) -> None:
+        if not self.may_take(role):
+            raise RefusedError("review.refused.leads_only")
+
+
+@dataclass(frozen=True)
+class Tally:
+    done: int
+    left: int
+    skipped: int
+    yours: int | None
+    """Given where photos need several experts, since `done` then says little of one's own work."""
+
+
+@dataclass(frozen=True)
+class Pulse:
+    tally: Tally
+    stamp: str
+    """Changes when cards that were fetched earlier are out of date."""
+
+
+@dataclass(frozen=True)
+class Session:
+    uid: str
+    reviewer: str
+    role: Access | None
+    simulated: bool
+    is_new: bool
+    people: Sequence[str]
+    choices: form_options.Choices
+    pulse: Pulse
+    reject_reasons: Sequence[str] = REJECT_REASONS
+    caption_reasons: Sequence[str] = CAPTION_REASONS
+    label_wrong: str = LABEL_WRONG
+
+
+class FilterOptions(TypedDict):
+    statuses: Mapping[str, int]
+    sources: list[str]
+    diagnoses: list[Diagnosis]
+    facets: Mapping[str, list[str]]
+
+
+@dataclass(frozen=True)
+class History:
+    decisions: list[Decision]
+    rulings: Mapping[int, cards.Opinion | None]
+    more: bool
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    root: int
+    name: str
+    render: Callable[[int | None], Rendition]
+    """Reads the file, and reduces it to a longest side if one is given."""
+
+
+def uid_if_reviewable(project: ProjectHandle) -> str | None:
+    """Return the id by which browsers know a project, once it has photos."""
+    if not project.exists():
+        return None
+    with project.store.read() as conn:
+        return uid(conn) if photos.last_id(conn) else None
+
+
+def local_name(project: ProjectHandle) -> str:
+    """Return the name that decisions are saved under where neither an account nor the browser gives one."""
+    return project.store.reviewer()
+
+
+def session(project: ProjectHandle, reviewer: Reviewer) -> Session:
+    current = pulse(project, reviewer)
+    with project.store.read() as conn:
+        return Session(
+            uid=uid(conn),
+            reviewer=reviewer.name,
+            role=reviewer.role,
+            simulated=is_simulated(conn),
+            is_new=count_answers_by(conn, reviewer.name) == 0,
+            people=events.people(conn),
+            choices=form_options.load(conn),
+            pulse=current,
+        )
+
+
+def pulse(project: ProjectHandle, reviewer: Reviewer) -> Pulse:
+    with project.store.read() as conn:
+        totals, sources = counts(conn), source_list.load(conn)
+        yours = count_answers_by(conn, reviewer.name) if settings.load(conn).overlap > 1 else None
+        tally = Tally(totals.done, totals.waiting, len(skipped(conn, reviewer.name)), yours)
+        versions = [[s.id, s.photos, s == sources.reference, s == sources.captions] for s in sources.sources]
+        changes = ([change.seq for change in sources.vocabulary.changes], questions.last_general_check(conn))
+    return Pulse(tally, str((versions, changes)))
+
+
+def deal(project: ProjectHandle, reviewer: Reviewer, request: Request) -> Deal:
+    if not 0 <= request.limit <= MOST_PHOTOS:
+        raise RefusedError("review.refused.too_many_photos", most=MOST_PHOTOS)
+    reviewer.require(queue.role_for(request.filter.status))
+    return project.queue.deal(reviewer.name, request)
+
+
+def filter_options(project: ProjectHandle, reviewer: Reviewer) -> FilterOptions:
+    ranked = project.queue.ranker.current()
+    hidden = [status for status in filters.STATUSES if not reviewer.may_take(queue.role_for(status))]
+    with project.store.read() as conn:
+        sources, columns = source_list.load(conn), visible_columns.shown(conn)
+    return cast(FilterOptions, filters.options(ranked.snapshot, sources, ranked.decided, columns, hidden))
+
+
+def cards_for(project: ProjectHandle, reviewer: Reviewer, ids: Sequence[int], role: Role) -> list[Card]:
+    reviewer.require(role)
+    with project.store.read() as conn:
+        sources = source_list.load(conn)
+        return cards.for_photos(conn, sources, reviewer.name, ids, role, project.queue.ranker.latest(conn, sources))
+
+
+def find_photo(project: ProjectHandle, id: int) -> PhotoFile:
+    with project.store.read() as conn:
+        photo, roots = photos.get(conn, [id]).get(id), Roots(project.store, conn)
+    if photo is None:
+        raise RefusedError("review.refused.no_photo", photo=id)
+    render = partial(previews.rendition, project.store, roots, photo)
+    return PhotoFile(photo.root, f"{roots.names[photo.root]}/{photo.path}", render)
+
+
+def examples_of(project: ProjectHandle, candidates: Sequence[Diagnosis], on_screen: int) -> list[Examples]:
+    with project.store.read() as conn:
+        return examples.of(conn, candidates, on_screen)
+
+
+def history(project: ProjectHandle, reviewer: Reviewer, verdict: Verdict | None, before: int | None) -> History:
+    """Return a page of the reviewer's decisions, newest first, with the rulings on those photos."""
+    with project.store.read() as conn:
+        page = history_page(conn, reviewer.name, verdict, before, _HISTORY_PAGE + 1)
+        read = partial(canonical.decision, vocabulary.load(conn))
+        standing = standing_on(conn, [own.photo for own in page if own.role == "answer"])
+    rulings = {photo: cards.last_ruling(list(map(read, standing[photo]))) for photo in standing}
+    return History(list(map(read, page[:_HISTORY_PAGE])), rulings, len(page) > _HISTORY_PAGE)
+
+
+def last_action(project: ProjectHandle, reviewer: Reviewer, in_grid: bool) -> LastAction | None:
+    with project.store.read() as conn:
+        return grid.last(conn, reviewer.name) if in_grid else last_act(conn, reviewer.name)
+
+
+def decide(project: ProjectHandle, reviewer: Reviewer, answer: Answer) -> Pulse:
+    reviewer.require(answer.role)
+    decisions.decide(project.store, reviewer.name, answer)
+    return pulse(project, reviewer)
+
+
+def skip(project: ProjectHandle, reviewer: Reviewer, key: str, photo: int) -> Pulse:
+    decisions.skip(project.store, reviewer.name, key, photo)
+    return pulse(project, reviewer)
+
+
+def undo(project: ProjectHandle, reviewer: Reviewer, key: str, undone_key: str, *, in_grid: bool) -> Pulse:
+    (grid.undo if in_grid else decisions.undo)(project.store, reviewer.name, key, undone_key)
+    return pulse(project, reviewer)
+
+
+def deal_grid(project: ProjectHandle, reviewer: Reviewer, wanted: Diagnosis | None, released: Sequence[int]) -> Sheet:
+    return grid.deal(project.queue, reviewer.name, wanted, released)
+
+
+def accept_grid(project: ProjectHandle, reviewer: Reviewer, picks: Picks) -> Pulse:
+    grid.accept(project.store, reviewer.name, picks)
+    return pulse(project, reviewer)

@@ -1,0 +1,360 @@
+// Generated from the routes by `python -m scripts.generate_types`. Do not edit.
+
+declare namespace Api {
+  interface Alternative {
+    label: Label;
+    confidence: number | null;
+  }
+
+  interface Answer {
+    key: string;
+    photo: number;
+    basis: Basis;
+    label: Label;
+    replaces?: string | null;
+    caption_for?: Diagnosis | null;
+    reason?: string | null;
+    caption_reason?: string | null;
+    probable?: boolean;
+    note?: string | null;
+    seconds?: number | null;
+    checks?: Checked[];
+    role?: "answer" | "blind" | "ruling" | "caption";
+    asks_second?: boolean;
+  }
+
+  interface Basis {
+    seen: number[];
+    reference: number | null;
+    captions: number | null;
+  }
+
+  interface Card {
+    photo: number;
+    role: "answer" | "blind" | "ruling" | "caption";
+    context: Record<string, string>;
+    why: string;
+    path: string;
+    details: Record<string, string> | null;
+    basis: Basis;
+    columns: Column[];
+    start: Start;
+    opening: Opening | null;
+    own: Decision | null;
+    blind: Decision | null;
+    opinions: Opinion[];
+    questions: Question[];
+  }
+
+  interface Check {
+    exchange: number;
+    action: "confirmed" | "corrected" | "dropped";
+    question: string | null;
+    answer: string | null;
+    written_for: Diagnosis;
+    general: boolean;
+  }
+
+  interface Checked {
+    id: string;
+    action: "confirmed" | "corrected" | "dropped";
+    question?: string | null;
+    answer?: string | null;
+    written_for?: Diagnosis | null;
+  }
+
+  interface Choices {
+    fields: string[];
+    needs_crop: boolean;
+    names: Record<string, string[]>;
+    diseases_of: Record<string, string[]>;
+    synonyms: Record<string, string[]>;
+    scientific: Record<string, string[]>;
+    mentions: MentionRules;
+    groups: string[];
+  }
+
+  interface Classes {
+    classes: NamedClass[];
+    first: NamedClass | null;
+  }
+
+  interface Column {
+    source: number;
+    title: string;
+    label: Label;
+    confidence: number | null;
+    alternatives: Alternative[];
+    caption: Span[];
+    caption_for: Diagnosis;
+    votes: Record<string, Label>;
+    fallback: boolean;
+  }
+
+  interface Deal {
+    cards: Card[];
+    lost: number[];
+    matching: number | null;
+    held_by_others: boolean;
+  }
+
+  interface DealGridBody {
+    released: number[];
+    wanted?: Diagnosis | null;
+  }
+
+  interface Decision {
+    key: string;
+    photo: number;
+    reviewer: string;
+    verdict: "accept" | "revise" | "reject";
+    served: "queue" | "blind" | "grid" | "import";
+    started: Label;
+    saved: Label;
+    examined: string[];
+    caption_for: Diagnosis;
+    seen: number[];
+    reference: number | null;
+    reason: string | null;
+    caption_reason: string | null;
+    probable: boolean;
+    note: string | null;
+    seconds: number | null;
+    sheet_row: SheetRow | null;
+    checks: Check[];
+    role: "answer" | "blind" | "ruling" | "caption";
+    asks_second: boolean;
+    seq: number;
+    at: string | null;
+  }
+
+  interface Description {
+    texts: Record<string, Text>;
+    marks: Record<string, Score[]>;
+  }
+
+  interface Diagnosis {
+    crop: string | null;
+    problem: string | null;
+  }
+
+  interface Edit {
+    key: string;
+    diagnosis: Diagnosis;
+    part: "early" | "late" | "knowledge";
+    text: string;
+    replaces: string;
+  }
+
+  interface Examples {
+    diagnosis: Diagnosis;
+    description: string | null;
+    described_by: string | null;
+    photos: number[];
+  }
+
+  interface ExamplesBody {
+    candidates: Diagnosis[];
+    besides: number;
+  }
+
+  interface Exchange {
+    question: string;
+    answer: string;
+    options: string[];
+    task: string | null;
+    written_for: Diagnosis;
+    general: boolean;
+  }
+
+  interface Filter {
+    status?:
+      | "awaiting review"
+      | "skipped"
+      | "disputed"
+      | "settled"
+      | "rejected"
+      | "conflicting copies"
+      | "stale captions"
+      | "new captions"
+      | "unconfirmed captions";
+    source?: string | null;
+    crop?: string | null;
+    disease?: string | null;
+    facets?: [string, string][];
+    final?: Diagnosis | null;
+    audits?: boolean;
+  }
+
+  interface FilterOptions {
+    statuses: Record<string, number>;
+    sources: string[];
+    diagnoses: Diagnosis[];
+    facets: Record<string, string[]>;
+  }
+
+  interface History {
+    decisions: Decision[];
+    rulings: Record<string, Opinion | null>;
+    more: boolean;
+  }
+
+  interface Label {
+    crop: string | null;
+    disease: string | null;
+    pest: string | null;
+    further: string[];
+    stage: string | null;
+    severity: string | null;
+    caption: string | null;
+  }
+
+  interface MentionRules {
+    cues: Record<string, string>;
+    names: Record<string, Name>;
+    longest: Record<string, number>;
+    context: number;
+  }
+
+  interface Name {
+    kind: string;
+    spelling: string;
+    meanings: string[];
+  }
+
+  interface NamedClass {
+    name: string;
+    diagnosis: Diagnosis;
+  }
+
+  interface Opening {
+    label: Label;
+    caption_for: Diagnosis;
+  }
+
+  interface Opinion {
+    reviewer: string;
+    role: "answer" | "blind" | "ruling" | "caption";
+    label: Label;
+    reason: string | null;
+    probable: boolean;
+    note: string | null;
+  }
+
+  interface PasswordBody {
+    old: string;
+    new: string;
+  }
+
+  interface Picks {
+    key: string;
+    diagnosis: Diagnosis;
+    accepted: number[];
+    odd: number[];
+    seconds: number | null;
+  }
+
+  interface Pulse {
+    tally: Tally;
+    stamp: string;
+  }
+
+  interface Question {
+    id: string;
+    source: string;
+    exchange: Exchange;
+    check: Check | null;
+    is_own: boolean;
+  }
+
+  interface Request {
+    limit: number;
+    filter?: Filter;
+    held?: number[];
+    released?: number[];
+    passed?: number[];
+  }
+
+  interface Score {
+    subject: "captions" | "answers" | "descriptions";
+    target: number;
+    digest: number;
+    member: string;
+    photo: number | null;
+    score: number;
+    clarity: number | null;
+    relevance: number | null;
+    reason: string;
+    text: string;
+  }
+
+  interface Session {
+    uid: string;
+    reviewer: string;
+    role: "reviewer" | "lead" | null;
+    simulated: boolean;
+    is_new: boolean;
+    people: string[];
+    choices: Choices;
+    pulse: Pulse;
+    reject_reasons: string[];
+    caption_reasons: string[];
+    label_wrong: string;
+  }
+
+  interface Sheet {
+    labels: [Diagnosis, number][];
+    shown: Diagnosis | null;
+    photos: number[];
+  }
+
+  interface SheetRow {
+    file: string;
+    row: number | null;
+    fields: string[];
+    said: string;
+  }
+
+  interface SignInBody {
+    name?: string;
+    password?: string;
+  }
+
+  interface SkipBody {
+    key: string;
+    photo: number;
+  }
+
+  interface Span {
+    text: string;
+    differs: boolean;
+  }
+
+  interface Start {
+    label: Label;
+    caption_for: Diagnosis;
+    borrowed: Record<string, number>;
+  }
+
+  interface Tally {
+    done: number;
+    left: number;
+    skipped: number;
+    yours: number | null;
+  }
+
+  interface Text {
+    words: string;
+    author: string;
+  }
+
+  interface UndoBody {
+    key: string;
+    undone: string;
+  }
+
+  interface UndoGridBody {
+    key: string;
+    undone: string;
+  }
+}
