@@ -48,7 +48,7 @@ class Abandoned(Exception):
 
 
 class Server:
-    """One life of `reviewer serve`."""
+    """One process of `reviewer serve`, from row start until it is killed."""
 
     def __init__(self, folder, log):
         self.port, self.log, self.ready, self.killed, self.acknowledged = free_port(), log, False, False, 0
@@ -74,7 +74,7 @@ class Server:
             connection.request("POST" if body else "GET", path, body and json.dumps(body), headers)
             response = connection.getresponse()
             if response.length is None and not response.chunked:
-                raise http.client.IncompleteRead(b"")  # cut off within its headers
+                raise http.client.IncompleteRead(b"")  # cut off within row headers
             return response.status, response.read()
 
 
@@ -86,12 +86,12 @@ class Reviewer:
         self.acts, self.resent = [], 0
 
     def work(self):
-        deck = []
+        prefetched = []
         while not self.run.ending.is_set():
-            dealt = self.ask("next", {"limit": AHEAD - len(deck), "held": [card["photo"] for card in deck]})
-            deck = [card for card in deck if card["photo"] not in dealt["lost"]] + dealt["cards"]
-            if deck:
-                self.review(deck.pop(0))
+            dealt = self.ask("next", {"limit": AHEAD - len(prefetched), "held": [card["photo"] for card in prefetched]})
+            prefetched = [card for card in prefetched if card["photo"] not in dealt["lost"]] + dealt["cards"]
+            if prefetched:
+                self.review(prefetched.pop(0))
             else:
                 self.run.ending.wait(0.2)
 
@@ -145,7 +145,7 @@ class Run:
     def __init__(self, folder, reviewers, seed):
         self.folder, self.project, self.seed = folder, folder / "project", seed
         self.reviewers = [Reviewer(self, f"simulated {number}") for number in range(reviewers)]
-        self.servers, self.lives, self.violations, self.counts = [], count(), [], Counter()
+        self.servers, self.server_numbers, self.violations, self.counts = [], count(), [], Counter()
         self.ending, self.abandoned = threading.Event(), threading.Event()
 
     def prepare(self):
@@ -157,7 +157,7 @@ class Run:
                 self.uid = project_queries.uid(conn)
 
     def table(self, size):
-        """Of photos that are new to the project."""
+        """Write a table of `size` new photos, and return row path."""
         first, photos = self.counts["photos"], self.folder / "photos"
         rng, lines = Random(f"{self.seed} {first}"), ["image,crop,disease"]
         photos.mkdir(exist_ok=True)
@@ -185,7 +185,7 @@ class Run:
             self.command("export", self.folder / "export", "--format", "csv", "--include", "all", "--overwrite")
             self.counts["exports"] += 1
 
-    def noting(self, work, *arguments):
+    def recording_violations(self, work, *arguments):
         try:
             work(*arguments)
         except Abandoned:
@@ -203,7 +203,7 @@ class Run:
             time.sleep(0.02)
 
     def server(self):
-        return Server(self.project, self.folder / f"server-{next(self.lives)}.log")
+        return Server(self.project, self.folder / f"server-{next(self.server_numbers)}.log")
 
     def kill_at_random(self, kills):
         rng = Random(self.seed)
@@ -221,16 +221,16 @@ class Run:
     def wait_for_work(self, server, acts):
         self.wait("acts to be acknowledged", lambda: server.acknowledged >= acts or self.violations)
 
-    def go(self, kills, servers):
-        work = (self.keep_importing, self.keep_exporting, *(its.work for its in self.reviewers))
-        threads = [threading.Thread(target=self.noting, args=(its,), daemon=True) for its in work]
+    def execute(self, kills, servers):
+        work = (self.keep_importing, self.keep_exporting, *(expert.work for expert in self.reviewers))
+        threads = [threading.Thread(target=self.recording_violations, args=(task,), daemon=True) for task in work]
         try:
             self.servers += (self.server() for _ in range(servers))
             for server in self.servers:
                 self.wait("a server to start", server.has_started)
             for thread in threads:
                 thread.start()
-            self.noting(self.kill_at_random, kills)
+            self.recording_violations(self.kill_at_random, kills)
             self.ending.set()
             if not all(server.ready for server in self.servers):
                 self.abandoned.set()
@@ -242,27 +242,27 @@ class Run:
             for server in self.servers:
                 server.kill()
         logs = (log.read_text() for log in sorted(self.folder.glob("server-*.log")))
-        self.violations += [f"A server said: {text[-2000:]}" for text in logs if ALARM.search(text)]
+        self.violations += [f"A server logged: {text[-2000:]}" for text in logs if ALARM.search(text)]
 
     def verify(self):
         with reviewer.open(self.project) as project:
             tables = dump(project)
-        acknowledged = Counter(_as_sent(its.name, *act) for its in self.reviewers for act in its.acts)
+        acknowledged = Counter(_as_sent(expert.name, *act) for expert in self.reviewers for act in expert.acts)
         stored = Counter(_as_stored(tables))
         answers = Counter(row.photo_id for row in tables["standing"] if row.role == "answer")
         faults = {
             "acknowledged acts are lost": list(acknowledged - stored),
             "stored acts are doubled, or were never acknowledged": list(stored - acknowledged),
-            "photos exceed their overlap": [photo for photo, its in answers.items() if its > OVERLAP],
+            "photos exceed their overlap": [photo for photo, answered in answers.items() if answered > OVERLAP],
         }
-        self.violations += [f"{len(found)} {what}, such as {found[0]}." for what, found in faults.items() if found]
+        self.violations += [f"{len(cases)} {what}, such as {cases[0]}." for what, cases in faults.items() if cases]
         if len(tables["photos"]) != self.counts["photos"]:
             self.violations.append(f"{len(tables['photos'])} photos are stored, of {self.counts['photos']} imported.")
-        self.noting(self.command, "check")
+        self.recording_violations(self.command, "check")
         return {
             "acknowledged": dict(Counter(act[2] for act in acknowledged)),
-            "resent": sum(its.resent for its in self.reviewers),
-            "photos_at_their_overlap": sum(its == OVERLAP for its in answers.values()),
+            "resent": sum(expert.resent for expert in self.reviewers),
+            "photos_at_their_overlap": sum(answered == OVERLAP for answered in answers.values()),
         }
 
 
@@ -273,8 +273,8 @@ def _as_sent(name, kind, body):
 
 
 def _as_stored(tables):
-    names, diseases = {its.id: its.name for its in tables["reviewers"]}, {f.id: f.disease for f in tables["findings"]}
-    events = {its.seq: (its.key, names.get(its.reviewer_id)) for its in tables["events"]}
+    names, diseases = {row.id: row.name for row in tables["reviewers"]}, {f.id: f.disease for f in tables["findings"]}
+    events = {row.seq: (row.key, names.get(row.reviewer_id)) for row in tables["events"]}
     for row in tables["decisions"]:
         yield *events[row.seq], "decide", row.photo_id, row.role, diseases[row.saved_id]
     for row in tables["skips"]:
@@ -289,8 +289,8 @@ def measure(folder, kills, reviewers, seed=0, database=None):
     if database:
         database.name_in(run.project)
     run.prepare()
-    run.go(kills, servers)
-    found = run.verify()
+    run.execute(kills, servers)
+    totals = run.verify()
     return {
         "simulated": True,
         "database": "postgresql" if database else "sqlite",
@@ -299,7 +299,7 @@ def measure(folder, kills, reviewers, seed=0, database=None):
         "overlap": OVERLAP,
         "seed": seed,
         **{name: run.counts[name] for name in ("kills", "imports", "exports", "photos")},
-        **found,
+        **totals,
         "seconds": round(time.monotonic() - started),
         "violations": run.violations,
     }

@@ -34,13 +34,13 @@ def peak_mb(pid):
 
 @contextmanager
 def watched(server, name, steps):
-    """Notes a step's time, the server's highest memory so far, and the highest of any process that it started."""
+    """Record a step's time, the server's highest memory so far, and the highest of any process that it started."""
     start, peaks, ended = time.perf_counter(), [0], threading.Event()
 
     def watch():
         while not ended.wait(0.2):
             with suppress(OSError, TypeError):  # it has just ended
-                peaks.extend(peak_mb(its.pid) for its in psutil.Process(server.process.pid).children())
+                peaks.extend(peak_mb(child.pid) for child in psutil.Process(server.process.pid).children())
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -54,8 +54,8 @@ def watched(server, name, steps):
     print(name, steps[name], file=sys.stderr, flush=True)
 
 
-def lead_s_pages(screen):
-    """Each step after its name."""
+def lead_steps(screen):
+    """Yield the name and the function of each step through a lead's pages."""
     page = screen.page
 
     def shown(tab, selector, count=1):
@@ -72,7 +72,7 @@ def lead_s_pages(screen):
         page.get_by_role("button", name="Export", exact=True).click()
         page.get_by_text("Its README.md says").wait_for()
 
-    yield "three filters", lambda: [filtered(screen, its) for its in FILTERS]
+    yield "three filters", lambda: [filtered(screen, choice) for choice in FILTERS]
     yield "grid", shown("Grid", ".cr-tile img", 18)
     yield "agreement", shown("Agreement", ".rates")
     yield "data", shown("Data", "#contents table")
@@ -84,8 +84,8 @@ def lead_s_pages(screen):
 
 def served(project, browser):
     out, steps = {}, {}
-    for its in ("cache", "exports"):
-        shutil.rmtree(project / its, ignore_errors=True)
+    for folder in ("cache", "exports"):
+        shutil.rmtree(project / folder, ignore_errors=True)
     with Server(project) as server:
         with watched(server, "read every label and rank", steps):
             alone = Reviewer(server.port, "alone")
@@ -96,7 +96,7 @@ def served(project, browser):
         page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.goto(server.url)
-        for name, step in lead_s_pages(Screen(page).ready()):
+        for name, step in lead_steps(Screen(page).ready()):
             with watched(server, name, steps):
                 step()
         page.close()

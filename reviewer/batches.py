@@ -12,5 +12,5 @@ class _Sliceable(Protocol[Part_co]):
 
 
 def batched(items: _Sliceable[Part_co], size: int) -> Iterator[Part_co]:
-    """As `itertools.batched` of Python 3.12, but in slices, so that the parts of an array are arrays."""
+    """Yield slices of `size` items. Unlike with `itertools.batched`, the parts of an array are arrays."""
     return (items[first : first + size] for first in range(0, len(items), size))

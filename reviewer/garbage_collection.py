@@ -1,4 +1,4 @@
-"""Python's search for cycles, during work on many rows."""
+"""Tuning of Python's garbage collector for work on many rows."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def seldom_collected() -> Iterator[None]:
-    """At the default, a quarter of the time goes on looking for cycles among rows that have none."""
+    """Collect less often. By default a quarter of the time goes on looking for cycles among rows that have none."""
     before = gc.get_threshold()
     gc.set_threshold(100_000)
     try:

@@ -1,4 +1,4 @@
-"""A list that waits on disk, so that memory does not grow with it."""
+"""A list that is kept on disk, so that memory does not grow with it."""
 
 import pickle
 import tempfile
@@ -10,14 +10,13 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """Its file has no name. It is in `folder`, or else in the system's temporary folder, which can be memory."""
+    """Append every value first, and then read. The file is in `folder`, or else in the system's temporary folder."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (closed by __exit__)
         self._length = 0
 
     def append(self, value: T) -> None:
-        """Only before it is read."""
         pickle.dump(value, self._file)
         self._length += 1
 

@@ -21,7 +21,7 @@ class Postgres:
         return f"postgresql://tester@127.0.0.1:{self.port}/{database}"
 
     def new(self, options=""):
-        """The URL of an empty database."""
+        """Return the URL of a new, empty database."""
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as conn:
             conn.execute(f"CREATE DATABASE {name} {options}")
@@ -35,8 +35,8 @@ class Postgres:
 
 @contextmanager
 def running(*, durable=False):
-    found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
-    if not found:
+    pg_ctl = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
+    if not pg_ctl:
         unavailable("PostgreSQL is not installed")
     user, port = "postgres" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
@@ -44,7 +44,7 @@ def running(*, durable=False):
             shutil.chown(folder, user)
 
         def control(*arguments):
-            subprocess.run([found, "-s", "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True)
+            subprocess.run([pg_ctl, "-s", "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True)
 
         control("init", "-o", "-U tester -A trust -E UTF8 --no-locale --no-sync")
         options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={'on' if durable else 'off'}"

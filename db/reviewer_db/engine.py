@@ -5,28 +5,27 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from sqlalchemy import Connection, Engine, column, exists, inspect, select, table, update
 from sqlalchemy.exc import DBAPIError
 
-from reviewer_db import copy_database, hurry, schema
-from reviewer_db.errors import BUSY, PATIENCE_S, StorageError
-from reviewer_db.idle import Idle
-from reviewer_db.prepared import Prepared
-from reviewer_db.sqlite import SQLite, broken_links
+from reviewer_db import schema
+from reviewer_db.copy_database import RowProgress, copy_rows
+from reviewer_db.errors import LOCK_TIMEOUT_S, StorageError
+from reviewer_db.sqlite import SQLite, broken_link
 
 REVISION = "0006"
-"""The newest migration. Named here so that opening a current project does not have to load Alembic."""
+"""The newest migration. It is named here so that opening a current project does not have to load Alembic."""
 
-_MOVED = "moved"
+_FIRST_RELEASED, _MOVED = "0005", "moved"
 _VERSION = table("alembic_version", column("version_num"))
-_REVISION = Prepared(select(_VERSION))
-
-Counted = Callable[[int, int], None]
+_REVISION = select(_VERSION)
 
 
 class Backend(Protocol):
+    """What differs between SQLite and PostgreSQL."""
+
     name: str
     engine: Engine
 
@@ -35,152 +34,148 @@ class Backend(Protocol):
     def begin_reading(self, conn: Connection) -> None: ...
     def begin_writing(self, conn: Connection, *, durable: bool = True) -> None: ...
     def begin_migrating(self, conn: Connection) -> None: ...
-    def adopt(self, conn: Connection) -> None: ...
-    def faults(self, conn: Connection) -> Iterator[str]: ...
-    def explain(self, error: BaseException) -> str: ...
+    def configure(self, conn: Connection) -> None: ...
+    def find_damage(self, conn: Connection) -> StorageError | None: ...
+    def explain(self, error: BaseException) -> StorageError: ...
 
 
 class Database:
-    """An SQLite file or a PostgreSQL URL. Safe to share between threads and processes."""
+    """An SQLite file or a PostgreSQL URL. It is safe to share between threads and processes.
+
+    Neither backend limits the size of its pool, so a thread that holds one connection never waits for another.
+    """
 
     def __init__(self, place: Path | str, name: str | None = None) -> None:
         """`name` is what messages call a file, where that is a temporary copy of the user's."""
         self._backend = SQLite(place, name) if isinstance(place, Path) else _postgresql(place)
-        self._writing = threading.Lock()  # threads that each polled for the database's lock would starve its holder
-        # Apart, because a connection to SQLite loses its cache of pages when another writes.
-        self._readers, self._writers = Idle(self._backend.engine), Idle(self._backend.engine)
+        self._write_lock = threading.Lock()  # threads that each polled for the database's lock would starve its holder
 
     def revision(self) -> str | None:
-        """None where it has no tables yet."""
+        """Return the stored format's revision, or None if there are no tables yet."""
         with self.read() as conn:
             return _revision(conn)
 
     def upgrade(self, back_up: Callable[[str], None] = lambda revision: None, to: str | None = None) -> None:
-        """Make or migrate the tables. `back_up` is called before any that are there change, while nobody can write."""
+        """Make or migrate the tables. `back_up` is called before existing ones change, while nobody can write."""
         to = to or REVISION
-        if (now := self.revision()) != to:
-            self._require_known(now)
-        with self._transaction(self._backend.adopt):
-            if now == to:
+        if (stored := self.revision()) and stored != to:
+            self.require_known()
+        with self._transaction(self._backend.configure):
+            if stored == to:
                 return
         from reviewer_db import migrate
 
         with self._transaction(self._backend.begin_migrating) as conn:
-            if (now := _revision(conn)) != to:  # or another process has been quicker
-                if now:
-                    back_up(now)
-                migrate.upgrade(conn, now, to)
-                if conn.dialect.name == "sqlite" and broken_links(conn):
-                    raise StorageError(f"{self._backend.name} was left as it is: upgrading it would break its links.")
-        self.close()  # so that no connection lives on without its foreign keys
+            if (stored := _revision(conn)) != to:  # another process may have been quicker
+                if stored:
+                    back_up(stored)
+                migrate.upgrade(conn, to)
+                if conn.dialect.name == "sqlite" and broken_link(conn):
+                    raise StorageError("storage.upgrade_breaks_links", database=self._backend.name)
+        self.close()  # no connection may stay in the pool with its foreign keys off
 
     def read(self) -> AbstractContextManager[Connection]:
-        """A consistent view that blocks nobody."""
-        return self._transaction(self._backend.begin_reading, idle=self._readers)
+        """Return a transaction with a consistent view, which blocks nobody."""
+        return self._transaction(self._backend.begin_reading)
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
-        """The only writer until the block ends, when all of it is on disk or none is. Keep it short.
+        """Be the only writer until the block ends, when all of its changes are on disk or none is. Keep it short.
 
-        What is not `durable` does not wait for the disk, and can be lost, whole, to a power cut.
+        A transaction that is not `durable` does not wait for the disk, and can be lost, whole, in a power cut.
         """
-        if not self._writing.acquire(blocking=False):
-            hurry.require_time()
-            if not self._writing.acquire(timeout=PATIENCE_S):
-                raise StorageError(BUSY)
+        if not self._write_lock.acquire(timeout=LOCK_TIMEOUT_S):
+            raise StorageError("storage.busy")
         try:
-            with self._transaction(partial(self._backend.begin_writing, durable=durable), idle=self._writers) as conn:
-                if (now := _REVISION.value(conn)) != REVISION:  # it was moved or upgraded while this was open
-                    raise self._unreadable(now)
+            with self._transaction(partial(self._backend.begin_writing, durable=durable)) as conn:
+                if (stored := conn.scalar(_REVISION)) != REVISION:  # it was moved or upgraded while this was open
+                    self._refuse(stored)
                 yield conn
         finally:
-            self._writing.release()
+            self._write_lock.release()
 
-    def copy(self, file: Path, progress: Counted = lambda done, total: None) -> None:
+    def copy(self, file: Path, progress: RowProgress = lambda done, total: None) -> None:
         """Write the database as it stands to a new SQLite file, while others go on using it."""
         with closing(Database(file)) as copy:
             if isinstance(self._backend, SQLite):
-                with self._transaction(lambda conn: None, copy._backend) as conn:
+                with self._transaction(lambda conn: None, blamed=copy._backend) as conn:
                     conn.exec_driver_sql("VACUUM INTO ?", (str(file),))
                 return
             with self.read() as source:
                 copy.upgrade(to=_revision(source))
                 with copy._transaction(copy._backend.begin_writing) as target:
-                    copy_database.copy_rows(source, target, progress)
+                    copy_rows(source, target, progress)
 
-    def move(self, url: str, back_up: Callable[[], None], progress: Counted) -> None:
-        """Copy all into an empty PostgreSQL database, and shut this one to every process that has it open."""
+    def move(self, url: str, back_up: Callable[[], None], progress: RowProgress) -> None:
+        """Copy every row into an empty PostgreSQL database, and shut this one to every process that has it open."""
+
+        def refuse_target(_revision: str = "") -> None:
+            raise StorageError("storage.move_target_taken", url=url)
+
         with closing(Database(url)) as new, self.write() as source:
-            new.upgrade(lambda revision: _refuse_taken(url))
+            new.upgrade(back_up=refuse_target)  # which is called only if it holds a project of an older format
             with new.write() as target:
                 if target.scalar(select(exists(schema.events.select()) | exists(schema.reviewers.select()))):
-                    _refuse_taken(url)
+                    refuse_target()
                 back_up()
-                copy_database.copy_rows(source, target, progress)
+                copy_rows(source, target, progress)
             source.execute(update(_VERSION).values(version_num=_MOVED))
 
-    def faults(self) -> list[str]:
-        """Damage to the stored rows themselves."""
+    def find_damage(self) -> StorageError | None:
+        """Describe the first damage to the stored pages or to the links between rows, if there is any."""
         with self.read() as conn:
-            return list(self._backend.faults(conn))
+            return self._backend.find_damage(conn)
 
     def require_known(self) -> None:
-        """That it is a project which this version can open. Nothing is written."""
-        if (now := self.revision()) is None:
-            raise StorageError(f"{self._backend.name} holds no project.")
-        self._require_known(now)
+        """Raise unless this is a project that this version can open. Nothing is written."""
+        from reviewer_db import migrate
+
+        if (stored := self.revision()) is None:
+            raise StorageError("storage.no_project", database=self._backend.name)
+        if not migrate.is_known(stored):
+            self._refuse(stored)
 
     def close(self) -> None:
-        self._readers.close()
-        self._writers.close()
         self._backend.engine.dispose()
 
-    def _require_known(self, revision: str | None) -> None:
-        if revision:
-            from reviewer_db import migrate
-
-            if not migrate.is_known(revision):
-                raise self._unreadable(revision)
-
-    def _unreadable(self, revision: str) -> StorageError:
+    def _refuse(self, revision: object) -> NoReturn:
         if revision == _MOVED:
-            next_step = "See that reviewer.toml names that database, and start the app again."
-            return StorageError(f"{self._backend.name} has been moved to PostgreSQL. {next_step}")
-        return StorageError(f"{self._backend.name} was saved by a newer Crop Reviewer. Upgrade to open it.")
+            raise StorageError("storage.was_moved", database=self._backend.name)
+        if str(revision) < _FIRST_RELEASED:
+            raise StorageError("storage.format_unreleased", database=self._backend.name, revision=revision)
+        raise StorageError("storage.format_newer", database=self._backend.name)
 
     @contextmanager
-    def _transaction(
-        self, begin: Callable[[Connection], None], blamed: Backend | None = None, idle: Idle | None = None
-    ) -> Iterator[Connection]:
-        if is_remote := not isinstance(self._backend, SQLite):
-            hurry.require_time()
+    def _transaction(self, begin: Callable[[Connection], None], blamed: Backend | None = None) -> Iterator[Connection]:
+        """Run a transaction, and turn the driver's errors into a `StorageError` about `blamed` or this database."""
         try:
-            with idle.lend() if idle else self._backend.engine.connect() as conn, conn.begin():
-                begin(conn)
-                yield conn
+            with self._backend.engine.connect() as conn:
+                try:
+                    with conn.begin():
+                        begin(conn)
+                        yield conn
+                except BaseException:
+                    if not conn.invalidated:
+                        conn.info.clear()  # it may have cached rows that are now rolled back
+                    raise
         except (DBAPIError, self._backend.Error) as error:
-            if is_remote:  # if it has restarted, every idle connection would fail in turn
+            if not isinstance(self._backend, SQLite):  # after a restart, every pooled connection would fail in turn
                 self.close()
             cause = getattr(error, "orig", error)
-            # A broken rule is a bug here. And while copying, trouble can be the other database's.
+            # A broken constraint is a bug here. And while copying, the error can be the other database's.
             is_bug = isinstance(cause, self._backend.engine.dialect.loaded_dbapi.IntegrityError)
             if is_bug or not isinstance(cause, self._backend.Error):
                 raise
-            raise StorageError((blamed or self._backend).explain(cause)) from error
+            raise (blamed or self._backend).explain(cause) from error
 
 
 def _postgresql(url: str) -> Backend:
     try:
         from reviewer_db.postgresql import PostgreSQL
     except ImportError as error:
-        raise StorageError('PostgreSQL needs its driver. Install it with: pip install "psycopg[binary]"') from error
+        raise StorageError("storage.driver_missing") from error
     return PostgreSQL(url)
 
 
-def _refuse_taken(url: str) -> None:
-    raise StorageError(f"{url} already holds a project, and nothing was moved. Name an empty database.")
-
-
 def _revision(conn: Connection) -> str | None:
-    revision: str | None = _REVISION.value(conn) if inspect(conn).has_table(_VERSION.name) else None
-    return revision
+    return conn.scalar(_REVISION) if inspect(conn).has_table(_VERSION.name) else None

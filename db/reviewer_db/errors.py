@@ -1,14 +1,12 @@
-"""The one exception that this package raises for what is no bug."""
+"""The exception that this package raises for a failure that is not a bug."""
+
+LOCK_TIMEOUT_S = 30
+"""How long a writer waits for its turn before it fails with `storage.busy`."""
 
 
 class StorageError(Exception):
-    """The database cannot be opened, read or written. The message says why, and the next step."""
+    """The database cannot be opened, read or written. `key` names an entry of the product's message catalogue."""
 
-
-BUSY = "The project is busy with a long job, so this was not saved. Try again in a moment."
-PATIENCE_S = 30
-"""How long a writer waits for its turn."""
-
-
-def full(place: object) -> str:
-    return f"The disk that holds {place} is full. All that was saved before is safe. Free some space, and try again."
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.values = key, values

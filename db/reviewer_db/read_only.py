@@ -6,16 +6,16 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from reviewer_db.errors import PATIENCE_S, StorageError
+from reviewer_db.errors import LOCK_TIMEOUT_S, StorageError
 
-_CONTENT = ("", "-wal", "-journal")
-"""The endings of the files that hold a database's rows."""
+_DATA_SUFFIXES = ("", "-wal", "-journal")
+"""The suffixes of the files that hold a database's rows."""
 
 
 def read_only_part(file: Path) -> Path | None:
-    """The folder or file that keeps this process from writing to the existing database in `file`, if any does."""
+    """Return the folder or file that keeps this process from writing to the database in `file`, if any does."""
     parts = (file.parent, file, _beside(file, "-wal"), _beside(file, "-shm"))
-    # In this order, because the log and its index can vanish between the two looks.
+    # Existence is tested last, because the log and its index can vanish between the two tests.
     return next((part for part in parts if not os.access(part, os.W_OK) and part.exists()), None)
 
 
@@ -25,30 +25,30 @@ def copy_read_only(file: Path, copy: Path) -> None:
         if _beside(file, "-shm").exists() and _beside(file, "-wal").exists():
             # Somebody may be writing to it, and SQLite's own locks give a consistent view.
             with suppress(sqlite3.Error):
-                source = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", PATIENCE_S, uri=True)
+                source = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", LOCK_TIMEOUT_S, uri=True)
                 with closing(source), closing(sqlite3.connect(copy)) as target:
                     source.backup(target)
                 return
         # SQLite cannot read a log without an index, nor make an index here, so it recovers the log in the copy.
         before = _stamps(file)
-        for ending in _CONTENT:
+        for suffix in _DATA_SUFFIXES:
             with suppress(FileNotFoundError):
-                shutil.copyfile(_beside(file, ending), _beside(copy, ending))
+                shutil.copyfile(_beside(file, suffix), _beside(copy, suffix))
         if _stamps(file) == before:
             return
-        for ending in _CONTENT:
-            _beside(copy, ending).unlink(missing_ok=True)
-    raise StorageError(f"{file} kept changing while it was read. Try again, or ask its owner for a backup.")
+        for suffix in _DATA_SUFFIXES:
+            _beside(copy, suffix).unlink(missing_ok=True)
+    raise StorageError("storage.kept_changing", file=file)
 
 
-def _beside(file: Path, ending: str) -> Path:
-    return file.with_name(file.name + ending)
+def _beside(file: Path, suffix: str) -> Path:
+    return file.with_name(file.name + suffix)
 
 
 def _stamps(file: Path) -> dict[str, tuple[int, int]]:
     stamps = {}
-    for ending in _CONTENT:
+    for suffix in _DATA_SUFFIXES:
         with suppress(FileNotFoundError):
-            status = _beside(file, ending).stat()
-            stamps[ending] = status.st_size, status.st_mtime_ns
+            status = _beside(file, suffix).stat()
+            stamps[suffix] = status.st_size, status.st_mtime_ns
     return stamps

@@ -9,7 +9,7 @@ Kind = Literal["council", "llm", "dataset", "model"]
 Verdict = Literal["accept", "revise", "reject"]
 Served = Literal["queue", "blind", "grid", "import"]
 Role = Literal["answer", "blind", "ruling", "caption"]
-"""An expert's own answer; their diagnosis before they saw any proposal; a lead's last word; a caption's check."""
+"""An expert's answer, their diagnosis before they saw any proposal, a lead's ruling, or a check of a caption."""
 Status = Literal["settled", "rejected", "disputed", "awaiting review"]
 Condition = Literal["unchecked", "ok", "missing", "broken"]
 CaptionState = Literal["confirmed", "revised", "dropped", "stale", "unconfirmed", "absent"]
@@ -17,13 +17,13 @@ NameKind = Literal["crop", "problem", "stage", "severity"]
 NameAction = Literal["load", "merge", "rename", "separate"]
 CheckAction = Literal["confirmed", "corrected", "dropped"]
 Part = Literal["early", "late", "knowledge"]
-"""Of a class's reference text: how it looks at either stage, and what else is known of it."""
+"""A part of a class's reference description: how it looks at either stage, or what else is known of it."""
 Subject = Literal["captions", "answers", "descriptions"]
 Access = Literal["reviewer", "lead"]
 
 
 class Label(NamedTuple):
-    """What is said of one photo. A field holds a value, "none" or "cannot tell"; None or () is "not given"."""
+    """A label of one photo. A field holds a value, "none" or "cannot tell"; None or () is "not given"."""
 
     crop: str | None = None
     disease: str | None = None
@@ -42,10 +42,13 @@ class Diagnosis(NamedTuple):
 
 
 class Root(NamedTuple):
+    """A folder that photos' paths are relative to."""
+
     id: int
     name: str
     path: str
     from_project: str | None
+    """The same path relative to the project's folder, for when both have moved."""
 
 
 class Photo(NamedTuple):
@@ -59,10 +62,11 @@ class Photo(NamedTuple):
     sha256: str | None
     taken: str | None
     stamp: str | None
+    """The file's size and modification time when it last had that hash."""
 
 
 class Inspection(NamedTuple):
-    """What opening a photo's file showed."""
+    """The result of opening a photo's file."""
 
     photo: int
     condition: Condition
@@ -73,7 +77,7 @@ class Inspection(NamedTuple):
 
 
 class Content(NamedTuple):
-    """What decoding a file showed."""
+    """The result of decoding a file."""
 
     sha256: str
     taken: str | None
@@ -118,7 +122,7 @@ class Proposal(NamedTuple):
     fallback: bool = False
     """The label is a vendor's output, taken because the council did not agree."""
     written_for: Diagnosis = Diagnosis()
-    """Set on reading, where a source of captions alone was given the diagnosis."""
+    """The diagnosis that a source of captions alone was given. It is set on reading, and not stored."""
 
 
 class Term(NamedTuple):
@@ -136,7 +140,7 @@ class Term(NamedTuple):
 
 
 class NameChange(NamedTuple):
-    """What a lead did to `name` and `other`. For a load, those are the vocabulary's title and fingerprint."""
+    """A lead's change to `name` and `other`. For a load, those are the vocabulary's title and fingerprint."""
 
     action: NameAction
     name: str
@@ -165,7 +169,7 @@ class Conversation(NamedTuple):
 
 
 class Check(NamedTuple):
-    """What an expert did with one exchange. The texts are given only by a correction."""
+    """An expert's verdict on one exchange. Only a correction gives the texts."""
 
     exchange: int
     action: CheckAction
@@ -176,10 +180,10 @@ class Check(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """What a member was paid for."""
+    """A council member's reply, which was paid for."""
 
     key: int
-    """The same for the same question to the same model."""
+    """A hash that is equal for the same question to the same model."""
     task: str
     member: str
     model: str
@@ -191,7 +195,7 @@ class Reply(NamedTuple):
     output_tokens: int
     max_tokens: int
     flaw: str | None = None
-    """Why it was of no use when it came. It is read anew by each run, since names can be merged."""
+    """Why the reply was unusable when it came. Each run parses it again, since names can be merged."""
 
 
 class Score(NamedTuple):
@@ -203,7 +207,7 @@ class Score(NamedTuple):
     digest: int
     member: str
     photo: int | None
-    """The one that a low score raises in the queue."""
+    """The photo that a low score moves up the queue."""
     score: int
     clarity: int | None
     relevance: int | None
@@ -212,7 +216,7 @@ class Score(NamedTuple):
 
 
 class SheetRow(NamedTuple):
-    """The row that an imported decision came from: the fields that it spoke of, and a digest of what it said."""
+    """The row that an imported decision came from, with the fields that it gave and a digest of its values."""
 
     file: str
     row: int | None
@@ -231,7 +235,9 @@ class Decision:
     saved: Label
     examined: tuple[str, ...]
     caption_for: Diagnosis = Diagnosis()  # noqa: RUF009 (a tuple)
+    """The diagnosis that the saved caption was written for."""
     seen: tuple[int, ...] = ()
+    """The ids of the sources whose proposals were on the screen."""
     reference: int | None = None
     reason: str | None = None
     caption_reason: str | None = None
@@ -265,7 +271,7 @@ class Final:
 
 
 class Act(NamedTuple):
-    """As much of a standing decision as tells who gave which field."""
+    """The part of a standing decision that tells who gave which field."""
 
     reviewer: str
     role: Role

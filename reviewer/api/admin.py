@@ -4,10 +4,8 @@ from pathlib import Path
 
 from reviewer.api.base import Base
 from reviewer.notebook import UserProgress, watching
-from reviewer.services import accounts
-from reviewer.services.project import StrPath, as_path
-from reviewer.storage import backups
-from reviewer.storage.postgres_move import move
+from reviewer.services import accounts, backups
+from reviewer.services.project import StrPath, as_path, optional_path
 
 
 class Admin(Base):
@@ -26,18 +24,16 @@ class Admin(Base):
     def backup(self, out: StrPath | None = None, *, progress: UserProgress = None) -> Path:
         """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""
         with watching(progress) as shown:
-            place = as_path(out) if out else backups.next_place(self.folder)
-            backups.take(self.folder, self._handle.store.database, place, shown)
-            return place
+            return backups.back_up(self._handle, optional_path(out), shown)
 
     def restore(self, backup: StrPath, *, progress: UserProgress = None) -> None:
         """Make this project, whose folder is new or empty, from a backup."""
         with watching(progress) as shown:
-            backups.restore(as_path(backup), self.folder, shown)
+            backups.restore(self._handle, as_path(backup), shown)
 
     def move_database(self, url: str, *, progress: UserProgress = None) -> str:
         """Keep the project in the empty PostgreSQL database at `url` from now on."""
         with watching(progress) as shown:
-            moved = move(self._handle.store, url, shown)
+            moved = backups.move_database(self._handle, url, shown)
             self.close()
-            return moved
+            return str(moved)

@@ -1,15 +1,15 @@
 """The commands that keep a project safe."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import progress_bar, say
-from reviewer.export.tables.safe_csv import write_csv
-from reviewer.project import Project
-from reviewer.results import LeftOut
+from reviewer.cli.console import print_csv, progress_bar, project_of, run_job, say
+from reviewer.messages import Message
+from reviewer.services import backups, tables
+from reviewer.services.photos import Check
+from reviewer.services.project import as_path, optional_path
 
 app = typer.Typer()
 
@@ -24,13 +24,12 @@ def check(
     thorough: Annotated[bool, typer.Option("--thorough", help="Read even the photos that look untouched.")] = False,
 ) -> None:
     """Verify the database and the photos, look for copies, and print as CSV every row and photo that cannot be used."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        project.check(rebuild=rebuild, accept_changed=accept_changed, thorough=thorough, progress=progress)
-    problems = project._problems()
-    write_csv(sys.stdout, LeftOut._fields, problems)
-    say("The database is sound.")
-    say(f"{len(problems):,} rows or photos cannot be used." if problems else "Every row and photo can be used.")
+    run_job(context, Check(rebuild=rebuild, accept_changed=accept_changed, thorough=thorough))
+    problems = tables.problems(project_of(context))
+    rows = list(problems.rows)
+    print_csv(problems._replace(rows=iter(rows)))
+    say(Message("storage.sound"))
+    say(Message("storage.some_unusable", count=len(rows)) if rows else Message("storage.all_usable"))
 
 
 @app.command()
@@ -39,19 +38,17 @@ def backup(
     out: Annotated[Path | None, typer.Argument(help="A new folder. By default, one in the project's backups.")] = None,
 ) -> None:
     """Copy the project while people go on reviewing, and print where to."""
-    project: Project = context.obj
     with progress_bar() as progress:
-        made = project.backup(out, progress=progress)
+        made = backups.back_up(project_of(context), optional_path(out), progress)
     print(made)
 
 
 @app.command()
 def restore(context: typer.Context, backup: Annotated[Path, typer.Argument(help="A backup's folder.")]) -> None:
     """Make a project from a backup, in the new folder that -p names."""
-    project: Project = context.obj
     with progress_bar() as progress:
-        project.restore(backup, progress=progress)
-    say(f"Restored in {project.folder}. Run `reviewer check` on it to see that its photos are found.")
+        restored = backups.restore(project_of(context), as_path(backup), progress)
+    say(restored)
 
 
 @app.command()
@@ -60,7 +57,6 @@ def move(
     url: Annotated[str, typer.Argument(help="An empty database: postgresql://USER@HOST/DATABASE.")],
 ) -> None:
     """Move the project's database to PostgreSQL. Its password comes from PGPASSWORD."""
-    project: Project = context.obj
     with progress_bar() as progress:
-        moved = project.move_database(url, progress=progress)
+        moved = backups.move_database(project_of(context), url, progress)
     say(moved)

@@ -1,49 +1,54 @@
-"""Whether the database is whole, and says what its history does."""
+"""Checks that the database is undamaged, and that its derived tables agree with its history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
 from reviewer.labels import vocabulary
-from reviewer.plurals import counted
+from reviewer.messages import Message
 from reviewer.review import derived_tables
-from reviewer.storage.disk import storage_errors
+from reviewer.storage import disk
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, final_labels, photos, project, queue
+from reviewer_db.records import Final
 
 _BATCH = 2000
 
 
 def require_whole(store: Store, progress: Progress) -> None:
-    progress("Checking the database", 0, None)
-    with storage_errors():
-        faults = store.database.faults()
+    """Raise if the database's pages or links are damaged, or its history has a gap."""
+    progress(Message("storage.step.checking_database"), 0, None)
+    damage = disk.find_damage(store.database)
     with store.read() as conn:
-        if not faults and (gone := events.last(conn) - events.count(conn)):
-            faults = [f"its history lacks {counted(gone, 'event')}"]
-    if faults:
-        raise ReviewerError(f"The database is damaged: {faults[0]}. Keep it, and `reviewer restore` a backup.")
+        if not damage and (missing := events.last(conn) - events.count(conn)):
+            damage = Message("storage.damage.history", events=missing)
+    if damage:
+        raise ReviewerError("storage.damaged", damage=damage)
 
 
 def require_true_to_history(store: Store, progress: Progress) -> None:
+    """Raise if a derived table or count differs from what the decisions give."""
     with store.read() as conn:
-        wrong = {*_misderived(conn, progress), *queue.out_of_step(conn)}
+        if wrong := {*_wrongly_derived(conn, progress), *queue.out_of_step(conn)}:
+            raise ReviewerError("storage.wrong_final_labels", photos=len(wrong))
         done = sum(count for status, count in final_labels.count_by_status(conn).items() if status != "awaiting review")
-        miscounted = project.counts(conn)[1:] != (queue.length(conn), done)
-    if wrong or miscounted:
-        what = f"The status or final label of {counted(len(wrong), 'photo')}" if wrong else "The count of photos"
-        raise ReviewerError(f"{what} does not follow from the decisions. `reviewer check --rebuild` mends that.")
+        counts = project.counts(conn)
+        if (counts.waiting, counts.done) != (queue.length(conn), done):
+            raise ReviewerError("storage.wrong_counts")
 
 
-def _misderived(conn: Connection, progress: Progress) -> Iterator[int]:
+def _wrongly_derived(conn: Connection, progress: Progress) -> Iterator[int]:
+    """Yield the photos whose standing decisions or final label differ from those derived afresh."""
     last, read = photos.last_id(conn), vocabulary.load(conn).read
-    for first in range(1, last + 1, _BATCH):
-        ids = range(first, first + _BATCH)
-        standing, due = derived_tables.derive(conn, ids)
-        yield from (photo for photo, _ in {its[:2] for its in standing} ^ decisions.seated(conn, ids))
-        both = (due, final_labels.get(conn, ids).values())
-        derived, stored = ({replace(its, label=read(its.label), offered=None) for its in some} for some in both)
-        yield from (its.photo for its in derived ^ stored)
-        progress("Checking final labels", min(last, ids[-1]), last)
+
+    def comparable(finals: Iterable[Final]) -> set[Final]:
+        return {replace(final, label=read(final.label), offered=None) for final in finals}
+
+    for ids in batched(range(1, last + 1), _BATCH):
+        standing, finals = derived_tables.derive(conn, ids)
+        yield from (photo for photo, _ in {(photo, seq) for photo, seq, *_ in standing} ^ decisions.seated(conn, ids))
+        yield from (final.photo for final in comparable(finals) ^ comparable(final_labels.get(conn, ids).values()))
+        progress(Message("storage.step.checking_final_labels"), ids[-1], last)

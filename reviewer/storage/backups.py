@@ -1,4 +1,4 @@
-"""Backups. Each is a project's folder, in SQLite whatever the project uses, less its cache and its exports."""
+"""Backups. Each is a project's folder without its cache, jobs and exports, in SQLite whatever the project uses."""
 
 import os
 import shutil
@@ -13,41 +13,43 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message
 from reviewer.storage import config, disk
 from reviewer.storage.disk import BACKUPS, DATABASE, PHOTOS
 from reviewer_db import Database
 from reviewer_db.read_only import copy_read_only, read_only_part
 
 
-def next_place(folder: Path, ending: str = "") -> Path:
-    name = f"{datetime.now():%Y-%m-%d-%H%M%S}{ending}"
+def new_folder(folder: Path, suffix: str = "") -> Path:
+    name = f"{datetime.now():%Y-%m-%d-%H%M%S}{suffix}"
     places = (folder / BACKUPS / (f"{name}-{number}" if number > 1 else name) for number in count(1))
     return next(place for place in places if not place.exists())
 
 
-def take(folder: Path, database: Database, out: Path, progress: Progress) -> None:
-    """Of the project as it stands at one moment. Nobody has to stop working."""
+def create(folder: Path, database: Database, out: Path, progress: Progress) -> None:
+    """Copy the project in `folder` to `out` as it stands at one moment. Nobody has to stop working."""
     if out.resolve().is_relative_to(folder / PHOTOS):
-        raise ReviewerError(f"{out} is among the photos that a backup holds. Name another folder.")
-    with _whole_or_not_at_all(folder, out) as draft:
-        progress("Copying the database", 0, None)
-        database.copy(draft / DATABASE, partial(progress, "Copying the database"))
-        config.write(draft, config.naming(folder, None))
+        raise ReviewerError("storage.backup.among_photos", out=out)
+    with _atomic_folder(folder, out) as draft:
+        copying = partial(progress, Message("storage.step.copying_database"))
+        copying(0, None)
+        database.copy(draft / DATABASE, copying)
+        config.write(draft, config.text_with_database(folder, None))
         if (folder / PHOTOS).is_dir():
-            progress("Copying the photos that are kept in the project", 0, None)
+            progress(Message("storage.step.copying_photos"), 0, None)
             disk.sync(*_copy_photos(folder / PHOTOS, draft / PHOTOS), draft)
-        progress("Verifying the copy", 0, None)
+        progress(Message("storage.step.verifying_copy"), 0, None)
         with closing(Database(draft / DATABASE)) as copy:
-            if faults := copy.faults():
-                raise ReviewerError(f"No backup was made: {faults[0]}. Run `reviewer check`, and keep older backups.")
+            if damage := disk.find_damage(copy):
+                raise ReviewerError("storage.backup.copy_damaged", damage=damage)
         disk.sync(draft, draft / DATABASE)
 
 
 def restore(backup: Path, folder: Path, progress: Progress) -> None:
     if not (backup / DATABASE).is_file():
-        raise ReviewerError(f"{backup} is no backup: it holds no {DATABASE}. Name a folder that `backup` made.")
+        raise ReviewerError("storage.backup.not_a_backup", backup=backup)
     if _is_taken(folder):
-        raise ReviewerError(f"{folder} is not empty, and a restore overwrites nothing. Name a new folder with -p.")
+        raise ReviewerError("storage.backup.project_not_empty", folder=folder)
     with disk.storage_errors(), ExitStack() as stack:
         file = backup / DATABASE
         if read_only_part(file):
@@ -55,17 +57,18 @@ def restore(backup: Path, folder: Path, progress: Progress) -> None:
             copy_read_only(backup / DATABASE, file)
         database = stack.enter_context(closing(Database(file, name=str(backup / DATABASE))))
         database.require_known()
-        if faults := database.faults():
-            raise ReviewerError(f"{backup} is damaged: {faults[0]}. Restore another backup.")
-        take(backup, database, folder, progress)
+        if damage := disk.find_damage(database):
+            raise ReviewerError("storage.backup.damaged", backup=backup, damage=damage)
+        create(backup, database, folder, progress)
 
 
 @contextmanager
-def _whole_or_not_at_all(source: Path, out: Path) -> Iterator[Path]:
+def _atomic_folder(source: Path, out: Path) -> Iterator[Path]:
+    """Yield a hidden draft folder, which becomes `out` only if the block succeeds."""
     draft = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         if _is_taken(out):
-            raise ReviewerError(f"{out} is not empty, and a backup overwrites nothing. Name a new folder.")
+            raise ReviewerError("storage.backup.out_not_empty", out=out)
         with disk.storage_errors(out):
             draft.mkdir(parents=True)
             yield draft
@@ -76,8 +79,8 @@ def _whole_or_not_at_all(source: Path, out: Path) -> Iterator[Path]:
     except OSError as error:
         cause = error.strerror or error
         if isinstance(error.filename, str) and Path(error.filename).is_relative_to(source / PHOTOS):
-            raise ReviewerError(f"Nothing was copied, because {error.filename} cannot be read: {cause}.") from error
-        raise ReviewerError(f"{out} cannot be written: {cause}. Name another folder.") from error
+            raise ReviewerError("storage.backup.photo_unreadable", file=error.filename, cause=cause) from error
+        raise ReviewerError("storage.backup.out_unwritable", out=out, cause=cause) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

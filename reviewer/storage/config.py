@@ -11,7 +11,7 @@ from reviewer.errors import ReviewerError
 from reviewer.storage import disk
 
 NAME = "reviewer.toml"
-_NEW = """\
+_TEMPLATE = """\
 # Settings of this Crop Reviewer project.
 
 # The name that decisions made in the app are saved under. By default, your login name.
@@ -23,12 +23,12 @@ _NEW = """\
 # model = "gpt-4o"
 # api_key_env = "OPENAI_API_KEY"  # the name of a variable in the environment, and never the key
 """
-_DATABASE = re.compile(r"""^[ \t]*["']?database["']?[ \t]*=.*\n?""", re.MULTILINE)
+_DATABASE_LINE = re.compile(r"""^[ \t]*["']?database["']?[ \t]*=.*\n?""", re.MULTILINE)
 
 
-def start(folder: Path) -> None:
+def write_if_missing(folder: Path) -> None:
     if not (folder / NAME).exists():
-        write(folder, _NEW)
+        write(folder, _TEMPLATE)
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -38,20 +38,20 @@ def read(folder: Path) -> dict[str, Any]:
         raise _unreadable(folder, error) from error
 
 
-def database(folder: Path) -> str | None:
-    """The PostgreSQL URL, if it names one. A slip in another setting does not keep an SQLite project shut."""
-    url = read(folder).get("database") if _DATABASE.search(_text(folder)) else None
+def database_url(folder: Path) -> str | None:
+    """Return the PostgreSQL URL, if there is one. An SQLite project opens despite a slip in another setting."""
+    url = read(folder).get("database") if _DATABASE_LINE.search(_text(folder)) else None
     return None if url is None else str(url)
 
 
-def naming(folder: Path, url: str | None) -> str:
-    """Its text, with the line that names a database set or taken out."""
+def text_with_database(folder: Path, url: str | None) -> str:
+    """Return the file's text, with the line that names a database set or, for None, taken out."""
     line = f"database = {json.dumps(url, ensure_ascii=False)}\n" if url else ""
-    return line + _DATABASE.sub("", _text(folder), count=1)
+    return line + _DATABASE_LINE.sub("", _text(folder), count=1)
 
 
 def write(folder: Path, text: str) -> None:
-    """Whole or not at all."""
+    """Replace the file atomically."""
     draft = folder / f".{NAME}.{uuid.uuid4().hex}"
     try:
         draft.write_text(text, encoding="utf-8")
@@ -66,10 +66,10 @@ def _text(folder: Path) -> str:
     try:
         return (folder / NAME).read_text(encoding="utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
-        return _NEW
+        return _TEMPLATE
     except (OSError, ValueError) as error:
         raise _unreadable(folder, error) from error
 
 
 def _unreadable(folder: Path, error: Exception) -> ReviewerError:
-    return ReviewerError(f"{folder / NAME} cannot be read: {error}. Correct it.")
+    return ReviewerError("storage.settings_unreadable", file=folder / NAME, cause=error)

@@ -8,21 +8,30 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer_db.errors import StorageError, full
+from reviewer.messages import Message
+from reviewer_db import Database, StorageError
 
 DATABASE, PHOTOS, BACKUPS = "review.db", "photos", "backups"
 
 
 @contextmanager
-def storage_errors(place: object = "the project or its temporary files") -> Iterator[None]:
+def storage_errors(place: object = None) -> Iterator[None]:
+    """Raise a `ReviewerError` for a failure of the database, or for a full disk, which is said to hold `place`."""
     try:
         yield
     except StorageError as error:
-        raise ReviewerError(str(error)) from error
+        raise ReviewerError(error.key, **error.values) from error
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise ReviewerError(full(error.filename or place)) from error
+        place = error.filename or place or Message("storage.any_place")
+        raise ReviewerError("storage.disk_full", place=place) from error
+
+
+def find_damage(database: Database) -> Message | None:
+    with storage_errors():
+        damage = database.find_damage()
+    return Message(damage.key, **damage.values) if damage else None
 
 
 def sync(*paths: Path) -> None:

@@ -1,6 +1,5 @@
 """A project's folder: its database, its settings and its cache."""
 
-import errno
 import getpass
 import os
 import tempfile
@@ -25,24 +24,22 @@ class Store:
     A read-only project is read from a temporary copy of its database, which can be migrated. It refuses every write.
     """
 
-    def __init__(self, folder: Path, elsewhere: Path | None = None, read_only: Path | None = None) -> None:
-        """With a database file `elsewhere`, nothing is written to the folder."""
+    def __init__(self, folder: Path, database_copy: Path | None = None, read_only: Path | None = None) -> None:
+        """Given a `database_copy`, use that file, and write nothing to the folder."""
         self.folder = self.scratch = folder.resolve()
         """`scratch` is where the cache and temporary files go."""
         self.read_only = read_only
         """The folder or file that keeps the project from being changed, if any does."""
-        self.url = None if elsewhere else config.database(self.folder)
-        self._elsewhere = elsewhere
+        self.url = None if database_copy else config.database_url(self.folder)
+        self._database_copy = database_copy
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
         try:
             with storage_errors():
                 self._open()
         except OSError as error:
             if self.read_only:
-                raise ReviewerError(f"The read-only project in {folder} cannot be opened: {error}.") from error
-            raise ReviewerError(
-                f"No project can be kept in {folder}: {error.strerror}. Name another folder."
-            ) from error
+                raise ReviewerError("storage.read_only_unopened", folder=folder, cause=error) from error
+            raise ReviewerError("storage.cannot_create", folder=folder, cause=error.strerror) from error
 
     @property
     def cache(self) -> Path:
@@ -58,13 +55,10 @@ class Store:
     def require_writable(self) -> None:
         """Call this before work that would be wasted, or paid for, if its result could not be saved."""
         if self.read_only:
-            raise ReviewerError(
-                f"{self.read_only} is read-only, so this project can be reported on, exported and backed up, but not "
-                "changed. Make it writable, or `reviewer backup` it to a new folder and work there."
-            )
+            raise ReviewerError("storage.project_read_only", path=self.read_only)
 
     def for_derived_data(self) -> "Store":
-        """This store, for writing what can be worked out again. For a read-only project, that lasts until it closes."""
+        """Return this store for writing derived data. In a read-only project, that lasts until it is closed."""
         writable = object.__new__(Store)  # `copy.copy` would open the database again
         vars(writable).update(vars(self), read_only=None)
         return writable
@@ -80,10 +74,10 @@ class Store:
 
     def __reduce__(self) -> tuple[type["Store"], tuple[Path, Path | None, Path | None]]:
         """Another process opens the same database for itself."""
-        return Store, (self.folder, self._elsewhere, self.read_only)
+        return Store, (self.folder, self._database_copy, self.read_only)
 
     def reviewer(self) -> str:
-        """The name that this machine's decisions are saved under."""
+        """Return the name that this machine's decisions are saved under."""
         return " ".join(str(self.settings().get("reviewer") or getpass.getuser()).split())
 
     def settings(self) -> dict[str, Any]:
@@ -91,32 +85,31 @@ class Store:
 
     def _open(self) -> None:
         def back_up(revision: str) -> None:
-            if not self._elsewhere:
-                place = backups.next_place(self.folder, f"-format-{revision}")
-                backups.take(self.folder, self.database, place, silent)
+            if not self._database_copy:
+                place = backups.new_folder(self.folder, f"-format-{revision}")
+                backups.create(self.folder, self.database, place, silent)
 
         file = self.folder / DATABASE
-        if not (self.url or self._elsewhere) and file.exists():
+        if not (self.url or self._database_copy) and file.exists():
             self.read_only = read_only_part(file)
             if self.read_only:
-                self._elsewhere = self._temporary_folder() / DATABASE
-                copy_read_only(file, self._elsewhere)
-        self.database = Database(self.url or self._elsewhere or file, name=str(file))
+                self._database_copy = self._temporary_folder() / DATABASE
+                copy_read_only(file, self._database_copy)
+        self.database = Database(self.url or self._database_copy or file, name=str(file))
         try:
-            if self._elsewhere:
-                self.scratch = self._elsewhere.parent
+            if self._database_copy:
+                self.scratch = self._database_copy.parent
             else:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 if not os.access(self.folder, os.W_OK):
                     if not self.url:
-                        raise PermissionError(errno.EACCES, "it is read-only")
+                        raise ReviewerError("storage.folder_read_only", folder=self.folder)
                     self.scratch = self._temporary_folder()
             if self.url and file.exists() and not self.database.revision():
-                next_step = f"Take that line out of {config.NAME}, and run `reviewer move`."
-                raise ReviewerError(f"{self.url} is empty, and the project is in {DATABASE}. {next_step}")
+                raise ReviewerError("storage.not_moved_yet", url=self.url)
             self.database.upgrade(back_up)
-            if not self._elsewhere:
-                config.start(self.folder)
+            if not self._database_copy:
+                config.write_if_missing(self.folder)
         except BaseException:
             self.close()
             raise
@@ -132,7 +125,7 @@ class Store:
 
 
 def exists(folder: Path) -> bool:
-    return (folder / DATABASE).exists() or bool(config.database(folder))
+    return (folder / DATABASE).exists() or bool(config.database_url(folder))
 
 
 @dataclass(frozen=True)
@@ -153,7 +146,7 @@ class Destination:
 
     @contextmanager
     def rehearsal(self) -> Iterator["Destination"]:
-        """The same project on a copy of its database, which is thrown away."""
+        """Yield the same project on a temporary copy of its database, for a dry run."""
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, DATABASE)
             if store := self.existing():

@@ -1,4 +1,4 @@
-"""The rules of docs/agreement.md and docs/team.md, said as plainly as they can be. It imports nothing of the product.
+"""The rules of docs/agreement.md and docs/team.md, as plainly as they can be put. It imports nothing of the product.
 
 A diagnosis is a (crop, disease) pair, and a table maps each photo to one.
 """
@@ -17,7 +17,7 @@ class Act(NamedTuple):
     who: str
     role: str
     started: tuple
-    said: tuple
+    saved: tuple
     reason: str | None
 
 
@@ -52,7 +52,7 @@ class Model:
         return [act for act in self.acts if act in latest.values()]
 
     def position(self, act):
-        return "reject" if act.reason else self.read(act.said)
+        return "reject" if act.reason else self.read(act.saved)
 
     def is_reopened(self, ruling):
         """Somebody now holds what neither they held at the time of the ruling, nor the ruling does."""
@@ -81,12 +81,14 @@ class Model:
 
     def labels(self):
         finals = {photo: self.final(photo) for photo in self.photos}
-        return {photo: (status, *(its if status == "settled" else ("", ""))) for photo, (status, its) in finals.items()}
+        return {
+            photo: (status, *(final if status == "settled" else ("", ""))) for photo, (status, final) in finals.items()
+        }
 
     def verdicts(self):
         counts = dict.fromkeys(("accept", "revise", "reject"), 0)
         for act in self.standing():
-            unchanged = self.read(act.said) == self.read(act.started)
+            unchanged = self.read(act.saved) == self.read(act.started)
             counts["reject" if act.reason else "accept" if unchanged else "revise"] += act.role == "answer"
         return counts
 

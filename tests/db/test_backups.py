@@ -26,6 +26,7 @@ def test_a_backup_restores_every_row_the_settings_and_unpacked_photos(job, tmp_p
     shutil.rmtree(job.project.folder)
     assert run(job.project.folder, "restore", tmp_path / "backup").returncode == 0
     assert job.dump() == before
+    assert job.project.jobs().empty
     job.project.check(thorough=True)
     assert (job.store.settings(), len(job.project.problems())) == ({"reviewer": "somebody"}, 0)
 
@@ -33,7 +34,7 @@ def test_a_backup_restores_every_row_the_settings_and_unpacked_photos(job, tmp_p
 def test_backups_taken_while_people_review_are_whole(job, tmp_path):
     answers = [job.rusty(60).answer("0.jpg"), *(job.answer(f"{n}.jpg") for n in range(1, 60))]
     saved, taken = [], []
-    reviewing = threading.Thread(target=lambda: [saved.append(job.send(its)) for its in answers])
+    reviewing = threading.Thread(target=lambda: [saved.append(job.send(answer)) for answer in answers])
     reviewing.start()
     for _ in range(3):
         taken.append((len(saved), job.project.backup()))
@@ -117,5 +118,5 @@ def test_a_move_that_is_refused_leaves_the_project_where_it_was(local, postgres,
 def test_naming_an_empty_database_does_not_hide_the_project(local, postgres):
     local.project.close()
     postgres.name_in(local.project.folder)
-    with pytest.raises(ReviewerError, match="reviewer move"):
+    with pytest.raises(ReviewerError, match="move_database"):
         local.project.status()

@@ -1,4 +1,4 @@
-"""Any history of acts gives the final labels and the rates that a simple model of the rules gives."""
+"""Any history of decisions, undos, merges and imports gives the labels and rates of a simple model of the rules."""
 
 import tempfile
 from pathlib import Path
@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from reviewer.review.decisions import RefusedError
 
 import reviewer
-from reviewer.review.decisions import RefusedError
 from tests.db.simple_model import COUNTS, PARTS, WRONG, Act, Model
 from tests.support import Job
 
@@ -54,11 +54,11 @@ class Histories(RuleBasedStateMachine):
     def begin(self, rng):
         self.model = Model(overlap=rng.choice((1, 2)))
         for name, table in FIRST.items():
-            self.bring(name, table)
+            self.import_table(name, table)
         self.project.settings(overlap=self.model.overlap)
         self.save(rng, "0.jpg", "ann", "answer")
 
-    def bring(self, name, table):
+    def import_table(self, name, table):
         versions = self.model.versions.setdefault(name, [])
         versions.append(table)
         rows = (f"{photo},{crop},{disease},{1 / len(versions)}" for photo, (crop, disease) in table.items())
@@ -66,16 +66,16 @@ class Histories(RuleBasedStateMachine):
 
     def save(self, rng, photo, who, role):
         started = self.model.start(photo)
-        others = [act.said for act in self.model.standing() if act.photo == photo]
-        said = rng.choice([started, (started[0], rng.choice(DISEASES)), any_diagnosis(rng), *others])
+        others = [act.saved for act in self.model.standing() if act.photo == photo]
+        saved = rng.choice([started, (started[0], rng.choice(DISEASES)), any_diagnosis(rng), *others])
         reason = rng.choice((None, None, None, None, "symptoms unclear", WRONG, WRONG))
         own = [act.key for act in self.model.standing() if (act.photo, act.who, act.role) == (photo, who, role)]
         about = {"role": role, "reason": reason, "replaces": own[0] if own else None}
-        answer = self.job.answer(photo, who, about=about, crop=said[0], disease=said[1])
+        answer = self.job.answer(photo, who, about=about, crop=saved[0], disease=saved[1])
         self.job.send(answer, who)
         if rng.random() < 0.2:
             self.job.send(answer, who)
-        self.model.add(Act(answer.key, photo, who, role, started, said, reason))
+        self.model.add(Act(answer.key, photo, who, role, started, saved, reason))
 
     @rule(rng=chance)
     def decide(self, rng):
@@ -121,7 +121,8 @@ class Histories(RuleBasedStateMachine):
             self.project.import_labels(self.job.folder / f"{name}.csv")
         else:
             new = [f"{len(self.model.photos)}.jpg"] if name == "council" else []
-            self.bring(name, versions[-1] | {its: any_diagnosis(rng) for its in (rng.choice(self.model.photos), *new)})
+            changes = {photo: any_diagnosis(rng) for photo in (rng.choice(self.model.photos), *new)}
+            self.import_table(name, versions[-1] | changes)
 
     @invariant()
     def final_labels_are_the_models(self):
@@ -143,6 +144,7 @@ def any_diagnosis(rng):
     return rng.choice(CROPS), rng.choice(DISEASES)
 
 
+@pytest.mark.slow
 def test_any_history_gives_the_labels_and_rates_of_the_simple_model(backend, tmp_path, request):
     postgres = request.getfixturevalue("postgres") if backend == "postgresql" else None
     run_state_machine_as_test(lambda: Histories(Path(tempfile.mkdtemp(dir=tmp_path)), postgres), settings=SETTINGS)

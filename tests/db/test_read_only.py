@@ -14,10 +14,11 @@ import pytest
 
 import reviewer
 from tests.db.formats import make
-from tests.db.test_stored import as_far_as, as_recorded
+from tests.db.test_stored_formats import as_recorded, without_new_keys
 from tests.scripted import vote
 from tests.support import REPOSITORY
 
+pytestmark = pytest.mark.slow
 MOUNTED = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec "$@"']
 UNPRIVILEGED = ["unshare", "--user"]
 
@@ -126,7 +127,7 @@ def test_every_change_is_refused_with_the_cause_before_anything_is_paid_for(job,
 
 def open_the_released_format(project, out):
     expected = as_recorded(make.HERE / "0005")
-    assert as_far_as(make.said(project), expected["api"]) == expected["api"]
+    assert without_new_keys(make.api_results(project), expected["api"]) == expected["api"]
     project.remake(1, out / "remade")
     assert make.texts(out / "remade") == expected["export"]
     assert "was not recorded" in str(project.export(out / "export", format="csv"))

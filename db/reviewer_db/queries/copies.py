@@ -1,19 +1,19 @@
 """What the photos' files hold, by their hashes, and which photos are copies of one another."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
 
-from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
+from reviewer_db.bulk import IDS, among, insert_rows, streamed
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project as project_queries
 from reviewer_db.records import Content
 from reviewer_db.schema import comparisons, contents, copies, events, photos, project, separations
 
-_PRINTS = select(*contents.c["id", "fingerprint"])
+_FINGERPRINTS = select(*contents.c["id", "fingerprint"])
 _MEMBERS = (
-    select(photos.c.id, photos.c.path, photos.c.sha256, contents.c.id, copies.c.found_id, copies.c.first_id)
+    select(*photos.c["id", "path", "sha256"], contents.c.id.label("content_id"), *copies.c["found_id", "first_id"])
     .join_from(copies, photos, photos.c.id == copies.c.photo_id)
     .join(contents, contents.c.sha256 == photos.c.sha256)
     .order_by(photos.c.id)
@@ -29,11 +29,11 @@ class Pair(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """That of the worst patch of two aligned photos, where 1 is the most that a copy shows."""
+    """How much the worst patch of two aligned photos differs, where 1 is the most that a copy shows."""
 
     anywhere: float
     inner: float
-    """Leaving out a band along the sides."""
+    """The same, leaving out a band along the sides."""
 
 
 class Member(NamedTuple):
@@ -58,13 +58,14 @@ class Separated(NamedTuple):
 
 
 def decoded(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
-    """Those of `hashes` that are known to be sound photos, with the day that each was taken."""
+    """Return those of `hashes` that have been decoded, with the day on which each photo was taken."""
     return dict(conn.execute(select(*contents.c["sha256", "taken"]).where(among(contents.c.sha256, hashes))).all())
 
 
 def add_contents(conn: Connection, new: Sequence[Content]) -> None:
-    """Called whenever a photo gets a hash, whether or not its content is new."""
-    insert_rows(conn, contents, Content._fields, new, if_new=True)
+    """Store the contents that are new. Call this whenever a photo gets a hash, since it also asks for a search."""
+    rows = [(content.sha256, content.taken, content.fingerprint) for content in new]
+    insert_rows(conn, contents, ("sha256", "taken", "fingerprint"), rows, if_new=True)
     ask_for_search(conn)
 
 
@@ -73,7 +74,7 @@ def ask_for_search(conn: Connection) -> None:
 
 
 def unsearched(conn: Connection) -> int | None:
-    """What to give `mark_searched`, if photos have been hashed since the last search."""
+    """Return the number to record after the next search, or None if no photo was hashed since the last one."""
     hashed: int | None = conn.scalar(select(project.c.hashed).where(project.c.hashed > project.c.searched))
     return hashed
 
@@ -83,33 +84,33 @@ def mark_searched(conn: Connection, hashed: int) -> None:
 
 
 def contents_of_photos(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
-    """Batches of each hashed photo's id and that of its content."""
+    """Yield batches of each hashed photo's id with the id of its content."""
     query = select(photos.c.id, contents.c.id).join_from(photos, contents, contents.c.sha256 == photos.c.sha256)
     return streamed(conn, query)
 
 
 def all_fingerprints(conn: Connection) -> Iterator[Sequence[tuple[int, bytes]]]:
-    return streamed(conn, _PRINTS.order_by(contents.c.id), 2000)
+    return streamed(conn, _FINGERPRINTS.order_by(contents.c.id), 2000)
 
 
 def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:
-    return dict(conn.execute(_PRINTS.where(contents.c.id.in_(LISTED)), listing(ids)).all())
+    return dict(conn.execute(_FINGERPRINTS.where(contents.c.id.in_(IDS)), {"ids": ids}).all())
 
 
 def compared(conn: Connection) -> dict[Pair, Difference | None]:
-    """None where a file could not be read."""
+    """Return every comparison made so far, with None where a file could not be read."""
     rows = (row for batch in streamed(conn, select(comparisons)) for row in batch)
-    return {Pair(row[0], row[1], bool(row[2])): None if row[3] is None else Difference(*row[3:]) for row in rows}
+    return {_pair(row): None if row.anywhere is None else Difference(row.anywhere, row.inner) for row in rows}
 
 
 def unread(conn: Connection) -> list[Pair]:
-    """The pairs that wait for a file to be readable."""
+    """Return the pairs that could not be compared, because a file could not be read."""
     query = select(*comparisons.c["one_id", "other_id", "cropped"]).where(comparisons.c.anywhere.is_(None))
-    return [Pair(*row) for row in conn.execute(query)]
+    return list(map(_pair, conn.execute(query)))
 
 
 def closest_first(conn: Connection, ids: Collection[int]) -> list[tuple[int, int]]:
-    """The pairs among these contents that have been compared."""
+    """Return the compared pairs among these contents, the most alike first."""
     pair = comparisons.c["one_id", "other_id"]
     query = select(*pair).where(among(pair[0], ids), comparisons.c.anywhere.is_not(None))
     return [(one, other) for one, other in conn.execute(query.order_by(comparisons.c.anywhere, *pair)) if other in ids]
@@ -117,27 +118,32 @@ def closest_first(conn: Connection, ids: Collection[int]) -> list[tuple[int, int
 
 def add_comparisons(conn: Connection, differences: Mapping[Pair, Difference | None]) -> None:
     if differences:
-        key = (column == bindparam(name) for column, name in zip(comparisons.primary_key, Pair._fields, strict=True))
-        conn.execute(delete(comparisons).where(*key), [pair._asdict() for pair in differences])
-        rows = [(*pair, *(difference or (None, None))) for pair, difference in differences.items()]
-        insert_rows(conn, comparisons, comparisons.c.keys(), rows)
+        key = (column == bindparam(column.name) for column in comparisons.primary_key)
+        keys = [{"one_id": pair.one, "other_id": pair.other, "cropped": pair.cropped} for pair in differences]
+        conn.execute(delete(comparisons).where(*key), keys)
+        rows = [
+            (pair.one, pair.other, pair.cropped, diff and diff.anywhere, diff and diff.inner)
+            for pair, diff in differences.items()
+        ]
+        insert_rows(conn, comparisons, ("one_id", "other_id", "cropped", "anywhere", "inner"), rows)
 
 
 def groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
-    """Batches of each photo that has a copy, and the first photo of its group."""
+    """Yield batches of each photo that has a copy, with the first photo of its group."""
     query = select(*copies.c["photo_id", "first_id"]).where(copies.c.first_id.is_not(None))
     return streamed(conn, query.order_by(copies.c.photo_id))
 
 
 def found_groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
-    """As `groups`, before any separation."""
+    """Yield the groups as the search found them, before any separation."""
     return streamed(conn, select(*copies.c["photo_id", "found_id"]))
 
 
 def regroup(conn: Connection, firsts: Mapping[int, int]) -> None:
     """Record what a search found. A photo whose first is 0 has no copy any more."""
     conn.execute(delete(copies).where(among(copies.c.photo_id, firsts)))
-    insert_rows(conn, copies, copies.c.keys(), [(photo, first, first) for photo, first in firsts.items() if first])
+    rows = [(photo, first, first) for photo, first in firsts.items() if first]
+    insert_rows(conn, copies, ("photo_id", "found_id", "first_id"), rows)
     project_queries.count(conn, edition=1)
 
 
@@ -150,19 +156,19 @@ def set_groups(conn: Connection, firsts: Mapping[int, int | None]) -> None:
 
 
 def members(conn: Connection, groups: Collection[int]) -> list[Member]:
-    return [Member(*row) for row in conn.execute(_MEMBERS.where(among(copies.c.first_id, groups)))]
+    return _members(conn, among(copies.c.first_id, groups))
 
 
 def members_to_separate(conn: Connection) -> list[Member]:
-    """All members of the found groups that are divided now, or hold a file that a separation names."""
+    """Return all members of the found groups that are divided now, or hold a file that a separation names."""
     named = photos.c.sha256.in_(select(separations.c.sha256))
     touched = select(copies.c.found_id).join(photos, photos.c.id == copies.c.photo_id)
     touched = touched.where(named | copies.c.first_id.is_distinct_from(copies.c.found_id)).correlate(None)
-    return [Member(*row) for row in conn.execute(_MEMBERS.where(copies.c.found_id.in_(touched)))]
+    return _members(conn, copies.c.found_id.in_(touched))
 
 
 def largest_groups(conn: Connection) -> Sequence[int]:
-    """The groups by falling size, leaving out those that are one file repeated."""
+    """Return the groups by falling size, leaving out those that are one file repeated."""
     query = select(copies.c.first_id).join(photos, photos.c.id == copies.c.photo_id)
     query = query.where(copies.c.first_id.is_not(None)).group_by(copies.c.first_id)
     query = query.having(func.min(photos.c.sha256) != func.max(photos.c.sha256))
@@ -172,13 +178,22 @@ def largest_groups(conn: Connection) -> Sequence[int]:
 def add_separation(conn: Connection, parts: Mapping[Member, int]) -> int:
     seq = event_queries.append(conn, "separation")
     rows = [(seq, member.photo, member.sha256, part) for member, part in parts.items()]
-    insert_rows(conn, separations, separations.c.keys(), rows)
+    insert_rows(conn, separations, ("seq", "photo_id", "sha256", "part"), rows)
     return seq
 
 
 def separated(conn: Connection) -> list[Separated]:
-    """Of the separations that were not undone, oldest first."""
+    """Return the photos of the separations that were not undone, oldest first."""
     query = select(separations.c.seq, photos.c.id, photos.c.path, *separations.c["sha256", "part"])
     query = query.join_from(separations, photos).join(events, events.c.seq == separations.c.seq)
     query = query.where(event_queries.not_undone()).order_by(separations.c.seq, photos.c.id)
-    return [Separated(*row) for row in conn.execute(query)]
+    return [Separated(row.seq, row.id, row.path, row.sha256, row.part) for row in conn.execute(query)]
+
+
+def _pair(row: Row[*tuple[Any, ...]]) -> Pair:
+    return Pair(row.one_id, row.other_id, row.cropped)
+
+
+def _members(conn: Connection, condition: ColumnElement[bool]) -> list[Member]:
+    rows = conn.execute(_MEMBERS.where(condition))
+    return [Member(row.id, row.path, row.sha256, row.content_id, row.found_id, row.first_id) for row in rows]

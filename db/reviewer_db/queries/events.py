@@ -6,24 +6,23 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, insert, select
 
 from reviewer_db.bulk import count_rows
-from reviewer_db.prepared import Prepared
 from reviewer_db.records import Event
 from reviewer_db.schema import events, reviewers, standing, undos
 
-_LAST = Prepared(select(func.max(events.c.seq)))
-_ADD = Prepared(insert(events))
-_NAMED = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers)
-_FIND = Prepared(_NAMED.where(events.c.key == bindparam("key")))
-_REVIEWER = Prepared(select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded")))
+_LAST = select(func.max(events.c.seq))
+_ADD = insert(events)
+_WITH_REVIEWER = select(*events.c["seq", "kind"], reviewers.c.name).outerjoin(reviewers)
+_FIND = _WITH_REVIEWER.where(events.c.key == bindparam("key"))
+_REVIEWER = select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded"))
 
 
 def id_of(reviewer: str) -> ScalarSelect[int]:
-    """A reviewer's id, for use inside a query. Letter case does not make another person."""
+    """Return a reviewer's id as a subquery. Names that differ only in letter case are one person."""
     return select(reviewers.c.id).where(reviewers.c.folded == reviewer.casefold()).scalar_subquery()
 
 
 ME = select(reviewers.c.id).where(reviewers.c.folded == bindparam("me")).scalar_subquery()
-"""As `id_of`, for a statement that is built once. Its parameter is the name, case-folded."""
+"""A reviewer's id in a module-level statement. The parameter `me` is their name, case-folded."""
 
 
 def not_undone() -> ColumnElement[bool]:
@@ -31,7 +30,7 @@ def not_undone() -> ColumnElement[bool]:
 
 
 def last(conn: Connection) -> int:
-    return _LAST.value(conn) or 0
+    return conn.scalar(_LAST) or 0
 
 
 def count(conn: Connection) -> int:
@@ -39,7 +38,7 @@ def count(conn: Connection) -> int:
 
 
 def latest(conn: Connection, *, besides: str) -> tuple[int, datetime]:
-    """The number and time of the last event of any other kind. Every project has an import."""
+    """Return the number and time of the last event that is not of the kind `besides`. There must be one."""
     seq, at = conn.execute(
         select(*events.c["seq", "at"]).where(events.c.kind != besides).order_by(events.c.seq.desc()).limit(1)
     ).one()
@@ -55,7 +54,8 @@ def append_many(conn: Connection, kind: str, entries: Sequence[tuple[str | None,
         {"seq": seq, "kind": kind, "key": key, "at": at, "reviewer_id": ids[name] if name else None}
         for seq, (key, name) in enumerate(entries, first)
     ]
-    _ADD.run_each(conn, rows)
+    if rows:
+        conn.execute(_ADD, rows)
     return range(first, first + len(rows))
 
 
@@ -64,13 +64,13 @@ def append(conn: Connection, kind: str, key: str | None = None, reviewer: str | 
 
 
 def find(conn: Connection, key: str) -> Event | None:
-    return next(map(Event._make, _FIND.rows(conn, {"key": key})), None)
+    return next((Event(row.seq, row.kind, row.name) for row in conn.execute(_FIND, {"key": key}).all()), None)
 
 
 def batch(conn: Connection, key: str) -> list[Event]:
-    """The events that were saved together, under keys that are `key`, a slash and more."""
-    query = _NAMED.where(events.c.key > f"{key}/", events.c.key < f"{key}0").order_by(events.c.key)
-    return [Event._make(row) for row in conn.execute(query)]
+    """Return the events that were saved together, under keys that begin with `key` and a slash."""
+    query = _WITH_REVIEWER.where(events.c.key > f"{key}/", events.c.key < f"{key}0").order_by(events.c.key)
+    return [Event(row.seq, row.kind, row.name) for row in conn.execute(query)]
 
 
 def is_undone(conn: Connection, seq: int) -> bool:
@@ -83,14 +83,14 @@ def undo(conn: Connection, undone: Event, key: str | None) -> None:
 
 
 def enrol(conn: Connection, name: str) -> tuple[int, int]:
-    """A reviewer's id, and how many photos they have taken from the queue."""
-    for id, turns in _REVIEWER.rows(conn, {"folded": name.casefold()}):
+    """Return a reviewer's id, and how many photos they have taken from the queue. A new name is added."""
+    for id, turns in conn.execute(_REVIEWER, {"folded": name.casefold()}).all():
         return id, turns
     add = insert(reviewers).returning(reviewers.c.id)
     return int(conn.execute(add, {"name": name, "folded": name.casefold(), "turns": 0}).scalar_one()), 0
 
 
 def people(conn: Connection) -> list[str]:
-    """Those who have done something."""
+    """Return the names of those who have a standing decision."""
     acted = select(standing.c.reviewer_id).where(standing.c.reviewer_id == reviewers.c.id).exists()
     return list(conn.scalars(select(reviewers.c.name).where(acted).order_by(reviewers.c.folded)))

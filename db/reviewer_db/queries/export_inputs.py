@@ -1,7 +1,7 @@
-"""All that a photo's exported label follows from, in a form that is equal for photos of which the same is said.
+"""Everything that a photo's exported label follows from, as a key that is equal for photos that are labelled alike.
 
-Each caption is replaced by its place among the photo's captions. A quarter of a million photos then come to a few
-thousand different grounds, and whatever follows from them need be worked out only once for each.
+Each caption is replaced by its index among the photo's captions. A quarter of a million photos then have a few
+thousand different keys, and whatever follows from a key need be worked out only once.
 """
 
 from collections import defaultdict
@@ -10,35 +10,33 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from reviewer_db.bulk import LISTED, listing, numbers
-from reviewer_db.prepared import Prepared
+from reviewer_db.bulk import IDS, id_list
 from reviewer_db.queries import label_values, sources
 from reviewer_db.records import Act, Final, Label, Proposal
 from reviewer_db.schema import decisions, finals, proposals, reviewers, standing
 
-_PROPOSED = Prepared(
-    select(*proposals.c["photo_id", "source_id", "finding_id", "votes", "fallback", "caption"])
-    .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
+_PROPOSALS = (
+    select(*proposals.c["photo_id", "caption", "source_id", "finding_id", "votes", "fallback"])
+    .where(proposals.c.source_id.in_(id_list("sources")), proposals.c.photo_id.in_(IDS))
     .order_by(proposals.c.source_id)
 )
-_FINAL = Prepared(
-    select(
-        *finals.c["photo_id", "caption", "status", "finding_id", "examined", "caption_state", "reason", "probable"]
-    ).where(finals.c.photo_id.in_(LISTED))
-)
-_ACTS = Prepared(
+_FINALS = select(
+    *finals.c["photo_id", "caption", "status", "finding_id", "examined", "caption_state", "reason", "probable"]
+).where(finals.c.photo_id.in_(IDS))
+_EDITS = (
     select(standing.c.photo_id, *decisions.c["started_caption", "saved_caption", "started_id", "saved_id"])
     .add_columns(reviewers.c.name, standing.c.role, *decisions.c["examined", "reference_id"])
     .select_from(standing.join(decisions).join(reviewers, reviewers.c.id == standing.c.reviewer_id))
-    .where(standing.c.photo_id.in_(LISTED), standing.c.role != "blind", standing.c.verdict != "reject")
+    .where(standing.c.photo_id.in_(IDS), standing.c.role != "blind", standing.c.verdict != "reject")
     .order_by(standing.c.seq)
 )
 
 Grounds = tuple[tuple[Any, ...], ...]
+"""The key: a tuple for each of the photo's rows, with its kind, its captions' indexes and its other columns."""
 
 
 class Read(NamedTuple):
-    """Grounds as records, whose captions are still places."""
+    """A key as records, whose captions are still indexes."""
 
     proposals: dict[int, Proposal]
     final: Final | None
@@ -47,36 +45,36 @@ class Read(NamedTuple):
 
 
 def of(conn: Connection, photos: Collection[int], ids: Collection[int]) -> dict[int, tuple[Grounds, list[str | None]]]:
-    """Each photo's grounds, with the proposals of the sources `ids`, and its captions. The first of those is None."""
+    """Return each photo's key, with the proposals of the sources `ids`, and its captions, whose first is None."""
     rows: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
     captions: dict[int, dict[str | None, int]] = {id: {None: 0} for id in photos}
-    given = listing(photos, sources=list(ids))
-    for photo, source, finding, votes, fallback, caption in _PROPOSED.rows(conn, given):
-        own = captions[photo]
-        rows[photo].append(("proposal", own.setdefault(caption, len(own)), source, finding, votes, fallback))
-    for photo, caption, *rest in _FINAL.rows(conn, given):
-        own = captions[photo]
-        rows[photo].append(("final", own.setdefault(caption, len(own)), *rest))
-    for photo, started, saved, *rest in _ACTS.rows(conn, given):
-        own = captions[photo]
-        rows[photo].append(("act", own.setdefault(started, len(own)), own.setdefault(saved, len(own)), *rest))
-    return {id: (tuple(rows[id]), list(own)) for id, own in captions.items()}
+    parameters = {"ids": photos, "sources": ids}
+
+    def index(photo: int, caption: str | None) -> int:
+        return captions[photo].setdefault(caption, len(captions[photo]))
+
+    for kind, query in (("proposal", _PROPOSALS), ("final", _FINALS)):
+        for photo, caption, *rest in conn.execute(query, parameters).all():
+            rows[photo].append((kind, index(photo, caption), *rest))
+    for photo, started, saved, *rest in conn.execute(_EDITS, parameters).all():
+        rows[photo].append(("edit", index(photo, started), index(photo, saved), *rest))
+    return {id: (tuple(rows[id]), list(texts)) for id, texts in captions.items()}
 
 
-def read(conn: Connection, grounds: Grounds) -> Read:
-    def label(finding: int, caption: int) -> Label:
-        return label_values.label(conn, finding, str(caption) if caption else None)
+def read(conn: Connection, key: Grounds) -> Read:
+    def label(value_id: int, caption: int) -> Label:
+        return label_values.label(conn, value_id, str(caption) if caption else None)
 
-    proposed, final, acts = {}, None, []
-    for kind, caption, *row in grounds:
+    proposed, final, edits = {}, None, []
+    for kind, caption, *row in key:
         if kind == "proposal":
-            source, finding, votes, fallback = row
+            source, value_id, votes, fallback = row
             ballot = sources.ballot(conn, votes)
-            proposed[source] = Proposal(source, 0, label(finding, caption), votes=ballot, fallback=fallback)
+            proposed[source] = Proposal(source, 0, label(value_id, caption), votes=ballot, fallback=fallback)
         elif kind == "final":
-            status, finding, examined, *rest = row
-            final = Final(0, status, label(finding, caption), tuple(examined.split()), *rest)
+            status, value_id, examined, state, reason, probable = row
+            final = Final(0, status, label(value_id, caption), tuple(examined.split()), state, reason, probable)
         else:
-            saved_caption, started, saved, name, role, *rest = row
-            acts.append(Act(name, role, label(started, caption), label(saved, saved_caption), *rest))
-    return Read(proposed, final, acts)
+            saved_caption, started, saved, name, role, examined, reference = row
+            edits.append(Act(name, role, label(started, caption), label(saved, saved_caption), examined, reference))
+    return Read(proposed, final, edits)

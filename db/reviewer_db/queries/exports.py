@@ -12,20 +12,22 @@ from reviewer_db.schema import export_parts, exports
 
 
 def add_part(conn: Connection, id: str, place: int, rows: bytes) -> None:
-    """Before the export itself is added. An id is a hash of the parts, so one that is there already is the same."""
-    insert_rows(conn, export_parts, export_parts.c.keys(), [(id, place, rows)], if_new=True)
+    """Store a part before its export is added. An id is a hash of the parts, so one that exists is the same."""
+    insert_rows(conn, export_parts, ("export_id", "place", "rows"), [(id, place, rows)], if_new=True)
 
 
 def add(conn: Connection, id: str, folder: str, manifest: Mapping[str, Any], card: str, sum: str, state: bytes) -> int:
-    """Its number, which is that of an identical earlier export if there is one."""
+    """Record an export and return its number, which is that of an identical earlier export if there is one."""
     row = {"id": id, "folder": folder, "manifest": manifest, "card": card, "checksum": sum, "state": state}
     added = insert(exports).values(at=datetime.now(UTC).replace(tzinfo=None)).returning(exports.c.number)
     return int(conn.scalar(select(exports.c.number).where(exports.c.id == id)) or conn.execute(added, row).scalar_one())
 
 
 def list_all(conn: Connection) -> list[Export]:
-    rows = conn.execute(select(*exports.c[Export._fields]).order_by(exports.c.number))
-    return [Export(*row)._replace(at=row.at.replace(tzinfo=UTC)) for row in rows]
+    rows = conn.execute(
+        select(*exports.c["number", "id", "at", "folder", "manifest", "checksum"]).order_by(exports.c.number)
+    )
+    return [Export(**row._mapping)._replace(at=row.at.replace(tzinfo=UTC)) for row in rows]
 
 
 def card(conn: Connection, id: str) -> str:
@@ -37,5 +39,5 @@ def state(conn: Connection, id: str) -> bytes:
 
 
 def parts(conn: Connection, id: str) -> Iterator[bytes]:
-    own = export_parts.c
-    return iter(conn.scalars(select(own.rows).where(own.export_id == id).order_by(own.place)))
+    query = select(export_parts.c.rows).where(export_parts.c.export_id == id).order_by(export_parts.c.place)
+    return iter(conn.scalars(query))

@@ -11,7 +11,7 @@ from reviewer_db.schema import imports, left_out
 
 
 def begin(conn: Connection, file: str, fingerprint: str) -> int:
-    """The number of the interrupted import of this content, or else of a new one."""
+    """Return the number of the interrupted import of this content, or else of a new one."""
     seq = conn.scalar(select(imports.c.seq).where(imports.c.fingerprint == fingerprint, ~imports.c.finished))
     if seq is None:
         seq = events.append(conn, "import")
@@ -37,7 +37,7 @@ def add_left_out(conn: Connection, rows: Sequence[LeftOut]) -> None:
 
 def list_left_out(conn: Connection, limit: int | None = None) -> list[LeftOut]:
     query = select(*left_out.c["file", "row", "value", "reason"]).order_by(left_out.c.id).limit(limit)
-    return [LeftOut(*row) for row in conn.execute(query)]
+    return [LeftOut(**row._mapping) for row in conn.execute(query)]
 
 
 def count_left_out(conn: Connection) -> int:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, insert, select
 
-from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events as event_queries
 from reviewer_db.records import NameChange, Term
 from reviewer_db.schema import events, name_changes, terms
 
-_STANDING = name_changes.join(events)
-_STAMP = Prepared(
+_STAMP = (
     select(events.c.seq)
     .where(events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone())
     .order_by(events.c.seq)
@@ -27,19 +25,19 @@ def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> in
 
 
 def stamp(conn: Connection) -> list[int]:
-    """Differs whenever the changes that stand do."""
-    return _STAMP.values(conn)
+    """Return a value that changes whenever the standing changes do."""
+    return list(conn.scalars(_STAMP).all())
 
 
 def standing(conn: Connection) -> list[NameChange]:
-    """The changes that were not undone, oldest first."""
-    query = select(*name_changes.c[NameChange._fields]).select_from(_STANDING).where(event_queries.not_undone())
-    return [NameChange(*row) for row in conn.execute(query.order_by(name_changes.c.seq))]
+    """Return the changes that were not undone, oldest first."""
+    query = select(name_changes).join(events).where(event_queries.not_undone())
+    return [NameChange(**row._mapping) for row in conn.execute(query.order_by(name_changes.c.seq))]
 
 
 def loaded(conn: Connection) -> dict[int, list[Term]]:
-    """The terms of each load, by its number."""
-    found = defaultdict(list)
-    for seq, *term in conn.execute(select(*terms.c["seq", *Term._fields]).order_by(terms.c.seq, terms.c.place)):
-        found[seq].append(Term(*term))
-    return found
+    """Return the terms of each vocabulary that was loaded, by the number of that change."""
+    by_load = defaultdict(list)
+    for row in conn.execute(select(terms).order_by(terms.c.seq, terms.c.place)):
+        by_load[row.seq].append(Term(**{field: getattr(row, field) for field in Term._fields}))
+    return by_load

@@ -1,11 +1,11 @@
 """Photos, their roots, splits and metadata."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, select, union_all, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, union_all, update
 
-from reviewer_db.bulk import LISTED, among, insert_rows, listing, streamed
-from reviewer_db.prepared import Prepared
+from reviewer_db.bulk import IDS, among, insert_rows, streamed
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
 from reviewer_db.records import Condition, Inspection, Photo, Root
@@ -15,20 +15,21 @@ from reviewer_db.schema import events, photos, roots, split_assignments
 # index of such photos, and not that of conditions.
 _CHANGED = photos.c.stamp.is_(None) & photos.c.sha256.is_not(None) & (photos.c.condition.concat("") == "ok")
 WITHHELD = (photos.c.condition == "broken") | _CHANGED
-"""Photos that must not be put before an expert."""
+"""The condition that a photo must not be shown to an expert."""
 
 _SPAN = 100_000
-_PHOTOS = select(*photos.c["id", "root_id", *Photo._fields[2:]])
-_SOME = Prepared(_PHOTOS.where(photos.c.id.in_(LISTED)).order_by(photos.c.id))
-_ROOTS = Prepared(select(roots).order_by(roots.c.id))
-_LAST = Prepared(select(func.max(photos.c.id)))
-_WITHHELD_AMONG = Prepared(select(photos.c.id).where(photos.c.id.in_(LISTED), WITHHELD))
+_PHOTOS = select(
+    *photos.c["id", "root_id", "path", "split", "metadata", "condition", "fault", "sha256", "taken", "stamp"]
+)
+_SOME = _PHOTOS.where(photos.c.id.in_(IDS)).order_by(photos.c.id)
+_ROOTS = select(roots).order_by(roots.c.id)
+_LAST = select(func.max(photos.c.id))
+_WITHHELD_AMONG = select(photos.c.id).where(photos.c.id.in_(IDS), WITHHELD)
 _UPDATE = update(photos).where(photos.c.id == bindparam("photo"))
-_INSPECTED = Prepared(_UPDATE.values({name: bindparam(name) for name in Inspection._fields[1:]}))
 
 
 def list_roots(conn: Connection) -> list[Root]:
-    return [Root(*row) for row in _ROOTS.rows(conn)]
+    return [Root(**row._mapping) for row in conn.execute(_ROOTS).all()]
 
 
 def add_root(conn: Connection, name: str, path: str, from_project: str | None) -> int:
@@ -41,16 +42,17 @@ def move_root(conn: Connection, id: int, path: str, from_project: str | None) ->
 
 
 def sample(conn: Connection, root: int, size: int) -> list[Photo]:
+    """Return a root's first photos in the seeded random order."""
     query = _PHOTOS.where(photos.c.root_id == root).order_by(photos.c.draw).limit(size)
     return [_photo(row) for row in conn.execute(query)]
 
 
 def last_id(conn: Connection) -> int:
-    return _LAST.value(conn) or 0
+    return conn.scalar(_LAST) or 0
 
 
 def spans(conn: Connection) -> Iterator[dict[str, int]]:
-    """The `first` and `last` id of each stretch. SQLite sorts in memory, so all photos are not grouped at once."""
+    """Yield the `first` and `last` id of each range of photos. SQLite sorts in memory, so group one at a time."""
     return ({"first": first, "last": first + _SPAN - 1} for first in range(1, last_id(conn) + 1, _SPAN))
 
 
@@ -77,17 +79,17 @@ def paths_by_id(conn: Connection, root: int) -> Iterator[tuple[int, str]]:
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
-    return {row[0]: _photo(row) for row in _SOME.rows(conn, listing(ids))}
+    return {row.id: _photo(row) for row in conn.execute(_SOME, {"ids": ids}).all()}
 
 
 def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
-    """The next photos by id."""
+    """Return the photos that follow `id`, in order."""
     query = _PHOTOS.where(photos.c.id > id).order_by(photos.c.id).limit(limit)
     return list(map(_photo, conn.execute(query.where(photos.c.condition == condition) if condition else query).all()))
 
 
 def batches(conn: Connection, size: int = 2000) -> Iterator[dict[int, Photo]]:
-    """Every photo, by id."""
+    """Yield every photo, in batches by id."""
     last = 0
     while batch := after(conn, last, size):
         yield {photo.id: photo for photo in batch}
@@ -96,11 +98,12 @@ def batches(conn: Connection, size: int = 2000) -> Iterator[dict[int, Photo]]:
 
 def count_by_condition(conn: Connection) -> dict[Condition, int]:
     rows = conn.execute(select(photos.c.condition, func.count()).group_by(photos.c.condition))
-    return {row[0]: row[1] for row in rows}
+    return dict(rows.all())
 
 
 def record_inspections(conn: Connection, inspections: Sequence[Inspection]) -> None:
-    _INSPECTED.run_each(conn, (inspection._asdict() for inspection in inspections))
+    if inspections:
+        conn.execute(_UPDATE, [inspection._asdict() for inspection in inspections])
 
 
 def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) -> None:
@@ -109,9 +112,9 @@ def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) ->
 
 
 def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]]:
-    """The latest (split, stated) of each photo that has one."""
+    """Return the latest (split, whether it was stated) of each photo that has one."""
     query = select(split_assignments).where(among(split_assignments.c.photo_id, ids)).order_by(split_assignments.c.seq)
-    return {photo: (split, stated) for photo, _, split, stated in conn.execute(query).all()}
+    return {row.photo_id: (row.split, row.stated) for row in conn.execute(query).all()}
 
 
 def splits_in_use(conn: Connection) -> Sequence[str]:
@@ -123,16 +126,17 @@ def last_assignment(conn: Connection) -> int:
 
 
 def drawn(conn: Connection) -> Sequence[int]:
-    """Photos whose split was drawn for an export, and not given by an import."""
-    own = split_assignments.c
-    latest = select(own.photo_id, func.max(own.seq).label("seq")).group_by(own.photo_id).subquery()
+    """Return the photos whose split was drawn for an export, and not given by an import."""
+    photo, seq = split_assignments.c["photo_id", "seq"]
+    latest = select(photo, func.max(seq).label("seq")).group_by(photo).subquery()
     query = select(latest.c.photo_id).join(events, events.c.seq == latest.c.seq)
     return conn.scalars(query.where(events.c.kind == "draw")).all()
 
 
 def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]], *, draw: bool = False) -> None:
     seq = event_queries.append(conn, "draw" if draw else "split")
-    insert_rows(conn, split_assignments, split_assignments.c.keys(), [(id, seq, *to) for id, to in assigned.items()])
+    rows = [(id, seq, split, stated) for id, (split, stated) in assigned.items()]
+    insert_rows(conn, split_assignments, ("photo_id", "seq", "split", "stated"), rows)
     latest = select(split_assignments.c.split).where(
         split_assignments.c.photo_id == photos.c.id, split_assignments.c.seq == seq
     )
@@ -141,7 +145,7 @@ def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]], *,
 
 
 def described(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | None, Mapping[str, str] | None]]]:
-    """Batches of every photo's id, draw, import, split and metadata."""
+    """Yield batches of every photo's id, place in the random order, import, split and metadata."""
     return streamed(conn, select(*photos.c["id", "draw", "import_seq", "split", "metadata"]).order_by(photos.c.id))
 
 
@@ -150,7 +154,7 @@ def in_draw_order(conn: Connection) -> Sequence[int]:
 
 
 def changed(conn: Connection, limit: int | None = None) -> list[Photo]:
-    """Those whose file was found to differ from the one that was labelled."""
+    """Return the photos whose file differs from the one that was labelled."""
     return [_photo(row) for row in conn.execute(_PHOTOS.where(_CHANGED).order_by(photos.c.id).limit(limit))]
 
 
@@ -159,16 +163,17 @@ def count_changed(conn: Connection) -> int:
 
 
 def broken(conn: Connection) -> Sequence[int]:
-    """Photos that cannot be reviewed, because their file is damaged or has changed."""
+    """Return the photos that cannot be reviewed, because their file is damaged or has changed."""
     ids = select(photos.c.id)
     return conn.scalars(union_all(ids.where(photos.c.condition == "broken"), ids.where(_CHANGED))).all()
 
 
 def showable(conn: Connection, ids: Sequence[int]) -> list[int]:
     """Return `ids`, in their order, without the photos whose file is damaged or has changed."""
-    withheld = set(_WITHHELD_AMONG.values(conn, listing(ids)))
+    withheld = set(conn.scalars(_WITHHELD_AMONG, {"ids": ids}).all())
     return [id for id in ids if id not in withheld]
 
 
-def _photo(row: Sequence[object]) -> Photo:
-    return Photo._make((*row[:4], row[4] or {}, *row[5:]))
+def _photo(row: Row[*tuple[Any, ...]]) -> Photo:
+    id, root, path, split, metadata, condition, fault, sha256, taken, stamp = row
+    return Photo(id, root, path, split, metadata or {}, condition, fault, sha256, taken, stamp)

@@ -4,32 +4,31 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
-from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events
 from reviewer_db.schema import finals, project, queue, setting_changes
 from reviewer_db.schema import reviewers as reviewer_table
 
 
 class Counts(NamedTuple):
-    """Kept as things change, because counting a large project takes longer than saving a decision."""
+    """Running totals, because counting a large project takes longer than saving a decision."""
 
     edition: int
     waiting: int
     done: int
 
 
-_UID = Prepared(select(project.c.uid))
-_COUNTS = Prepared(select(*project.c[Counts._fields]))
-_COUNT = Prepared(update(project).values({its: project.c[its] + bindparam(f"more_{its}") for its in Counts._fields}))
+_UID = select(project.c.uid)
+_COUNTS = select(*project.c[Counts._fields])
+_COUNT = update(project).values({name: project.c[name] + bindparam(f"more_{name}") for name in Counts._fields})
 _LICENCE = "licence of "
 _CHANGES = select(setting_changes).order_by(setting_changes.c.seq)
 _SHOWN = "shown columns"
-_SETTINGS = Prepared(_CHANGES.where(~setting_changes.c.name.startswith(_LICENCE), setting_changes.c.name != _SHOWN))
-_SHOWN_COLUMNS = Prepared(_CHANGES.where(setting_changes.c.name == _SHOWN))
+_SETTINGS = _CHANGES.where(~setting_changes.c.name.startswith(_LICENCE), setting_changes.c.name != _SHOWN)
+_SHOWN_COLUMNS = _CHANGES.where(setting_changes.c.name == _SHOWN)
 
 
 def uid(conn: Connection) -> str:
-    return str(_UID.value(conn))
+    return str(conn.scalar(_UID))
 
 
 def is_simulated(conn: Connection) -> bool:
@@ -41,7 +40,7 @@ def mark_simulated(conn: Connection) -> None:
 
 
 def is_outdated(conn: Connection) -> bool:
-    """Whether the derived tables were made by an earlier release's rules."""
+    """Return whether the derived tables were made by an earlier release's rules."""
     return bool(conn.scalar(select(project.c.outdated)))
 
 
@@ -50,12 +49,12 @@ def mark_up_to_date(conn: Connection) -> None:
 
 
 def counts(conn: Connection) -> Counts:
-    return Counts(*_COUNTS.rows(conn)[0])
+    return Counts(**conn.execute(_COUNTS).one()._mapping)
 
 
 def count(conn: Connection, *, edition: int = 0, waiting: int = 0, done: int = 0) -> None:
     if edition or waiting or done:
-        _COUNT.run(conn, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
+        conn.execute(_COUNT, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
 
 
 def recount(conn: Connection) -> None:
@@ -64,13 +63,13 @@ def recount(conn: Connection) -> None:
 
 
 def reviewers(conn: Connection) -> dict[int, str]:
-    """Everybody who has an account or appears in the history, by id."""
+    """Return the names of all who have an account or appear in the history, by id."""
     return dict(conn.execute(select(*reviewer_table.c["id", "name"]).order_by(reviewer_table.c.id)).all())
 
 
 def settings(conn: Connection) -> list[tuple[int, str, float]]:
-    """Each change of a setting after its number, oldest first."""
-    return [(seq, name, value) for seq, name, value in _SETTINGS.rows(conn)]
+    """Return the number, name and value of each change of a setting, oldest first."""
+    return [(row.seq, row.name, row.value) for row in conn.execute(_SETTINGS).all()]
 
 
 def set_setting(conn: Connection, name: str, value: float | dict[str, str] | list[str]) -> None:
@@ -78,9 +77,9 @@ def set_setting(conn: Connection, name: str, value: float | dict[str, str] | lis
 
 
 def shown_columns(conn: Connection) -> list[str]:
-    """The further columns of metadata that a lead has chosen to show to reviewers."""
-    changes = _SHOWN_COLUMNS.rows(conn)
-    return list(changes[-1][2]) if changes else []
+    """Return the further columns of metadata that a lead has chosen to show to reviewers."""
+    changes = conn.execute(_SHOWN_COLUMNS).all()
+    return list(changes[-1].value) if changes else []
 
 
 def set_shown_columns(conn: Connection, columns: list[str]) -> None:
@@ -88,9 +87,9 @@ def set_shown_columns(conn: Connection, columns: list[str]) -> None:
 
 
 def licences(conn: Connection) -> dict[str, str]:
-    """As last stated, by the name of a photo folder, a source or a vocabulary."""
+    """Return the licences as last stated, by the name of a photo folder, a source or a vocabulary."""
     stated = conn.execute(_CHANGES.where(setting_changes.c.name.startswith(_LICENCE)))
-    return {name.removeprefix(_LICENCE): value["text"] for _, name, value in stated}
+    return {row.name.removeprefix(_LICENCE): row.value["text"] for row in stated}
 
 
 def set_licence(conn: Connection, name: str, text: str) -> None:

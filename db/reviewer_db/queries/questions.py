@@ -6,83 +6,88 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, exists, insert, select
+from sqlalchemy import Connection, Row, exists, select
 
-from reviewer_db.bulk import LISTED, among, as_json, hash_id, insert_rows, listing
-from reviewer_db.prepared import Prepared
+from reviewer_db.bulk import IDS, among, as_json, insert_rows
+from reviewer_db.hashes import hash_id
 from reviewer_db.records import Check, Conversation, Diagnosis, Exchange
 from reviewer_db.schema import checks, conversations, exchanges, standing
 
-id_of = lru_cache(maxsize=16384)(hash_id)
 _STANDS = exists().where(standing.c.seq == checks.c.seq)
-_OF_DECISIONS = Prepared(select(checks).where(checks.c.seq.in_(LISTED)).order_by(checks.c.exchange_id))
-_LAST_GENERAL = Prepared(select(checks.c.seq).where(checks.c.general, _STANDS).order_by(checks.c.seq.desc()).limit(1))
+_OF_DECISIONS = select(checks).where(checks.c.seq.in_(IDS)).order_by(checks.c.exchange_id)
+_LAST_GENERAL = select(checks.c.seq).where(checks.c.general, _STANDS).order_by(checks.c.seq.desc()).limit(1)
+
+
+@lru_cache(maxsize=16384)
+def id_of(exchange: Exchange) -> int:
+    """Return an exchange's stored id. The hashed list must stay as it is, whatever fields the record gains."""
+    diagnosis = [exchange.written_for.crop, exchange.written_for.problem]
+    return hash_id([exchange.question, exchange.answer, exchange.options, exchange.task, diagnosis, exchange.general])
 
 
 def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conversation]]) -> int:
     """Add each (photo, row, conversation) unless it is there, and count those added."""
-    said = {id_of(exchange): exchange for *_, conversation in new for exchange in conversation.exchanges}
-    known = set(conn.scalars(select(exchanges.c.id).where(among(exchanges.c.id, said))))
+    by_id = {id_of(exchange): exchange for *_, conversation in new for exchange in conversation.exchanges}
+    known = set(conn.scalars(select(exchanges.c.id).where(among(exchanges.c.id, by_id))))
     rows: list[Sequence[object]] = [
-        (id, e.question, e.answer, as_json(e.options), e.task, *e.written_for, e.general)
-        for id, e in said.items()
+        (id, e.question, e.answer, as_json(e.options), e.task, e.written_for.crop, e.written_for.problem, e.general)
+        for id, e in by_id.items()
         if id not in known
     ]
-    insert_rows(conn, exchanges, exchanges.c.keys(), rows)
-    turns = [(photo, row, name, json.dumps(list(map(id_of, its)))) for photo, row, (name, its) in new]
-    rows = [(source, photo, hash_id(name + ids), name, ids, row) for photo, row, name, ids in turns]
-    return insert_rows(conn, conversations, conversations.c.keys(), rows, if_new=True)
+    insert_rows(conn, exchanges, ("id", "question", "answer", "options", "task", "crop", "problem", "general"), rows)
+    rows = []
+    for photo, row, conversation in new:
+        ids = json.dumps(list(map(id_of, conversation.exchanges)))
+        rows.append((source, photo, hash_id(conversation.name + ids), conversation.name, ids, row))
+    columns = ("source_id", "photo_id", "key", "name", "exchanges", "row")
+    return insert_rows(conn, conversations, columns, rows, if_new=True)
 
 
 def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, list[list[int]]]]:
-    """The conversations of the sources `of`, in order, by photo and then by source. Each is its exchanges' ids."""
-    own = conversations.c
-    query = select(own.photo_id, own.source_id, own.exchanges).where(own.source_id.in_(of), among(own.photo_id, photos))
-    found: dict[int, dict[int, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
-    for photo, source, ids in conn.execute(
-        query.order_by(own.source_id, own.photo_id, own.row.nulls_first(), own.name)
-    ):
-        found[photo][source].append(ids)
-    return found
+    """Return the conversations of the sources `of`, by photo and then by source. Each is a list of exchanges' ids."""
+    photo, source, ids, row, name = conversations.c["photo_id", "source_id", "exchanges", "row", "name"]
+    query = select(photo, source, ids).where(source.in_(of), among(photo, photos))
+    by_photo: dict[int, dict[int, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
+    for photo_id, source_id, conversation in conn.execute(query.order_by(source, photo, row.nulls_first(), name)):
+        by_photo[photo_id][source_id].append(conversation)
+    return by_photo
 
 
 def get(conn: Connection, ids: Collection[int]) -> dict[int, Exchange]:
     return {
-        id: Exchange(question, answer, tuple(options or ()), task, Diagnosis(crop, problem), general)
-        for id, question, answer, options, task, crop, problem, general in conn.execute(
-            select(exchanges).where(among(exchanges.c.id, ids))
+        row.id: Exchange(
+            row.question, row.answer, tuple(row.options or ()), row.task, Diagnosis(row.crop, row.problem), row.general
         )
+        for row in conn.execute(select(exchanges).where(among(exchanges.c.id, ids)))
     }
 
 
 def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> None:
     rows = [
-        dict(zip(checks.c.keys(), (seq, *check[:4], *check.written_for, check.general), strict=True))
+        (seq, c.exchange, c.action, c.question, c.answer, c.written_for.crop, c.written_for.problem, c.general)
         for seq, made in by_decision.items()
-        for check in made
+        for c in made
     ]
-    if rows:
-        conn.execute(insert(checks), rows)
+    columns = ("seq", "exchange_id", "action", "question", "answer", "crop", "problem", "general")
+    insert_rows(conn, checks, columns, rows)
 
 
 def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[Check, ...]]:
-    found: dict[int, tuple[Check, ...]] = {}
-    for row in _OF_DECISIONS.rows(conn, listing(decisions)):
-        found[row[0]] = (*found.get(row[0], ()), _check(row))
-    return found
+    by_decision: dict[int, tuple[Check, ...]] = {}
+    for row in conn.execute(_OF_DECISIONS, {"ids": decisions}).all():
+        by_decision[row.seq] = (*by_decision.get(row.seq, ()), _check(row))
+    return by_decision
 
 
 def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
-    """The latest standing check of each of these exchanges, on whichever photo it was made."""
+    """Return the latest standing check of each of these exchanges, on whichever photo it was made."""
     query = select(checks).where(among(checks.c.exchange_id, ids), _STANDS)
     return {row.exchange_id: _check(row) for row in conn.execute(query.order_by(checks.c.seq))}
 
 
 def last_general_check(conn: Connection) -> int | None:
-    seq: int | None = _LAST_GENERAL.value(conn)
-    return seq
+    return conn.scalar(_LAST_GENERAL)
 
 
-def _check(row: Sequence[Any]) -> Check:
-    _, exchange, action, question, answer, crop, problem, general = row
-    return Check(exchange, action, question, answer, Diagnosis(crop, problem), general)
+def _check(row: Row[*tuple[Any, ...]]) -> Check:
+    return Check(row.exchange_id, row.action, row.question, row.answer, Diagnosis(row.crop, row.problem), row.general)

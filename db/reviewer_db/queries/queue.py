@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, Select, bindparam, case, delete, exists, func, insert, or_, select, union_all
 
-from reviewer_db.bulk import LISTED, count_rows, listing
-from reviewer_db.prepared import Prepared
+from reviewer_db.bulk import IDS, count_rows
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
 from reviewer_db.queries.events import ME
@@ -26,76 +25,73 @@ _BEGUN_BY = func.coalesce(
         (exists().where(skips.c.photo_id == photos.c.id, skips.c.odd, _SKIP_STANDS), 0),
     ),
 )
-_REMOVE = Prepared(delete(queue).where(queue.c.photo_id.in_(LISTED)))
-_REFILL = Prepared(
-    insert(queue).from_select(queue.c.keys(), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(LISTED)))
-)
+_REMOVE = delete(queue).where(queue.c.photo_id.in_(IDS))
+_ADD = insert(queue).execution_options(preserve_rowcount=True)
+_COLUMNS = ("photo_id", "place", "lacking")
+_REFILL = _ADD.from_select((*_COLUMNS, "begun_by"), _WAITING.add_columns(_BEGUN_BY).where(photos.c.id.in_(IDS)))
 _NEW = _WAITING.where(~exists().where(queue.c.photo_id == photos.c.id))
-_ADD_NEW = Prepared(insert(queue).from_select(queue.c.keys()[:3], _NEW.where(photos.c.id.in_(LISTED))))
+_ADD_NEW = _ADD.from_select(_COLUMNS, _NEW.where(photos.c.id.in_(IDS)))
 
 _SKIPPED = exists().where(skips.c.photo_id == queue.c.photo_id, _MY_SKIP)
+# `+ 0` makes SQLite use the index of photos, and not that of reviewers.
 _ANSWERED = exists().where(standing.c.photo_id == queue.c.photo_id, standing.c.voted, standing.c.reviewer_id + 0 == ME)
 _HOLDERS = select(func.count()).where(
     handouts.c.photo_id == queue.c.photo_id, handouts.c.reviewer_id != ME, handouts.c.until > bindparam("now")
 )
 _FREE = _HOLDERS.scalar_subquery() < func.coalesce(queue.c.lacking, bindparam("overlap"))
-_OPEN = Prepared(
-    select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(LISTED), ~_ANSWERED)
-)
-_FOR_ME = select(queue.c.photo_id).where(~_ANSWERED, ~_SKIPPED, _FREE, queue.c.photo_id.not_in(LISTED))
-_AUDITS = Prepared(_FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most")))
-_LAST = Prepared(_FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place.desc()).limit(bindparam("most")))
+_OPEN = select(queue.c.photo_id, _FREE, _SKIPPED, queue.c.begun_by).where(queue.c.photo_id.in_(IDS), ~_ANSWERED)
+_FOR_ME = select(queue.c.photo_id).where(~_ANSWERED, ~_SKIPPED, _FREE, queue.c.photo_id.not_in(IDS))
+_AUDITS = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place).limit(bindparam("most"))
+_LAST = _FOR_ME.where(queue.c.begun_by.is_(None)).order_by(queue.c.place.desc()).limit(bindparam("most"))
 # Two ranges of the index, so that a reviewer who is far ahead does not walk through all that they have begun.
-_BEGUN = Prepared(
-    union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
-)
-_MY_SKIPS = Prepared(
+_BEGUN = union_all(_FOR_ME.where(queue.c.begun_by < ME), _FOR_ME.where(queue.c.begun_by > ME)).limit(bindparam("most"))
+_MY_SKIPS = (
     select(skips.c.photo_id)
     .where(_MY_SKIP, exists().where(queue.c.photo_id == skips.c.photo_id, ~_ANSWERED))
     .group_by(skips.c.photo_id)
     .order_by(func.max(skips.c.seq))
 )
-_IS_ODD = Prepared(select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS)))
+_IS_PICKED_OUT = select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS))
 
 
 class Taker:
-    """The queue as it is for one reviewer at one moment."""
+    """The queue as one reviewer sees it at one moment."""
 
     def __init__(self, conn: Connection, reviewer: str, overlap: int, now: float) -> None:
-        self._conn, self._given = conn, {"me": reviewer.casefold(), "overlap": overlap, "now": now}
+        self._conn, self._parameters = conn, {"me": reviewer.casefold(), "overlap": overlap, "now": now}
 
     def open_among(self, ids: Collection[int]) -> dict[int, tuple[bool, bool, bool]]:
-        """Those of `ids` that await this reviewer, with whether each is free, skipped by them, and singled out."""
-        rows = _OPEN.rows(self._conn, listing(ids, **self._given))
+        """Return those of `ids` that await this reviewer: whether each is free, skipped by them, and picked out."""
+        rows = self._conn.execute(_OPEN, {"ids": ids, **self._parameters}).all()
         return {id: (bool(free), skipped, begun == 0) for id, free, skipped, begun in rows}
 
     def audits(self, most: int, besides: Collection[int]) -> Sequence[int]:
-        """The first in the random order that nobody has begun and that this reviewer may take."""
-        return _AUDITS.values(self._conn, listing(besides, most=most, **self._given))
+        """Return the first photos in the random order that nobody has begun and this reviewer may take."""
+        return self._conn.scalars(_AUDITS, {"ids": besides, "most": most, **self._parameters}).all()
 
     def last(self, most: int, besides: Collection[int]) -> Sequence[int]:
-        """As `audits`, from the far end."""
-        return _LAST.values(self._conn, listing(besides, most=most, **self._given))
+        """Return such photos as `audits` does, from the far end of the random order."""
+        return self._conn.scalars(_LAST, {"ids": besides, "most": most, **self._parameters}).all()
 
     def begun(self, most: int, besides: Collection[int]) -> Sequence[int]:
-        """Those that wait for a second answer, or were picked out in the grid."""
-        return _BEGUN.values(self._conn, listing(besides, most=most, **self._given))
+        """Return the photos that wait for a second answer, or were picked out in the grid."""
+        return self._conn.scalars(_BEGUN, {"ids": besides, "most": most, **self._parameters}).all()
 
 
 def refresh(conn: Connection, ids: Collection[int]) -> None:
     """Make the queue hold exactly those of `ids` that await review and are neither broken nor changed."""
-    removed = _REMOVE.run(conn, listing(ids))
-    project.count(conn, waiting=_REFILL.run(conn, listing(ids)) - removed)
+    removed = conn.execute(_REMOVE, {"ids": ids}).rowcount
+    project.count(conn, waiting=conn.execute(_REFILL, {"ids": ids}).rowcount - removed)
 
 
 def lacking(conn: Connection, ids: range) -> Sequence[int]:
-    """Those of `ids` that an import has added and not yet put in line, in their random order."""
+    """Return those of `ids` that an import has added and not yet queued, in their random order."""
     new = _NEW.with_only_columns(photos.c.id).where(photos.c.id.between(ids.start, ids.stop - 1))
     return conn.scalars(new.order_by(photos.c.draw)).all()
 
 
 def add_new(conn: Connection, ids: Collection[int]) -> None:
-    project.count(conn, waiting=_ADD_NEW.run(conn, listing(ids)))
+    project.count(conn, waiting=conn.execute(_ADD_NEW, {"ids": ids}).rowcount)
 
 
 def length(conn: Connection) -> int:
@@ -103,13 +99,13 @@ def length(conn: Connection) -> int:
 
 
 def out_of_step(conn: Connection) -> Sequence[int]:
-    """Photos that await review and are not in the queue, or the other way about."""
+    """Return the photos that await review and are not in the queue, or the other way about."""
     queued = exists().where(queue.c.photo_id == photos.c.id)
     return conn.scalars(select(photos.c.id).outerjoin_from(photos, finals).where(queued != _WAITS)).all()
 
 
 def in_random_order(conn: Connection, limit: int | None) -> Sequence[int]:
-    """The photos that the audit has yet to ask for."""
+    """Return the photos that the audit has yet to ask for."""
     unasked = ~exists().where(
         standing.c.photo_id == queue.c.photo_id, or_(standing.c.voted, standing.c.role == "blind")
     )
@@ -117,8 +113,8 @@ def in_random_order(conn: Connection, limit: int | None) -> Sequence[int]:
 
 
 def skipped(conn: Connection, reviewer: str) -> Sequence[int]:
-    """Photos that the reviewer skipped and that still await them, the longest skipped first."""
-    return _MY_SKIPS.values(conn, {"me": reviewer.casefold()})
+    """Return the photos that the reviewer skipped and that still await them, the longest skipped first."""
+    return conn.scalars(_MY_SKIPS, {"me": reviewer.casefold()}).all()
 
 
 def skipped_by_any(conn: Connection) -> Sequence[int]:
@@ -132,7 +128,7 @@ def skip(conn: Connection, photo: int, reviewer: str, key: str, *, odd: bool = F
 
 
 def is_odd(conn: Connection, photo: int) -> bool:
-    return bool(_IS_ODD.value(conn, {"photo": photo}))
+    return bool(conn.scalar(_IS_PICKED_OUT, {"photo": photo}))
 
 
 def skipped_photo(conn: Connection, seq: int) -> int:

@@ -9,7 +9,8 @@ from reviewer_db.bulk import insert_rows
 from reviewer_db.records import Score, Subject
 from reviewer_db.schema import checks, finals, scores, sources, standing
 
-_COLUMNS = ("subject", "target", "digest", "member", "photo_id", "score", "clarity", "relevance", "reason", "text")
+_COLUMNS = ["photo_id" if field == "photo" else field for field in Score._fields]
+"""The column of each field of `Score`."""
 
 
 class Tally(NamedTuple):
@@ -22,47 +23,44 @@ class Tally(NamedTuple):
 
 
 def add(conn: Connection, source: int, new: Sequence[Score]) -> None:
-    insert_rows(conn, scores, (*_COLUMNS, "source_id"), [(*its, source) for its in new], if_new=True)
+    insert_rows(conn, scores, (*_COLUMNS, "source_id"), [(*score, source) for score in new], if_new=True)
 
 
 def of_source(conn: Connection, source: int) -> Iterator[Score]:
     query = select(*scores.c[*_COLUMNS]).where(scores.c.source_id == source)
-    return map(Score._make, conn.execute(query.order_by(*scores.c[*_COLUMNS[:4]])))
+    return map(Score._make, conn.execute(query.order_by(*scores.c["subject", "target", "digest", "member"])))
 
 
 def of_description(conn: Connection, target: int, digest: int) -> list[Score]:
-    own = scores.c
-    found = _latest(own.subject == "descriptions", own.target == target, own.digest == digest)
-    return [Score._make(row) for row in conn.execute(select(*found.c[*_COLUMNS]).order_by(found.c.member))]
+    judged = _latest(scores.c.subject == "descriptions", scores.c.target == target, scores.c.digest == digest)
+    return [Score._make(row) for row in conn.execute(select(*judged.c[*_COLUMNS]).order_by(judged.c.member))]
 
 
 def means(conn: Connection, subject: Subject, of: Collection[int], below: float) -> Sequence[tuple[int, int, float]]:
-    """The photo, digest and mean score of each text that has a photo to raise."""
-    own = scores.c
-    query = select(own.photo_id, own.digest, _mean(own.score)).group_by(own.target, own.digest, own.photo_id)
-    query = query.where(own.subject == subject, own.source_id.in_(of), own.photo_id.is_not(None))
-    return [(photo, digest, mean) for photo, digest, mean in conn.execute(query.having(_mean(own.score) < below))]
+    """Return the photo, digest and mean score of each text that belongs to a photo and scores less than `below`."""
+    photo, mean = scores.c.photo_id, _mean(scores.c.score)
+    query = select(photo, scores.c.digest, mean).group_by(scores.c.target, scores.c.digest, photo).having(mean < below)
+    return conn.execute(query.where(scores.c.subject == subject, scores.c.source_id.in_(of), photo.is_not(None))).all()
 
 
 def beside_captions(conn: Connection) -> list[Tally]:
-    """Of captions that an expert was given and examined, on photos that are settled."""
+    """Tally the scores of captions against whether experts kept them, on settled photos where they examined one."""
     examined = (finals.c.status == "settled", finals.c.examined.contains("caption"), finals.c.offered_digest != 0)
-    found = _latest(scores.c.subject == "captions", scores.c.target.in_(select(finals.c.photo_id).where(*examined)))
-    same = and_(finals.c.photo_id == found.c.target, finals.c.offered_digest == found.c.digest)
+    judged = _latest(scores.c.subject == "captions", scores.c.target.in_(select(finals.c.photo_id).where(*examined)))
+    same = and_(finals.c.photo_id == judged.c.target, finals.c.offered_digest == judged.c.digest)
     kept = (finals.c.caption_state == "confirmed").label("kept")
-    return _tallied(conn, select(*found.c["member", "target", "score"], kept).join_from(found, finals, same))
+    return _tallied(conn, select(*judged.c["member", "target", "score"], kept).join_from(judged, finals, same))
 
 
 def beside_answers(conn: Connection) -> list[Tally]:
-    """By each answer's latest check that stands."""
+    """Tally the scores of answers against each answer's latest standing check."""
     last = select(checks.c.exchange_id, func.max(checks.c.seq).label("seq")).where(checks.c.general)
-    latest = last.join(standing, standing.c.seq == checks.c.seq).group_by(checks.c.exchange_id).subquery()
-    found = _latest(scores.c.subject == "answers")
-    query = select(*found.c["member", "target", "score"], (checks.c.action == "confirmed").label("kept"))
-    query = query.join_from(found, latest, latest.c.exchange_id == found.c.target)
-    return _tallied(
-        conn, query.join(checks, and_(checks.c.exchange_id == found.c.target, checks.c.seq == latest.c.seq))
-    )
+    checked = last.join(standing, standing.c.seq == checks.c.seq).group_by(checks.c.exchange_id).subquery()
+    judged = _latest(scores.c.subject == "answers")
+    query = select(*judged.c["member", "target", "score"], (checks.c.action == "confirmed").label("kept"))
+    query = query.join_from(judged, checked, checked.c.exchange_id == judged.c.target)
+    query = query.join(checks, and_(checks.c.exchange_id == judged.c.target, checks.c.seq == checked.c.seq))
+    return _tallied(conn, query)
 
 
 def _mean(score: ColumnElement[int]) -> ColumnElement[float]:
@@ -70,18 +68,21 @@ def _mean(score: ColumnElement[int]) -> ColumnElement[float]:
 
 
 def _latest(*wanted: ColumnElement[bool]) -> Subquery:
-    """A judge's last word on each text, over all finished sources."""
-    own = scores.c
-    age = func.row_number().over(partition_by=own["target", "digest", "member"], order_by=own.source_id.desc())
+    """Select each judge's latest score of each text, over all finished sources."""
+    age = func.row_number().over(
+        partition_by=scores.c["target", "digest", "member"], order_by=scores.c.source_id.desc()
+    )
     every = select(scores, age.label("age")).join(sources).where(sources.c.ready, *wanted).subquery()
     return select(every).where(every.c.age == 1).subquery()
 
 
 def _tallied(conn: Connection, rows: Select[*tuple[Any, ...]]) -> list[Tally]:
-    own = rows.subquery().c
-    panel = select(_mean(own.score).label("score"), own.kept).group_by(own.target, own.kept).subquery().c
+    text = rows.subquery().c
+    panel = select(_mean(text.score).label("score"), text.kept).group_by(text.target, text.kept).subquery().c
     queries = (
-        select(own.member, own.score, own.kept, func.count()).group_by(own.member, own.score, own.kept),
+        select(text.member, text.score, text.kept, func.count()).group_by(text.member, text.score, text.kept),
         select(null(), panel.score, panel.kept, func.count()).group_by(panel.score, panel.kept),
     )
-    return [Tally._make(row) for query in queries for row in conn.execute(query)]
+    return [
+        Tally(member, score, kept, texts) for query in queries for member, score, kept, texts in conn.execute(query)
+    ]

@@ -5,43 +5,39 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, Text, cast, func, insert, select, update
 
-from reviewer_db.bulk import LISTED, among, as_json, insert_rows, listing, numbers, streamed
-from reviewer_db.prepared import Prepared
+from reviewer_db.bulk import IDS, among, as_json, id_list, insert_rows, streamed
 from reviewer_db.queries import events, label_values
 from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
 from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources, trained_photos
 
-_ALL = Prepared(select(sources).order_by(sources.c.id))
-_PINS = Prepared(select(reference_changes).order_by(reference_changes.c.seq.desc()))
-_STAMP = Prepared(
-    select(
-        *sources.c["id", "photos"],
-        cast(sources.c.ready, Text),
-        cast(sources.c.fields, Text),
-        select(func.max(reference_changes.c.seq)).scalar_subquery(),
-    ).order_by(sources.c.id)
-)
-_PROPOSALS = Prepared(
-    select(proposals)
-    .where(proposals.c.source_id.in_(numbers("sources")), proposals.c.photo_id.in_(LISTED))
+_ALL = select(sources).order_by(sources.c.id)
+_PINS = select(reference_changes).order_by(reference_changes.c.seq.desc())
+_STAMP = select(
+    *sources.c["id", "photos"],
+    cast(sources.c.ready, Text),
+    cast(sources.c.fields, Text),
+    select(func.max(reference_changes.c.seq)).scalar_subquery(),
+).order_by(sources.c.id)
+_CELLS = ("photo_id", "finding_id", "caption", "confidence", "alternatives", "raw", "votes", "fallback")
+_PROPOSALS = (
+    select(*proposals.c["source_id", *_CELLS])
+    .where(proposals.c.source_id.in_(id_list("sources")), proposals.c.photo_id.in_(IDS))
     .order_by(proposals.c.source_id, proposals.c.photo_id)
 )
 
 Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
-"""A photo, finding, votes, fallback, confidence, alternatives as JSON, and caption."""
+"""A proposal's photo, label value's id, votes, fallback, confidence, alternatives as JSON, and caption."""
 
 
 def list_all(conn: Connection) -> list[Source]:
-    """Every version of every source, oldest first, those still being imported included."""
-    return [
-        Source(id, name, version, kind, fingerprint, origin, tuple(fields), photos, ready, tuple(members), quorum)
-        for id, name, version, kind, fingerprint, origin, fields, photos, ready, members, quorum in _ALL.rows(conn)
-    ]
+    """Return every version of every source, oldest first, including those still being imported."""
+    rows = conn.execute(_ALL).mappings()
+    return [Source(**{**row, "fields": tuple(row["fields"]), "members": tuple(row["members"])}) for row in rows]
 
 
 def stamp(conn: Connection) -> object:
-    """Differs whenever the sources or the references do."""
-    return _STAMP.rows(conn)
+    """Return a value that changes whenever the sources or the references do."""
+    return conn.execute(_STAMP).all()
 
 
 def add(
@@ -73,14 +69,8 @@ def add_proposals(conn: Connection, source: int, import_seq: int, new: Sequence[
     used -= set(conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)))
     if used:
         conn.execute(insert(source_findings), [{"source_id": source, "finding_id": id} for id in used])
-    rows = [
-        (
-            *(source, photo, import_seq, label_values.id_of(label), label.caption, confidence, _as_json(others)),
-            *(as_json(raw), " ".join(str(label_values.id_of(vote)) for vote in votes) if votes else None, fallback),
-        )
-        for _, photo, label, confidence, others, raw, votes, fallback, _ in new
-    ]
-    insert_rows(conn, proposals, proposals.c.keys(), rows)
+    rows = [(source, import_seq, *_cells(proposal)) for proposal in new]
+    insert_rows(conn, proposals, ("source_id", "import_seq", *_CELLS), rows)
     conn.execute(update(sources).where(sources.c.id == source).values(photos=sources.c.photos + len(new)))
 
 
@@ -90,21 +80,21 @@ def photos_covered(conn: Connection, source: int, photos: Collection[int]) -> se
 
 
 def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, Proposal]]:
-    """The proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
-    rows = _PROPOSALS.rows(conn, listing(photos, sources=of))
-    found: dict[int, dict[int, Proposal]] = defaultdict(dict)
-    for source, photo, _, finding, caption, confidence, alternatives, raw, votes, fallback in rows:
+    """Return the proposals of the sources `of`, by photo and then by source. A photo with none maps to {}."""
+    rows = conn.execute(_PROPOSALS, {"ids": photos, "sources": of}).all()
+    by_photo: dict[int, dict[int, Proposal]] = defaultdict(dict)
+    for source, photo, value_id, caption, confidence, alternatives, raw, votes, fallback in rows:
         others = tuple(Alternative(label_values.label(conn, id), share) for id, share in alternatives or ())
-        label = label_values.label(conn, finding, caption)
-        found[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
-    return found
+        label = label_values.label(conn, value_id, caption)
+        by_photo[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
+    return by_photo
 
 
 def stored(conn: Connection, source: int) -> Iterator[Sequence[Stored]]:
-    """Batches of all that a source proposed."""
-    own = proposals.c
-    query = select(*own["photo_id", "finding_id", "votes", "fallback", "confidence"], cast(own.alternatives, Text))
-    return streamed(conn, query.add_columns(own.caption).where(own.source_id == source).order_by(own.photo_id))
+    """Yield batches of a source's proposals as they are stored."""
+    query = select(*proposals.c["photo_id", "finding_id", "votes", "fallback", "confidence"])
+    query = query.add_columns(cast(proposals.c.alternatives, Text), proposals.c.caption)
+    return streamed(conn, query.where(proposals.c.source_id == source).order_by(proposals.c.photo_id))
 
 
 def captions(conn: Connection, source: int) -> Iterator[tuple[int, str]]:
@@ -113,35 +103,35 @@ def captions(conn: Connection, source: int) -> Iterator[tuple[int, str]]:
 
 
 def decided_before(conn: Connection, source: int) -> Sequence[int]:
-    """Photos on which an expert had answered by the time that the source was imported."""
+    """Return the photos on which an expert had answered by the time that the source was imported."""
     imported = select(proposals.c.import_seq).where(proposals.c.source_id == source).limit(1).scalar_subquery()
     return conn.scalars(select(decisions.c.photo_id).where(decisions.c.seq < imported)).all()
 
 
 def add_trained(conn: Connection, source: int, photos: Collection[int]) -> None:
-    insert_rows(conn, trained_photos, trained_photos.c.keys(), [(source, id) for id in photos], if_new=True)
+    insert_rows(conn, trained_photos, ("source_id", "photo_id"), [(source, id) for id in photos], if_new=True)
 
 
 def trained(conn: Connection, source: int) -> Sequence[int]:
-    """The photos that its model was trained on, as far as that is known."""
+    """Return the photos that a source's model was trained on, as far as that is known."""
     return conn.scalars(select(trained_photos.c.photo_id).where(trained_photos.c.source_id == source)).all()
 
 
 def findings_of(conn: Connection, source: int) -> list[Label]:
-    """All that it proposes, as alternatives and votes too."""
+    """Return every label value that a source proposes, as an alternative or a vote too."""
     ids = conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)).all()
     return [label_values.label(conn, id) for id in ids]
 
 
 def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
+    """Return the members' labels from a proposal's stored `votes`."""
     return tuple(label_values.label(conn, int(id)) for id in votes.split()) if votes else ()
 
 
 def pinned(conn: Connection) -> tuple[list[int], list[int]]:
-    """The ids of the sources that have been the reference, and the captions' reference, the latest first."""
-    rows = _PINS.rows(conn)
-    labels, captions = ([source for _, source, for_captions in rows if for_captions == its] for its in (False, True))
-    return labels, captions
+    """Return the ids of the sources that have been the reference, and the captions' reference, the latest first."""
+    rows = conn.execute(_PINS).all()
+    return [row.source_id for row in rows if not row.for_captions], [row.source_id for row in rows if row.for_captions]
 
 
 def pin(conn: Connection, source: int, *, for_captions: bool) -> None:
@@ -149,5 +139,9 @@ def pin(conn: Connection, source: int, *, for_captions: bool) -> None:
     conn.execute(insert(reference_changes), row)
 
 
-def _as_json(alternatives: Sequence[Alternative]) -> str | None:
-    return as_json([(label_values.id_of(label), share) for label, share in alternatives]) if alternatives else None
+def _cells(proposal: Proposal) -> tuple[object, ...]:
+    """Return a proposal's value for each of `_CELLS`."""
+    label, id_of = proposal.label, label_values.id_of
+    alternatives = as_json([(id_of(other.label), other.confidence) for other in proposal.alternatives])
+    raw, votes = as_json(proposal.raw), " ".join([str(id_of(vote)) for vote in proposal.votes]) or None
+    return proposal.photo, id_of(label), label.caption, proposal.confidence, alternatives, raw, votes, proposal.fallback

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from reviewer_db.prepared import Prepared
 from reviewer_db.queries import events
 from reviewer_db.records import Access, User
 from reviewer_db.schema import failed_logins, logins, reviewers, users
 
 _ALL = select(reviewers.c.name, *users.c["role", "disabled"]).join_from(users, reviewers)
-_ANY = Prepared(select(users.c.reviewer_id).limit(1))
-_SIGNED_IN = Prepared(
-    _ALL.join(logins).where(logins.c.token == bindparam("token"), logins.c.until > bindparam("now"), ~users.c.disabled)
+_ANY = select(users.c.reviewer_id).limit(1)
+_SIGNED_IN = _ALL.join(logins).where(
+    logins.c.token == bindparam("token"), logins.c.until > bindparam("now"), ~users.c.disabled
 )
 
 
@@ -22,11 +21,11 @@ class Account(NamedTuple):
 
 
 def exist(conn: Connection) -> bool:
-    return bool(_ANY.rows(conn))
+    return conn.scalar(_ANY) is not None
 
 
 def list_all(conn: Connection) -> list[User]:
-    return [User._make(row) for row in conn.execute(_ALL.order_by(reviewers.c.folded))]
+    return [User(**row._mapping) for row in conn.execute(_ALL.order_by(reviewers.c.folded))]
 
 
 def find(conn: Connection, name: str) -> Account | None:
@@ -49,7 +48,8 @@ def sign_in(conn: Connection, name: str, token: str, now: float, until: float) -
 
 
 def signed_in(conn: Connection, token: str, now: float) -> User | None:
-    return next(map(User._make, _SIGNED_IN.rows(conn, {"token": token, "now": now})), None)
+    row = conn.execute(_SIGNED_IN, {"token": token, "now": now}).first()
+    return User(**row._mapping) if row else None
 
 
 def sign_out(conn: Connection, token: str) -> None:
@@ -61,13 +61,13 @@ def sign_out_everywhere(conn: Connection, name: str, besides: str = "") -> None:
 
 
 def failures(conn: Connection, name: str) -> tuple[int, float]:
-    """How many tries in a row have failed, and when the next may be made."""
+    """Return how many tries in a row have failed, and when the next may be made."""
     row = conn.execute(select(*failed_logins.c["tries", "until"]).where(failed_logins.c.name == name)).first()
     return (row.tries, row.until) if row else (0, 0)
 
 
 def forget_failures(conn: Connection, name: str, before: float = 0) -> None:
-    """Those of `name`, and everybody's that ended `before`."""
+    """Delete the failures of `name`, and anybody's whose wait ended earlier than `before`."""
     conn.execute(delete(failed_logins).where((failed_logins.c.name == name) | (failed_logins.c.until < before)))
 
 

@@ -16,7 +16,7 @@ from sqlalchemy import (
 from reviewer_db.records import Kind, NameAction, Part
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
-# A label less its caption. Few differ, so rates are counted over pairs of these ids.
+# Label values: labels without their captions. Few differ, so rates are counted over pairs of these ids.
 findings = Table(
     "findings",
     metadata,
@@ -27,7 +27,7 @@ findings = Table(
     required("further", JSON),
     Column("stage", Text),
     Column("severity", Text),
-    required("met", Integer, index=True),  # rises with each batch of new findings
+    required("met", Integer, index=True),  # the number of the batch that stored it
 )
 
 name_changes = Table(
@@ -95,9 +95,9 @@ proposals = Table(
     required("finding_id", ForeignKey("findings.id")),
     Column("caption", Text),
     Column("confidence", Float),
-    Column("alternatives", JSON(none_as_null=True)),  # [[finding id, confidence], ...]
+    Column("alternatives", JSON(none_as_null=True)),  # [[label value's id, confidence], ...]
     Column("raw", JSON(none_as_null=True)),  # cells as they arrived, where that is not how they are stored
-    Column("votes", Text),  # a finding id for each member, with spaces between
+    Column("votes", Text),  # a label value's id for each member, with spaces between
     required("fallback", Boolean),
     CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),
 )

@@ -114,7 +114,7 @@ copies = Table(
     Column("first_id", ForeignKey("photos.id")),  # the same after `separations`, or null if they leave it alone
 )
 
-# A lead's word on a group as it then stood: files in different parts are not copies of one another.
+# A lead's division of a group as it then stood: files in different parts are not copies of one another.
 separations = Table(
     "separations",
     metadata,

@@ -19,7 +19,7 @@ users = Table(
     metadata,
     Column("reviewer_id", ForeignKey("reviewers.id"), primary_key=True),
     required("role", Text),
-    required("password", Text),  # its Argon2 hash
+    required("password", Text),  # an Argon2 hash
     required("disabled", Boolean),
     one_of("role", Access),
 )

@@ -61,7 +61,7 @@ def fill(job):
     job.decide("tied.jpg", BO, crop="teff", disease="smudge")
     project.settings(overlap=1)
     [blast] = [path for path in job.paths().values() if path.endswith("Blast/a.jpg")]
-    first, second, third = (its.id for its in job.card(blast, ANN).questions)
+    first, second, third = (question.id for question in job.card(blast, ANN).questions)
     checks = (Checked(first, "corrected", answer="A simulated correction."), Checked(second, "dropped"))
     job.decide(blast, ANN, about={"checks": (*checks, Checked(third, "confirmed"))}, crop="rice", disease="blast")
     job.sheet("image,crop,disease\nvendor.jpg,teff,rust", BO)
@@ -78,8 +78,8 @@ def fill(job):
         users.add(conn, LEAD, "lead", argon2.PasswordHasher().hash(PASSWORD))
 
 
-def said(project):
-    """What the API gives, as JSON would hold it."""
+def api_results(project):
+    """Return what the API gives, as JSON would hold it."""
 
     def rows(frame):
         return json.loads(frame.to_json(orient="records", date_format="iso", date_unit="s"))
@@ -93,8 +93,8 @@ def said(project):
         "settings": project.settings(),
         "report": {name: report[name] for name in ("photos", "simulated", "verdicts", "final_labels", "captions")},
         "rates": {
-            title: {field: {name: its[field][name] for name in RATE} for field in ("diagnosis", "crop", "caption")}
-            for title, its in report["sources"].items()
+            title: {field: {name: source[field][name] for name in RATE} for field in ("diagnosis", "crop", "caption")}
+            for title, source in report["sources"].items()
         },
     }
 
@@ -110,7 +110,7 @@ def main():
         with reviewer.open(top / "project") as project:
             project.folder.mkdir()
             fill(Job(project, project.folder / "photos"))
-            expected = {"api": said(project), "export": texts(top / "export")}
+            expected = {"api": api_results(project), "export": texts(top / "export")}
         with closing(sqlite3.connect(top / "project" / "review.db")) as db:
             script = "\n".join(("-- A simulated project, made by make.py.", *db.iterdump()))
     for suffix, text in ((".sql", script), (".json", json.dumps(expected, indent=1, ensure_ascii=False))):

@@ -1,18 +1,17 @@
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import create_engine
 from sqlalchemy.exc import IntegrityError
 
 import reviewer
-from reviewer_db import engine, migrate, schema
+from reviewer_db import Database, engine, migrate, schema
+from tests.db.formats import make
 
 SQLITE = pytest.mark.parametrize("backend", ["sqlite"])
 
@@ -26,11 +25,31 @@ def test_the_named_revision_is_the_newest_migration():
     assert ScriptDirectory(str(migrate.MIGRATIONS)).get_heads() == [engine.REVISION]
 
 
-@SQLITE
-def test_commits_are_durable(job):
-    with job.usual().store.read() as conn:
-        pragmas = [conn.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
-    assert pragmas == ["wal", 2]
+def described(db):
+    """Return each table's clauses and options, in any order, with the order of its columns and of its indexes."""
+    schema_rows = db.execute("SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY tbl_name, rowid").fetchall()
+    clauses, indexes = {}, [name for kind, name, _, sql in schema_rows if kind == "index" and sql]
+    for kind, name, _, sql in schema_rows:
+        if kind == "table":
+            body, _, options = sql.partition("(")[2].rpartition(")")
+            parts = sorted(part.strip() for part in re.split(r", \s*(?![^()]*\))", body))
+            clauses[name] = parts, options.strip(), db.execute(f"PRAGMA table_info({name})").fetchall()
+        elif sql:
+            clauses[name] = sql
+    return clauses, indexes
+
+
+def test_the_baseline_builds_the_schema_of_the_first_release(tmp_path):
+    with closing(Database(tmp_path / "new.db")) as database:
+        database.upgrade(to="0005")
+    with closing(sqlite3.connect(tmp_path / "new.db")) as new, closing(sqlite3.connect(":memory:")) as released:
+        released.executescript((make.HERE / "0005.sql").read_text(encoding="utf-8"))
+        assert described(new) == described(released)
+
+
+def test_no_migration_imports_code_that_can_change():
+    for file in migrate.MIGRATIONS.rglob("*.py"):
+        assert not re.search(r"(from|import) reviewer", file.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -49,17 +68,20 @@ def test_history_cannot_be_rewritten(job, statement):
 
 
 @SQLITE
-def test_a_newer_project_is_refused_untouched(job):
+@pytest.mark.parametrize(
+    ("revision", "message"), [("9999", "newer Crop Reviewer"), ("0004", "before the first release")]
+)
+def test_a_project_in_an_unknown_format_is_refused_untouched(job, revision, message):
     job.usual().project.close()
     (job.project.folder / "reviewer.toml").unlink()
     file = job.project.folder / "review.db"
     with closing(sqlite3.connect(file)) as db, db:
-        db.execute("UPDATE alembic_version SET version_num = '9999'")
+        db.execute("UPDATE alembic_version SET version_num = ?", [revision])
     before = file.read_bytes()
-    with pytest.raises(reviewer.ReviewerError, match="newer Crop Reviewer"):
+    with pytest.raises(reviewer.ReviewerError, match=message):
         job.project.status()
     assert file.read_bytes() == before
-    assert not {"reviewer.toml", "backups"} & {its.name for its in job.project.folder.iterdir()}
+    assert not {"reviewer.toml", "backups"} & {path.name for path in job.project.folder.iterdir()}
 
 
 def test_an_open_project_takes_no_more_once_a_newer_version_has_upgraded_it(job):
@@ -74,10 +96,13 @@ def test_an_open_project_takes_no_more_once_a_newer_version_has_upgraded_it(job)
     assert job.dump() == before
 
 
-@SQLITE
-def test_both_databases_guard_the_same_tables(job):
+def test_triggers_guard_every_table_of_the_history(job, backend):
+    query = {
+        "sqlite": "SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'",
+        "postgresql": "SELECT event_object_table FROM information_schema.triggers",
+    }
     with job.usual().store.read() as conn:
-        guarded = set(conn.exec_driver_sql("SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'").scalars())
+        guarded = set(conn.exec_driver_sql(query[backend]).scalars())
     assert guarded == {table.name for table in schema.HISTORY}
 
 
@@ -99,31 +124,6 @@ def test_a_project_survives_a_move_alone_or_with_its_photos(job, tmp_path, moved
         assert project.export(tmp_path / "out", format="imagefolder", include="all").photos == 4
         table = (elsewhere if "photos" in moved else tmp_path) / "photos" / "council.csv"
         assert "Nothing changed" in str(project.import_labels(table))
-
-
-@SQLITE
-def test_a_project_of_the_first_format_opens_whole_and_still_notices_a_changed_photo(job, tmp_path):
-    job.usual().decide("a.jpg", disease="leaf mold")
-    job.project.check()
-    before = job.project.report(), job.project.labels().to_dict(), job.project.decisions().to_dict()
-    job.project.close()
-    old = create_engine(f"sqlite:///{tmp_path / 'first.db'}")
-    with old.begin() as conn:
-        config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", str(migrate.MIGRATIONS))
-        command.upgrade(config, "0001")
-    old.dispose()
-    with closing(sqlite3.connect(tmp_path / "first.db")) as db, db:
-        db.execute("ATTACH ? AS filled", [str(job.project.folder / "review.db")])
-        db.execute("DELETE FROM project")
-        for (table,) in db.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'").fetchall():
-            columns = ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA main.table_info({table})"))
-            if table != "alembic_version":
-                db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM filled.{table}")
-    (tmp_path / "first.db").replace(job.project.folder / "review.db")
-    shutil.copy(job.folder / "c.jpg", job.folder / "b.jpg")
-    assert (job.project.report(), job.project.labels().to_dict(), job.project.decisions().to_dict()) == before
-    assert "1 changed" in str(job.project.export(tmp_path / "out", format="csv", include="all"))
 
 
 def test_a_later_migration_is_preceded_by_a_backup_and_can_alter_any_table(job, backend, tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ def test_what_does_not_follow_from_the_history_is_found_and_rebuilt(job, damage)
     before = job.dump()
     with job.store.write() as conn:
         conn.exec_driver_sql(damage)
-    with pytest.raises(ReviewerError, match="--rebuild"):
+    with pytest.raises(ReviewerError, match=r"check\(rebuild=True\)"):
         job.project.check()
     job.project.check(rebuild=True)
     assert job.dump() == before
@@ -56,7 +56,7 @@ def test_a_damaged_page_fails_the_check(job):
     with (job.project.folder / "review.db").open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
-    with pytest.raises(ReviewerError, match="reviewer restore"):
+    with pytest.raises(ReviewerError, match=r"restore\(\)"):
         job.project.check()
 
 

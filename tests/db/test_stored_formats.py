@@ -45,13 +45,13 @@ def stored(format, tmp_path):
         yield opened
 
 
-def as_far_as(found, expected):
-    """`found` without the keys that were added after `expected` was recorded."""
-    if isinstance(found, dict) and isinstance(expected, dict):
-        return {key: as_far_as(its, expected[key]) for key, its in found.items() if key in expected}
-    if isinstance(found, list) and isinstance(expected, list) and len(found) == len(expected):
-        return list(map(as_far_as, found, expected))
-    return found
+def without_new_keys(actual, expected):
+    """Return `actual` without the keys that were added after `expected` was recorded."""
+    if isinstance(actual, dict) and isinstance(expected, dict):
+        return {key: without_new_keys(value, expected[key]) for key, value in actual.items() if key in expected}
+    if isinstance(actual, list) and isinstance(expected, list) and len(actual) == len(expected):
+        return list(map(without_new_keys, actual, expected))
+    return actual
 
 
 def test_todays_format_is_among_those_stored():
@@ -59,12 +59,12 @@ def test_todays_format_is_among_those_stored():
 
 
 def test_it_opens_whole(stored, expected):
-    assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
+    assert without_new_keys(make.api_results(stored), expected["api"]) == expected["api"]
 
 
 def test_its_history_gives_the_same_final_labels_when_they_are_derived_afresh(stored, expected):
     derived_tables.rebuild(stored._handle.store, silent)
-    assert as_far_as(make.said(stored), expected["api"]) == expected["api"]
+    assert without_new_keys(make.api_results(stored), expected["api"]) == expected["api"]
 
 
 def test_its_export_is_made_again_byte_for_byte(stored, expected, tmp_path_factory):
