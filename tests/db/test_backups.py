@@ -11,6 +11,7 @@ from reviewer import ReviewerError
 from tests.support import Job, dump, run
 
 
+@pytest.mark.slow
 def test_a_backup_restores_every_row_the_settings_and_unpacked_photos(job, tmp_path):
     job.usual().voted().asked().decide("a.jpg", disease="leaf mold")
     with zipfile.ZipFile(tmp_path / "more.zip", "w") as archive:

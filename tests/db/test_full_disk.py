@@ -47,6 +47,7 @@ def work_on_a_full_disk(disk):
         assert len(project.decisions()) == 2
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_message_and_loses_nothing(tmp_path):
     (disk := tmp_path / "disk").mkdir()
     if sys.platform != "linux" or subprocess.call([*MOUNTED, disk, "true"]):

@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from reviewer.review.decisions import RefusedError
 
 import reviewer
+from reviewer.review.decisions import RefusedError
 from tests.db.simple_model import COUNTS, PARTS, WRONG, Act, Model
 from tests.support import Job
 

@@ -80,7 +80,9 @@ def report_export_and_back_up(project, out):
     ("how", "endings"),
     [("mount", ["-wal", "-shm"]), ("mount", ["-wal"]), ("folder", ["-wal"]), ("folder", []), ("file", [])],
 )
-def test_it_is_reported_on_exported_and_backed_up_with_what_its_log_holds(job, in_use, tmp_path, how, endings):
+def test_a_read_only_project_is_reported_on_exported_and_backed_up_with_what_its_log_holds(
+    job, in_use, tmp_path, how, endings
+):
     if not endings:
         job.project.close()
     others = {"review.db-wal", "review.db-shm"} - {f"review.db{ending}" for ending in endings}
@@ -90,7 +92,7 @@ def test_it_is_reported_on_exported_and_backed_up_with_what_its_log_holds(job, i
     assert contents(folder) == before
 
 
-def test_it_is_read_while_its_owner_is_in_the_middle_of_a_change(job, in_use):
+def test_a_read_only_project_is_read_while_its_owner_is_in_the_middle_of_a_change(job, in_use):
     with job.store.write() as conn:
         conn.exec_driver_sql("DELETE FROM standing")
         run_read_only(report_export_and_back_up, in_use)

@@ -58,7 +58,7 @@ def test_todays_format_is_among_those_stored():
     assert engine.REVISION in FORMATS, "Run `python -m tests.db.formats.make`."
 
 
-def test_it_opens_whole(stored, expected):
+def test_a_stored_project_opens_whole(stored, expected):
     assert without_new_keys(make.api_results(stored), expected["api"]) == expected["api"]
 
 

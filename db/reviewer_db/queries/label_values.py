@@ -92,7 +92,7 @@ def _hash(values: tuple[Any, ...]) -> int:
 
 
 def _label(row: Row[*tuple[Any, ...]]) -> Label:
-    return Label(**{field: getattr(row, field) for field in STORED_FIELDS} | {"further": tuple(row.further)})
+    return Label(**{field: getattr(row, field) for field in STORED_FIELDS})._replace(further=tuple(row.further))
 
 
 def _count_proposed(conn: Connection, source: int, size: int) -> Counter[int]:

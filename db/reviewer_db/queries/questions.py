@@ -86,7 +86,8 @@ def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
 
 
 def last_general_check(conn: Connection) -> int | None:
-    return conn.scalar(_LAST_GENERAL)
+    seq: int | None = conn.scalar(_LAST_GENERAL)
+    return seq
 
 
 def _check(row: Row[*tuple[Any, ...]]) -> Check:

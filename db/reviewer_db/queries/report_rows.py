@@ -6,7 +6,7 @@ Equal rows are grouped by the database, because Python takes longer to read 50,0
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, case, cast, func, literal_column, select
 
 from reviewer_db.queries import label_values, project
 from reviewer_db.queries.photos import spans
@@ -64,8 +64,8 @@ def outcomes(conn: Connection) -> Iterator[tuple[Outcome, str, str, str]]:
     columns = finals.c
     # Without `+ 0`, SQLite would walk that column's index and visit the rows out of order, at half the speed.
     keys = (columns.finding_id + literal_column("0"), *columns["status", "examined", "reason", "caption_state"])
-    query = select(*keys, columns.lacking, *map(_joined, columns["photo_id", "caption_digest", "offered_digest"]))
-    query = query.group_by(*keys, columns.lacking)
+    lists = map(_joined, columns["photo_id", "caption_digest", "offered_digest"])
+    query: Select[*tuple[Any, ...]] = select(*keys, columns.lacking, *lists).group_by(*keys, columns.lacking)
     query = query.where(columns.photo_id.between(bindparam("first"), bindparam("last")))
     rows = (row for span in spans(conn) for row in conn.execute(query, span).all())
     for value_id, status, examined, reason, state, lacking, photos, captions, offered in rows:
@@ -92,7 +92,8 @@ def said_twice(conn: Connection) -> list[Said]:
     shared = select(standing.c.photo_id).group_by(standing.c.photo_id)
     shared = shared.having((func.count() > 1) | (func.max(standing.c.role) == "blind"))
     keys = (standing.c.reviewer_id, standing.c.role, *decisions.c["saved_id", "examined", "reason"])
-    query = select(*keys, _joined(standing.c.photo_id), _joined(standing.c.seq)).join_from(standing, decisions)
+    lists = (_joined(standing.c.photo_id), _joined(standing.c.seq))
+    query: Select[*tuple[Any, ...]] = select(*keys, *lists).join_from(standing, decisions)
     query = query.where(standing.c.photo_id.in_(shared), standing.c.role.in_(("answer", "blind"))).group_by(*keys)
     names = project.reviewers(conn)
     return [
