@@ -1,1 +1,1 @@
-"""What a label means: its names, its diagnosis, and which source it starts from."""
+"""What a label means: the names in it, the diagnosis that it makes, and the sources that give it."""

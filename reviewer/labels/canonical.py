@@ -1,54 +1,57 @@
-"""Stored proposals and decisions as they read today: in the project's names, and with votes counted by them."""
+"""Translating stored proposals and decisions into the project's present names, and back."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from reviewer.labels.consensus import consensus
-from reviewer.labels.diagnosis import aligned, diagnosis, main_problem
+from reviewer.labels.diagnosis import as_label, main_problem, with_columns_of
+from reviewer.labels.diagnosis import diagnosis as diagnosis_of
 from reviewer.labels.source_list import SourceList
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
-from reviewer_db.queries import sources
+from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Label, Proposal, Verdict
 
 
 def verdict_of(started: Label, saved: Label, reason: str | None, checks: Collection[Check] = ()) -> Verdict:
     if reason:
         return "reject"
-    unchanged = aligned(started, saved) == saved and all(check.action == "confirmed" for check in checks)
+    unchanged = with_columns_of(started, saved) == saved and all(check.action == "confirmed" for check in checks)
     return "accept" if unchanged else "revise"
 
 
-def proposals(conn: Connection, lineup: SourceList, photos: Collection[int]) -> dict[int, dict[int, Proposal]]:
-    """By photo and then by source. A photo with none maps to {}."""
-    stored = sources.proposals_for(conn, photos, lineup.ids)
-    return defaultdict(dict, {photo: of_photo(lineup, its) for photo, its in stored.items()})
+def proposals(conn: Connection, sources: SourceList, photos: Collection[int]) -> dict[int, dict[int, Proposal]]:
+    """Return the proposals by photo and then by source. A photo with none maps to {}."""
+    stored = source_queries.proposals_for(conn, photos, sources.ids)
+    return defaultdict(dict, {photo: of_photo(sources, by_source) for photo, by_source in stored.items()})
 
 
-def of_photo(lineup: SourceList, stored: Mapping[int, Proposal]) -> dict[int, Proposal]:
-    return {source: proposal(lineup, its) for source, its in stored.items()}
+def of_photo(sources: SourceList, by_source: Mapping[int, Proposal]) -> dict[int, Proposal]:
+    return {source: proposal(sources, stored) for source, stored in by_source.items()}
 
 
-def proposal(lineup: SourceList, stored: Proposal) -> Proposal:
-    read = lineup.vocabulary.read
-    others = tuple(Alternative(read(label), share) for label, share in stored.alternatives)
-    found = stored._replace(label=read(stored.label), alternatives=others, votes=tuple(map(read, stored.votes)))
-    if found.source in lineup.of_captions_alone:
-        return found._replace(label=Label(caption=found.label.caption), written_for=diagnosis(found.label))
-    if not found.votes:
-        return found
-    agreed = consensus(found.votes, lineup.quorums[found.source])
+def proposal(sources: SourceList, stored: Proposal) -> Proposal:
+    """Return a proposal in the project's names. A council's votes are counted anew, since a merge can end a tie."""
+    read = sources.vocabulary.read
+    label, votes = read(stored.label), tuple(map(read, stored.votes))
+    others = tuple(Alternative(read(other.label), other.confidence) for other in stored.alternatives)
+    renamed = stored._replace(label=label, alternatives=others, votes=votes)
+    if stored.source in sources.caption_only_ids:
+        return renamed._replace(label=Label(caption=label.caption), written_for=diagnosis_of(label))
+    if not votes:
+        return renamed
+    agreed = consensus(votes, sources.quorums[stored.source])
     if not main_problem(agreed):
-        return found if found.fallback else found._replace(label=agreed, confidence=None)
-    said = diagnosis(agreed)
-    caption = found.label.caption if diagnosis(found.label) == said or not main_problem(found.label) else None
-    share = sum(diagnosis(vote) == said for vote in found.votes) / len(found.votes)
-    return found._replace(label=agreed._replace(caption=caption), confidence=share, fallback=False)
+        return renamed if stored.fallback else renamed._replace(label=agreed, confidence=None)
+    diagnosis = diagnosis_of(agreed)
+    caption = label.caption if diagnosis_of(label) == diagnosis or not main_problem(label) else None
+    share = sum(diagnosis_of(vote) == diagnosis for vote in votes) / len(votes)
+    return renamed._replace(label=agreed._replace(caption=caption), confidence=share, fallback=False)
 
 
 def decision(vocabulary: Vocabulary, stored: Decision) -> Decision:
-    """A revision that only respelled a name becomes an accept once the two spellings are merged."""
+    """Return a decision in the project's names. A revision between two names since merged becomes an accept."""
     started, saved = vocabulary.read(stored.started), vocabulary.read(stored.saved)
     verdict = verdict_of(started, saved, stored.reason, stored.checks)
     written_for = vocabulary.diagnosis(stored.caption_for)
@@ -58,15 +61,17 @@ def decision(vocabulary: Vocabulary, stored: Decision) -> Decision:
 def to_store(
     vocabulary: Vocabulary, made: Decision, seen: Mapping[int, Proposal], own_words: Collection[Label] = ()
 ) -> Decision:
-    """A decision made on what was read, in the words of the stored proposals `seen` and the expert's `own_words`."""
-    in_order = sorted(seen.values(), key=lambda its: its.source != made.reference)
-    proposed = [label for its in in_order for label in (its.label, *its.votes, *(a.label for a in its.alternatives))]
+    """Return a new decision spelled as the stored proposals `seen` and the expert's `own_words` spell its names."""
+    proposed: list[Label] = []
+    for shown in sorted(seen.values(), key=lambda shown: shown.source != made.reference):
+        proposed += (shown.label, *shown.votes, *(other.label for other in shown.alternatives))
     started = vocabulary.spelled_as(made.started, proposed)
     saved = vocabulary.spelled_as(made.saved, [*own_words, started, *proposed])
-    authors = [Label(*diagnosis(label)) for label in (started, saved, *proposed)]
+    originals = [as_label(diagnosis_of(label)) for label in (started, saved, *proposed)]
 
-    def stored(said: Diagnosis) -> Diagnosis:
-        return Diagnosis(*vocabulary.spelled_as(Label(*said), authors)[:2])
+    def respelled(diagnosis: Diagnosis) -> Diagnosis:
+        label = vocabulary.spelled_as(as_label(diagnosis), originals)
+        return Diagnosis(label.crop, label.disease)
 
-    checks = tuple(check._replace(written_for=stored(check.written_for)) for check in made.checks)
-    return replace(made, started=started, saved=saved, caption_for=stored(made.caption_for), checks=checks)
+    checks = tuple(check._replace(written_for=respelled(check.written_for)) for check in made.checks)
+    return replace(made, started=started, saved=saved, caption_for=respelled(made.caption_for), checks=checks)

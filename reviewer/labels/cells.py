@@ -6,6 +6,6 @@ LABEL_COLUMNS = ("crop", "disease", "pest", "caption", "further", "stage", "seve
 
 
 def label_cells(label: Label) -> tuple[str | None, ...]:
-    """A cell for each of `LABEL_COLUMNS`."""
+    """Return a cell for each of `LABEL_COLUMNS`."""
     further = "; ".join(label.further) or None
     return label.crop, label.disease, label.pest, label.caption, further, label.stage, label.severity

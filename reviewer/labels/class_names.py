@@ -15,21 +15,21 @@ _PROBLEM_WORD = re.compile(
     r"|damage|diseased?|bacteri\w+|fung\w+|necrosis|chlorosis|virosis|unhealthy)\b"
 )
 _COLLECTION = re.compile(r"\b(data|datasets?|images|photos|pictures|samples|diseases|detection|classification)\b")
-_MOST_WORDS = 7  # more is a sentence about a problem
+_MOST_WORDS = 7  # a longer text is a sentence, and not a name
 
 
 class ClassNames:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         terms = [term for _, term in vocabulary.terms()]
-        self._whole = {key(whole): Diagnosis(t.crop, t.problem) for t in terms for whole in t.class_names}
-        self._problems = {key(its) for t in terms if t.problem for its in (t.problem, *t.synonyms)}
+        self._listed = {key(text): Diagnosis(term.crop, term.problem) for term in terms for text in term.class_names}
+        self._problems = {key(text) for term in terms if term.problem for text in (term.problem, *term.synonyms)}
         self._crops: dict[str, str] = {}
         self.read = lru_cache(maxsize=8192)(self._read)
 
     def learn(self, texts: Iterable[str]) -> None:
-        """Among these classes, "Teff_healthy" shows that teff is a crop."""
-        for *crop, last in filter(None, map(_words, texts)):
+        """Take note of crops that the vocabulary lacks: a class called "Teff_healthy" shows that teff is a crop."""
+        for *crop, last in filter(None, map(_split_words, texts)):
             if last == HEALTHY and 0 < len(crop) < 3 and not {"leaf", "not", "non", "plant"} & set(crop):
                 self._crops[key(" ".join(crop))] = " ".join(crop)
         self.read.cache_clear()
@@ -41,29 +41,29 @@ class ClassNames:
         return self._vocabulary.known("problem", text, crop)
 
     def _read(self, text: str) -> Diagnosis | None:
-        """None where the text is not plainly a class. A crop or a problem alone leaves the other not given."""
+        """Return the crop and problem, either of which may be missing, or None if the text is not plainly a class."""
         text = re.sub(r"^\d+[ ._-]+(?=\D)", "", text.strip())
-        parts = _words(text)
-        if found := self._whole.get(key(" ".join(parts))) or self._separated(text):
-            return found
+        parts = _split_words(text)
+        whole = " ".join(parts)
+        if diagnosis := self._listed.get(key(whole)) or self._split_at_separator(text):
+            return diagnosis
         for size in range(min(3, len(parts)), 0, -1):
             if crop := self.crop(" ".join(parts[:size])):
                 return self._on_crop(crop, parts[size:])
-        whole = " ".join(parts)
         if key(whole) not in self._problems:
-            bare = parts[:-1] if parts[-1:] in (["leaf"], ["leaves"]) else parts
-            for size in range(min(3, len(bare) - 1), 0, -1):
-                if crop := self.crop(" ".join(bare[-size:])):
-                    return self._on_crop(crop, [word for word in bare[:-size] if word not in ("of", "on")])
+            without_leaf = parts[:-1] if parts[-1:] in (["leaf"], ["leaves"]) else parts
+            for size in range(min(3, len(without_leaf) - 1), 0, -1):
+                if crop := self.crop(" ".join(without_leaf[-size:])):
+                    return self._on_crop(crop, [word for word in without_leaf[:-size] if word not in ("of", "on")])
         return Diagnosis(None, self.problem(whole, None) or whole) if self._is_problem(whole) else None
 
-    def _separated(self, text: str) -> Diagnosis | None:
+    def _split_at_separator(self, text: str) -> Diagnosis | None:
         for separator in ("___", "|", ",", "__"):
             left, _, right = text.partition(separator)
             crop, problem = name(left), name(right)
             if not (crop and problem) or self.crop(words(text)):
                 continue
-            # "Kisumu, Kenya" and "field__2" are no classes. "Teff,Smudge" is, by CDDM's style.
+            # "Kisumu, Kenya" and "field__2" are not classes, but "Teff,Smudge" is one in CDDM's style.
             by_style = separator != "__" and not right.startswith(" ") and not re.search(r"\d", text)
             if by_style or self._is_problem(problem):
                 if separator in ",|":
@@ -88,5 +88,5 @@ class ClassNames:
         return key(text) in self._problems or bool(plausible and len(text.split()) <= _MOST_WORDS)
 
 
-def _words(text: str) -> list[str]:
+def _split_words(text: str) -> list[str]:
     return words(re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", text)).split()

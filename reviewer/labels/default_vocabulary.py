@@ -6,6 +6,7 @@ It is model-written. A project stores its own copy, so a later edit here cannot 
 import csv
 from functools import cache
 from importlib import resources
+from typing import Any
 
 from reviewer_db.records import Term
 
@@ -15,12 +16,10 @@ TITLE = "starter (model-written)"
 @cache
 def terms() -> tuple[Term, ...]:
     table = resources.files(__package__).joinpath("default_vocabulary.csv").read_text(encoding="utf-8")
-    _, *rows = csv.reader(table.splitlines())
-    return tuple(
-        Term(crop or None, problem or None, _several(synonyms), _several(classes), *(fact or None for fact in facts))
-        for crop, problem, synonyms, classes, *facts in rows
-    )
+    return tuple(map(_term, csv.DictReader(table.splitlines())))
 
 
-def _several(cell: str) -> tuple[str, ...]:
-    return tuple(cell.split(";")) if cell else ()
+def _term(row: dict[str, str]) -> Term:
+    cells: dict[str, Any] = {field: cell for field, cell in row.items() if cell}
+    cells |= {field: tuple(row[field].split(";")) for field in ("synonyms", "class_names") if row[field]}
+    return Term(**cells)

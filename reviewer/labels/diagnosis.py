@@ -13,12 +13,12 @@ def is_named(value: str | None) -> bool:
 
 
 def is_definite(name: str | None) -> bool:
-    """A name, or healthy: not a group such as "a virus", and not "cannot tell"."""
+    """Whether it is a name or healthy, and not "cannot tell" or a group such as "a virus"."""
     return name is not None and (name == HEALTHY or name not in RESERVED)
 
 
 def main_problem(label: Label) -> str | None:
-    """A named disease, else a named pest, else healthy or "cannot tell". None where the label does not say."""
+    """Return a named disease, else a named pest, else healthy or "cannot tell", or None if the label does not say."""
     for value in (label.disease, label.pest):
         if is_named(value):
             return value
@@ -33,48 +33,52 @@ def diagnosis(label: Label) -> Diagnosis:
     return Diagnosis(label.crop, main_problem(label))
 
 
-def in_words(said: Diagnosis) -> str:
-    return ", ".join(filter(None, said))
+def as_label(diagnosis: Diagnosis) -> Label:
+    return Label(crop=diagnosis.crop, disease=diagnosis.problem)
 
 
-def alphabetical(said: Diagnosis) -> tuple[str, str]:
-    """A key that sorts by crop and then by problem, with what is not given first."""
-    return said.crop or "", said.problem or ""
+def in_words(diagnosis: Diagnosis) -> str:
+    return ", ".join(filter(None, (diagnosis.crop, diagnosis.problem)))
+
+
+def alphabetical(diagnosis: Diagnosis) -> tuple[str, str]:
+    """Return a key that sorts by crop and then by problem, with what is not given first."""
+    return diagnosis.crop or "", diagnosis.problem or ""
 
 
 def given(label: Label) -> dict[str, object]:
-    """By field, the values that it gives."""
+    """Return the values of the fields that are given."""
     return {field: value for field, value in label._asdict().items() if value}
 
 
 def only(label: Label, fields: Collection[str]) -> Label:
-    """`label` with every other field not given."""
+    """Return `label` with every other field not given."""
     return overlay(Label(), label, fields)
 
 
 def overlay(base: Label, top: Label, fields: Collection[str]) -> Label:
-    """`base` with the named fields taken from `top`."""
+    """Return `base` with the named fields taken from `top`."""
     return base._replace(**{field: getattr(top, field) for field in fields})
 
 
 def examined_diagnosis(label: Label, examined: Collection[str]) -> Diagnosis:
-    """The parts of the diagnosis that an expert vouched for. A disease that nobody looked at outranks their pest."""
+    """Return the parts of the diagnosis that an expert vouched for. An unexamined disease outranks their pest."""
     problem = main_problem(only(label, examined))
     if "disease" not in examined and problem != main_problem(label):
         problem = None
     return Diagnosis(label.crop if "crop" in examined else None, problem)
 
 
-def aligned(label: Label, like: Label) -> Label:
-    """`label` with its one problem in the column where `like` has the same: datasets file pests under disease."""
+def with_columns_of(label: Label, like: Label) -> Label:
+    """Return `label` with its one problem in the column where `like` has it, as datasets file pests under disease."""
     same = main_problem(label) == main_problem(like) and is_named(label.disease) != is_named(like.disease)
-    alone = all(is_named(its.disease) != is_named(its.pest) for its in (label, like))
+    alone = all(is_named(each.disease) != is_named(each.pest) for each in (label, like))
     return overlay(label, like, ("disease", "pest")) if same and alone else label
 
 
 def contradicts(written_for: Diagnosis, now: Diagnosis) -> bool:
-    """What a text did not claim cannot be contradicted."""
-    return any(then is not None and then != part for then, part in zip(written_for, now, strict=True))
+    """Whether the crop or problem that a text was written for has changed. One that it did not claim is ignored."""
+    return any(claimed not in (None, actual) for claimed, actual in zip(written_for, now, strict=True))
 
 
 def is_stale(label: Label, written_for: Diagnosis) -> bool:

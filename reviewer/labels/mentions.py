@@ -1,6 +1,6 @@
-"""The one reader of crop and problem names in English text: captions, answers and models' replies.
+"""Finding the names of crops and problems in English text: captions, answers and models' replies.
 
-The review screen runs the same steps in ui/static/mentions.js, with the cues and names that `Mentions.rules` gives it.
+The review screen runs the same steps in mentions.js, with the cues and names that `Mentions.rules` gives it.
 Both pass the cases in tests/labels/mention_cases.json.
 """
 
@@ -45,42 +45,41 @@ CUES = {
 }
 """Patterns that mean the same to Python and to JavaScript."""
 
-_CUES = {name: re.compile(pattern, re.ASCII | re.IGNORECASE) for name, pattern in CUES.items()}
+_PATTERNS = {name: re.compile(pattern, re.ASCII | re.IGNORECASE) for name, pattern in CUES.items()}
 _WORD = re.compile(r"[^\W_]+")
 _YES_OR_NO = re.compile(r"(?i)\W*(yes|no)\b(?! \w+ (?:is|are)\b)")
 _SICK = ("diseased", "infected", "infested")
-_CONTEXT = 80  # words on either side of a name in which a cue is looked for
+_CONTEXT_WORDS = 80  # words on either side of a name in which a cue is looked for
 
 
 class Name(NamedTuple):
-    kind: str
-    """A crop, a problem, or "sickness" for a word such as "diseased"."""
+    """A name to look for. The browser's script reads these fields by position."""
+
+    kind: str  # crop, problem, or "sickness" for a word such as "diseased"
     spelling: str
-    meanings: tuple[str, ...]
-    """The spelling, and the project's names that it stands for."""
+    meanings: tuple[str, ...]  # the spelling, and the project's names that it stands for
 
 
 class Mention(NamedTuple):
     name: Name
-    words: str
-    """As the text has them."""
+    words: str  # as the text has them
     denied: bool
 
 
 class Claim(NamedTuple):
-    """Spellings of names, in the text's order."""
+    """The spellings of the names that a text asserts or denies, in its order."""
 
     crops: list[str]
     problems: list[str]
 
 
 class Mentions:
-    """Knows the vocabulary's names and synonyms, and those of `others`. More names make reading no slower."""
+    """Finds a vocabulary's names and synonyms, and those of `others`. More names do not make it slower."""
 
     def __init__(self, vocabulary: Vocabulary, others: Iterable[Diagnosis] = ()) -> None:
         self.vocabulary = vocabulary
         self._names: dict[str, Name] = {word: Name("sickness", word, ()) for word in _SICK}
-        for kind, spelling, meaning in sorted(_spellings(vocabulary, others), key=lambda row: (len(row[1]), row)):
+        for kind, spelling, meaning in sorted(_known_spellings(vocabulary, others), key=lambda row: (len(row[1]), row)):
             if stems := " ".join(map(_stem, _WORD.findall(spelling))):
                 known = self._names.setdefault(stems, Name(kind, spelling, (spelling,)))
                 if known.kind == kind and meaning not in known.meanings:
@@ -92,42 +91,45 @@ class Mentions:
 
     @property
     def rules(self) -> Mapping[str, object]:
-        return {"cues": CUES, "names": self._names, "longest": self._longest, "context": _CONTEXT}
+        return {"cues": CUES, "names": self._names, "longest": self._longest, "context": _CONTEXT_WORDS}
 
     def find(self, text: str) -> Iterator[Mention]:
-        """Each name that is meant as one: not "an orange spot", nor "the rest of the leaf is healthy"."""
-        for clause in _CUES["clause"].split(_CUES["answer word"].sub("", text)):
-            found = list(_WORD.finditer(clause))
-            words = [word[0].lower() for word in found]
+        """Yield each name that is meant as one, which it is not in "an orange spot" or "the rest is healthy"."""
+        for clause in _PATTERNS["clause"].split(_PATTERNS["answer word"].sub("", text)):
+            tokens = list(_WORD.finditer(clause))
+            words = [word[0].lower() for word in tokens]
             for first, end, name in self._matches(words):
-                before, after = words[max(0, first - _CONTEXT) : first], words[end : end + _CONTEXT]
+                before, after = words[max(0, first - _CONTEXT_WORDS) : first], words[end : end + _CONTEXT_WORDS]
                 context = " ".join((*before, f"[{' '.join(words[first:end])}]", *after))
-                is_colour = _has("colour", context) and not _has("colour as crop", context)
-                if not (is_colour or _has("figure of speech", context)):
-                    is_given = name.kind == "crop" and _has("crop taken as given", context)
-                    written = clause[found[first].start() : found[end - 1].end()]
-                    yield Mention(name, written, _has("denial", context) and not is_given)
+                is_colour = _PATTERNS["colour"].search(context) and not _PATTERNS["colour as crop"].search(context)
+                if not (is_colour or _PATTERNS["figure of speech"].search(context)):
+                    is_given = name.kind == "crop" and _PATTERNS["crop taken as given"].search(context)
+                    written = clause[tokens[first].start() : tokens[end - 1].end()]
+                    yield Mention(name, written, denied=not is_given and bool(_PATTERNS["denial"].search(context)))
 
     def read(self, text: str, *, denied: bool = False) -> Claim:
-        """What the text asserts, or else what it denies."""
+        """Return the names that the text asserts or, with `denied`, those that it denies."""
         named = [mention.name for mention in self.find(text) if mention.denied == denied]
         return Claim(*([name.spelling for name in named if name.kind == kind] for kind in ("crop", "problem")))
 
     def only(self, text: str, crop: str | None = None) -> Diagnosis:
-        """The one crop and the one problem that it asserts, in the project's names. Several are as good as none.
+        """Return the one crop and the one problem that the text asserts, in the project's names. Several count as none.
 
-        Problems are read as on `crop`, by default the text's own. "Leaf spot" beside "septoria leaf spot" is no other.
+        Problems are read as on `crop`, by default the text's own. "Leaf spot" and "septoria leaf spot" count as one.
         """
         claim = self.read(text)
-        own = _sole({self.vocabulary.name("crop", name) for name in claim.crops})
-        return Diagnosis(own, _sole({self.vocabulary.name("problem", name, crop or own) for name in claim.problems}))
+        own = _most_specific({self.vocabulary.name("crop", name) for name in claim.crops})
+        return Diagnosis(
+            own, _most_specific({self.vocabulary.name("problem", name, crop or own) for name in claim.problems})
+        )
 
     def contradicting(self, text: str, label: Label) -> Mention | None:
-        """Where the text names crops and not the label's, or problems and none of the label's, the first such name."""
-        return self._contradicting(text, label.crop, _problems_of(label))
+        """Return the first crop or problem that the text asserts, if none of that kind is the label's."""
+        problems = (main_problem(label), *filter(is_named, (label.pest, *label.further)))
+        return self._contradicting(text, label.crop, tuple(filter(None, problems)))
 
     def answer_contradicts(self, question: str, answer: str, label: Label) -> bool:
-        """A yes asserts what was asked. A no is wrong where the question ends in the photo's own problem."""
+        """Whether an answer contradicts the label. A yes asserts the question, and a no denies a name that ends it."""
         if yes_or_no(answer) == "no" and (asked := list(self.find(question))):
             is_last = question.rstrip("? ").endswith(asked[-1].words)
             if is_last and not asked[-1].denied and main_problem(label) in asked[-1].name.meanings:
@@ -146,7 +148,7 @@ class Mentions:
         return None
 
     def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, int, Name]]:
-        """The longest name at each place, after the numbers of its first word and of the word that follows it."""
+        """Yield the longest name at each place, with the start and end of its slice of `words`."""
         stems, resume = list(map(_stem, words)), 0
         for first in [place for place, stem in enumerate(stems) if stem in self._longest]:
             if first >= resume:
@@ -158,30 +160,25 @@ class Mentions:
 
 
 def load(conn: Connection) -> Mentions:
-    """The reader for a project's vocabularies, and for every name that its labels have held."""
+    """Return the finder for a project's vocabularies, and for every name that its labels have held."""
     vocabulary = vocabularies.load(conn)
 
     def build() -> Mentions:
         labels = [label for _, label in label_values.met(conn)]
-        problems = ((label.crop, name) for label in labels for name in (label.disease, label.pest, *label.further))
-        return Mentions(vocabulary, map(Diagnosis._make, problems))
+        used = (Diagnosis(label.crop, name) for label in labels for name in (label.disease, label.pest, *label.further))
+        return Mentions(vocabulary, used)
 
     return cached(conn, "mentions", vocabulary, build)
 
 
-def _problems_of(label: Label) -> tuple[str, ...]:
-    """The main problem, and then any others."""
-    return tuple(filter(None, (main_problem(label), *filter(is_named, (label.pest, *label.further)))))
-
-
 def yes_or_no(answer: str) -> str | None:
-    """The word that an answer starts with. "No spots are visible" starts with neither."""
+    """Return the yes or no that an answer starts with. "No spots are visible" starts with neither."""
     word = _YES_OR_NO.match(answer)
     return word[1].lower() if word else None
 
 
-def _spellings(vocabulary: Vocabulary, others: Iterable[Diagnosis]) -> set[tuple[NameKind, str, str]]:
-    """Each kind and spelling, with the project's name for it."""
+def _known_spellings(vocabulary: Vocabulary, others: Iterable[Diagnosis]) -> set[tuple[NameKind, str, str]]:
+    """Return the kind, the spelling and the project's name of everything to look for."""
     spelled: set[tuple[NameKind, str | None, str | None]] = set()
     for crop, problem in others:
         spelled |= {("crop", crop, None), ("problem", problem, crop)}
@@ -196,27 +193,25 @@ def _spellings(vocabulary: Vocabulary, others: Iterable[Diagnosis]) -> set[tuple
 
 
 def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
-    """A shorter or longer form does: "blight" is no other problem than "early blight"."""
+    """Whether a name agrees with a label. A shorter or longer form does, as "blight" with "early blight"."""
     if name.kind == "sickness":
         return list(problems) != [HEALTHY]
     if name.kind == "problem" and list(problems) == [CANNOT_TELL]:
         return False
     own: list[str | None] = [crop] if name.kind == "crop" else [*problems] or [None]
     return any(
-        not (mine and is_definite(mine)) or normalize.overlap(mine, theirs) for mine in own for theirs in name.meanings
+        not (labelled and is_definite(labelled)) or normalize.overlap(labelled, meant)
+        for labelled in own
+        for meant in name.meanings
     )
-
-
-def _has(cue: str, context: str) -> bool:
-    return _CUES[cue].search(context) is not None
 
 
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
-    """Singular and plural are alike."""
+    """Return a word without its plural ending."""
     return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", normalize.words(word))
 
 
-def _sole(found: set[str]) -> str | None:
-    fullest = [name for name in found if not any(set(name.split()) < set(other.split()) for other in found)]
+def _most_specific(names: set[str]) -> str | None:
+    fullest = [name for name in names if not any(set(name.split()) < set(other.split()) for other in names)]
     return fullest[0] if len(fullest) == 1 else None

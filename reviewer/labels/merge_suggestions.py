@@ -14,21 +14,19 @@ from reviewer_db import Connection
 from reviewer_db.queries import label_values
 from reviewer_db.records import Diagnosis, NameKind, Term
 
-_ALIKE = 85
+_MIN_RATIO = 85
 """RapidFuzz's ratio: about one letter in seven may differ."""
-_FILLER = {"leaf", "leaves", "disease", "of", "on", "the", "damage", "plant"}
+_FILLER_WORDS = {"leaf", "leaves", "disease", "of", "on", "the", "damage", "plant"}
 
 
 class Name(NamedTuple):
-    """A name, and for a problem the crop that it is on."""
+    """A name, and for a problem the crop that it is on. The fields are the columns of `reviewer names`."""
 
     kind: NameKind
     crop: str | None
     name: str
-    labels: int
-    """How many proposals and final labels hold it."""
-    spellings: str
-    """The others that this project has met, or that a vocabulary lists."""
+    labels: int  # how many proposals and final labels hold it
+    spellings: str  # its other spellings, in the project or in a vocabulary
     category: str | None
     pathogen: str | None
     scientific_name: str | None
@@ -45,7 +43,7 @@ class Suggestion(NamedTuple):
 
 
 def names(conn: Connection) -> list[Name]:
-    """Those in use and those of the vocabularies."""
+    """Return the names that are in use and those of the vocabularies."""
     vocabulary = vocabularies.load(conn)
     counts: Counter[tuple[NameKind, str | None, str]] = Counter()
     spellings = defaultdict(set)
@@ -61,24 +59,24 @@ def names(conn: Connection) -> list[Name]:
         kind = "problem" if problem else "crop"
         shown = (kind, crop if problem else None, problem or crop or "")
         counts[shown] += 0
-        listed = (term.problem or term.crop or "", *term.synonyms)
-        spellings[shown].update(name for name in listed if vocabulary.name(kind, name, crop) == shown[2])
-    found = []
+        spellings[shown].update(name for name in _spellings(term) if vocabulary.name(kind, name, crop) == shown[2])
+    entries = []
     for (kind, crop, name), count in sorted(counts.items(), key=lambda item: tuple(part or "" for part in item[0])):
-        said = {"crop": Diagnosis(name), "problem": Diagnosis(crop, name)}.get(kind)
-        author, term = (said and vocabulary.about(said)) or (None, Term())
+        diagnosis = {"crop": Diagnosis(name), "problem": Diagnosis(crop, name)}.get(kind)
+        author, term = (diagnosis and vocabulary.about(diagnosis)) or (None, Term())
         others = "; ".join(sorted(spellings[kind, crop, name] - {name}))
-        found.append(Name(kind, crop, name, count, others, *term[4:], author if any(term[4:]) else None))
-    return found
+        facts = (term.category, term.pathogen, term.scientific_name, term.description)
+        entries.append(Name(kind, crop, name, count, others, *facts, author if any(facts) else None))
+    return entries
 
 
 def suggestions(conn: Connection, listed: list[Name]) -> list[Suggestion]:
-    """Pairs that are nearly spelled alike, those that touch most labels first. Nothing is merged."""
+    """Return the pairs that are spelled nearly alike, those that touch most labels first. Nothing is merged."""
     vocabulary = vocabularies.load(conn)
-    settled = {frozenset(map(key, (c.name, c.other))) for c in vocabulary.changes if c.action == "separate"}
-    built_in = {key(name) for t in default_vocabulary.terms() for name in (t.problem or t.crop or "", *t.synonyms)}
-    crops = {entry.name for entry in listed if entry.kind == "crop"}
-    found = []
+    separations = (change for change in vocabulary.changes if change.action == "separate")
+    kept_apart = {frozenset((key(change.name), key(change.other))) for change in separations}
+    built_in = {key(name) for term in default_vocabulary.terms() for name in _spellings(term)}
+    crops, pairs = {entry.name for entry in listed if entry.kind == "crop"}, []
     for kind in vocabularies.NAME_KINDS:
         counts: Counter[str] = Counter()
         for entry in listed:
@@ -88,17 +86,22 @@ def suggestions(conn: Connection, listed: list[Name]) -> list[Suggestion]:
         for pair in {*_misspelled(list(counts)), *_reworded(list(+counts), crops if kind == "problem" else set())}:
             keys = frozenset(map(key, pair))
             same_numbers = re.findall(r"\d+", pair[0]) == re.findall(r"\d+", pair[1])
-            if same_numbers and keys not in settled and not keys <= built_in and _meet(vocabulary, listed, kind, pair):
-                name, into = sorted(pair, key=lambda its: (key(its) in built_in, counts[its], -len(its), its))
-                found.append(Suggestion(kind, name, into, counts[name], counts[into]))
-    return sorted(found, key=lambda pair: (-min(pair[3:]), -max(pair[3:]), pair))
+            is_open = same_numbers and keys not in kept_apart and not keys <= built_in
+            if is_open and _differ_on_a_crop(vocabulary, listed, kind, pair):
+                name, into = sorted(pair, key=lambda name: (key(name) in built_in, counts[name], -len(name), name))
+                pairs.append(Suggestion(kind, name, into, counts[name], counts[into]))
+    return sorted(pairs, key=lambda pair: (*sorted((-pair.name_labels, -pair.into_labels), reverse=True), pair))
 
 
-def _misspelled(spelled: list[str]) -> Iterator[tuple[str, str]]:
+def _spellings(term: Term) -> tuple[str, ...]:
+    return term.problem or term.crop or "", *term.synonyms
+
+
+def _misspelled(spellings: list[str]) -> Iterator[tuple[str, str]]:
     from rapidfuzz import fuzz, process
 
-    for name in spelled:
-        alike = process.extract(name, spelled, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None)
+    for name in spellings:
+        alike = process.extract(name, spellings, scorer=fuzz.ratio, score_cutoff=_MIN_RATIO, limit=None)
         for other in (other for other, _, _ in alike if name < other):
             # In a long name, one whole word can differ and leave the ratio high: papaya and potato mosaic virus.
             own, theirs = set(name.split()), set(other.split())
@@ -106,17 +109,17 @@ def _misspelled(spelled: list[str]) -> Iterator[tuple[str, str]]:
                 yield name, other
 
 
-def _reworded(spelled: list[str], crops: set[str]) -> Iterator[tuple[str, str]]:
-    """The same words in another order, or with a crop or a word such as "disease" added to one of them."""
+def _reworded(spellings: list[str], crops: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield pairs that have the same words in another order, or but for a crop or a word such as "disease"."""
     by_words = defaultdict(list)
-    for name in sorted(spelled):
-        by_words[frozenset(re.findall(r"\w+", name)) - _FILLER - crops].append(name)
+    for name in sorted(spellings):
+        by_words[frozenset(re.findall(r"\w+", name)) - _FILLER_WORDS - crops].append(name)
     for words, alike in by_words.items():
         pairs = combinations(alike, 2) if words else ()
         yield from (pair for pair in pairs if len(crops.intersection(" ".join(pair).split())) <= 1)
 
 
-def _meet(vocabulary: Vocabulary, listed: list[Name], kind: NameKind, pair: tuple[str, str]) -> bool:
+def _differ_on_a_crop(vocabulary: Vocabulary, listed: list[Name], kind: NameKind, pair: tuple[str, str]) -> bool:
     """Whether there is a crop that one of the two is on, and on which they still read differently."""
     crops = {entry.crop for entry in listed if entry.kind == kind and entry.name in pair}
     return any(vocabulary.name(kind, pair[0], crop) != vocabulary.name(kind, pair[1], crop) for crop in crops)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from reviewer.errors import ReviewerError
 from reviewer_db.records import Label
 
 FIELDS = Label._fields
@@ -28,18 +29,22 @@ MAX_TEXT = 20_000
 
 _BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "null"}
 _UNSURE = {"can't tell", "can’t tell", "cant tell", "can not tell", "unknown", "unsure", "not sure", "?"}
-_TYPEWRITTEN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013", "''\"\"--")
+_TO_ASCII_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013", "''\"\"--")
+
+
+class TooLongError(ReviewerError, ValueError):
+    """A field of a label is past its limit."""
 
 
 def words(text: str) -> str:
-    """`text` in lower case with single spaces: case, spacing and underscores never matter."""
+    """Return `text` in lower case with single spaces, since case, spacing and underscores never matter."""
     return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("_", " ").lower().split())
 
 
 @lru_cache(maxsize=65536)
 def key(stored: str) -> str:
-    """Equal for names that differ only in spacing, in a hyphen between letters, or in how their marks are typeset."""
-    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored.translate(_TYPEWRITTEN))
+    """Return a key that ignores spacing, hyphens between letters, and how quotes and dashes are typeset."""
+    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored.translate(_TO_ASCII_MARKS))
 
 
 @lru_cache(maxsize=65536)
@@ -51,7 +56,7 @@ def overlap(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def name(text: str | None) -> str | None:
-    """The stored form of a name, or None where the text gives none."""
+    """Return the stored form of a name, or None if the text is blank."""
     plain = words(text or "")
     if plain in _BLANKS:
         return None
@@ -59,22 +64,29 @@ def name(text: str | None) -> str | None:
 
 
 def names(texts: Iterable[str]) -> tuple[str, ...]:
-    """Several names, whose order never matters. Semicolons and bars separate them too."""
-    return tuple(sorted({found for text in texts for part in re.split("[;|]", text) if (found := name(part))}))
+    """Return the stored names in sorted order. A text can hold several, between semicolons or bars."""
+    return tuple(sorted({stored for text in texts for part in re.split("[;|]", text) if (stored := name(part))}))
 
 
 def caption(text: str | None) -> str | None:
-    """The stored form of a caption. Its wording is kept; line ends and runs of spaces are not."""
+    """Return the stored form of a caption, which keeps its wording but not line ends or runs of spaces."""
     plain = " ".join(unicodedata.normalize("NFC", text or "").split())
     return None if plain.lower() in _BLANKS else plain
 
 
 def tidy(label: Label) -> Label:
-    """`label` in its stored form. Raises ValueError where a field is past its limit."""
-    crop, disease, pest, further, stage, severity, text = label
-    if len(text or "") > MAX_TEXT:
-        raise ValueError(f"the caption is longer than {MAX_TEXT:,} characters")
-    if max(map(len, filter(None, (crop, disease, pest, stage, severity, *further))), default=0) > MAX_NAME:
-        raise ValueError(f"a name is longer than {MAX_NAME} characters")
-    others = names(further) if further else ()
-    return Label(name(crop), name(disease), name(pest), others, name(stage), name(severity), caption(text))
+    """Return `label` in its stored form, or raise TooLongError."""
+    if len(label.caption or "") > MAX_TEXT:
+        raise TooLongError("labels.caption_too_long", most=MAX_TEXT)
+    spellings = (label.crop, label.disease, label.pest, label.stage, label.severity, *label.further)
+    if max(map(len, filter(None, spellings)), default=0) > MAX_NAME:
+        raise TooLongError("labels.name_too_long", most=MAX_NAME)
+    return Label(
+        crop=name(label.crop),
+        disease=name(label.disease),
+        pest=name(label.pest),
+        further=names(label.further) if label.further else (),
+        stage=name(label.stage),
+        severity=name(label.severity),
+        caption=caption(label.caption),
+    )

@@ -1,9 +1,9 @@
-"""What is kept of how a model's source came about: keys of a source's `origin`, and of a proposal's `raw`."""
+"""The keys of a source's `origin` and of a proposal's `raw`, which record how a model made them."""
 
 MODEL, ADAPTER, KIND, CLASSES, PROMPT = "model", "adapter", "kind", "classes", "prompt"
 TRAINING = "training"
-"""Set where the photos that the model was trained on are known: to its export, or to empty text for none."""
+"""The export that the model was trained on, or empty text for none. It is absent where that is not known."""
 TASK = "task"
-"""Set where members made the source: to council, caption, questions or judge."""
+"""For a source that council members made: council, caption, questions or judge."""
 REPLY = "reply"
 HEAD = "{} head"

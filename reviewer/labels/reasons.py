@@ -1,4 +1,4 @@
-"""Why a photo is rejected, or a caption changed."""
+"""The reasons for rejecting a photo or changing a caption. They are stored keys, which the catalogue words."""
 
 LABEL_WRONG = "label wrong with the right one unknown"
 REJECT_REASONS = (

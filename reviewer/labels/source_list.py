@@ -16,9 +16,9 @@ from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Kind, Proposal, Source
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-"""In the order in which they become the reference."""
+"""The kinds of source, in the order in which they become the reference."""
 
-_COLUMNS = 4  # more do not fit beside the photo
+_MOST_SHOWN = 4  # more do not fit beside the photo
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class SourceList:
     pinned: bool
     vocabulary: vocabularies.Vocabulary
     earlier_captions: tuple[Source, ...] = ()
-    """Where `caption` has written only some photos' captions, the others keep those of these, the latest first."""
+    """Earlier caption references, the latest first. A photo that a later run did not caption keeps theirs."""
 
     @property
     def ids(self) -> list[int]:
@@ -46,11 +46,11 @@ class SourceList:
 
     @property
     def captioner(self) -> Source | None:
-        """Whose captions reviews start from. `captions` is set only where they have a reference of their own."""
+        """The source whose captions reviews start from. `captions` is set only if they have their own reference."""
         return self.captions or self.reference
 
     @cached_property
-    def of_captions_alone(self) -> Collection[int]:
+    def caption_only_ids(self) -> Collection[int]:
         return {source.id for source in self.sources if source.fields == ("caption",)}
 
     @cached_property
@@ -59,7 +59,7 @@ class SourceList:
 
     @cached_property
     def fields(self) -> Collection[str]:
-        """All that any source gives."""
+        """The fields that any source gives."""
         return {field for source in self.sources for field in source.fields}
 
     @cached_property
@@ -67,7 +67,7 @@ class SourceList:
         return {source.id: self.title(source) for source in self.sources}
 
     def title(self, source: Source) -> str:
-        """NAME for the newest version, and NAME@VERSION for an earlier one."""
+        """Return NAME for the newest version, and NAME@VERSION for an earlier one."""
         newest = max(other.version for other in self.sources if other.name == source.name)
         return source.name if source.version == newest else source.versioned
 
@@ -75,12 +75,12 @@ class SourceList:
         for source in self.sources:
             if title.casefold() in (self.title(source).casefold(), source.versioned.casefold()):
                 return source
-        known = ", ".join(map(self.title, self.sources))
-        next_step = f"Choose from: {known}." if known else "Import a table of labels first."
-        raise ReviewerError(f"There is no source called {title!r}. {next_step}")
+        if not self.sources:
+            raise ReviewerError("labels.no_sources", name=title)
+        raise ReviewerError("labels.unknown_source", name=title, choices=map(self.title, self.sources))
 
     def basis(self, proposals: Mapping[int, Proposal]) -> Basis:
-        """What to show for a photo: the references, then each source's newest version that covers it."""
+        """Return the sources to show for a photo: the references, then the newest version of each that covers it."""
         newest = {source.name: source.id for source in self.sources if source.id in proposals}
 
         def covering(source: Source | None) -> int | None:
@@ -92,16 +92,16 @@ class SourceList:
         reference = covering(self.reference)
         captions = next(filter(None, map(covering, (self.captions, *self.earlier_captions))), None)
         seen = dict.fromkeys(id for id in (reference, captions, *newest.values()) if id is not None)
-        return Basis(self._fitting(list(seen), {reference, captions}), reference, captions)
+        return Basis(self._those_that_fit(list(seen), {reference, captions}), reference, captions)
 
-    def _fitting(self, ids: list[int], references: set[int | None]) -> tuple[int, ...]:
-        """Where there are too many for the screen: the references, then the newest of each kind in turn."""
-        if len(ids) <= _COLUMNS:
+    def _those_that_fit(self, ids: list[int], references: set[int | None]) -> tuple[int, ...]:
+        """Keep as many as fit on the screen: the references, then the newest source of each kind in turn."""
+        if len(ids) <= _MOST_SHOWN:
             return tuple(ids)
         kinds = {source.id: source.kind for source in self.sources}
         ranked = sorted(ids, key=lambda id: (id not in references, -id))
         turns = {id: sum(kinds[other] == kinds[id] for other in ranked[:place]) for place, id in enumerate(ranked)}
-        kept = sorted(ranked, key=lambda id: (id not in references, turns[id], KINDS.index(kinds[id])))[:_COLUMNS]
+        kept = sorted(ranked, key=lambda id: (id not in references, turns[id], KINDS.index(kinds[id])))[:_MOST_SHOWN]
         return tuple(id for id in ids if id in kept)
 
 
@@ -110,7 +110,7 @@ def gives_diagnoses(source: Source) -> bool:
 
 
 def gives_labels(source: Source) -> bool:
-    """More than questions or scores. A model none of whose replies could be read counts too."""
+    """Whether it gives more than questions or scores. A model none of whose replies could be read counts too."""
     return not {"questions", "scores"}.intersection(source.fields[:1])
 
 
@@ -121,39 +121,38 @@ def is_written(source: Source) -> bool:
 
 def load(conn: Connection) -> SourceList:
     stamp = (source_queries.stamp(conn), vocabulary := vocabularies.load(conn))
-    return cached(conn, "lineup", stamp, lambda: _read(conn, vocabulary))
+    return cached(conn, "source list", stamp, lambda: _read(conn, vocabulary))
 
 
 def _read(conn: Connection, vocabulary: vocabularies.Vocabulary) -> SourceList:
     sources = tuple(source for source in source_queries.list_all(conn) if source.ready)
     by_id = {source.id: source for source in sources}
-    references, captioners = ([by_id[id] for id in ids] for ids in source_queries.pinned(conn))
+    references, caption_references = ([by_id[id] for id in ids] for ids in source_queries.pinned(conn))
     reference = references[0] if references else _first_choice(filter(gives_diagnoses, sources))
-    captions = captioners[0] if captioners else None
-    earlier = tuple(before for _, before in takewhile(lambda its: is_written(its[0]), pairwise(captioners)))
+    captions = caption_references[0] if caption_references else None
+    earlier = tuple(before for _, before in takewhile(lambda pair: is_written(pair[0]), pairwise(caption_references)))
     if captions is None and not (reference and "caption" in reference.fields):
-        captions = _first_choice(s for s in sources if "caption" in s.fields and not gives_diagnoses(s))
+        captions = _first_choice(other for other in sources if "caption" in other.fields and not gives_diagnoses(other))
     return SourceList(sources, reference, captions, bool(references), vocabulary, earlier)
 
 
-def pin_if_unpinned(conn: Connection, lineup: SourceList) -> None:
-    """Called with every decision, so that later imports cannot change what is under review."""
-    if lineup.reference and not lineup.pinned:
-        source_queries.pin(conn, lineup.reference.id, for_captions=False)
-        if lineup.captions:
-            source_queries.pin(conn, lineup.captions.id, for_captions=True)
+def pin_if_unpinned(conn: Connection, sources: SourceList) -> None:
+    """Pin the references at the first decision, so that later imports cannot change what is under review."""
+    if sources.reference and not sources.pinned:
+        source_queries.pin(conn, sources.reference.id, for_captions=False)
+        if sources.captions:
+            source_queries.pin(conn, sources.captions.id, for_captions=True)
 
 
 def set_reference(store: Store, title: str, *, for_captions: bool) -> None:
     with store.write() as conn:
         source = load(conn).find(title)
         if not ("caption" in source.fields if for_captions else gives_diagnoses(source)):
-            lacking = "captions" if for_captions else "diagnoses"
-            raise ReviewerError(f"{title} gives no {lacking}, so it cannot be their reference. Choose another source.")
+            raise ReviewerError("labels.gives_no_captions" if for_captions else "labels.gives_no_diagnoses", name=title)
         source_queries.pin(conn, source.id, for_captions=for_captions)
 
 
 def _first_choice(sources: Iterable[Source]) -> Source | None:
-    """The newest version of the first source imported of the best kind."""
+    """Return the newest version of the earliest source of the best kind."""
     newest = {source.name: source for source in sources}
     return min(newest.values(), key=lambda source: KINDS.index(source.kind), default=None)

@@ -16,14 +16,15 @@ def usual(name: str) -> str:
 
 
 def chosen(wanted: Sequence[str], in_use: Collection[str]) -> list[str]:
-    """The project's own spellings of the splits that a user named."""
+    """Return the project's own spellings of the splits that a user named."""
+    standard = {split: usual(split).lower() for split in in_use}
     for name in wanted:
-        if not any(usual(its).lower() == usual(name).lower() for its in in_use):
-            next_step = f"Choose from: {', '.join(sorted(in_use))}." if in_use else "An export draws splits."
-            raise ReviewerError(f"No photo is in the split {name!r}. {next_step}")
-    return [its for its in in_use if usual(its).lower() in {usual(name).lower() for name in wanted}]
+        if usual(name).lower() not in standard.values():
+            key = "labels.unknown_split" if in_use else "labels.no_splits"
+            raise ReviewerError(key, name=name, choices=sorted(in_use))
+    return [split for split in in_use if standard[split] in {usual(name).lower() for name in wanted}]
 
 
 def held_out(name: str) -> tuple[int, str]:
-    """Sorts splits from the least held out to the most: train, validation, those with other names, test."""
+    """Return a key that sorts splits from the least held out: train, validation, any others, test."""
     return {"train": 0, "validation": 1, "test": 3}.get(usual(name), 2), usual(name)

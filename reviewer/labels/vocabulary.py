@@ -5,13 +5,15 @@ effect at once, and can be undone.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_args
+from operator import attrgetter
+from typing import NamedTuple, get_args
 
 from reviewer.labels import default_vocabulary
+from reviewer.labels.diagnosis import as_label
 from reviewer.labels.normalize import HEALTHY, key
-from reviewer.labels.synonyms import Synonyms
 from reviewer_db import Connection
 from reviewer_db.idle import cached
 from reviewer_db.queries import label_values
@@ -19,8 +21,7 @@ from reviewer_db.queries import names as name_queries
 from reviewer_db.records import Diagnosis, Label, NameChange, NameKind, Term
 
 NAME_KINDS: tuple[NameKind, ...] = get_args(NameKind)
-STARTER = NameChange("load", default_vocabulary.TITLE, "")
-_ACTIONS = {"merge": Synonyms.merge, "rename": Synonyms.rename, "separate": Synonyms.separate}
+_LOAD_DEFAULT = NameChange("load", default_vocabulary.TITLE, "")
 _KINDS_OF_FIELDS: dict[str, NameKind] = {
     "crop": "crop",
     "disease": "problem",
@@ -29,6 +30,14 @@ _KINDS_OF_FIELDS: dict[str, NameKind] = {
     "stage": "stage",
     "severity": "severity",
 }
+_name_fields = attrgetter(*_KINDS_OF_FIELDS)
+_FirstSeen = Mapping[str, tuple[int, str]]
+"""By a name's key, when it first appeared in the project and how it was spelled then."""
+
+
+class DescribedClass(NamedTuple):
+    author: str
+    term: Term
 
 
 class Vocabulary:
@@ -36,96 +45,96 @@ class Vocabulary:
         self,
         changes: Sequence[NameChange],
         loaded: Mapping[int, Sequence[Term]],
-        met: Iterable[tuple[int, Label]] = (),
+        used: Iterable[tuple[int, Label]] = (),
     ) -> None:
         self.changes, self._loaded = changes, loaded
-        self._synonyms: dict[tuple[NameKind, str | None], Synonyms] = {}
-        self._labels: dict[tuple[Any, ...], Label] = {}
-        self._met: dict[NameKind, dict[str, tuple[int, str]]] = {kind: {} for kind in NAME_KINDS}
-        self._met_on: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
-        for when, label in met:
+        self._synonyms: dict[tuple[NameKind, str | None], _Synonyms] = {}
+        self._read_labels: dict[object, Label] = {}
+        self._first_seen: dict[NameKind, dict[str, tuple[int, str]]] = {kind: {} for kind in NAME_KINDS}
+        self._first_seen_on: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
+        for when, label in used:
             for kind, name in names_in(label):
-                first = self._met[kind].setdefault(key(name), (when, name))
+                first = self._first_seen[kind].setdefault(key(name), (when, name))
                 if kind == "problem" and label.crop:
-                    self._met_on[key(label.crop)].setdefault(key(name), (when, first[1]))
+                    self._first_seen_on[key(label.crop)].setdefault(key(name), (when, first[1]))
 
     def name(self, kind: NameKind, name: str, crop: str | None = None) -> str:
-        """`name` as this project shows it. What a problem's name means can depend on the crop."""
-        return self.known(kind, name, crop) or self._met[kind].get(key(name), (0, name))[1]
+        """Return `name` as this project shows it. What a problem's name means can depend on the crop."""
+        return self.known(kind, name, crop) or self._first_seen[kind].get(key(name), (0, name))[1]
 
     def known(self, kind: NameKind, name: str, crop: str | None = None) -> str | None:
-        """As `name`, for those that a vocabulary or a lead has spoken of."""
-        return self._of(kind, crop).read(name)
+        """Return `name` as this project shows it, or None unless a vocabulary or a lead's change has it."""
+        return self._synonyms_for(kind, crop).read(name)
 
     def read(self, label: Label) -> Label:
-        if (found := self._labels.get(label[:-1])) is None:
+        """Return a stored label in the project's names."""
+        if (renamed := self._read_labels.get(names := _name_fields(label))) is None:
             crop = label.crop and self.name("crop", label.crop)
-            found = self._labels[label[:-1]] = Label(
-                crop,
-                label.disease and self.name("problem", label.disease, crop),
-                label.pest and self.name("problem", label.pest, crop),
-                tuple(sorted({self.name("problem", name, crop) for name in label.further})),
-                label.stage and self.name("stage", label.stage),
-                label.severity and self.name("severity", label.severity),
+            renamed = self._read_labels[names] = Label(
+                crop=crop,
+                disease=label.disease and self.name("problem", label.disease, crop),
+                pest=label.pest and self.name("problem", label.pest, crop),
+                further=tuple(sorted({self.name("problem", name, crop) for name in label.further})),
+                stage=label.stage and self.name("stage", label.stage),
+                severity=label.severity and self.name("severity", label.severity),
             )
-        return found._replace(caption=label.caption) if label.caption else found
+        return renamed._replace(caption=label.caption) if label.caption else renamed
 
-    def diagnosis(self, said: Diagnosis) -> Diagnosis:
-        return Diagnosis(*self.read(Label(*said))[:2])
+    def diagnosis(self, stored: Diagnosis) -> Diagnosis:
+        label = self.read(as_label(stored))
+        return Diagnosis(label.crop, label.disease)
 
     def spelled_as(self, label: Label, originals: Sequence[Label]) -> Label:
-        """A label that was read, in the stored words of the first of `originals` to say the same.
+        """Undo `read`: return the label with each name spelled as in the first of `originals` that means the same.
 
-        A name that an expert took from a source stays that source's name when a merge is undone.
+        A name that an expert took from a source then stays that source's name when a merge is undone.
         """
         wanted = self.read(label)
         if originals and self.read(first := originals[0]._replace(caption=label.caption)) == wanted:
             return first
         for field, kind in _KINDS_OF_FIELDS.items():
-            label = self._respelled(label, wanted, field, kind, originals)
+            spellings = [getattr(original, field) for original in originals]
+            if isinstance(value := getattr(label, field), str):
+                spellings.append(self._synonyms_for(kind, wanted.crop).former_name(value))
+            trials = (label._replace(**{field: spelling}) for spelling in spellings)
+            label = next((trial for trial in trials if self.read(trial) == wanted), label)
         return label
 
     def terms(self) -> Iterator[tuple[str, Term]]:
-        """Each term as it was loaded, after its vocabulary's title."""
+        """Yield the title of its vocabulary with each term, as it was loaded."""
         for change in self.changes:
             yield from ((change.name, term) for term in self._loaded.get(change.seq, ()))
 
     @cached_property
-    def classes(self) -> Mapping[Diagnosis, tuple[str, Term]]:
-        """What is known of each crop and problem, a later vocabulary outranking an earlier, and who described it."""
-        found: dict[Diagnosis, tuple[str, Term]] = {}
+    def classes(self) -> Mapping[Diagnosis, DescribedClass]:
+        """What is known of each crop and problem. A later vocabulary outranks an earlier one."""
+        classes: dict[Diagnosis, DescribedClass] = {}
         for title, term in self.terms():
-            said = self.diagnosis(Diagnosis(term.crop, term.problem))
-            author, earlier = found.get(said, (title, term))
-            facts = Term._make(new or old for new, old in zip(term, earlier, strict=True))
-            found[said] = (title if term.description else author, facts)
-        return found
+            diagnosis = self.diagnosis(Diagnosis(term.crop, term.problem))
+            author, earlier = classes.get(diagnosis, (title, term))
+            facts = earlier._replace(**{field: value for field, value in term._asdict().items() if value})
+            classes[diagnosis] = DescribedClass(title if term.description else author, facts)
+        return classes
 
-    def about(self, said: Diagnosis) -> tuple[str, Term] | None:
-        return self.classes.get(said) or (self.classes.get(Diagnosis(None, said.problem)) if said.problem else None)
+    def about(self, diagnosis: Diagnosis) -> DescribedClass | None:
+        """Return what is known of a class, or else of its problem on any crop."""
+        return self.classes.get(diagnosis) or self.classes.get(Diagnosis(None, diagnosis.problem))
 
-    def is_pest(self, said: Diagnosis) -> bool:
-        """Whichever column it came in."""
-        about = self.about(said) if said.problem else None
-        return said.problem == "a pest" or bool(about and about[1].category == "pest")
+    def is_pest(self, diagnosis: Diagnosis) -> bool:
+        """Whether the problem is a pest, whichever column it came in."""
+        about = self.about(diagnosis) if diagnosis.problem else None
+        return diagnosis.problem == "a pest" or bool(about and about.term.category == "pest")
 
-    def _respelled(self, label: Label, wanted: Label, field: str, kind: NameKind, originals: Sequence[Label]) -> Label:
-        value = getattr(label, field)
-        spellings = [getattr(original, field) for original in originals]
-        if isinstance(value, str):
-            spellings.append(self._of(kind, wanted.crop).unrenamed(value))
-        trials = (label._replace(**{field: spelling}) for spelling in spellings)
-        return next((trial for trial in trials if self.read(trial) == wanted), label)
-
-    def _of(self, kind: NameKind, crop: str | None) -> Synonyms:
+    def _synonyms_for(self, kind: NameKind, crop: str | None) -> "_Synonyms":
         crop = crop and self.name("crop", crop) if kind == "problem" else None
         if (kind, crop) not in self._synonyms:
             self._synonyms[kind, crop] = self._replayed(kind, crop)
         return self._synonyms[kind, crop]
 
-    def _replayed(self, kind: NameKind, crop: str | None) -> Synonyms:
-        crop_keys = set(self._of("crop", None).keys_of(crop)) if crop else set()
-        synonyms = Synonyms(crop_keys)
+    def _replayed(self, kind: NameKind, crop: str | None) -> "_Synonyms":
+        """Return the synonyms of one kind on one crop, by applying every change in order."""
+        crop_keys = set(self._synonyms_for("crop", None).keys_of(crop)) if crop else set()
+        synonyms = _Synonyms(crop_keys)
         for change in self.changes:
             for term in self._loaded.get(change.seq, ()):
                 chosen = term.problem == HEALTHY or (bool(term.synonyms) and change.name != default_vocabulary.TITLE)
@@ -136,15 +145,15 @@ class Vocabulary:
                     synonyms.define(term.problem, term.synonyms, chosen=chosen, local=bool(term.crop))
             if change.kind == kind and (not change.crop or key(change.crop) in crop_keys):
                 _ACTIONS[change.action](synonyms, change.name, change.other)
-        here = [self._met_on.get(spelling, {}) for spelling in sorted(crop_keys)]
-        earliest = dict(sorted((item for met in here for item in met.items()), key=lambda item: -item[1][0]))
-        synonyms.spell_as_met(earliest, self._met[kind])
+        on_crop = [self._first_seen_on.get(spelling, {}) for spelling in sorted(crop_keys)]
+        earliest = dict(sorted((item for seen in on_crop for item in seen.items()), key=lambda item: -item[1][0]))
+        synonyms.prefer_first_seen(earliest, self._first_seen[kind])
         return synonyms
 
 
 def names_in(label: Label) -> Iterator[tuple[NameKind, str]]:
-    by_kind = ([label.crop], [label.disease, label.pest, *label.further], [label.stage], [label.severity])
-    return ((kind, name) for kind, its in zip(NAME_KINDS, by_kind, strict=True) for name in its if name)
+    for field, kind in _KINDS_OF_FIELDS.items():
+        yield from ((kind, name) for name in (label.further if field == "further" else [getattr(label, field)]) if name)
 
 
 def load(conn: Connection) -> Vocabulary:
@@ -155,15 +164,98 @@ def load(conn: Connection) -> Vocabulary:
 
 
 def as_loaded(conn: Connection | None) -> Vocabulary:
-    """The vocabularies alone. Files are understood by these, so that a merge does not make a file read as new."""
+    """Return the vocabularies without a lead's changes, so that a merge does not make an imported file look new."""
     loads = [change for change in name_queries.standing(conn) if change.action == "load"] if conn else []
-    return (
-        Vocabulary(loads, name_queries.loaded(conn))
-        if conn and loads
-        else Vocabulary([STARTER], {0: default_vocabulary.terms()})
-    )
+    if conn and loads:
+        return Vocabulary(loads, name_queries.loaded(conn))
+    return Vocabulary([_LOAD_DEFAULT], {0: default_vocabulary.terms()})
 
 
 def start_if_empty(conn: Connection) -> None:
     if not name_queries.stamp(conn):
-        name_queries.add(conn, STARTER, default_vocabulary.terms())
+        name_queries.add(conn, _LOAD_DEFAULT, default_vocabulary.terms())
+
+
+@dataclass(eq=False)
+class _SynonymSet:
+    name: str
+    spellings: dict[str, str]  # by key, those that may be shown, which the ones merged away may not
+    chosen: bool = False  # somebody chose `name`, so it is shown whichever spelling appeared first
+    local: bool = False  # the set holds on this crop alone
+
+
+class _Synonyms:
+    """The sets of spellings that mean the same, for one kind of name and, for problems, on one crop."""
+
+    def __init__(self, crop_keys: Collection[str]) -> None:
+        self._crop_keys = crop_keys  # a class may repeat its crop's name, as "apple scab" does
+        self._sets: dict[str, _SynonymSet] = {}
+        self._former_names: dict[str, str] = {}
+
+    def read(self, name: str) -> str | None:
+        """Return the name that is shown for `name`, or None if it is not known."""
+        return synonyms.name if (synonyms := self._find(name)) else None
+
+    def keys_of(self, name: str) -> list[str]:
+        own = self._find(name)
+        return [spelling for spelling, other in self._sets.items() if other is own] or [key(name)]
+
+    def former_name(self, name: str) -> str:
+        """Return the name that was renamed to `name`, which stays right if the renaming is undone."""
+        return self._former_names.get(key(name), name)
+
+    def define(self, name: str, synonyms: Collection[str], *, chosen: bool, local: bool) -> None:
+        own = self._find_or_add(name)
+        for synonym in synonyms:
+            own.spellings |= self._absorb(own, synonym).spellings
+        own.local |= local
+        if chosen:
+            own.name, own.chosen = name, True
+
+    def merge(self, name: str, into: str) -> None:
+        self._absorb(self._find_or_add(into), name)
+
+    def rename(self, name: str, to: str) -> None:
+        own = self._find_or_add(name)
+        if self._find(to) is not own:
+            self._former_names[key(to)] = self.former_name(name)
+        self._absorb(own, to)
+        own.name, own.chosen = to, True
+
+    def separate(self, name: str, other: str) -> None:
+        shared = self._find(name)
+        if shared is None or shared is not self._find(other):
+            return
+        if key(name) == key(shared.name):
+            name, other = other, name
+        shared.spellings.pop(key(name), None)
+        self._sets[key(name)] = _SynonymSet(name, {key(name): name})
+
+    def prefer_first_seen(self, on_crop: _FirstSeen, anywhere: _FirstSeen) -> None:
+        """Show each set as the project's own data first spelled it, so that exports keep a dataset's words."""
+        for own in set(self._sets.values()):
+            seen = on_crop if own.local else anywhere
+            used = [
+                (seen[key(name)][0], name != own.name, name) for name in own.spellings.values() if key(name) in seen
+            ]
+            if used and not own.chosen:
+                own.name = min(used)[2]
+
+    def _find(self, name: str) -> _SynonymSet | None:
+        wanted = key(name)
+        if wanted in self._sets:
+            return self._sets[wanted]
+        shortened = (self._sets.get(wanted[len(crop) :]) for crop in self._crop_keys if wanted.startswith(crop))
+        return next((synonyms for synonyms in shortened if synonyms and synonyms.local), None)
+
+    def _find_or_add(self, name: str) -> _SynonymSet:
+        return self._sets.setdefault(key(name), self._find(name) or _SynonymSet(name, {key(name): name}))
+
+    def _absorb(self, own: _SynonymSet, name: str) -> _SynonymSet:
+        absorbed = self._find_or_add(name)
+        own.local |= absorbed.local
+        self._sets |= dict.fromkeys(self.keys_of(name), own)
+        return absorbed
+
+
+_ACTIONS = {"merge": _Synonyms.merge, "rename": _Synonyms.rename, "separate": _Synonyms.separate}
