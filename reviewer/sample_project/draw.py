@@ -1,14 +1,14 @@
 """Leaves drawn by the program: an outline for each crop, and lesions that differ by disease."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFilter
 
 SIZE = 900
 _Point = tuple[float, float]
-_Pen = ImageDraw.ImageDraw
 
 # Half the width, how far up the widest part is, lobes, depth of the lobes, colour.
 _SHAPES = {
@@ -19,57 +19,25 @@ _SHAPES = {
 }
 
 
-def _blob(pen: _Pen, rng: Random, at: _Point, radius: float, colour: str, rough: float = 0.1, tall: float = 1) -> None:
-    reach = [radius * (1 + rng.uniform(-rough, rough)) for _ in range(20)]
-    turn = math.tau / len(reach)
-    pen.polygon(
-        [(at[0] + r * math.cos(i * turn), at[1] + r * tall * math.sin(i * turn)) for i, r in enumerate(reach)], colour
-    )
+class _Layer(NamedTuple):
+    """One blob of a lesion. Its radius is `scale` times the lesion's, plus `pixels`."""
+
+    scale: float
+    colour: str
+    roughness: float = 0.1
+    elongation: float = 1
+    pixels: float = 0
 
 
-def _ringed_spot(pen: _Pen, rng: Random, at: _Point) -> None:
-    radius = rng.uniform(24, 42)
-    _blob(pen, rng, at, radius * 1.45, "#b9b53f")
-    for ring in range(6):
-        _blob(pen, rng, at, radius * (1 - ring / 6.5), ("#4a2f17", "#84592c")[ring % 2], 0.05)
-
-
-def _blotch(pen: _Pen, rng: Random, at: _Point) -> None:
-    radius = rng.uniform(55, 90)
-    _blob(pen, rng, at, radius * 1.25, "#8fa878", 0.2)
-    _blob(pen, rng, at, radius, "#3d3528", 0.25)
-
-
-def _speck(pen: _Pen, rng: Random, at: _Point) -> None:
-    radius = rng.uniform(7, 12)
-    _blob(pen, rng, at, radius, "#3f2a18")
-    _blob(pen, rng, at, radius * 0.62, "#c9c2ae")
-    _blob(pen, rng, at, 1.6, "#111111")
-
-
-def _pustule(pen: _Pen, rng: Random, at: _Point) -> None:
-    radius = rng.uniform(5, 9)
-    _blob(pen, rng, at, radius * 1.6, "#d6b93a", tall=1.3)
-    _blob(pen, rng, at, radius, "#c0561a", tall=1.3)
-
-
-def _scab(pen: _Pen, rng: Random, at: _Point) -> None:
-    _blob(pen, rng, at, rng.uniform(14, 30), "#45452a", 0.35)
-
-
-def _long_lesion(pen: _Pen, rng: Random, at: _Point) -> None:
-    radius = rng.uniform(14, 20)
-    _blob(pen, rng, at, radius * 1.3, "#7d7f5c", 0.04, tall=4.4)
-    _blob(pen, rng, at, radius, "#c4ad7e", 0.04, tall=5)
-
-
-_LESIONS: dict[str, tuple[Callable[[_Pen, Random, _Point], None], int]] = {
-    "early blight": (_ringed_spot, 5),
-    "late blight": (_blotch, 2),
-    "septoria leaf spot": (_speck, 45),
-    "rust": (_pustule, 50),
-    "scab": (_scab, 12),
-    "northern leaf blight": (_long_lesion, 4),
+_RINGS = [_Layer(1 - ring / 6.5, ("#4a2f17", "#84592c")[ring % 2], 0.05) for ring in range(6)]
+# The fewest lesions on a leaf, the range of their radius, and their layers from the bottom up.
+_LESIONS = {
+    "early blight": (5, (24, 42), [_Layer(1.45, "#b9b53f"), *_RINGS]),
+    "late blight": (2, (55, 90), [_Layer(1.25, "#8fa878", 0.2), _Layer(1, "#3d3528", 0.25)]),
+    "septoria leaf spot": (45, (7, 12), [_Layer(1, "#3f2a18"), _Layer(0.62, "#c9c2ae"), _Layer(0, "#111", pixels=1.6)]),
+    "rust": (50, (5, 9), [_Layer(1.6, "#d6b93a", elongation=1.3), _Layer(1, "#c0561a", elongation=1.3)]),
+    "scab": (12, (14, 30), [_Layer(1, "#45452a", 0.35)]),
+    "northern leaf blight": (4, (14, 20), [_Layer(1.3, "#7d7f5c", 0.04, 4.4), _Layer(1, "#c4ad7e", 0.04, 5)]),
 }
 
 
@@ -98,14 +66,22 @@ def leaf(crop: str, disease: str, rng: Random) -> Image.Image:
             for vein in range(1, 8):
                 pen.line([edge(vein / 10 - 0.05, 0), edge(vein / 10 + 0.12, side * 0.85)], "#86ad5f", 3)
     if disease in _LESIONS:
-        lesion, fewest = _LESIONS[disease]
+        fewest, radii, layers = _LESIONS[disease]
         for _ in range(rng.randint(fewest, fewest * 3 // 2)):
-            lesion(pen, rng, edge(rng.uniform(0.12, 0.85), rng.uniform(-0.8, 0.8)))
+            centre, radius = edge(rng.uniform(0.12, 0.85), rng.uniform(-0.8, 0.8)), rng.uniform(*radii)
+            for layer in layers:
+                pen.polygon(list(_blob(centre, radius * layer.scale + layer.pixels, layer, rng)), layer.colour)
 
     angle, soil = rng.uniform(-40, 40), _mottled((104, 88, 70), 16, rng)
     soil.paste(blade.rotate(angle, Image.Resampling.BILINEAR), mask=outline.rotate(angle, Image.Resampling.BILINEAR))
     ImageDraw.Draw(soil).text((16, SIZE - 36), "Simulated: drawn by a program", "white", font_size=20)
     return soil.filter(ImageFilter.BoxBlur(0.6))
+
+
+def _blob(centre: _Point, radius: float, layer: _Layer, rng: Random) -> Iterator[_Point]:
+    for corner in range(20):
+        reach, angle = radius * (1 + rng.uniform(-layer.roughness, layer.roughness)), corner * (math.tau / 20)
+        yield centre[0] + reach * math.cos(angle), centre[1] + reach * layer.elongation * math.sin(angle)
 
 
 def _mottled(colour: tuple[int, int, int], spread: int, rng: Random) -> Image.Image:
