@@ -32,7 +32,7 @@ SETUPS = {"large leaves, camera in hand": {}, "small leaves, tripod": {"length":
 
 
 def write(folder, background, leaves, copied, **setup):
-    """A folder for each leaf. Those of the first `copied` also hold a changed copy."""
+    """Write a folder for each leaf. Those of the first `copied` also hold a changed copy."""
     for number, (leaf, change) in enumerate(zip(leaves, cycle(CHANGES))):
         (own := folder / str(number)).mkdir(parents=True)
         photo = backgrounds.laid_on(background, leaf, number, **setup)
@@ -42,7 +42,7 @@ def write(folder, background, leaves, copied, **setup):
 
 
 def imported(folder):
-    """A project beside `folder` with all its photos, checked but not searched."""
+    """Return a project beside `folder` with all its photos, checked but not searched."""
     images = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.jpg"))
     (folder / "list.csv").write_text("image,disease\n" + "".join(f'"{image}",rust\n' for image in images))
     project = reviewer.open(folder.with_name(f"{folder.name} project"))
@@ -56,9 +56,9 @@ def groups(project):
     return [list(map(Path, images)) for _, images in project.copies().groupby("group")["image"]]
 
 
-def scored(folder, found):
-    """Lab photos that are grouped with another leaf, and the changed copies that are not with their original."""
-    lab = [group for group in found if any(image.parts[0] != "images" for image in group)]
+def scored(folder, grouped):
+    """Count the lab photos that are grouped with another leaf, and the copies that are not with their original."""
+    lab = [group for group in grouped if any(image.parts[0] != "images" for image in group)]
     wrong = [image for group in lab if len({image.parent for image in group}) > 1 for image in group]
     together = {image for group in lab for image in group if image.with_name("leaf.jpg") in group}
     photos = [image for file in folder.rglob("*.jpg") if (image := file.relative_to(folder)).parts[0] != "images"]
@@ -68,7 +68,7 @@ def scored(folder, found):
 
 
 def each_background(data, work, count=200):
-    """In projects of `count` leaves with 20 copies, and of 10 and 20 leaves with none."""
+    """Score projects of `count` leaves with 20 copies, and of 10 and 20 leaves with none."""
     leaves, figures = backgrounds.leaves(data), {}
     for background in (*backgrounds.HELD_OUT, *backgrounds.TUNED_ON):
         for name, setup in SETUPS.items():
@@ -82,32 +82,32 @@ def each_background(data, work, count=200):
 
 
 def mixed(data, work):
-    """PlantDoc, and 20 leaves with 10 copies on each background."""
+    """Score PlantDoc together with 20 leaves and 10 copies on each background."""
     folder, leaves = work / "mixed", backgrounds.leaves(data)
     shutil.copytree(data / "plantdoc" / "images", folder / "images")
     for number, background in enumerate((*backgrounds.HELD_OUT, *backgrounds.TUNED_ON)):
         write(folder / background.__name__, background(data), leaves[20 * number :][:20], 10)
     with imported(folder) as project:
-        found = groups(project)
-    pairs = {frozenset(pair) for group in found if group[0].parts[0] == "images" for pair in combinations(group, 2)}
+        grouped = groups(project)
+    pairs = {frozenset(pair) for group in grouped if group[0].parts[0] == "images" for pair in combinations(group, 2)}
     known = {frozenset(map(Path, row.values())) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")}
-    return scored(folder, found) | {"known_pairs": f"{len(pairs & known)} of 31", "further_pairs": len(pairs - known)}
+    return scored(folder, grouped) | {"known_pairs": f"{len(pairs & known)} of 31", "further_pairs": len(pairs - known)}
 
 
 def many_leaves(data, count):
-    draw = random.Random(0)
+    rng = random.Random(0)
     outlines = [leaf.getchannel("A").reduce(2) for leaf in backgrounds.leaves(data)]
     photos = [Image.open(file).convert("RGB") for file in sorted((data / "plantdoc" / "images").rglob("*.jpg"))[::3]]
     for _ in range(count):
-        photo, outline = draw.choice(photos), draw.choice(outlines)
-        x, y = draw.randrange(photo.width - outline.width), draw.randrange(photo.height - outline.height)
+        photo, outline = rng.choice(photos), rng.choice(outlines)
+        x, y = rng.randrange(photo.width - outline.width), rng.randrange(photo.height - outline.height)
         leaf = photo.crop((x, y, x + outline.width, y + outline.height))
         leaf.putalpha(outline)
         yield leaf
 
 
 def large(data, work, count=20_000):
-    """All on the dish, with 100 copies. The second search finds its comparisons stored."""
+    """Time a search of many leaves on the dish, with 100 copies. The second search finds its comparisons stored."""
     write(work / "large", backgrounds.dish(data).reduce(2), many_leaves(data, int(count)), 100, shake=2)
     figures = {}
     with imported(work / "large") as project:

@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.api.base import Base, as_frame
 from reviewer.notebook import UserProgress
-from reviewer.photos.copies import separations
-from reviewer.results import Table
-from reviewer.review import name_changes
-from reviewer.services.photos import Check, Relocate
+from reviewer.services import names, photos
 from reviewer.services.project import StrPath, as_path, several
 
 if TYPE_CHECKING:
@@ -20,32 +17,31 @@ if TYPE_CHECKING:
 class Photos(Base):
     def merge_names(self, name: str, into: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
-        return name_changes.change(self._handle.store, "merge", name, into, kind, crop)
+        return str(names.change(self._handle, "merge", name, into, kind, crop))
 
     def rename_name(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
         """Show and export `name`, in all its spellings, as `to`."""
-        return name_changes.change(self._handle.store, "rename", name, to, kind, crop)
+        return str(names.change(self._handle, "rename", name, to, kind, crop))
 
     def separate_names(self, name: str, other: str, *, crop: str | None = None, kind: str | None = None) -> str:
-        """Keep two names apart: synonyms that are none here, or a suggestion that is wrong."""
-        return name_changes.change(self._handle.store, "separate", name, other, kind, crop)
+        """Keep two names apart, whether they are synonyms elsewhere or were wrongly suggested."""
+        return str(names.change(self._handle, "separate", name, other, kind, crop))
 
     def undo_name_change(self, number: int | None = None) -> str:
         """Withdraw one of `name_changes()`, by default the latest."""
-        return name_changes.undo(self._handle.store, number)
+        return str(names.undo(self._handle, number))
 
     def separate_copies(self, group: int, images: str | Sequence[str] = ()) -> str:
-        """Say that the photos of a `group` in `copies()` are not copies, or only that `images` are none of the rest."""
-        return separations.separate(self._handle.store, int(group), several(images))
+        """Say that the photos of a `group` in `copies()` are not copies, or only that `images` differ from the rest."""
+        return str(photos.separate_copies(self._handle, int(group), several(images)))
 
     def separations(self) -> pd.DataFrame:
         """A row per photo that was separated from its group of copies, with the number of that separation."""
-        with self._handle.store.read() as conn:
-            return as_frame(Table(separations.COLUMNS, separations.rows(conn)))
+        return as_frame(photos.separated_photos(self._handle))
 
     def undo_separation(self, number: int | None = None) -> str:
         """Withdraw one of `separations()`, by default the latest."""
-        return separations.undo(self._handle.store, number)
+        return str(photos.undo_separation(self._handle, number))
 
     def check(
         self,
@@ -60,8 +56,8 @@ class Photos(Base):
         With `thorough`, read even files that look untouched. With `accept_changed`, take every file as it is now.
         With `rebuild`, derive the final labels afresh too.
         """
-        self._run(Check(rebuild, accept_changed, thorough), progress)
+        self._run(photos.Check(rebuild, accept_changed, thorough), progress)
 
     def relocate(self, folder: StrPath, *, progress: UserProgress = None) -> str:
         """Read photos that have moved from `folder`, and say which were found there."""
-        return str(self._run(Relocate(as_path(folder)), progress))
+        return str(self._run(photos.Relocate(as_path(folder)), progress))

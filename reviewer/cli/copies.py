@@ -4,11 +4,8 @@ from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import print_table, progress_bar, say
-from reviewer.export.tables import queue as queue_rows
-from reviewer.photos.copies import separations
-from reviewer.project import Project
-from reviewer.results import Table
+from reviewer.cli.console import print_csv, progress_bar, project_of, say
+from reviewer.services import photos, tables
 
 app = typer.Typer(name="copies")
 
@@ -17,27 +14,25 @@ app = typer.Typer(name="copies")
 def copies(context: typer.Context) -> None:
     """Print as CSV the photos that have copies, as of the last check or export, or say that some are not copies."""
     if context.invoked_subcommand is None:
-        project: Project = context.obj
         with progress_bar() as progress:
-            ranked = project._handle.queue.ranker.rank(progress)
-        print_table(project, lambda conn: queue_rows.copies(project._handle.store, conn, ranked))
+            table = tables.copies(project_of(context), progress)
+        print_csv(table)
 
 
 @app.command()
 def separate(
     context: typer.Context,
     group: Annotated[int, typer.Argument(help="Its number in `reviewer copies`.")],
-    images: Annotated[list[str] | None, typer.Argument(help="Only these are no copies of the rest.")] = None,
+    images: Annotated[list[str] | None, typer.Argument(help="Only these are not copies of the rest.")] = None,
 ) -> None:
     """Say that the photos of a group are not copies."""
-    project: Project = context.obj
-    say(project.separate_copies(group, images or ()))
+    say(photos.separate_copies(project_of(context), group, images or ()))
 
 
 @app.command()
 def history(context: typer.Context) -> None:
     """Print as CSV the photos that were separated, each with the number of its separation."""
-    print_table(context.obj, lambda conn: Table(separations.COLUMNS, separations.rows(conn)))
+    print_csv(photos.separated_photos(project_of(context)))
 
 
 @app.command()
@@ -45,5 +40,4 @@ def undo(
     context: typer.Context, number: Annotated[int | None, typer.Argument(help="By default, the latest.")] = None
 ) -> None:
     """Withdraw a separation."""
-    project: Project = context.obj
-    say(project.undo_separation(number))
+    say(photos.undo_separation(project_of(context), number))

@@ -36,7 +36,7 @@ def _rescale_grey(image: Image.Image) -> None:
 
 
 def _rescale_colour(image: Image.Image, stream: IO[bytes]) -> None:
-    """Pillow keeps only each sample's high byte. Decoding again in the other byte order gives the low one."""
+    """Rescale 16-bit colour. Pillow keeps only the high bytes, and decoding in the other byte order gives the low."""
     high = np.asarray(image)
     if _white(high[..., :3].astype(np.uint16) * 257) == 65535:
         return
@@ -57,7 +57,7 @@ def _raw_mode(image: Image.Image) -> str:
 
 
 def _white(samples: NDArray[Any]) -> float:
-    """The usual white just above the brightest samples or, where that would leave them dark, their own value.
+    """Return the usual white just above the brightest samples or, where that would leave them dark, their own value.
 
     The brightest thousandth is not counted, because one stuck pixel would turn the rest black. Nor is the largest
     value that a sample can hold, which cameras and mosaics write where they have no data.

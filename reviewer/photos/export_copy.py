@@ -27,31 +27,31 @@ def original(file: Path, sha256: str | None) -> bytes:
     """Return the file's own bytes. Raises ReviewerError unless it still has this hash."""
     data = image_io.read(file)
     if hashlib.sha256(data).hexdigest() != sha256:
-        raise ReviewerError("it has changed since it was checked")
+        raise ReviewerError("photos.fault.changed_since_check")
     return data
 
 
 def read(file: Path, sha256: str | None, rules: int) -> Shared:
     """Return the photo as an export holds it. Raises ReviewerError unless the file still has this hash."""
     source = original(file, sha256)
-    data, format = _by_first_rules(source) if rules == 1 else image_io.render(source)[:2]
+    data, format, *_ = _by_rules_version_1(source) if rules == 1 else image_io.render(source)
     return Shared(data, _SUFFIXES[format], str(sha256) if data == source else hashlib.sha256(data).hexdigest())
 
 
-def _by_first_rules(source: bytes) -> tuple[bytes, str]:
-    """These rules removed metadata only along with a position, and did not rescale deep photos."""
+def _by_rules_version_1(source: bytes) -> tuple[bytes, str]:
+    """Return the bytes and format. These rules removed metadata only along with a position, and rescaled nothing."""
     with image_io.opened(io.BytesIO(source), rescale=False) as image:
         format = "jpeg" if image.format == "MPO" else str(image.format).lower()
         readable = format in _SUFFIXES and image_io.is_plain(image)
-        located = readable and _may_be_located(image, source)
-    bare, appended = strip_metadata.split_jpeg(source) if readable and format == "jpeg" else (b"", b"")
-    if readable and not located and len(appended.strip(b"\0\xff")) <= _PADDING:
+        has_position = readable and _may_have_position(image, source)
+    stripped, appended = strip_metadata.split_jpeg(source) if readable and format == "jpeg" else (b"", b"")
+    if readable and not has_position and len(appended.strip(b"\0\xff")) <= _PADDING:
         return source, format
-    return (bare, format) if bare else image_io.encoded(source, rescale=False)
+    return (stripped, format) if stripped else image_io.encoded(source, rescale=False)
 
 
-def _may_be_located(image: Image.Image, data: bytes) -> bool:
-    """In EXIF, as text in XMP, or where it cannot be seen: in a second EXIF block, or one that ImageMagick encoded."""
+def _may_have_position(image: Image.Image, data: bytes) -> bool:
+    """Whether EXIF or XMP has a position, or one could hide in a second EXIF block or in one of ImageMagick's."""
     if ExifTags.Base.GPSInfo in image.getexif() or data.count(b"Exif\0\0") > 1 or b"Raw profile type" in data:
         return True
     return b"Latitude" in data or "Latitude" in str(image.info.get("xmp"))  # a PNG can hold it compressed

@@ -1,4 +1,4 @@
-"""Opening a photo, and giving it out upright."""
+"""Opening a photo, and rendering it upright and without metadata."""
 
 import io
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from reviewer.errors import ReviewerError
+from reviewer.messages import Message
 from reviewer.photos import bit_depth, strip_metadata
 
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 500 * 10**6
-NO_PHOTO = "it is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo"
+NO_PHOTO = Message("photos.fault.not_a_photo")
 
 pillow_heif.register_heif_opener()
 
@@ -23,9 +24,9 @@ _SUFFIXES = (
     *(".tif", ".tiff", ".bmp", ".gif"),
 )
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-_PASSED_ON = {"JPEG": "jpeg", "MPO": "jpeg", "PNG": "png", "WEBP": "webp"}
+_BROWSER_FORMATS = {"JPEG": "jpeg", "MPO": "jpeg", "PNG": "png", "WEBP": "webp"}
 # By EXIF orientation. ImageOps.exif_transpose also writes the tags back, and fails on cameras' malformed ones.
-_TURNS: dict[object, Image.Transpose] = {
+_TRANSPOSES: dict[object, Image.Transpose] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -37,11 +38,7 @@ _TURNS: dict[object, Image.Transpose] = {
 
 
 class MissingPhotoError(ReviewerError):
-    """The file cannot be reached at present."""
-
-
-class BrokenPhotoError(ReviewerError):
-    """The file is there, and is no photo that can be shown."""
+    """The file cannot be reached at present. Any other error from this module means that it is broken."""
 
 
 class Rendition(NamedTuple):
@@ -49,28 +46,27 @@ class Rendition(NamedTuple):
 
     data: bytes
     format: str
-    size: tuple[int, int]
-    """Of the original, upright."""
+    size: tuple[int, int]  # that of the original, once upright
 
 
 def is_photo_name(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
-def missing(error: OSError) -> MissingPhotoError:
-    return MissingPhotoError(f"the file cannot be read ({error.strerror})")
+def unreadable(error: OSError) -> MissingPhotoError:
+    return MissingPhotoError("photos.fault.unreadable", cause=error.strerror)
 
 
 def read(file: Path) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:
-        raise missing(error) from error
+        raise unreadable(error) from error
 
 
 @contextmanager
 def opened(file: Path | io.BytesIO, *, rescale: bool = True) -> Iterator[Image.Image]:
-    """The photo in `file`. Whatever goes wrong in decoding it, in the block too, becomes one of the errors above.
+    """Open a photo. A failure to decode it, in the `with` block too, raises ReviewerError.
 
     With `rescale`, a photo of more than 8 bits a sample is decoded at once, and stretched so that it can be seen.
     """
@@ -85,37 +81,35 @@ def opened(file: Path | io.BytesIO, *, rescale: bool = True) -> Iterator[Image.I
                 bit_depth.rescale(image, stream)
             yield image
     except Image.DecompressionBombError as error:
-        raise BrokenPhotoError(f"it is larger than {MAX_PIXELS // 10**6} megapixels") from error
+        raise ReviewerError("photos.fault.too_large", megapixels=MAX_PIXELS // 10**6) from error
     except UnidentifiedImageError as error:
-        raise BrokenPhotoError(NO_PHOTO) from error
+        raise ReviewerError(NO_PHOTO) from error
     except Exception as error:  # decoders raise all sorts
         if isinstance(error, OSError) and error.errno:
-            raise missing(error) from error
-        raise BrokenPhotoError(f"the file is damaged ({error})") from error
-
-
-def upright_size(image: Image.Image) -> tuple[int, int]:
-    return (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
+            raise unreadable(error) from error
+        raise ReviewerError("photos.fault.damaged", cause=error) from error
 
 
 def is_plain(image: Image.Image) -> bool:
     """Whether its pixels are stored upright, in colours that any browser or loader reads."""
-    return _orientation(image) not in _TURNS and image.mode in ("RGB", "L") and bit_depth.RESCALED not in image.info
+    return (
+        _orientation(image) not in _TRANSPOSES and image.mode in ("RGB", "L") and bit_depth.RESCALED not in image.info
+    )
 
 
 def render(original: bytes, longest: int | None = None) -> Rendition:
-    """The photo in plain pixels, at most `longest` a side."""
-    if rendition := passed_on(original, longest):
+    """Return the photo upright and in ordinary colours, with no side longer than `longest`."""
+    if rendition := without_reencoding(original, longest):
         return rendition
     with opened(io.BytesIO(original), rescale=False) as image:
-        size = upright_size(image)
+        size = (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
     return Rendition(*encoded(original, longest), size)
 
 
-def passed_on(original: bytes, longest: int | None) -> Rendition | None:
+def without_reencoding(original: bytes, longest: int | None) -> Rendition | None:
     """Return the photo with its compressed pixels untouched, or None if it has to be saved again."""
     with opened(stream := io.BytesIO(original), rescale=False) as image:
-        format, size = _PASSED_ON.get(str(image.format)), image.size
+        format, size = _BROWSER_FORMATS.get(str(image.format)), image.size
         if not format or max(size) > (longest or max(size)):
             return None
         bit_depth.rescale(image, stream)
@@ -123,7 +117,7 @@ def passed_on(original: bytes, longest: int | None) -> Rendition | None:
 
 
 def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True) -> tuple[bytes, str]:
-    """As `render`, but always saved anew. Returns the format too."""
+    """Return the bytes and format of the photo as `render` would, but always compressed anew."""
     with opened(io.BytesIO(original), rescale=rescale) as image:
         orientation = _orientation(image)
         scale = min(1.0, (longest or max(image.size)) / max(image.size))
@@ -134,8 +128,8 @@ def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True
         pixels = as_rgb(image)
     if longest:
         pixels.thumbnail((longest, longest))
-    if orientation in _TURNS:
-        pixels = pixels.transpose(_TURNS[orientation])
+    if orientation in _TRANSPOSES:
+        pixels = pixels.transpose(_TRANSPOSES[orientation])
     pixels.info.clear()
     data = io.BytesIO()
     format = "png" if lossless else "jpeg"
@@ -144,13 +138,13 @@ def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True
 
 
 def reduced(file: Path, least: int) -> Image.Image:
-    """Upright, and as small as is quick while no side is under `least`. A JPEG is never decoded in full for it."""
+    """Return the photo upright, and shrunk as far as is quick while no side is under `least`."""
     with opened(file) as image:
         orientation = _orientation(image)
         image.draft(None, (least, least))
         pixels = as_rgb(image)
         pixels = pixels.reduce(max(1, min(pixels.size) // least))
-    return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
+    return pixels.transpose(_TRANSPOSES[orientation]) if orientation in _TRANSPOSES else pixels
 
 
 def _orientation(image: Image.Image) -> object:

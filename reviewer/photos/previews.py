@@ -18,8 +18,8 @@ _SIZE = struct.Struct("<II")  # the original's width and height, which come befo
 
 
 def rendition(store: Store, roots: Roots, photo: Photo, longest: int | None) -> image_io.Rendition:
-    """Render the picture that the project holds labels for. Raises ReviewerError if its file is any other."""
-    photo = scan.confirmed(store, roots, photo)
+    """Render a photo for the app. Raises ReviewerError unless its file is the one that was labelled."""
+    photo = scan.require_original(store, roots, photo)
     try:
         return _rendered(store.cache, roots.file(photo), photo, longest)
     except ReviewerError:
@@ -34,19 +34,15 @@ def _rendered(cache: Path, file: Path, photo: Photo, longest: int | None) -> ima
         return image_io.Rendition(data[_SIZE.size :], "jpeg", _SIZE.unpack_from(data))
     original = image_io.read(file)  # outside the semaphore, which a folder that hangs would otherwise hold
     if not scan.is_as_it_was(photo, file):
-        raise ReviewerError("the file changed while it was read")
-    if unreduced := image_io.passed_on(original, longest):
+        raise ReviewerError("photos.fault.changed_while_read")
+    if unreduced := image_io.without_reencoding(original, longest):
         return unreduced
     with _DECODING:
         rendered = image_io.render(original, longest)
     if longest and rendered.format == "jpeg":
-        _keep(cached, _SIZE.pack(*rendered.size) + rendered.data)
+        with suppress(OSError):  # a full disk must not stop a photo from being shown
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            scratch = cached.with_name(uuid.uuid4().hex)
+            scratch.write_bytes(_SIZE.pack(*rendered.size) + rendered.data)
+            scratch.replace(cached)
     return rendered
-
-
-def _keep(file: Path, data: bytes) -> None:
-    with suppress(OSError):  # a full disk must not stop a photo from being shown
-        file.parent.mkdir(parents=True, exist_ok=True)
-        scratch = file.with_name(uuid.uuid4().hex)
-        scratch.write_bytes(data)
-        scratch.replace(file)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
+from reviewer.messages import Message, lines
 from reviewer.photos.roots import Roots
-from reviewer.photos.scan import hashed
+from reviewer.photos.scan import hash_photo
 from reviewer.storage.store import Store
 from reviewer_db.queries import photos
 from reviewer_db.records import Photo
@@ -14,7 +15,7 @@ from reviewer_db.records import Photo
 _SAMPLE = 20
 
 
-def relocate(store: Store, folder: Path) -> str:
+def relocate(store: Store, folder: Path) -> Message:
     """Move each root whose photos are in `folder`, or in a folder of the root's own name inside it."""
     folder = Path(os.path.realpath(folder))
     with store.read() as conn:
@@ -29,26 +30,24 @@ def relocate(store: Store, folder: Path) -> str:
                 moves[id] = new.resolve()
                 break
     if not moves:
-        example = next((f", such as {sample[0].path}," for sample in samples.values() if sample), "")
-        raise ReviewerError(f"This project's photos{example} are not in {folder}. Name the folder they start from.")
+        example = next((sample[0].path for sample in samples.values() if sample), None)
+        raise ReviewerError("photos.not_in_folder" if example else "common.no_photos", example=example, folder=folder)
     places = list((roots.folders | moves).values())
     if any(places.count(place) > 1 for place in moves.values()):
-        raise ReviewerError(
-            f"{folder} fits several photo folders of this project. Name the folder that holds them all."
-        )
+        raise ReviewerError("photos.folder_fits_several", folder=folder)
     with store.write() as conn:
         for id, new in moves.items():
             roots.move(conn, id, new)
-    return "\n".join(f"The photos of {roots.names[id]} are now read from {new}." for id, new in moves.items())
+    return lines(*(Message("photos.relocated", root=roots.names[id], folder=new) for id, new in moves.items()))
 
 
 def _holds(folder: Path, sample: Sequence[Photo], *, by_name: bool) -> bool:
-    """Whether most of the sample is there: by content where a photo has been hashed."""
-    same = 0
+    """Whether most of the sample is in `folder`. Hashed photos must match by content, and others count `by_name`."""
+    matches = 0
     for photo in sample:
-        found = hashed(photo._replace(sha256=None), folder / photo.path)
+        inspection = hash_photo(photo._replace(sha256=None), folder / photo.path)
         if photo.sha256:
-            same += found.sha256 == photo.sha256
+            matches += inspection.sha256 == photo.sha256
         elif by_name:
-            same += found.condition != "missing"
-    return same * 2 > len(sample)
+            matches += inspection.condition != "missing"
+    return matches * 2 > len(sample)

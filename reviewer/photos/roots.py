@@ -24,7 +24,7 @@ class Roots:
         return {id: self.folder(id) for id in self.names}
 
     def folder(self, id: int) -> Path:
-        """A root is looked for only when it is needed, so that one on a disk that hangs holds up no other."""
+        """Return a root's folder. It is looked for only now, so that a disk that hangs holds up no other root."""
         if id not in self._located:
             self._located[id] = self._locate(self._rows[id])
         return self._located[id]
@@ -33,12 +33,12 @@ class Roots:
         return self.folder(photo.root) / photo.path
 
     def files(self, batch: Collection[Photo]) -> dict[int, str]:
-        """By photo. As text, because making a `Path` takes longer than looking at the file."""
+        """Return the photos' paths by id. They are text, because making a `Path` takes longer than a `stat`."""
         starts = {id: prefix(self.folder(id)) for id in {photo.root for photo in batch}}
         return {photo.id: starts[photo.root] + photo.path for photo in batch}
 
     def id_of(self, conn: Connection, folder: Path) -> int:
-        """The id of the root at `folder`, which is added if it is new."""
+        """Return the id of the root at `folder`, which is added if it is new."""
         for id, known in self.folders.items():
             if known == folder:
                 return id
@@ -52,17 +52,17 @@ class Roots:
         self._located[id] = folder
 
     def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
-        """The ids of the photos at `paths` under `folder`, through whichever root they came in."""
-        found: dict[str, int] = {}
+        """Return the ids of the photos at `paths` under `folder`, through whichever root they came in."""
+        ids: dict[str, int] = {}
         here = prefix(folder)
         for id, root in self.folders.items():
             there = prefix(root)
             if here == there:
-                found |= photos.ids_by_path(conn, id, paths)
+                ids |= photos.ids_by_path(conn, id, paths)
             elif here.startswith(there) or there.startswith(here):
                 theirs = {full[len(there) :]: path for path in paths if (full := here + path).startswith(there)}
-                found |= {theirs[path]: photo for path, photo in photos.ids_by_path(conn, id, theirs).items()}
-        return found
+                ids |= {theirs[path]: photo for path, photo in photos.ids_by_path(conn, id, theirs).items()}
+        return ids
 
     def _from_project(self, folder: Path) -> str | None:
         try:
@@ -80,5 +80,5 @@ class Roots:
 
 
 def prefix(folder: Path) -> str:
-    """What the full path of everything in `folder` starts with."""
+    """Return what the full path of everything in `folder` starts with."""
     return folder.as_posix().rstrip("/") + "/"

@@ -1,73 +1,108 @@
-"""A lead's changes to names. Each is an event that can be undone, and what stands on photos follows at once."""
+"""A lead's changes to names. Each is an event that can be undone, and final labels follow it at once."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import default_vocabulary, merge_suggestions, normalize
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.vocabulary import NAME_KINDS, Vocabulary
+from reviewer.messages import Message
 from reviewer.review.derived_tables import settle
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.bulk import hash_id
-from reviewer_db.queries import decisions, events, label_values
-from reviewer_db.queries import names as name_queries
+from reviewer_db.queries import decisions, events, label_values, names
 from reviewer_db.records import Event, NameAction, NameChange, NameKind, Term
 
+# A vocabulary's stored fingerprint is a hash of these fields, in this order.
+_HASHED = ("crop", "problem", "synonyms", "class_names", "category", "pathogen", "scientific_name", "description")
 
-def change(store: Store, action: NameAction, name: str, other: str, kind: str | None, crop: str | None) -> str:
+
+def change(store: Store, action: NameAction, name: str, other: str, kind: str | None, crop: str | None) -> Message:
     """Merge `name` into `other`, rename it to `other`, or keep the two apart."""
     with store.read() as conn:
-        listed = merge_suggestions.names(conn)
+        entries = merge_suggestions.names(conn)
     with _changing(store) as (conn, vocabulary):
-        name, other, crop = _name(name), _name(other), crop and _name(crop)
-        if crop and not _is_listed(vocabulary, listed, "crop", crop, None):
-            raise ReviewerError(f"There is no crop called {crop!r}. `reviewer names` lists the names.")
-        made = NameChange(action, name, other, _kind(vocabulary, listed, name, kind, crop), crop)
-        _require_sense(vocabulary, listed, made)
-        name_queries.add(conn, made)
+        known = _KnownNames(vocabulary, entries)
+        name, other, crop = _normalized(name), _normalized(other), crop and _normalized(crop)
+        if crop and not known.has("crop", crop, None):
+            raise ReviewerError("names.unknown_crop", crop=crop)
+        kind = known.kind_of(name, kind, crop)
+        known.require_possible(action, name, other, kind, crop)
+        names.add(conn, made := NameChange(action, name, other, kind, crop))
     return describe(made)
 
 
 def load(store: Store, title: str, terms: Sequence[Term]) -> bool:
-    """Add a vocabulary, unless this very one stands already."""
-    made = NameChange("load", title, f"{hash_id(terms):x}")
+    """Add a vocabulary, or return False if this very one is loaded already."""
+    fingerprint = f"{hash_id(list(map(attrgetter(*_HASHED), terms))):x}"
     with _changing(store) as (conn, vocabulary):
-        if any(earlier.other == made.other for earlier in vocabulary.changes):
-            return False
-        name_queries.add(conn, made, terms)
-    return True
+        if is_new := all(earlier.other != fingerprint for earlier in vocabulary.changes):
+            names.add(conn, NameChange("load", title, fingerprint), terms)
+    return is_new
 
 
-def undo(store: Store, number: int | None) -> str:
+def undo(store: Store, number: int | None) -> Message:
     """Withdraw the change with this number, by default the latest."""
     with _changing(store) as (conn, vocabulary):
-        found = [made for made in undoable(vocabulary) if number in (None, made.seq)]
-        if not found:
-            which = "to undo" if number is None else f"numbered {number}"
-            raise ReviewerError(f"There is no change of names {which}. `reviewer names history` lists them.")
-        events.undo(conn, Event(found[-1].seq, "names", None), None)
-    return f"Undone: {describe(found[-1])}"
+        if not (matches := [made for made in undoable(vocabulary) if number in (None, made.seq)]):
+            raise ReviewerError("names.nothing_to_undo" if number is None else "names.unknown_number", number=number)
+        events.undo(conn, Event(matches[-1].seq, "names", None), None)
+    return Message("names.undone", change=describe(matches[-1]))
 
 
 def undoable(vocabulary: Vocabulary) -> list[NameChange]:
     return [made for made in vocabulary.changes if (made.action, made.name) != ("load", default_vocabulary.TITLE)]
 
 
-def describe(made: NameChange) -> str:
-    words = {
-        "load": "Loaded the vocabulary {}",
-        "merge": "Merged “{}” into “{}”",
-        "rename": "Renamed “{}” to “{}”",
-        "separate": "Kept “{}” apart from “{}”",
-    }
-    return words[made.action].format(made.name, made.other) + (f" on {made.crop}." if made.crop else ".")
+def describe(made: NameChange) -> Message:
+    return Message(f"names.{made.action}", name=made.name, other=made.other, on_crop=_on_crop(made.crop))
+
+
+class _KnownNames(NamedTuple):
+    vocabulary: Vocabulary
+    entries: Sequence[merge_suggestions.Name]
+
+    def has(self, kind: NameKind, name: str, crop: str | None) -> bool:
+        crop = crop and self.vocabulary.name("crop", crop)
+        entries = (entry for entry in self.entries if entry.kind == kind and (not crop or entry.crop in (None, crop)))
+        return any(self.vocabulary.name(kind, name, crop or entry.crop) == entry.name for entry in entries)
+
+    def kind_of(self, name: str, stated: str | None, crop: str | None) -> NameKind:
+        if stated not in (None, *NAME_KINDS):
+            raise ReviewerError("names.unknown_kind", kind=stated, choices=NAME_KINDS)
+        possible = [kind for kind in NAME_KINDS if stated in (None, kind) and (kind == "problem" or not crop)]
+        kinds = [kind for kind in possible if self.has(kind, name, crop)]
+        if not kinds:
+            key = "names.unknown_of_kind" if stated else "names.unknown_name"
+            raise ReviewerError(key, kind=Message(f"names.kind.{stated}"), name=name, on_crop=_on_crop(crop))
+        if len(kinds) > 1:
+            raise ReviewerError("names.several_kinds", name=name, kinds=[Message(f"names.kind.{k}") for k in kinds])
+        return kinds[0]
+
+    def require_possible(self, action: NameAction, name: str, other: str, kind: NameKind, crop: str | None) -> None:
+        crops = [crop] if crop else {entry.crop for entry in self.entries if entry.kind == kind}
+        shown = [(self.vocabulary.name(kind, name, on), self.vocabulary.name(kind, other, on)) for on in crops]
+        other_exists = other in normalize.RESERVED or self.has(kind, other, crop)
+        alike = [own == theirs for own, theirs in shown]
+        if name in normalize.RESERVED or (action != "separate" and any(own in normalize.RESERVED for own, _ in shown)):
+            raise ReviewerError("names.fixed_meaning", name=name)
+        if action != "rename" and not other_exists:
+            raise ReviewerError("names.unknown_other", kind=Message(f"names.kind.{kind}"), other=other)
+        if action == "rename" and other_exists and not any(alike):
+            raise ReviewerError("names.already_taken", other=other)
+        if action == "merge" and all(alike):
+            raise ReviewerError("names.already_merged", name=name, other=other)
+        if action == "separate" and normalize.key(name) == normalize.key(other):
+            raise ReviewerError("names.same_but_for_spacing", name=name, other=other)
 
 
 @contextmanager
 def _changing(store: Store) -> Iterator[tuple[Connection, Vocabulary]]:
-    """One transaction, so that final labels are never left behind the names."""
+    """Open a transaction that ends by deriving anew the final labels that its change of names affects."""
     with store.write() as conn:
         vocabularies.start_if_empty(conn)
         before = vocabularies.load(conn)
@@ -77,52 +112,11 @@ def _changing(store: Store) -> Iterator[tuple[Connection, Vocabulary]]:
         settle(conn, decisions.comparing(conn, changed))
 
 
-def _name(text: str) -> str:
-    found = normalize.name(text)
-    if not found or len(found) > normalize.MAX_NAME:
-        raise ReviewerError(
-            f"A name has 1 to {normalize.MAX_NAME} characters, and {text[:60]!r} is none. Give another."
-        )
-    return found
+def _normalized(text: str) -> str:
+    if not (name := normalize.name(text)) or len(name) > normalize.MAX_NAME:
+        raise ReviewerError("names.bad_length", most=normalize.MAX_NAME, text=text[:60])
+    return name
 
 
-def _is_listed(
-    vocabulary: Vocabulary, listed: Sequence[merge_suggestions.Name], kind: NameKind, name: str, crop: str | None
-) -> bool:
-    on = crop and vocabulary.name("crop", crop)
-    entries = (entry for entry in listed if entry.kind == kind and (not on or entry.crop in (None, on)))
-    return any(vocabulary.name(kind, name, on or entry.crop) == entry.name for entry in entries)
-
-
-def _kind(
-    vocabulary: Vocabulary, listed: Sequence[merge_suggestions.Name], name: str, kind: str | None, crop: str | None
-) -> NameKind:
-    if kind not in (None, *NAME_KINDS):
-        raise ReviewerError(f"{kind!r} is not a kind of name. Choose from: {', '.join(NAME_KINDS)}.")
-    wanted = [its for its in NAME_KINDS if kind in (None, its) and (its == "problem" or not crop)]
-    fitting = [its for its in wanted if _is_listed(vocabulary, listed, its, name, crop)]
-    if not fitting:
-        on = f" on {crop}" if crop else ""
-        raise ReviewerError(f"There is no {kind or 'name'} {name!r}{on}. `reviewer names` lists the names.")
-    if len(fitting) > 1:
-        raise ReviewerError(f"{name!r} is both a {' and a '.join(fitting)}. Say which (--kind).")
-    return fitting[0]
-
-
-def _require_sense(vocabulary: Vocabulary, listed: Sequence[merge_suggestions.Name], made: NameChange) -> None:
-    action, name, other, kind, crop, _ = made
-    assert kind
-    crops = [crop] if crop else {entry.crop for entry in listed if entry.kind == kind}
-    readings = [(vocabulary.name(kind, name, on), vocabulary.name(kind, other, on)) for on in crops]
-    exists = other in normalize.RESERVED or _is_listed(vocabulary, listed, kind, other, crop)
-    alike = [own == theirs for own, theirs in readings]
-    if name in normalize.RESERVED or (action != "separate" and any(own in normalize.RESERVED for own, _ in readings)):
-        raise ReviewerError(f"{name!r} has a fixed meaning, so it stays. Other names can be merged into it.")
-    if action != "rename" and not exists:
-        raise ReviewerError(f"There is no {kind} {other!r}. Check its spelling or, to use a new name, rename.")
-    if action == "rename" and exists and not any(alike):
-        raise ReviewerError(f"{other!r} is already another name. To make the two one, merge them.")
-    if action == "merge" and all(alike):
-        raise ReviewerError(f"{name!r} and {other!r} are one name already. To change which is shown, rename it.")
-    if action == "separate" and normalize.key(name) == normalize.key(other):
-        raise ReviewerError(f"{name!r} and {other!r} differ only in spacing, which never matters.")
+def _on_crop(crop: str | None) -> Message | str:
+    return Message("names.on_crop", crop=crop) if crop else ""

@@ -1,17 +1,19 @@
 """Checking the photos' files, finding them after a move, and their copies."""
 
-import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message
 from reviewer.photos import relocate, scan
-from reviewer.photos.copies import search
-from reviewer.results import Done
+from reviewer.photos.copies import search, separations
+from reviewer.results import Done, Table
 from reviewer.review import derived_tables, integrity
 from reviewer.services.project import Job, ProjectHandle
-from reviewer_db.queries import photos
+from reviewer_db.queries import copies
+from reviewer_db.queries import project as project_queries
 from reviewer_db.records import Condition
 
 
@@ -46,13 +48,7 @@ class ScanPhotos(Job[Done]):
     conditions: tuple[Condition, ...] = ("unchecked",)
 
     def run(self, project: ProjectHandle, progress: Progress) -> Done:
-        with project.store.read() as conn:
-            counts = photos.count_by_condition(conn)
-        done, total = 0, sum(counts.get(condition, 0) for condition in self.conditions)
-        for inspected in scan.run(project.store, self.conditions):
-            done = min(total, done + inspected)
-            progress(Message("photos.checking"), done, total)
-            time.sleep(0.15)  # a low priority does not spare the reviewers' disk, nor a core's other thread
+        scan.check(project.store, self.conditions, progress, gently=True)
         search.search(project.store, progress)
         return Done(Message("photos.checked"))
 
@@ -67,3 +63,35 @@ class Relocate(Job[Done]):
         moved = relocate.relocate(project.store, self.folder)
         scan.check(project.store, ["missing"], progress)
         return Done(moved)
+
+
+class CopiesPage(NamedTuple):
+    """Some of the `total` groups of copies, the largest first, from the place `start` on, and all separations."""
+
+    project_uid: str
+    groups: dict[int, list[copies.Member]]
+    start: int
+    total: int
+    separations: dict[int, Message]
+
+
+def copies_page(project: ProjectHandle, start: int, size: int) -> CopiesPage:
+    with project.store.read() as conn:
+        groups = copies.largest_groups(conn)
+        start = max(0, min(start, len(groups) - 1)) // size * size
+        members = {group: copies.members(conn, [group]) for group in groups[start : start + size]}
+        return CopiesPage(project_queries.uid(conn), members, start, len(groups), separations.standing(conn))
+
+
+def separate_copies(project: ProjectHandle, group: int, images: Sequence[str], size: int | None = None) -> Message:
+    return separations.separate(project.store, group, images, size)
+
+
+def undo_separation(project: ProjectHandle, number: int | None) -> Message:
+    return separations.undo(project.store, number)
+
+
+def separated_photos(project: ProjectHandle) -> Table:
+    with project.store.read() as conn:
+        rows = [(row.number, row.path, row.sha256) for row in copies.separated(conn) if row.part]
+    return Table(("number", "image", "sha256"), iter(rows))

@@ -25,10 +25,11 @@ IN_BROWSER = """async (cases) => {
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:40])
 def test_python_reads_each_case(case):
-    reader = Mentions(vocabulary.as_loaded(None))
-    found, against = list(reader.find(case["text"])), reader.contradicting(case["text"], Label(*case["label"]))
-    assert [mention.words for mention in found if not mention.denied] == case["asserted"]
-    assert [mention.words for mention in found if mention.denied] == case["denied"]
+    finder = Mentions(vocabulary.as_loaded(None))
+    label = Label(**dict(zip(("crop", "disease", "pest"), case["label"], strict=False)))
+    mentions, against = list(finder.find(case["text"])), finder.contradicting(case["text"], label)
+    assert [mention.words for mention in mentions if not mention.denied] == case["asserted"]
+    assert [mention.words for mention in mentions if mention.denied] == case["denied"]
     assert (against and against.words) == case["contradicting"]
 
 

@@ -39,8 +39,8 @@ def test_changed_copies_are_grouped_and_other_leaves_of_the_class_are_not(job, d
 
 def test_an_oblong_photo_is_found_tilted_and_cropped_to_its_middle(job, data):
     first, other = (
-        Image.open(its).resize((400, 260))
-        for its in sorted((data / "plantvillage" / "Potato___Late_blight").iterdir())[:2]
+        Image.open(file).resize((400, 260))
+        for file in sorted((data / "plantvillage" / "Potato___Late_blight").iterdir())[:2]
     )
     made = {
         "a": first,
@@ -70,11 +70,11 @@ def test_a_copy_that_comes_later_joins_its_group(job):
 
 def test_most_of_the_known_pairs_in_plantdoc_are_found(project, data):
     project.import_labels(data / "plantdoc" / "published.csv")
-    found = groups(project)
+    grouped = groups(project)
     known = [set(list(row.values())[:2]) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")]
     assert len(known) == 31
-    assert sum(any(pair <= group for group in found) for pair in known) >= 24
-    assert max(map(len, found)) <= 4
+    assert sum(any(pair <= group for group in grouped) for pair in known) >= 24
+    assert max(map(len, grouped)) <= 4
 
 
 def test_joining_follows_chains():

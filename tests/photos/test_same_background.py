@@ -23,7 +23,7 @@ def lab_photos(job, data, background, count, **setup):
 
 
 @pytest.mark.parametrize("background", [*backgrounds.TUNED_ON, *backgrounds.HELD_OUT])
-def test_small_leaves_under_a_fixed_camera_are_no_copies(job, data, background):
+def test_small_leaves_under_a_fixed_camera_are_not_copies(job, data, background):
     lab_photos(job, data, background, 10, length=0.25, shake=0)
     background(data).save(job.folder / "no leaf.jpg")
     job.project.import_labels(job.folder)
@@ -56,15 +56,15 @@ def test_close_embeddings_do_not_make_copies_of_different_leaves(job, data):
     assert groups(job.project) == [{"4.jpg", "5.jpg"}]
 
 
-def test_a_chain_of_small_changes_is_no_group(job, data):
+def test_a_chain_of_small_changes_is_not_a_group(job, data):
     """One leaf fades into another, so that each photo is nearly its neighbour."""
     first, last = (backgrounds.laid_on(backgrounds.dish(data), leaf, 0) for leaf in backgrounds.leaves(data, 2))
     for step in range(13):
         Image.blend(first, last, step / 12).save(job.folder / f"{step}.png")
     job.project.import_labels(job.folder)
-    found = groups(job.project)
-    assert found
-    assert not any({"0.png", "12.png"} <= group for group in found)
+    grouped = groups(job.project)
+    assert grouped
+    assert not any({"0.png", "12.png"} <= group for group in grouped)
 
 
 def test_a_copy_with_a_caption_on_it_is_found(job, data):

@@ -73,7 +73,7 @@ def test_a_preview_changes_nothing_and_columns_and_codes_are_mapped_on_the_page(
     expect(page.locator("#imported")).to_contain_text("Imported 1 label")
     job.project.columns(show="plot")
     card = job.card("7.jpg")
-    assert (card.start.label[:2], card.details["plot"]) == (("teff", "leaf rust"), "north")
+    assert (card.start.label.crop, card.start.label.disease, card.details["plot"]) == ("teff", "leaf rust", "north")
 
 
 def test_tab_closes_a_list_of_names_and_a_refusal_gives_the_page_s_own_advice(job, app):
@@ -97,7 +97,7 @@ def test_names_keeps_a_name_that_is_typed_before_the_list_arrives(job, app):
     job.usual()
     screen = app().ready()
     page = screen.page
-    slow = Delay.of_handler(job, page, "names_page.read")
+    slow = Delay.of_handler(job, page, "names.read")
     screen.go("Names")
     page.get_by_label("Name", exact=True).last.fill("apple")
     page.get_by_label("Rename to").check()

@@ -1,7 +1,7 @@
-"""Laying one photo exactly over another. A map is a 3 by 3 affine matrix between photos measured from 0 to 1.
+"""Laying one photo exactly over another. A transform is a 3 by 3 affine matrix, in coordinates from 0 to 1.
 
-Here and in `comparing`, sums over pixels avoid matrix products. Those start the linear algebra library's threads,
-which on a busy machine made a comparison thirty times slower.
+Here and in `pixel_comparison`, sums over pixels avoid matrix products. Those start the linear algebra library's
+threads, which on a busy machine made a comparison thirty times slower.
 """
 
 from functools import cache, cached_property
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from reviewer.photos.copies import borders, fingerprint
+from reviewer.photos.copies import fingerprint
 
-Map = NDArray[np.float64]
+Transform = NDArray[np.float64]
 
 SIDE = 256
 _LEVELS = (64, 128)
@@ -32,37 +32,37 @@ class Picture:
         self.grey = self.colour.convert("L")
 
     @cached_property
-    def frame(self) -> Map:
-        """From the picture inside any plain border to the whole."""
-        return borders.frame(self._image.convert("L"))
+    def frame(self) -> Transform:
+        """The transform from the picture inside any plain border to the whole."""
+        return fingerprint.frame(self._image.convert("L"))
 
     @cached_property
-    def views(self) -> list[tuple[bytes, Map]]:
+    def views(self) -> list[tuple[bytes, Transform]]:
         """Each fingerprint, and the part that it was taken of."""
         width, height = (min(self.size) / side for side in self.size)
         parts = (self.frame, box((1 - width) / 2, (1 - height) / 2, width, height))
         return [view for view in zip(fingerprint.of_views(self._image.convert("L")), parts, strict=False) if view[0]]
 
 
-def box(left: float, top: float, width: float, height: float) -> Map:
+def box(left: float, top: float, width: float, height: float) -> Transform:
     return np.array([[width, 0, left], [0, height, top], [0, 0, 1]], float)
 
 
-def by_fingerprints(one: Picture, other: Picture) -> Map | None:
-    """A rough map from `one` to `other`. None if either has no detail."""
+def by_fingerprints(one: Picture, other: Picture) -> Transform | None:
+    """Return a rough transform from `one` to `other`, or None if either has no detail."""
     pairs = list(product(one.views, other.views))
     if not pairs:
         return None
-    likeness = fingerprint.likeness([own[0] for own, _ in pairs], [theirs[0] for _, theirs in pairs])
-    best = likeness.correlation.argmax()
+    match = fingerprint.compare([own[0] for own, _ in pairs], [theirs[0] for _, theirs in pairs])
+    best = match.correlation.argmax()
     (_, own_view), (_, other_view) = pairs[best]
-    cos, sin, flip = np.cos(likeness.angle[best]), np.sin(likeness.angle[best]), -1 if likeness.flipped[best] else 1
+    cos, sin, flip = np.cos(match.angle[best]), np.sin(match.angle[best]), -1 if match.flipped[best] else 1
     turn = np.array([[cos, sin, 0], [-flip * sin, flip * cos, 0], [0, 0, 1]])
     return np.asarray(other_view @ _FROM_CENTRE @ turn @ np.linalg.inv(own_view @ _FROM_CENTRE))
 
 
-def refined(one: Picture, other: Picture, rough: Map) -> Map:
-    """The map near `rough` at which their edges agree best, by Lucas and Kanade's method, coarse and then fine."""
+def refined(one: Picture, other: Picture, rough: Transform) -> Transform:
+    """Return the transform near `rough` at which their edges agree best, by the method of Lucas and Kanade (1981)."""
     placed = rough @ one.frame
     for side in _LEVELS:
         own, theirs = (picture.grey.reduce(SIDE // side) for picture in (one, other))
@@ -79,21 +79,21 @@ def refined(one: Picture, other: Picture, rough: Map) -> Map:
     return np.asarray(placed @ np.linalg.inv(one.frame))
 
 
-def sampled(square: Image.Image, placed: Map) -> NDArray[np.float32]:
-    """The part of `square` that `placed` maps to, at the size of the whole."""
+def sampled(square: Image.Image, placed: Transform) -> NDArray[np.float32]:
+    """Return the part of `square` that `placed` maps to, at the size of the whole."""
     matrix = (placed[:2] * (1, 1, square.width)).ravel().tolist()
     return np.asarray(square.transform(square.size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR), "f4")
 
 
-def inside(picture: Picture, placed: Map, side: int, margin: int) -> NDArray[np.bool_]:
-    """Which pixels of such a square lie `margin` pixels or more within both the square and the picture's frame."""
+def inside(picture: Picture, placed: Transform, side: int, margin: int) -> NDArray[np.bool_]:
+    """Return which pixels of a sampled square lie `margin` or more within both it and the picture's frame."""
     grid, to_frame = _grid(side), (np.linalg.inv(picture.frame) @ placed)[:2].astype(np.float32)
     places = np.concatenate((grid[:2], np.einsum("ij,jyx->iyx", to_frame, grid)))
     return np.asarray((abs(places - 0.5) < 0.5 - margin / side).all(axis=0))
 
 
 def blurred(planes: NDArray[np.float32], variance: int) -> NDArray[np.float32]:
-    """Along the last two axes, by a binomial filter with this variance in pixels."""
+    """Blur along the last two axes, by a binomial filter with this variance in pixels."""
     sides = [(0, 0)] * (planes.ndim - 2) + [(2 * variance, 2 * variance)] * 2
     planes = np.pad(planes, sides, "edge")
     for _ in range(4 * variance):
@@ -103,19 +103,19 @@ def blurred(planes: NDArray[np.float32], variance: int) -> NDArray[np.float32]:
 
 
 def detail(grey: NDArray[np.float32]) -> NDArray[np.float32]:
-    """What is left of veins, spots and outlines without noise and without even shading."""
+    """Return the veins, spots and outlines, without noise and without even shading."""
     fine = blurred(grey, 1)
     return fine - blurred(fine, 3)
 
 
 def _edges(grey: NDArray[np.float32]) -> NDArray[np.float32]:
-    """With their contrast evened out, so that a caption's strong letters count no more than faint veins."""
+    """Return edges of even contrast, so that a caption's strong letters count no more than faint veins."""
     edges = detail(grey)
     return np.asarray(edges / (np.sqrt(blurred(edges**2, 3)) + 1))
 
 
 @cache
 def _grid(side: int) -> NDArray[Any]:
-    """The x, y and 1 of each pixel's centre."""
+    """Return the x, y and 1 of each pixel's centre."""
     y, x = (np.indices((side, side), np.float32) + 0.5) / side
     return np.stack((x, y, np.ones_like(x)))

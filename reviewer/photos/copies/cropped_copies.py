@@ -7,26 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from reviewer.photos.copies.alignment import Map, box
+from reviewer.photos.copies.alignment import Transform, box
 from reviewer.photos.copies.fingerprint import SIDE, edges
 
-_LOOKS = ((SIDE // 2, 5, 0.7), (SIDE, 10, 0.85))
-"""A quick look and then a close one: the pixels a side, the sizes tried each way, and the correlation that passes."""
+_PASSES = ((SIDE // 2, 5, 0.7), (SIDE, 10, 0.85))
+"""A quick pass and then a close one: the pixels a side, the sizes tried each way, and the correlation that passes."""
 _SMALLEST = 0.55
 
 
-def locate(part: Image.Image, whole: Image.Image) -> Map | None:
-    """A rough map from `part` to `whole`, which are grey squares. None if it fits nowhere."""
+def locate(part: Image.Image, whole: Image.Image) -> Transform | None:
+    """Return a rough transform from `part` to `whole`, which are grey squares, or None if it fits nowhere."""
     part, whole = part.reduce(2), whole.reduce(2)
-    for side, sizes, least in _LOOKS:
-        correlation, place = _best(part, whole, side, sizes)
+    for side, sizes, least in _PASSES:
+        correlation, place = _best_placement(part, whole, side, sizes)
         if correlation < least:
             return None
     return place
 
 
-def _best(part: Image.Image, whole: Image.Image, side: int, sizes: int) -> tuple[float, Map]:
-    """The highest correlation of their edges, over the part's width, height and place, and where it is."""
+def _best_placement(part: Image.Image, whole: Image.Image, side: int, sizes: int) -> tuple[float, Transform]:
+    """Return the highest correlation of their edges over the part's width, height and place, and its transform."""
     field = _edges(whole, side, side)
     best, place = 0.0, np.eye(3)
     margin = side // 16  # the part may reach a little beyond the whole

@@ -4,15 +4,23 @@ A correlation over the whole photo cannot tell, because a shared background outw
 Results are stored: a change here needs a migration that empties `comparisons`.
 """
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from reviewer.errors import ReviewerError
+from reviewer.photos import image_io, scan
 from reviewer.photos.copies import alignment, cropped_copies
-from reviewer.photos.copies.alignment import Map, Picture, blurred
-from reviewer_db.queries.copies import Difference
+from reviewer.photos.copies.alignment import Picture, Transform, blurred
+from reviewer.photos.roots import Roots
+from reviewer.storage.store import Store
+from reviewer_db import Connection
+from reviewer_db.queries import copies, photos
+from reviewer_db.queries.copies import Difference, Pair
 
 UNRELATED = Difference(99.0, 99.0)
 
@@ -23,7 +31,47 @@ _EDGE_NOISE, _COLOUR_NOISE = 10, 16  # squared grey levels
 _BURNT_OUT = 250
 _LEAST_SHARED = 0.25
 _BAND = 7  # captions and agencies' bars lie within this fraction of a side
+_PER_WRITE, _PICTURES_HELD = 200, 16
 _TO_YCC = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
+
+
+class ComparisonCache:
+    """Compares contents, and stores the results, since each opens two files. `content` gives each photo's."""
+
+    def __init__(self, store: Store, conn: Connection, content: NDArray[Any]) -> None:
+        self._store, self._conn, self._content = store, conn, content
+        self._roots, self._known = Roots(store, conn), copies.compared(conn)
+        self._unsaved: dict[Pair, Difference | None] = {}
+        self._picture = lru_cache(_PICTURES_HELD)(self._read)
+
+    def difference(self, pair: Pair) -> Difference | None:
+        """Return how far two contents differ, or None while either file cannot be read."""
+        if known := self._known.get(pair):
+            return known
+        one = self._picture(pair.one)
+        other = one and self._picture(pair.other)
+        difference = compare(one, other, cropped=pair.cropped) if one and other else None
+        if difference or pair not in self._known:
+            self._known[pair] = self._unsaved[pair] = difference
+        if len(self._unsaved) >= _PER_WRITE:
+            self.close()
+        return difference
+
+    def _read(self, content: int) -> Picture | None:
+        """Read a content from any photo whose file still has it."""
+        for photo in photos.get(self._conn, np.flatnonzero(self._content == content).tolist()).values():
+            file = self._roots.file(photo)
+            if scan.is_as_it_was(photo, file) or scan.hash_photo(photo, file).sha256 == photo.sha256:
+                with suppress(ReviewerError):  # `check` reports a photo that cannot be read
+                    return Picture(image_io.reduced(file, alignment.SIDE))
+        return None
+
+    def close(self) -> None:
+        """Store the results so far. The cache can still be used."""
+        if self._unsaved:
+            with self._store.write(durable=False) as conn:
+                copies.add_comparisons(conn, self._unsaved)
+            self._unsaved = {}
 
 
 def is_same(difference: Difference) -> bool:
@@ -36,7 +84,7 @@ def may_be_watermarked(difference: Difference) -> bool:
 
 
 def compare(one: Picture, other: Picture, *, cropped: bool) -> Difference:
-    """With `cropped`, one is looked for anywhere in the other. Else they share a centre, and may be turned."""
+    """Return how far they differ. With `cropped`, one may lie anywhere in the other; otherwise they share a centre."""
     own, theirs = (np.asarray(picture.colour.reduce(2), np.int16) for picture in (one, other))
     if abs(own - theirs).max() <= _RESAVED:
         return Difference(0.0, 0.0)
@@ -49,7 +97,7 @@ def compare(one: Picture, other: Picture, *, cropped: bool) -> Difference:
     return UNRELATED
 
 
-def _difference(one: Picture, other: Picture, rough: Map) -> Difference:
+def _difference(one: Picture, other: Picture, rough: Transform) -> Difference:
     placed = alignment.refined(one, other, rough) @ one.frame
     side = max(32, min(alignment.SIDE, *one.size, *other.size) // 2 * 2)
     shared = alignment.inside(other, placed, side, 4)
@@ -58,19 +106,15 @@ def _difference(one: Picture, other: Picture, rough: Map) -> Difference:
     own, theirs = _planes(one, one.frame, side), _planes(other, placed, side)
     # In a small file, less is left of what tells two leaves apart.
     edges = _edge_mismatch(own[0], theirs[0], shared) / (_EDGE_LIMIT * max(0.5, side / alignment.SIDE))
-    inner = _inner(len(edges))
+    band = len(edges) // _BAND
+    inner = np.pad(np.ones((len(edges) - 2 * band,) * 2, bool), band)
     colours = _colour_mismatch(_halved(own), _halved(theirs), _halved(shared) == 1, inner)
     mismatch = np.maximum(edges, colours)
     return Difference(float(mismatch.max()), float(mismatch[inner].max()))
 
 
-def _inner(side: int) -> NDArray[np.bool_]:
-    band = side // _BAND
-    return np.pad(np.ones((side - 2 * band,) * 2, bool), band)
-
-
-def _planes(picture: Picture, placed: Map, side: int) -> NDArray[np.float32]:
-    """Brightness and two planes of colour."""
+def _planes(picture: Picture, placed: Transform, side: int) -> NDArray[np.float32]:
+    """Return brightness and two planes of colour."""
     rgb = alignment.sampled(picture.colour.resize((side, side), Image.Resampling.BILINEAR), placed)
     return np.asarray(np.einsum("ij,jyx->iyx", _TO_YCC, np.ascontiguousarray(rgb.transpose(2, 0, 1))))
 
@@ -78,7 +122,7 @@ def _planes(picture: Picture, placed: Map, side: int) -> NDArray[np.float32]:
 def _edge_mismatch(
     one: NDArray[np.float32], other: NDArray[np.float32], shared: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
-    """About 1 where both have edges and these are unrelated. Blurring or brightening adds little. At half size."""
+    """Return a half-size map that is about 1 where both have edges and these are unrelated, and low for a blur."""
     own, theirs = (alignment.detail(grey) * shared for grey in (one, other))
     own_power, other_power, common = blurred(_halved(np.stack((own**2, theirs**2, own * theirs))), 2)
     possible = np.sqrt(own_power * other_power)
@@ -88,7 +132,7 @@ def _edge_mismatch(
 def _colour_mismatch(
     one: NDArray[np.float32], other: NDArray[np.float32], shared: NDArray[np.bool_], inner: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
-    """The difference that no change of brightness or tint to the whole photo explains, against the detail there."""
+    """Return the difference that no overall change of brightness or tint explains, relative to the detail there."""
     pair, known = (blurred(one, 1), blurred(other, 1)), shared & inner
     darker, brighter = sorted((planes[:1] for planes in pair), key=lambda grey: grey[:, known].sum())
     paler, richer = sorted(pair, key=lambda planes: abs(planes[1:, known]).sum())
@@ -102,7 +146,7 @@ def _colour_mismatch(
 
 
 def _fit(planes: NDArray[np.float32], terms: NDArray[np.float32], shared: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """The weighted sums of `terms` and a constant that come nearest to `planes`, by least squares."""
+    """Return the weighted sums of `terms` and a constant that come nearest to `planes`, by least squares."""
     terms = np.vstack((np.ones_like(terms[:1]), terms))
     known = terms[:, shared].astype(float)
     weights = np.linalg.lstsq(np.einsum("ip,jp", known, known), np.einsum("ip,jp", known, planes[:, shared]))[0]

@@ -4,7 +4,9 @@ import pytest
 
 import reviewer
 from reviewer import ReviewerError
+from reviewer.labels import vocabulary
 from reviewer.review import decisions
+from reviewer.services import names as name_service
 from tests.support import read_csv, run
 
 
@@ -140,6 +142,7 @@ def test_the_four_head_model_s_two_spellings_of_one_bean_are_suggested(data, tmp
         assert {"faba bean", "fava bean"} in map(set, project.name_suggestions()[["name", "into"]].to_numpy())
 
 
+@pytest.mark.slow
 def test_the_command_line_merges_lists_and_undoes(beans):
     folder = beans.project.folder
     beans.decide("a.jpg")
@@ -160,3 +163,20 @@ def test_a_spelling_that_only_a_dispute_holds_can_be_merged(job):
     assert job.final("agreed.jpg").status == "disputed"
     job.project.merge_names("smudgy ears", "smudge")
     assert (job.final("agreed.jpg").status, job.final("agreed.jpg").disease) == ("settled", "smudge")
+
+
+def test_a_name_of_two_kinds_is_refused_with_advice_for_each_front(job):
+    job.source("council", "image,crop,disease,stage,severity\na.jpg,teff,rust,moderate,moderate")
+    with pytest.raises(ReviewerError) as refusal:
+        name_service.change(job.project._handle, "rename", "moderate", "middle", None, None)
+    for front, advice in {"page": "Press Change", "cli": "(--kind)", "python": "`kind=`"}.items():
+        assert "stage and severity" in refusal.value.message.worded(front)
+        assert advice in refusal.value.message.worded(front)
+    assert job.project.rename_name("moderate", "middle", kind="stage") == "Renamed “moderate” to “middle”."
+
+
+def test_a_vocabulary_keeps_the_fingerprint_that_earlier_releases_stored(beans):
+    beans.project.import_labels(beans.table("classes.csv", "crop,disease,description\nteff,rust,Brown pustules."))
+    with beans.store.read() as conn:
+        stored = vocabulary.load(conn).changes[-1].other
+    assert stored == "3a0d362d1949e304"  # as the first release stored it

@@ -21,8 +21,8 @@ from tests.support import COUNCIL, MODEL
         (None, None, None),
     ],
 )
-def test_the_main_problem(disease, pest, problem):
-    assert main_problem(Label("bean", disease, pest)) == problem
+def test_a_named_disease_outranks_a_pest_and_a_pest_outranks_healthy(disease, pest, problem):
+    assert main_problem(Label(crop="bean", disease=disease, pest=pest)) == problem
 
 
 def test_the_reference_is_a_council_else_an_llm_else_a_dataset_else_a_model(job):
@@ -76,7 +76,7 @@ def test_a_photo_that_the_reference_lacks_starts_empty(job):
 def test_a_source_of_captions_alone_is_their_reference_and_never_the_diagnosis(job):
     job.source("gpt-4", "image,caption\na.jpg,Brown rings.")
     job.source("published", "image,crop,disease\na.jpg,tomato,early blight")
-    assert job.card("a.jpg").start.label == Label("tomato", "early blight", caption="Brown rings.")
+    assert job.card("a.jpg").start.label == Label(crop="tomato", disease="early blight", caption="Brown rings.")
     job.decide("a.jpg", disease="leaf mold")
     assert job.final("a.jpg").caption_state == "stale"
     with pytest.raises(ReviewerError, match="gpt-4 gives no diagnoses"):

@@ -22,8 +22,8 @@ def test_embeddings_find_copies_that_were_cut_off_centre_and_no_other_leaf_on_wh
     job.project.check()
     assert job.project.copies().empty
     assert "now have embeddings" in str(job.project.predict(model="facebook/dinov2-small"))
-    found = [set(rows.image) for _, rows in job.project.copies().groupby("group")]
-    assert found == [{f"{number}.jpg", f"{number} cut.jpg"} for number in range(len(originals))]
+    groups = [set(rows.image) for _, rows in job.project.copies().groupby("group")]
+    assert groups == [{f"{number}.jpg", f"{number} cut.jpg"} for number in range(len(originals))]
     assert job.project.status()["sources"] == {}
 
 
@@ -34,8 +34,8 @@ def test_comparison_photos_are_the_confirmed_ones_most_like_the_photo(job, backb
 
     def shown():
         with job.store.read() as conn:
-            [found] = examples.of(conn, [Diagnosis("teff", "smut")], job.card("1-7.jpg").photo)
-        return [job.paths()[id][0] for id in found.photos]
+            [example] = examples.of(conn, [Diagnosis("teff", "smut")], job.card("1-7.jpg").photo)
+        return [job.paths()[id][0] for id in example.photos]
 
     assert shown() != ["1"] * 4
     job.project.predict(model=backbone)
@@ -50,6 +50,6 @@ def test_close_pairs_are_found_across_the_cells_of_a_large_project(job, monkeypa
     with job.store.write() as conn:
         hashes = conn.exec_driver_sql("SELECT sha256 FROM contents ORDER BY id").scalars().all()
         embeddings.add(conn, "simulated", dict(zip(hashes, map(bytes, vectors.astype(np.float16)), strict=True)))
-        found = set(similarity.close_pairs(conn))
-    assert found <= {(id, id + 1) for id in range(1, 200, 2)}
-    assert len(found) >= 70
+        pairs = set(similarity.close_pairs(conn))
+    assert pairs <= {(id, id + 1) for id in range(1, 200, 2)}
+    assert len(pairs) >= 70

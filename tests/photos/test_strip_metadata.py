@@ -88,6 +88,7 @@ def assert_bare(data, name):
         assert (pixels, image.info["icc_profile"]) == (original.tobytes(), PROFILE), name
 
 
+@pytest.mark.slow
 def test_the_app_serves_no_metadata_at_any_size(tagged):
     with httpx.Client(base_url=tagged.project.launch(port=free_port()), trust_env=False, timeout=60) as client:
         uid = tagged.dump()["project"][0].uid

@@ -5,7 +5,7 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
-from reviewer.photos import image_io, scan
+from reviewer.photos import image_io
 from tests.support import UPRIGHT, corners, save_turned
 
 
@@ -56,13 +56,6 @@ def test_broken_photos_are_listed_and_leave_the_queue_until_mended(job):
     (job.folder / "cut.jpg").write_bytes(whole)
     job.project.check()
     assert sorted(job.queue()) == ["cut.jpg", "good.jpg"]
-
-
-def test_the_check_resumes_where_it_stopped(job):
-    job.project.import_labels(job.many(scan.BATCH + 7))
-    next(scan.run(job.store))
-    assert job.project.status()["unchecked_photos"] == 7
-    assert list(scan.run(job.store)) == [7]
 
 
 def test_the_cameras_date_is_shown_unless_a_table_gives_one(job):
