@@ -25,6 +25,7 @@ from reviewer.review import decisions, queue
 from tests.browsing import Screen, Server, chromium
 from tests.support import COMMAND, read_csv
 
+PREFETCHED = 9
 # From the key's own time stamp to the end of the first frame that holds the next photo. A task queued inside an
 # animation frame runs after that frame is painted.
 PROBE = """() => {
@@ -53,7 +54,7 @@ def timed(project, *arguments):
 
 
 def multiply(data, files, count, folder):
-    """`count` photos, as hard links to `files` in turn, with PlantDoc's three tables repeated over them."""
+    """Make `count` photos, as hard links to `files` in turn, with PlantDoc's three tables repeated over them."""
     folder.mkdir()
     copies = [shutil.copyfile(file, folder / f"original-{number}") for number, file in enumerate(files)]
     names = [f"{number // 1000:03d}/{number:07d}.jpg" for number in range(count)]
@@ -84,9 +85,8 @@ def open_screen(browser, server, cookie=None):
         name, _, value = cookie.partition("=")
         page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
     page.goto(server.url)
-    screen = Screen(page).ready()
+    screen = Screen(page).ready().has_fetched(PREFETCHED)
     page.evaluate(PROBE)
-    page.wait_for_timeout(4000)  # the first photos are prefetched
     return screen
 
 
@@ -109,36 +109,38 @@ def until_there(page, action, selector, count=1):
 def at_scale(browser, data, work, count):
     plantdoc = [data / "plantdoc" / row["image"] for row in read_csv(data / "plantdoc" / "model.csv")]
     folder, project = multiply(data, plantdoc, count, work / "many"), work / "project"
-    out = {
+    figures = {
         "photos": count,
         "import_two_sources_s": [import_both(work / name, folder) for name in ("a", "b", "project")],
     }
-    out["save_during_an_import"] = saving_during(work / "a", "import", folder / "council.csv", "--source", "third")
-    out["save_during_an_import_of_decisions"] = saving_during(work / "a", "import-decisions", folder / "published.csv")
+    figures["save_during_an_import"] = saving_during(work / "a", "import", folder / "council.csv", "--source", "third")
+    figures["save_during_an_import_of_decisions"] = saving_during(
+        work / "a", "import-decisions", folder / "published.csv"
+    )
     timed(project, "settings", "--audit-share", "0")  # a blind photo takes more than Enter
     with Server(project) as server:
-        out["server_started_mb"] = resident_mb(server)
+        figures["server_started_mb"] = resident_mb(server)
         screen = open_screen(browser, server)
-        out["key_to_paint_while_photos_are_checked"] = accept(screen, 200, 200)
-        out["import_decisions_s"] = timed(project, "import-decisions", folder / "published.csv")
+        figures["key_to_paint_while_photos_are_checked"] = accept(screen, 200, 200)
+        figures["import_decisions_s"] = timed(project, "import-decisions", folder / "published.csv")
         page = screen.page
-        out["agreement_page_s"] = until_there(page, lambda: screen.go("Agreement"), ".rates")
-        out["data_page_s"] = until_there(page, lambda: screen.go("Data"), "#contents table")
+        figures["agreement_page_s"] = until_there(page, lambda: screen.go("Agreement"), ".rates")
+        figures["data_page_s"] = until_there(page, lambda: screen.go("Data"), "#contents table")
         page.close()
         time.sleep(5)
-        out["server_idle_after_work_mb"] = resident_mb(server)
+        figures["server_idle_after_work_mb"] = resident_mb(server)
 
     (project / "reviewer.toml").write_text('reviewer = "published"')
     with Server(project) as server:
         screen = open_screen(browser, server)
         screen.press("h")
-        out["filter_by_verdict_s"] = until_there(screen.page, lambda: screen.press("3"), ".cr-history img", 40)
+        figures["filter_by_verdict_s"] = until_there(screen.page, lambda: screen.press("3"), ".cr-history img", 40)
         screen.page.close()
-    return out
+    return figures
 
 
 def saving_during(project, *arguments):
-    """How long decisions take to commit, ten a second, while a command writes to the same project."""
+    """Measure how long decisions take to commit, ten a second, while a command writes to the same project."""
     waits = []
     with reviewer.open(project) as opened:
         opened.settings(audit_share=0)
@@ -161,19 +163,19 @@ def on_camera_originals(browser, data, work):
     timed(work / "camera-project", "settings", "--audit-share", "0")
     with Server(work / "camera-project") as server:
         screen = open_screen(browser, server)
-        out = {"key_to_paint": accept(screen, 60, 1000)}
+        figures = {"key_to_paint": accept(screen, 60, 1000)}
         time.sleep(5)
-        return out | {"server_idle_after_work_mb": resident_mb(server)}
+        return figures | {"server_idle_after_work_mb": resident_mb(server)}
 
 
 def main():
     data, count = Path(sys.argv[1]).resolve(), int(sys.argv[2]) if sys.argv[2:] else 100_000
     with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
         browser = chromium(playwright)
-        out = {"cpus": os.cpu_count(), "chromium": browser.version}
-        out["plantdoc"] = at_scale(browser, data, Path(work), count)
-        out["camera"] = on_camera_originals(browser, data, Path(work))
-    print(json.dumps(out, indent=2))
+        figures = {"cpus": os.cpu_count(), "chromium": browser.version}
+        figures["plantdoc"] = at_scale(browser, data, Path(work), count)
+        figures["camera"] = on_camera_originals(browser, data, Path(work))
+    print(json.dumps(figures, indent=2))
 
 
 if __name__ == "__main__":

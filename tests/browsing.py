@@ -28,16 +28,17 @@ class Server:
     def __init__(self, folder, command=COMMAND, cwd=None):
         self.folder, self.command, self.cwd, self.port = folder, command, cwd, free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
+        self.review_url = f"{self.url}review"
 
     def start(self):
         command = [*self.command, "-p", self.folder, "serve", "--port", str(self.port)]
         self.process = subprocess.Popen(command, cwd=self.cwd, stderr=subprocess.PIPE, text=True)
-        said = []
+        lines = []
         for line in self.process.stderr:
             if self.url in line:
                 return self
-            said.append(line)
-        raise AssertionError("".join(said))
+            lines.append(line)
+        raise AssertionError("".join(lines))
 
     def kill(self):
         self.process.kill()
@@ -99,17 +100,28 @@ class Screen:
     def settled(self):
         expect(self.saved).to_have_text("✓ All saved")
 
+    def has_fetched(self, photos):
+        """Wait until this many photos have reached the page."""
+        fetched = "performance.getEntriesByType('resource').filter(({ name }) => name.includes('/photos/'))"
+        self.page.wait_for_function(f"(count) => {fetched}.length >= count", arg=photos)
+        return self
+
+    def has_drawn(self, response):
+        """Wait until the page has read a response, and drawn what follows from it."""
+        response.finished()
+        self.page.evaluate("async () => { for (let n = 0; n < 5; n++) await new Promise(requestAnimationFrame); }")
+
     def options(self):
         return self.page.get_by_role("option").locator("span").all_inner_texts()
 
     def select(self, choices):
-        """In the filter's window, by each line's title."""
+        """Choose values in the filter's window, by each line's title."""
         for name, value in choices.items():
             line = self.dialog.locator("label", has=self.page.get_by_text(name, exact=True))
             line.locator("select").select_option(value)
 
     def go(self, tab):
-        """On a narrow screen, some pages are in a menu."""
+        """Open a page. On a narrow screen, some are in a menu."""
         shown = self.page.get_by_role("tab", name=tab)
         menu = self.page.get_by_role("button", name="More tabs")
         expect(shown.or_(menu).first).to_be_visible()
@@ -120,17 +132,17 @@ class Screen:
             self.page.locator(".overflow-dropdown").get_by_text(tab).click()
 
     def sign_in(self, name, password=PASSWORD):
-        expect(self.page).to_have_url(re.compile("/sign-in$"))
+        expect(self.page).to_have_url(re.compile(r"/sign-in(\?next=review)?$"))
         self.page.get_by_label("Name").fill(name)
         self.page.get_by_label("Password").fill(password)
         self.button("Sign in").click()
         return self
 
     def faults(self):
-        """What axe-core finds serious or critical in the page as it is."""
+        """Return what axe-core finds serious or critical in the page as it is."""
         if not AXE.exists():
             unavailable("axe-core is not installed: run `npm install`")
         self.page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text(encoding='utf-8')} }} }}")
-        found = self.page.evaluate("axe.run().then((its) => its.violations)")
-        grave = [its for its in found if its["impact"] in ("serious", "critical")]
-        return [(its["id"], node["html"][:200]) for its in grave for node in its["nodes"]]
+        violations = self.page.evaluate("axe.run().then((result) => result.violations)")
+        grave = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
+        return [(violation["id"], node["html"][:200]) for violation in grave for node in violation["nodes"]]

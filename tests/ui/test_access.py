@@ -16,7 +16,8 @@ from tests.support import PASSWORD, free_port
 
 OPEN = """
     /reviewer/sign-in /reviewer/catalog /reviewer/static/{name:path} /assets/{path:path} /static/{path:path}
-    /svelte/{path:path} /theme.css /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json /gradio_api/startup-events
+    /svelte/{path:path} /theme.css /gradio_api/theme.css /favicon.ico /robots.txt /manifest.json
+    /gradio_api/startup-events
 """
 FOR_LEADS = {"/reviewer/{uid}/gallery", "/reviewer/{uid}/agreement.{form}"}
 # What Gradio offers and the app has no use for.
@@ -48,8 +49,8 @@ def client(job, served):
         return made[-1]
 
     yield of
-    for its in made:
-        its.close()
+    for own in made:
+        own.close()
 
 
 def base(job):
@@ -57,7 +58,7 @@ def base(job):
 
 
 def routes(job):
-    return [(its.path, its.methods) for its in iter_route_contexts(job.project._running.blocks.app.routes)]
+    return [(route.path, route.methods) for route in iter_route_contexts(job.project._running.blocks.app.routes)]
 
 
 def status(client, method, path):
@@ -67,9 +68,9 @@ def status(client, method, path):
 
 def without_rule(job):
     blocks = job.project._running.blocks
-    [handlers] = [its.args[1] for its in blocks.app.user_middleware if its.cls is middleware.AccessMiddleware]
+    [handlers] = [layer.args[1] for layer in blocks.app.user_middleware if layer.cls is middleware.AccessMiddleware]
     paths = [path for path, _ in routes(job) if (path in permissions.ROUTES) == bool(UNUSED.match(path))]
-    return paths + [its.name for number, its in blocks.fns.items() if number not in handlers]
+    return paths + [handler.name for number, handler in blocks.fns.items() if number not in handlers]
 
 
 def test_every_route_and_handler_has_a_rule(job, served):
@@ -86,7 +87,7 @@ def test_a_new_route_or_handler_is_noticed_and_refused(job, monkeypatch):
     blocks = job.project._running.blocks
     blocks.app.get("/reviewer/forgotten")(forgotten)
     assert without_rule(job) == ["/reviewer/forgotten", "forgotten"]
-    [number] = [number for number, its in blocks.fns.items() if its.fn is forgotten]
+    [number] = [number for number, handler in blocks.fns.items() if handler.fn is forgotten]
     with httpx.Client(base_url=url, trust_env=False) as own:
         assert own.get("/reviewer/forgotten").status_code == 403
         assert own.post(CALLS[0], json={"fn_index": number, "data": []}).status_code == 403
@@ -97,11 +98,11 @@ def test_every_route_answers_by_its_rule(job, client):
     for path, methods in routes(job):
         for method in methods:
             if UNUSED.match(path):
-                assert [status(its, method, path) for its in (nobody, expert, lead)] == [403] * 3, path
+                assert [status(visitor, method, path) for visitor in (nobody, expert, lead)] == [403] * 3, path
             elif path in OPEN.split():
                 assert status(nobody, method, path) != 403, path
             else:
-                assert status(nobody, method, path) == (303 if path == "/" else 401), path
+                assert status(nobody, method, path) == (303 if path in ("/", "/review") else 401), path
                 if permissions.ROUTES[path] != "by handler" and "heartbeat" not in path and "sign-out" not in path:
                     assert (status(expert, method, path) == 403) == (path in FOR_LEADS), path
                     assert status(lead, method, path) not in (401, 403), path
@@ -133,7 +134,7 @@ def test_only_a_lead_sees_and_settles_a_dispute(job, client):
             own.get(f"{base(job)}/cards", params={"photo": card.photo, "role": "ruling"}),
             own.post(f"{base(job)}/decide", json=ruling),
         ]
-        assert ([its.status_code for its in answers], job.final("a.jpg").status) == ([expected] * 3, after)
+        assert ([answer.status_code for answer in answers], job.final("a.jpg").status) == ([expected] * 3, after)
 
 
 def test_a_reviewer_cannot_act_as_another_and_is_shut_out_at_once(job, client):
@@ -155,7 +156,7 @@ def test_not_even_a_lead_is_served_the_database_or_the_settings(job, client):
         file = str(job.project.folder / name)
         climbing = "..%2F" * 12 + file[1:].replace("/", "%2F")
         ways = [f"/{name}", f"/gradio_api/file={file}", f"/gradio_api/file/{file}", f"/static/{file}"]
-        for way in (*ways, *(f"/{its}/{climbing}" for its in ("static", "assets", "svelte", "reviewer/static"))):
+        for way in (*ways, *(f"/{folder}/{climbing}" for folder in ("static", "assets", "svelte", "reviewer/static"))):
             assert lead.get(way).status_code in (403, 404), way
 
 
@@ -174,6 +175,14 @@ def test_the_cookie_and_the_limits_of_a_request(job, client):
 def test_with_no_accounts_neither_a_proxy_nor_another_name_is_served(served, headers):
     response = httpx.get(f"{served}reviewer/session", headers=headers, trust_env=False)
     assert (response.status_code, "users add" in response.text) == (403, True)
+
+
+def test_only_scripts_and_style_sheets_are_served_from_the_static_folder(client):
+    nobody = client()
+    for name in ("main.js", "state/outbox.js", "css/review.css"):
+        assert nobody.get(f"/reviewer/static/{name}").status_code == 200
+    for name in ("backend.d.ts", "state", "", "..%2Fapp.py", "css%2F..%2F..%2F..%2Fagreement%2Ftemplates%2Freport.css"):
+        assert nobody.get(f"/reviewer/static/{name}").status_code == 404, name
 
 
 def test_a_share_link_needs_accounts(job, monkeypatch):

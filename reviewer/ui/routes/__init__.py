@@ -1,20 +1,21 @@
-"""The HTTP routes behind the screens. Private: the screens and the server always ship together."""
+"""The HTTP routes behind the screens. They are private: the screens and the server always ship together."""
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from starlette.routing import BaseRoute
 
-from reviewer.review.decisions import RefusedError
-from reviewer.review.visible_columns import HiddenColumnError
+from reviewer.messages import worded
+from reviewer.services.review import HiddenColumnError, RefusedError
 from reviewer.ui.routes import agreement, auth, descriptions, files, review, screen
 
 
 def listed() -> list[BaseRoute]:
-    """Flat, because a request takes longer through routers that include one another."""
+    """Return all routes in one list, because a request takes longer through routers that include one another."""
     modules = (review, screen, files, descriptions, agreement, auth)
     return [route for module in modules for route in module.routes.routes]
 
 
 async def explain(request: Request, error: Exception) -> Response:
-    """The screen tries again after a 503, and never after a 409."""
-    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, RefusedError | HiddenColumnError) else 503)
+    """Answer a refusal with 409, which the screen never tries again, and any other error with 503, which it does."""
+    status = 409 if isinstance(error, RefusedError | HiddenColumnError) else 503
+    return JSONResponse({"detail": worded(error, "page")}, status)

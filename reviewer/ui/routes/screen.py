@@ -1,22 +1,23 @@
 """The review screen's own files: its page at `/review`, its wordings, and its scripts and style sheets."""
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from reviewer.messages import catalog
 from reviewer.ui.components.html import render
+from reviewer.ui.routes.dependencies import is_lead
 from reviewer.ui.scripts import STATIC
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _FILES = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in _MEDIA_TYPES}
-_REVALIDATE = {"Cache-Control": "no-cache"}
+_REVALIDATE, _NO_STORE = {"Cache-Control": "no-cache"}, {"Cache-Control": "no-store"}
 
 routes = APIRouter(include_in_schema=False)
 
 
 @routes.get("/review")
 def page() -> Response:
-    return HTMLResponse(render("standalone"), headers={"Cache-Control": "no-store"})
+    return HTMLResponse(render("standalone"), headers=_NO_STORE)
 
 
 @routes.get("/reviewer/catalog")
@@ -24,6 +25,12 @@ def screen_catalog() -> Response:
     """Return the catalogue's `screen` section and its nouns, as `static/messages.js` reads them."""
     entries = {key: entry for key, entry in catalog.entries().items() if key.startswith(("screen.", "noun."))}
     return JSONResponse({"language": catalog.ENGLISH, "entries": entries}, headers=_REVALIDATE)
+
+
+@routes.get("/reviewer/role.css")
+def role_style(request: Request) -> Response:
+    style = b"" if is_lead(request) else _FILES["css/reviewer-tabs.css"].read_bytes()
+    return Response(style, media_type="text/css", headers=_NO_STORE)
 
 
 @routes.get("/reviewer/static/{name:path}")

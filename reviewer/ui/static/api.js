@@ -1,90 +1,110 @@
-/** Talking to routes/. */
+/** The backend that talks to reviewer/ui/routes over HTTP. backend.d.ts says what each method does. */
 
-const PATIENCE_MS = 40_000;
+import { ConnectionLost, Refusal, ServerFault } from "./errors.js";
+import { t } from "./messages.js";
 
-/** The server understood and said no, so asking again will not help. */
-export class Refusal extends Error {}
+const TIMEOUT_MS = 40_000;
 
-/** The server failed on this request. It may manage others. */
-export class ServerFault extends Error {}
+let isReloading = false;
 
-export const CONNECTION_LOST = "The connection is lost.";
-
-/** The reviewer's name, where it is not the one of the server's machine. */
-export const caller = { name: "" };
-
-/** @param {string} path */
-export function url(path) {
-  return `${window.gradio_config.root}/reviewer/${path}`;
-}
-
-let leaving = false;
-
-/** Work that is not saved yet stays in the browser, and is sent once its author has signed in again. */
-export function goToSignIn() {
-  if (!leaving) location.replace(`${window.gradio_config.root}/`);
-  leaving = true;
+/** The server sends a page that is signed out to the sign-in form and back. Unsaved work waits in the browser. */
+function goToSignIn() {
+  if (!isReloading) location.reload();
+  isReloading = true;
 }
 
 /**
- * @param {string} path
- * @param {RequestInit} options
+ * @param {string} base
+ * @param {string} reviewer
  */
-async function request(path, options = {}) {
-  const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(caller.name.toWellFormed()) };
-  const response = await fetch(url(path), { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
-    () => {
-      throw new Error(CONNECTION_LOST);
-    },
-  );
-  if (response.ok) return response;
-  if (response.status === 401) goToSignIn();
-  const { detail } = await response.json().catch(() => ({}));
-  const message = typeof detail === "string" ? detail : `The server answered with error ${response.status}.`;
-  if ([409, 413, 422].includes(response.status)) throw new Refusal(message);
-  throw [400, 500].includes(response.status) ? new ServerFault(message) : new Error(message);
-}
+function client(base, reviewer) {
+  const headers = { "Content-Type": "application/json", Reviewer: encodeURIComponent(reviewer.toWellFormed()) };
 
-/**
- * @param {string} path
- * @param {Record<string, string | number | boolean | number[] | null>} query
- */
-export async function get(path, query = {}) {
-  const pairs = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((item) => [key, `${item}`]));
-  return (await request(`${path}?${new URLSearchParams(pairs)}`)).json();
-}
+  /** @type {(path: string, query?: Query) => string} */
+  const url = (path, query = {}) => {
+    const pairs = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((item) => [key, `${item}`]));
+    return `${base}${path}${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
+  };
 
-/**
- * @param {string} path
- * @param {object} body
- * @param {boolean} keepalive whether it is to outlast the page
- */
-export async function post(path, body, keepalive = false) {
-  // Half an emoji, as cutting or pasting can leave, is no text that a database can hold.
-  const text = JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
-  return (await request(path, { method: "POST", body: text, keepalive })).json();
-}
-
-/**
- * A photo, decoded and ready to paint. It is held in memory, so it can be shown again with the server away.
- * @param {string} path
- * @returns {Promise<Picture>}
- */
-export async function picture(path) {
-  const image = Object.assign(new Image(), { alt: "The photo under review", draggable: false });
-  try {
-    const response = await request(path);
-    const [width, height] = String(response.headers.get("Original-Size")).split("x").map(Number);
-    image.src = URL.createObjectURL(await response.blob());
-    const decoded = await image.decode().then(
-      () => true,
-      () => false,
+  /** @type {(address: string, options?: RequestInit) => Promise<Response>} */
+  const request = async (address, options = {}) => {
+    const response = await fetch(address, { ...options, headers, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(
+      () => {
+        throw new ConnectionLost(t("error.connection_lost"));
+      },
     );
-    return decoded ? { image, width, height } : { fault: "This photo is damaged, and the browser cannot show it." };
-  } catch (error) {
-    if (error instanceof Refusal) return { fault: error.message };
-    throw error;
-  } finally {
-    URL.revokeObjectURL(image.src);
-  }
+    if (response.ok) return response;
+    if (response.status === 401) goToSignIn();
+    const { detail } = await response.json().catch(() => ({}));
+    const message = typeof detail === "string" ? detail : t("error.status", { status: response.status });
+    if ([409, 413, 422].includes(response.status)) throw new Refusal(message);
+    throw [400, 500].includes(response.status) ? new ServerFault(message) : new Error(message);
+  };
+
+  const get = async (/** @type {string} */ path, /** @type {Query} */ query = {}) =>
+    (await request(url(path, query))).json();
+
+  const post = async (/** @type {string} */ path, /** @type {object} */ data, keepalive = false) => {
+    // Half an emoji, as cutting or pasting can leave, is no text that a database can hold.
+    const body = JSON.stringify(data, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+    return (await request(url(path), { method: "POST", body, keepalive })).json();
+  };
+  return { url, request, get, post };
+}
+
+/**
+ * @param {string} base the address of `/reviewer/`
+ * @returns {Backend}
+ */
+export function httpBackend(base) {
+  const { get, post } = client(base, "");
+  return {
+    catalog: () => get("catalog"),
+    session: (name) => client(base, name).get("session"),
+    open: ({ uid, reviewer }) => projectBackend(base, uid, reviewer),
+    signOut: () => post("sign-out", {}).then(goToSignIn),
+    changePassword: (current, wanted) => post("password", { old: current, new: wanted }),
+  };
+}
+
+/**
+ * @param {string} base
+ * @param {string} uid
+ * @param {string} reviewer
+ * @returns {ReportBackend}
+ */
+function projectBackend(base, uid, reviewer) {
+  const { url, request, get, post } = client(`${base}${uid}/`, reviewer);
+  return {
+    pulse: () => get("pulse"),
+    choices: async () => {
+      const session = await client(base, reviewer).get("session");
+      return session?.uid === uid ? session.choices : null;
+    },
+    nextCards: (wanted) => post("next", wanted),
+    release: (released) => post("next", { limit: 0, released }, true),
+    card: async (photo, role) => (await get("cards", { photo, role }))[0],
+    photo: async (photo, size, blind) => {
+      const response = await request(url(`photos/${photo}/${size}`, { blind: blind || null }));
+      const [width, height] = String(response.headers.get("Original-Size")).split("x").map(Number);
+      return { blob: await response.blob(), width, height };
+    },
+    photoSource: (photo, size) => url(`photos/${photo}/${size}`),
+    filterOptions: () => get("filters"),
+    examples: (candidates, besides) => post("examples", { candidates, besides }),
+    history: (verdict, before) => get("history", { verdict, before }),
+    lastAction: () => get("last"),
+    nextGrid: (wanted, released) => post("grid/next", { wanted, released }),
+    lastGrid: () => get("last", { in_grid: true }),
+    classes: () => get("classes"),
+    description: ({ crop, problem }) => get("description", { crop, problem }),
+    decide: (body) => post("decide", body),
+    skip: (body) => post("skip", body),
+    undo: (body) => post("undo", body),
+    acceptGrid: (body) => post("grid/accept", body),
+    undoGrid: (body) => post("grid/undo", body),
+    describe: (body) => post("describe", body),
+    gallery: (filter) => post("gallery", filter),
+    reportLink: (format, options) => url(`agreement.${format}`, options),
+  };
 }

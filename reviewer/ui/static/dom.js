@@ -41,12 +41,28 @@ export function part(root, name) {
  * @param {HTMLElement} element
  * @param {string | null | false | undefined} text
  */
-export function tell(element, text) {
+export function setText(element, text) {
   element.hidden = !text;
   if (element.textContent !== (text || "")) element.textContent = text || "";
 }
 
-/** @param {number} value */
-export function number(value) {
-  return value.toLocaleString("en");
+/**
+ * Call `start` with the element that matches, now or as soon as there is one.
+ * @param {HTMLElement} root
+ * @param {string} selector
+ * @param {AbortSignal} signal
+ * @param {(element: HTMLElement) => void} start
+ */
+export function whenPresent(root, selector, signal, start) {
+  const element = root.querySelector(selector);
+  if (element instanceof HTMLElement) return start(element);
+  new MutationObserver((_, observer) => {
+    observer.disconnect();
+    if (!signal.aborted) whenPresent(root, selector, signal, start);
+  }).observe(root, { childList: true, subtree: true });
+}
+
+/** @param {number} ms */
+export function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }

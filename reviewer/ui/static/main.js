@@ -1,93 +1,87 @@
-/** Starts the review screen, and keeps it on the project that the server has open. */
+/** Mounts the review screen, the grid and the descriptions, and keeps them on the project that the backend has open. */
 
-import { caller, get, url } from "./api.js";
-import { startDescriptions } from "./descriptions.js";
-import { el, part, tell } from "./dom.js";
-import { Grid } from "./grid.js";
-import { recallName } from "./identity.js";
-import { listenToAgreement } from "./leads.js";
-import { Screen } from "./screen.js";
+import { part, pause, setText, whenPresent } from "./dom.js";
+import { t, useCatalog, wordSkeleton } from "./messages.js";
+import { chosenName } from "./views/account.js";
+import { DescriptionsPage } from "./views/descriptions.js";
+import { Grid } from "./views/grid.js";
+import { Screen } from "./views/screen.js";
+import { Status } from "./views/status.js";
 
-const BEAT_MS = 2000;
+const POLL_MS = 2000;
 
-/** @param {number} ms */
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-async function gridRoot() {
-  for (;;) {
-    const found = document.querySelector(".cr-grid");
-    if (found instanceof HTMLElement) return found;
-    await pause(20);
-  }
-}
-
-/** @param {HTMLElement} host */
-export async function mount(host) {
-  const root = /** @type {HTMLElement} */ (host.querySelector(".cr"));
-  await new Promise((onload) => {
-    document.head.append(el("link", { rel: "stylesheet", href: url("static/review.css"), onload }));
-  });
-
-  recallName();
+/**
+ * @param {HTMLElement} pages `#pages`, which holds the skeletons, or will hold those of the grid and the descriptions
+ * @param {Backend} backend
+ * @param {{ statusParent: Element, onOpen?(session: ReviewSession, signal: AbortSignal): void }} frame where the
+ *   counts go, and what to call when a project has been opened. The signal aborts when another is.
+ * @returns {Promise<{ reconnect(): Promise<unknown>, whenSaved(): Promise<void> }>}
+ */
+export async function mount(pages, backend, { statusParent, onOpen }) {
+  const root = /** @type {HTMLElement} */ (pages.querySelector(".cr-review"));
+  while (!(await backend.catalog().then(useCatalog, () => null))) await pause(POLL_MS);
+  wordSkeleton(pages);
   /** @type {Screen | null} */
   let screen = null;
-  let leaving = new AbortController();
+  let closing = new AbortController();
 
   async function connect() {
-    /** @type {Session | null} */
-    const session = await get("session");
-    document.body.dataset.project = session ? "open" : "none";
-    if (!session) return;
-    if (session.role) caller.name = session.reviewer;
-    if (screen?.work.session.uid === session.uid && screen.work.session.reviewer === session.reviewer) {
-      Object.assign(screen.work.session, { choices: session.choices, people: session.people });
-      screen.work.deck.closed = false;
+    const info = await backend.session(chosenName());
+    document.body.dataset.project = info ? "open" : "none";
+    if (!info) return;
+    if (screen?.session.info.uid === info.uid && screen.session.info.reviewer === info.reviewer) {
+      Object.assign(screen.session.info, { choices: info.choices, people: info.people });
+      screen.session.queue.closed = false;
       screen.retryPhoto();
-      return screen.work.deck.refresh(true);
+      return screen.session.queue.refresh(true);
     }
-    leaving.abort();
-    leaving = new AbortController();
-    screen = new Screen(root, session, leaving.signal);
-    const [{ work }, { signal }] = [screen, leaving];
-    gridRoot().then((grid) => signal.aborted || new Grid(grid, work, signal));
-    listenToAgreement(work, signal);
-    startDescriptions(work, signal);
-    await screen.work.resume();
+    closing.abort();
+    closing = new AbortController();
+    const { signal } = closing;
+    screen = new Screen(root, info, backend.open(info), new Status(root, statusParent, backend, reconnect), signal);
+    const { session } = screen;
+    whenPresent(pages, ".cr-grid", signal, (grid) => new Grid(grid, session, signal));
+    whenPresent(pages, ".cr-descriptions", signal, (page) => new DescriptionsPage(page, session, signal));
+    onOpen?.(session, signal);
+    await session.resume();
   }
 
   /** @type {Promise<unknown>} */
-  let turn = Promise.resolve();
-  /** @param {() => Promise<unknown> | undefined} step */
-  const inTurn = (step) => {
-    const failed = (/** @type {Error} */ error) =>
-      screen ? screen.work.failed(error) : tell(part(root, "banner"), `⚠ ${error.message}`);
-    turn = turn.then(step).catch(failed);
-    return turn;
-  };
+  let lastStep = Promise.resolve();
+  /** @param {() => Promise<unknown>} step runs when the earlier ones have ended */
+  function enqueue(step) {
+    lastStep = lastStep.then(step).catch((error) => {
+      if (screen) screen.session.onError(error);
+      else setText(part(root, "banner"), t("status.warning", { cause: error.message }));
+    });
+    return lastStep;
+  }
+  const reconnect = () => enqueue(connect);
+
+  async function pollWhileMounted() {
+    while (root.isConnected) {
+      await enqueue(() => (screen ? screen.session.poll() : connect()));
+      await pause(POLL_MS);
+    }
+    closing.abort();
+  }
+
+  async function whenSaved() {
+    await screen?.session.outbox.flush();
+    while (screen?.session.serverError) await pause(POLL_MS / 4);
+  }
 
   // Coming back to the screen, from another page or window, is when things may have changed.
   new IntersectionObserver((changes) => {
-    if (!changes.at(-1)?.isIntersecting) return screen?.work.presence.check();
-    screen?.work.presence.wake();
+    if (!changes.at(-1)?.isIntersecting) return screen?.session.presence.check();
+    screen?.session.presence.wake();
     if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
-    inTurn(connect);
+    reconnect();
   }).observe(root);
-  for (const event of ["pageshow", "reviewer-project"]) window.addEventListener(event, () => inTurn(connect));
-  window.addEventListener("focus", () => screen?.visible === false || inTurn(connect));
-  window.addEventListener("beforeunload", (event) => {
-    const unsent = screen?.work.outbox.waiting.length || screen?.work.descriptions.all.length;
-    if (unsent && !screen?.work.shelf.durable) event.preventDefault();
-  });
-  window.addEventListener("pagehide", () => screen?.work.deck.close());
-  // Other pages wait for this before they read. Asking a server that is away would have Gradio reload the page later.
-  window.reviewerSaved = async () => {
-    await screen?.work.outbox.flush();
-    while (screen?.work.trouble) await pause(BEAT_MS / 4);
-  };
-
-  while (host.isConnected) {
-    await inTurn(() => (screen ? screen.work.beat() : connect()));
-    await pause(BEAT_MS);
-  }
-  leaving.abort();
+  window.addEventListener("pageshow", reconnect);
+  window.addEventListener("focus", () => screen?.visible === false || reconnect());
+  window.addEventListener("beforeunload", (event) => screen?.session.wouldLoseWork && event.preventDefault());
+  window.addEventListener("pagehide", () => screen?.session.queue.close());
+  pollWhileMounted();
+  return { reconnect, whenSaved };
 }

@@ -4,16 +4,6 @@
 
 const UNCHANGED = { __type__: "update" };
 
-/** @param {unknown[]} inputs */
-async function afterSaving(...inputs) {
-  await window.reviewerSaved?.();
-  return inputs;
-}
-
-function announceProjectChange() {
-  window.dispatchEvent(new Event("reviewer-project"));
-}
-
 function scrollToTop() {
   window.scrollTo(0, 0);
 }

@@ -1,0 +1,56 @@
+// All that the screen asks of the outside. `httpBackend` in api.js implements it over the server's routes.
+// A method rejects with one of the errors in errors.js, whose message is shown to the reviewer.
+
+interface Backend {
+  catalog(): Promise<Catalog>;
+  /** Describe the open project, or give null while it has no photos. `name` counts only where there are no accounts. */
+  session(name: string): Promise<Api.Session | null>;
+  /** The result stays bound to this session's project and reviewer, so that late work is never saved as another's. */
+  open(session: Api.Session): ProjectBackend;
+  /** These two are called only where the session has a role. */
+  signOut(): Promise<void>;
+  changePassword(current: string, wanted: string): Promise<unknown>;
+}
+
+type PhotoSize = "thumb" | "tile" | "screen" | "full";
+
+interface ProjectBackend {
+  /** The counts, and a stamp that changes when cards fetched earlier are out of date. */
+  pulse(): Promise<Api.Pulse>;
+  /** The names that the form offers now, or null if another project is open. */
+  choices(): Promise<Api.Choices | null>;
+  /** Renew the leases of `held`, end those of `released`, and lease up to `limit` further photos. */
+  nextCards(request: Api.Request): Promise<Api.Deal>;
+  /** End leases. This is also called while the page closes. */
+  release(photos: number[]): Promise<unknown>;
+  card(photo: number, role: Role): Promise<Api.Card | undefined>;
+  /** The width and height are the original's. If `blind`, a refusal does not name the file. */
+  photo(photo: number, size: PhotoSize, blind: boolean): Promise<{ blob: Blob; width: number; height: number }>;
+  /** For the `src` of an image that nothing waits for. */
+  photoSource(photo: number, size: PhotoSize): string;
+  filterOptions(): Promise<Api.FilterOptions>;
+  examples(candidates: Api.Diagnosis[], besides: number): Promise<Api.Examples[]>;
+  history(verdict: Verdict | null, before: number | null): Promise<Api.History>;
+  /** The key, photo and role of the reviewer's latest decision or skip that stands. */
+  lastAction(): Promise<[string, number, Role] | null>;
+  nextGrid(wanted: Api.Diagnosis | null, released: number[]): Promise<Api.Sheet>;
+  lastGrid(): Promise<Api.Picks | null>;
+  classes(): Promise<Api.Classes>;
+  description(of: Api.Diagnosis): Promise<Api.Description>;
+
+  // The outbox calls these. Each resolves once the action is safely stored, and ignores a key that it has seen.
+  decide(body: ActionBody): Promise<Api.Pulse>;
+  skip(body: ActionBody): Promise<Api.Pulse>;
+  undo(body: ActionBody): Promise<Api.Pulse>;
+  acceptGrid(body: ActionBody): Promise<Api.Pulse>;
+  undoGrid(body: ActionBody): Promise<Api.Pulse>;
+  describe(body: ActionBody): Promise<Api.Pulse>;
+}
+
+/** What the Agreement page needs too. A backend that only reviews does without it. */
+interface ReportBackend extends ProjectBackend {
+  gallery(filter: Filter): Promise<{ count: number; photos: number[] }>;
+  reportLink(format: string, options: Query): string;
+}
+
+type Query = Record<string, string | number | boolean | string[] | null | undefined>;

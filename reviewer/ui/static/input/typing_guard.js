@@ -1,0 +1,206 @@
+/**
+ * Tells a word that is typed outside any box from shortcuts, whose keys are letters too. What the word's first letters
+ * did to the form is taken back. The word then goes into the box that waits for a name or, if none does, nowhere.
+ */
+
+import { part } from "../dom.js";
+import { plainName } from "../state/label.js";
+
+/** A slow typist's next letter comes within this time. Skip and Undo wait for it, since they leave the photo. */
+export const NEXT_LETTER_MS = 600;
+/** Letters that could start a word are one when they come as fast as this. */
+const FAST_LETTER_MS = 250;
+/** After this long without a key, the word is over. */
+export const PAUSE_MS = 1200;
+const LETTER = /^[\p{L}\p{M}]$/u;
+const LEAVES_THE_PHOTO = /^[SU]$/;
+const OPENS_A_BOX = /[CDPFTVENG]/;
+const VOWEL = /[AEIOU]/;
+/** Pairs of keys that start no word, though one of them is a vowel, leaves the photo or opens a window. */
+const NO_WORD = /^(U[CDEF]|S[DFGVZJ]|[JKLMXZ][RSH]|[AIO]J)$/;
+/** Words that sentences about a leaf start with, and whose first letter opens a box. */
+const COMMON_WORDS =
+  `cannot can could circular clearly dark dead damaged diseased dying edges entire early either fungal few
+  from green grey gray not necrotic nothing pale patches perhaps possibly probably pustules the there these they this
+  tiny tips too veins very`.split(/\s+/);
+
+/** The letters that were typed in one go, starting outside a box. */
+class Burst {
+  text = "";
+  /** The shortcut of each letter, which on a keyboard that is not Latin is another letter. */
+  keys = "";
+  at = 0;
+  shifted = false;
+  /** It has turned out to be a word. */
+  isWord = false;
+
+  /** @type {(Pick<Entry, "form" | "rejecting"> & { entry: Entry }) | null} The form before its letters acted on it. */
+  before = null;
+}
+
+export class TypingGuard {
+  /** @type {Burst | null} */
+  #burst = null;
+  /** @type {{ run(): void, timer: number } | null} The Skip or Undo that waits to see whether a letter follows. */
+  #held = null;
+  #screen;
+  #shortcutOf;
+  #notice;
+
+  /**
+   * @param {import("../views/screen.js").Screen} screen
+   * @param {(event: KeyboardEvent) => string | null} shortcutOf
+   * @param {AbortSignal} signal
+   */
+  constructor(screen, shortcutOf, signal) {
+    this.#screen = screen;
+    this.#shortcutOf = shortcutOf;
+    this.#notice = part(screen.root, "typing");
+    // Before the boxes, the windows and the questions, which all handle keys of their own.
+    document.addEventListener("keydown", (event) => this.#onKey(event), { signal, capture: true });
+    document.addEventListener("pointerdown", () => this.#onPointer(), { signal, capture: true });
+    signal.addEventListener("abort", () => this.#cancelHeld());
+  }
+
+  /**
+   * Run a shortcut, unless it leaves the photo and another letter follows.
+   * @param {string} key
+   * @param {() => void} run
+   */
+  run(key, run) {
+    if (!LEAVES_THE_PHOTO.test(key)) return run();
+    const { entry } = this.#screen.panel;
+    const onSamePhoto = () => (key === "U" || entry === this.#screen.panel.entry) && run();
+    this.#held = { run: onSamePhoto, timer: window.setTimeout(() => this.#runHeld(), NEXT_LETTER_MS) };
+    this.#screen.root.dataset.held = key;
+  }
+
+  #cancelHeld() {
+    window.clearTimeout(this.#held?.timer);
+    this.#held = null;
+    delete this.#screen.root.dataset.held;
+  }
+
+  #runHeld() {
+    const held = this.#held;
+    this.#cancelHeld();
+    held?.run();
+  }
+
+  #onPointer() {
+    this.#cancelHeld();
+    this.#burst = null;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const { key, timeStamp } = event;
+    const isLetter = LETTER.test(key);
+    const isForScreen = this.#screen.visible && !event.isComposing && !event.ctrlKey && !event.metaKey && !event.altKey;
+    if (!isForScreen || key === "Shift" || document.querySelector(".cr-floating dialog")) return;
+    const gap = timeStamp - (this.#burst?.at ?? 0);
+    if (gap > PAUSE_MS || key === "Escape") this.#burst = null;
+    if (key === "Escape") this.#cancelHeld();
+
+    // The Enter that ends a stray word was meant for a box, and must not accept the label that it was to correct.
+    if (this.#burst?.isWord || (key === "Enter" && !this.#notice.hidden)) {
+      if (!this.#burst) this.#notice.hidden = true;
+      else if (key !== "Enter") this.#burst.at = timeStamp;
+      return swallow(event);
+    }
+    this.#notice.hidden = true;
+    if (event.repeat) return;
+
+    const inBox = /** @type {HTMLElement} */ (event.target).matches("input, textarea, select");
+    if (isLetter && !inBox) this.#burst ??= Object.assign(new Burst(), { shifted: event.shiftKey });
+    const burst = this.#burst;
+    if (burst && (inBox ? this.#isWordInBox(burst, key, gap) : this.#isWordOutside(burst, event, gap))) {
+      if (key.length === 1) burst.text += key;
+      burst.at = timeStamp;
+      return this.#takeAsWord(burst, event);
+    }
+    if (burst && isLetter && !(inBox && gap > NEXT_LETTER_MS))
+      Object.assign(burst, { text: burst.text + key, at: timeStamp });
+    else this.#burst = null;
+
+    if (this.#held) {
+      this.#runHeld();
+      if (!isLetter) swallow(event); // it was pressed before the next photo could be seen
+    }
+  }
+
+  /**
+   * Whether this key, after the burst's others, makes no sense as a shortcut.
+   * @param {Burst} burst
+   * @param {KeyboardEvent} event
+   * @param {number} gap since the key before
+   */
+  #isWordOutside(burst, event, gap) {
+    if (!LETTER.test(event.key))
+      return event.key === " " || Boolean(this.#held && /^(\p{P}|Backspace)$/u.test(event.key));
+    const inQuestions = /** @type {HTMLElement} */ (event.target).closest(".cr-questions li");
+    const key = inQuestions && event.code === "KeyY" ? "Y" : this.#shortcutOf(event);
+    const inWindow = burst.keys && document.querySelector("dialog[open]");
+    if (!inWindow && (gap > NEXT_LETTER_MS || (inQuestions && /^[QYEXA]*$/.test(burst.keys + key)))) {
+      const { entry } = this.#screen.panel; // the earlier keys were meant, and are never taken back
+      Object.assign(burst, { keys: "", before: entry && { entry, form: entry.form, rejecting: entry.rejecting } });
+    }
+    const last = burst.keys.at(-1);
+    burst.keys += key ?? "";
+    if (!key || !last || key === last) return !key;
+    if (inWindow) return true;
+    if (NO_WORD.test(last + key)) return false;
+    if (/[SU]/.test(last) || /[SURHI]/.test(key)) return true;
+    return VOWEL.test(burst.keys) && (gap < FAST_LETTER_MS || new Set(burst.keys).size > 2);
+  }
+
+  /**
+   * In a box that the burst opened: whether its key was only the first letter of a word, as T is of "tomato".
+   * @param {Burst} burst
+   * @param {string} key
+   * @param {number} gap since the key before
+   */
+  #isWordInBox({ text, shifted }, key, gap) {
+    if (shifted && text.length === 1 && gap < FAST_LETTER_MS && key !== key.toUpperCase() && key.length === 1)
+      return true;
+    const ends = key === " " || key === "Enter";
+    const word = text[0].toLowerCase() + text.slice(1) + (ends ? "" : key);
+    if (word.length < (ends ? 3 : 4) || !(ends || LETTER.test(key))) return false;
+    const { choices, focusedField } = this.#screen.panel;
+    const wordsOf = (/** @type {string[]} */ names) => names.flatMap((name) => plainName(name).split(/[^\p{L}]+/u));
+    const known = wordsOf([...Object.values(choices.names), ...Object.values(choices.synonyms), COMMON_WORDS].flat());
+    const offered = Object.entries(choices.names).find(([field]) => field === focusedField)?.[1];
+    if (!offered) return known.includes(word); // a caption or a note can start with anything
+    const typed = word.slice(word.toUpperCase().search(OPENS_A_BOX) + 1);
+    const isOffered = wordsOf(offered).some((other) => other.startsWith(typed));
+    return !isOffered && known.some((other) => other.startsWith(word));
+  }
+
+  /**
+   * @param {Burst} burst
+   * @param {KeyboardEvent} event
+   */
+  #takeAsWord(burst, event) {
+    const { panel } = this.#screen;
+    this.#cancelHeld();
+    this.#screen.root.querySelector("dialog")?.close();
+    panel.restore(burst.before?.entry === panel.entry ? burst.before : null);
+    const missingField = panel.entry && !panel.entry.committed && !panel.entry.rejecting && panel.missingField;
+    if (missingField) {
+      this.#burst = null;
+      panel.focus(missingField);
+      panel.table.box(missingField).type(burst.text);
+      if (event.key !== "Enter") swallow(event);
+    } else {
+      swallow(event);
+      burst.isWord = true;
+      this.#notice.hidden = false;
+    }
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}

@@ -1,0 +1,3 @@
+interface Window {
+  gradio_config: { root: string };
+}

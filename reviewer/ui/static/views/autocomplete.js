@@ -1,0 +1,121 @@
+/** The names that each field offers. */
+
+import { t } from "../messages.js";
+import { CANNOT_TELL, diseasesOf, HEALTHY, NONE, plainName } from "../state/label.js";
+
+/** @typedef {{ value: string | null, hint?: string, isGroup?: boolean, unlikely?: boolean }} Option An unlikely one is marked only by hand. */
+
+const [MAX_MATCHES, MAX_SIMILAR] = [80, 5];
+
+/**
+ * Return what to list for `typed`, best first. The crop narrows the diseases, and typing reaches every other name.
+ * @param {Api.Choices} choices
+ * @param {Entry} entry
+ * @param {NameField | "further"} field
+ * @param {string} typed
+ * @returns {Option[]}
+ */
+export function nameOptions(choices, { card, form }, field, typed) {
+  const query = plainName(typed);
+  const usual = field === "disease" ? diseasesOf(choices, form.label.crop) : null;
+  const proposed = card.columns.flatMap(({ label, votes, alternatives }) => [
+    label,
+    ...Object.values(votes),
+    ...alternatives.map((other) => other.label),
+  ]);
+  const forCrop = proposed.filter((label) => field !== "disease" || label.crop === form.label.crop);
+  const isProblem = field === "disease" || field === "further";
+  /** @type {[(string | null)[], string?][]} */
+  const tiers = [
+    [forCrop.flatMap((label) => label[field]), t("names.proposed")],
+    [field === "disease" ? [HEALTHY] : []],
+    [usual ?? choices.names[field]],
+    [field === "further" ? [] : [CANNOT_TELL, NONE]],
+    [isProblem ? choices.groups : [], t("names.group")],
+  ];
+  const elsewhere = usual && query ? choices.names.disease : [];
+  const matches = new Map();
+  for (const [tier, [names, hint]] of [
+    ...tiers,
+    /** @type {const} */ ([elsewhere, t("names.other_crops")]),
+  ].entries()) {
+    for (const value of names) {
+      if (!value || matches.has(value)) continue;
+      const synonyms = [choices.synonyms, choices.scientific].flatMap((byName) =>
+        query && Object.hasOwn(byName, value) ? byName[value] : [],
+      );
+      const synonym = closeness(value, query) ? null : synonyms.find((other) => closeness(other, query) > 1);
+      const fit = synonym ? 1.5 : closeness(value, query);
+      const rank = fit === 3 ? 9 : fit - (tier === tiers.length ? 2 : 0);
+      const isGroup = names === choices.groups;
+      if (fit) matches.set(value, { value, hint: synonym ? t("names.synonym", { synonym }) : hint, isGroup, rank });
+    }
+  }
+  const ranked = [...matches.values()].sort((a, b) => b.rank - a.rank);
+  const listed = query ? ranked.slice(0, MAX_MATCHES) : ranked;
+  if (query && !listed.length) {
+    const all = new Set([...tiers.flatMap(([names]) => names), ...elsewhere]);
+    const intended = [...all].filter((name) => name && isTypo(query, name));
+    listed.push(...intended.map((value) => ({ value, hint: t("names.did_you_mean") })));
+  }
+  const isUnknown = query && !listed.length;
+  const unlikely = isSentence(query, field);
+  if (query && !matches.has(query))
+    listed.push({ value: query, hint: t(unlikely ? "names.sentence" : "names.add"), unlikely });
+  if (isUnknown) {
+    // After the new name, so that Enter still takes what was typed.
+    const words = query.split(" ").filter((word) => word.length > 3);
+    const similar = (usual ?? choices.names[field]).filter((name) =>
+      name.split(" ").some((word) => words.includes(word)),
+    );
+    listed.push(...similar.slice(0, MAX_SIMILAR).map((value) => ({ value, hint: t("names.similar") })));
+  }
+  if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: t("names.leave_empty") });
+  return listed;
+}
+
+/**
+ * Whether it reads like a caption or a note that was typed into the wrong box.
+ * @param {string} query
+ * @param {NameField | "further"} field
+ */
+function isSentence(query, field) {
+  const [count, most] = [query.split(" ").length, ["crop", "stage", "severity"].includes(field) ? 3 : 5];
+  return (
+    count > most || / (is|are|has|have|with|on|the|looks?|shows?) /.test(query) || (count > 2 && query.endsWith("."))
+  );
+}
+
+/**
+ * Return 3 for the name itself, 2 where each typed word starts one of its words, 1 where each is inside it, else 0.
+ * @param {string} name
+ * @param {string} query
+ */
+function closeness(name, query) {
+  if (name.replace(/[ -]/g, "") === query.replace(/[ -]/g, "")) return 3;
+  const words = query.split(" ");
+  if (words.every((word) => ` ${name}`.includes(` ${word}`))) return 2;
+  return words.every((word) => name.includes(word)) ? 1 : 0;
+}
+
+/**
+ * Whether each typed word starts one of the name's, allowing one wrong, missing, extra or swapped letter in a long one.
+ * @param {string} query
+ * @param {string} name
+ */
+function isTypo(query, name) {
+  return query.split(" ").every((typed) =>
+    name.split(" ").some((word) => {
+      const at = [...typed].findIndex((letter, place) => letter !== word[place]);
+      if (at < 0 || typed.length < 5) return at < 0;
+      const [mine, theirs] = [typed.slice(at), word.slice(at)];
+      const corrections = [
+        theirs[0] + mine.slice(1),
+        theirs[0] + mine,
+        mine.slice(1),
+        mine[1] + mine[0] + mine.slice(2),
+      ];
+      return corrections.some((rest) => theirs.startsWith(rest));
+    }),
+  );
+}

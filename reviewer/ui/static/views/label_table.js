@@ -1,0 +1,204 @@
+import { button, el, kbd, setText } from "../dom.js";
+import { t, wordFor } from "../messages.js";
+import { takeLabel, withValues } from "../state/form.js";
+import { describeDiagnosis, diagnosis, FIELD_KEYS, fieldText, isNewName } from "../state/label.js";
+import { nameOptions } from "./autocomplete.js";
+import { Combobox } from "./combobox.js";
+import { dissent, keyedVotes, lacksConsensus, voteShare } from "./votes.js";
+
+/** @type {(NameField | "further")[]} */
+const NAME_FIELDS = ["crop", "disease", "pest", "further", "stage", "severity"];
+const MAX_ALTERNATIVES = 3;
+
+/** @param {number | null} share */
+function percent(share) {
+  return share === null ? "" : t("table.percent", { percent: Math.round(share * 100) });
+}
+
+/**
+ * Return what a source's other members said, and what else it thought possible.
+ * @param {Api.Column} column
+ */
+function alternativesOf(column) {
+  const likely = column.alternatives.filter(({ confidence }) => confidence === null || confidence >= 0.005);
+  const ranked = likely.map(({ label, confidence }) => ({ label, text: percent(confidence), members: "" }));
+  return [...dissent(column), ...ranked.slice(0, MAX_ALTERNATIVES)];
+}
+
+/** @param {Api.Column} column */
+function describeConfidence({ fallback, votes, confidence }) {
+  const count = Object.keys(votes).length;
+  if (fallback) return t("table.fallback");
+  if (count) return t("table.members", { count });
+  return confidence === null ? "" : t("table.confidence", { percent: percent(confidence) });
+}
+
+/**
+ * Show how many members gave a council's crop, or its whole diagnosis.
+ * @param {Api.Column} column
+ * @param {Field} field
+ */
+function voteCount(column, field) {
+  const { crop, problem } = diagnosis(column.label);
+  if (!Object.keys(column.votes).length || (field !== "crop" && column.label[field] !== problem)) return null;
+  const agrees = (/** @type {Api.Label} */ vote) =>
+    vote.crop === crop && (field === "crop" || diagnosis(vote).problem === problem);
+  const { text, members } = voteShare(column, agrees);
+  return el("small", { title: members }, ` ${text}`);
+}
+
+/**
+ * Return whether a field of the form has been changed, and the mark that says so or says where it was borrowed.
+ * @param {Entry} entry
+ * @param {Field} field
+ */
+export function fieldOrigin({ card, form }, field) {
+  const value = fieldText(form.label, field);
+  if (card.role === "blind" || (card.role === "ruling" && !value)) return { isChanged: false, mark: "" };
+  if (value !== fieldText(card.start.label, field)) return { isChanged: true, mark: t("table.changed") };
+  const lender = card.columns.find((column) => column.source === card.start.borrowed[field]);
+  return { isChanged: false, mark: lender ? t("table.borrowed", { source: lender.title }) : "" };
+}
+
+/** A column per source, a row per field, and the expert's own label last. */
+export class LabelTable {
+  #panel;
+  #element;
+  #head = el("div", { className: "cr-line" });
+  #others = el("div", { className: "cr-line cr-others" });
+  #chips = el("div", { className: "cr-row" });
+  #rows;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Panel} panel
+   */
+  constructor(element, panel) {
+    this.#panel = panel;
+    this.#element = element;
+    this.#rows = new Map(NAME_FIELDS.map((field) => [field, this.#row(field)]));
+    const lines = [...this.#rows.values()].map((row) => row.line);
+    element.replaceChildren(this.#head, ...lines.toSpliced(NAME_FIELDS.indexOf("further"), 0, this.#others));
+  }
+
+  /** @param {NameField | "further"} field */
+  box(field) {
+    return /** @type {Combobox} */ (this.#rows.get(field)?.box);
+  }
+
+  /** Forget what is being typed in any box. */
+  cancel() {
+    for (const { box } of this.#rows.values()) box.cancel();
+  }
+
+  /** @param {Api.Card} card */
+  showSources(card) {
+    const { columns } = card;
+    const panel = this.#panel;
+    this.#element.parentElement?.style.setProperty("--columns", String(columns.length + 1));
+    const heads = columns.map((column, index) =>
+      button(
+        () => panel.take(column),
+        { className: "cr-source", title: t("table.take", { source: column.title }) },
+        el("b", {}, index < 9 && kbd(index + 1), " ", column.title),
+        el("small", {}, describeConfidence(column)),
+      ),
+    );
+    this.#head.replaceChildren(el("span"), ...heads, el("b", { className: "cr-own" }, t("table.your_label")));
+
+    for (const [field, { cells }] of this.#rows) {
+      const first = columns.map((column) => fieldText(column.label, field)).find(Boolean);
+      const values = columns.map((column) => {
+        const { label } = column;
+        const value = fieldText(label, field);
+        if (!value && ["crop", "disease"].includes(field) && lacksConsensus(column)) {
+          return el("i", { className: "cr-cell cr-absent" }, t("table.no_consensus"));
+        }
+        if (!value) return el("span", { className: "cr-cell cr-absent", title: t("table.not_given") }, "–");
+        const take = () => panel.editField(field, (form) => withValues(form, { [field]: label[field] }));
+        return button(
+          take,
+          { className: "cr-cell", tabIndex: -1 },
+          value === first ? value : el("mark", { className: "cr-differs" }, value),
+          voteCount(column, field),
+        );
+      });
+      cells.replaceChildren(...values);
+    }
+
+    const keyed = keyedVotes(card);
+    const others = columns.map((column) => {
+      const offered = alternativesOf(column).map(({ label, text, members }) => {
+        const { crop, problem } = diagnosis(label);
+        const name = describeDiagnosis({ crop: crop === column.label.crop ? null : crop, problem });
+        const take = () => panel.diagnose((form) => takeLabel(form, label));
+        const key = keyed.includes(label) && kbd(columns.length + 1 + keyed.indexOf(label));
+        return button(take, { className: "cr-cell", title: members }, key, ` ${name} `, el("small", {}, text));
+      });
+      return el("div", {}, ...offered);
+    });
+    this.#others.replaceChildren(el("span", { className: "cr-field" }, t("table.or_else")), ...others, el("span"));
+    this.#others.hidden = !columns.some((column) => alternativesOf(column).length);
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {Set<Field>} fields those to show
+   */
+  showForm(entry, fields) {
+    const { label } = entry.form;
+    for (const [field, { line, box, mark }] of this.#rows) {
+      line.hidden = !fields.has(field);
+      box.input.disabled = entry.card.role === "caption";
+      box.show(field === "further" ? "" : fieldText(label, field));
+      const isNew = [label[field]].flat().some((name) => isNewName(this.#panel.choices, field, name));
+      const origin = fieldOrigin(entry, field);
+      setText(mark, isNew ? t("table.new_name") : origin.mark);
+      box.element.classList.toggle("cr-changed", origin.isChanged);
+    }
+    const chips = label.further.map((name) =>
+      button(
+        () => this.#toggleFurther(name),
+        { className: "cr-chip", title: t("table.remove", { name }) },
+        `${name} ×`,
+      ),
+    );
+    this.#chips.replaceChildren(...chips);
+  }
+
+  /** @param {NameField | "further"} field */
+  #row(field) {
+    const panel = this.#panel;
+    const box = new Combobox(`cr-${field}`, {
+      options: (typed) => {
+        const listed = panel.entry ? nameOptions(panel.choices, panel.entry, field, typed) : [];
+        const chosen = field === "further" ? (panel.entry?.form.label.further ?? []) : [];
+        const removals = chosen
+          .filter((name) => name.includes(typed))
+          .map((value) => ({ value, hint: t("names.remove") }));
+        return [...removals, ...listed.filter(({ value }) => !chosen.includes(value ?? ""))];
+      },
+      choose: (value) => {
+        if (field !== "further") panel.editField(field, (form) => withValues(form, { [field]: value }));
+        else if (value) this.#toggleFurther(value);
+      },
+      leave: () => panel.leaveField(),
+    });
+    const [title, key] = [wordFor("field", field), FIELD_KEYS[field]];
+    const [cells, mark] = [el("div", { className: "cr-cells" }), el("small", { className: "cr-mark" })];
+    const heading = el("label", { className: "cr-field", htmlFor: box.input.id }, kbd(key), el("span", {}, title));
+    const own = el("div", { className: "cr-own" }, box.element, field === "further" && this.#chips, mark);
+    const line = el("div", { className: "cr-line" }, heading, cells, own);
+    line.dataset.field = field;
+    return { line, cells, box, mark };
+  }
+
+  /** @param {string} name */
+  #toggleFurther(name) {
+    this.#panel.edit((form) => {
+      const chosen = form.label.further;
+      const further = chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name].sort();
+      return withValues(form, { further });
+    });
+  }
+}

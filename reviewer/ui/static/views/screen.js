@@ -1,0 +1,205 @@
+import { part, setText } from "../dom.js";
+import { commandsFor } from "../input/commands.js";
+import { listen } from "../input/keyboard.js";
+import { t, wordFor } from "../messages.js";
+import { describeCorrection, initialForm, isDecided, isRevised } from "../state/form.js";
+import { loadPicture } from "../state/picture.js";
+import { ReviewSession } from "../state/session.js";
+import { Compare } from "./compare.js";
+import { showList } from "./dialogs.js";
+import { emptyState } from "./empty_state.js";
+import { describeFilter } from "./filter.js";
+import { Panel } from "./panel.js";
+import { Viewer } from "./viewer.js";
+
+/** @type {Record<Role, string[]>} The main button's entry, for a form as it started and for one that is changed. */
+const SAVE_TEXTS = {
+  answer: ["save.accept", "save.revision"],
+  blind: ["save.blind", "save.blind"],
+  ruling: ["save.ruling", "save.ruling"],
+  caption: ["save.confirm_caption", "save.caption"],
+};
+
+/** Draws the first photo of the queue, and lets only the photo on screen be decided. */
+export class Screen {
+  /** While the server is asked for a photo to go back to, keys do nothing. */
+  waiting = false;
+  #shownAt = 0;
+  #status;
+  #resumeAt;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Api.Session} info
+   * @param {ProjectBackend} backend
+   * @param {import("./status.js").Status} status
+   * @param {AbortSignal} signal
+   */
+  constructor(root, info, backend, status, signal) {
+    this.root = root;
+    const onChange = () => signal.aborted || this.#draw();
+    this.session = new ReviewSession(info, backend, { onChange, isVisible: () => this.visible });
+    this.viewer = new Viewer(root);
+    this.panel = new Panel(root, info, () => this.#drawForm());
+    this.compare = new Compare(root, backend);
+    this.#status = status;
+    this.#resumeAt = this.session.drafts.place;
+    root.addEventListener("focusin", () => this.#drawForm(), { signal });
+    const wake = () => this.visible && this.session.presence.wake();
+    for (const event of ["keydown", "pointermove", "pointerdown"])
+      document.addEventListener(event, wake, { signal, capture: true });
+    listen(this, commandsFor(this), signal);
+    this.#draw();
+  }
+
+  get visible() {
+    return this.root.offsetParent !== null;
+  }
+
+  /** The entry on screen, provided that its photo is too. */
+  get decidable() {
+    const { entry } = this.panel;
+    return entry?.picture && "image" in entry.picture && !entry.committed ? entry : null;
+  }
+
+  get #needsMending() {
+    return this.panel.entry?.card.role === "caption" && Boolean(this.panel.stale);
+  }
+
+  save() {
+    if (!this.panel.entry) return this.goOn();
+    if (this.panel.entry.stranded) return this.session.skip(this.panel.entry);
+    const entry = this.decidable;
+    if (!entry) return;
+    if (entry.rejecting) return this.decide(entry, entry.rejecting);
+    const { missingField } = this.panel;
+    if (missingField) this.panel.focus(missingField);
+    else if (this.#needsMending) this.panel.mend();
+    else this.decide(entry, null);
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string | null} reason
+   */
+  decide(entry, reason) {
+    if (entry !== this.decidable) return;
+    this.#stopClock();
+    this.session.decide(entry, reason);
+  }
+
+  /** @param {Promise<unknown>} request */
+  async waitFor(request) {
+    this.waiting = true;
+    await request.catch(this.session.onError);
+    this.waiting = false;
+  }
+
+  reset() {
+    this.panel.diagnose((form, card) => ({ ...initialForm({ ...card, own: null, opening: null }), note: form.note }));
+  }
+
+  retryPhoto() {
+    for (const entry of this.session.queue.entries) {
+      if (entry.picture && "fault" in entry.picture) entry.picture = undefined;
+    }
+    this.session.queue.loadPictures();
+    this.#draw();
+  }
+
+  /** Go from the end of the queue to what it offers next. */
+  goOn() {
+    const { next } = emptyState(this.session);
+    if (next) this.session.queue.setFilter(next.filter);
+  }
+
+  toggleCompare() {
+    this.compare.isOpen = !this.compare.isOpen;
+    this.#drawForm();
+  }
+
+  showDetails() {
+    const { card, picture } = this.panel.entry ?? {};
+    if (!card?.details) return;
+    const size = picture && "image" in picture && { [t("photo.pixels")]: `${picture.width} × ${picture.height}` };
+    const details = { [t("photo.file")]: card.path, ...size, ...card.details };
+    showList(this.root, t("photo.title", { id: String(card.photo) }), Object.entries(details));
+  }
+
+  #stopClock() {
+    const now = performance.now();
+    if (this.panel.entry) this.panel.entry.seconds += (now - this.#shownAt) / 1000;
+    this.#shownAt = now;
+  }
+
+  #draw() {
+    const { queue, lastEvent } = this.session;
+    const entry = queue.entries[0]?.picture ? queue.entries[0] : null;
+    if (entry !== this.panel.entry) this.#drawEntry(entry);
+    if (!entry) this.#drawEmpty();
+    this.root.dataset.state = entry ? "reviewing" : "empty";
+    const filter = describeFilter(queue.filter);
+    setText(part(this.root, "filter-text"), t(filter ? "action.filtered" : "action.filter", { filter }));
+    part(this.root, "filter").ariaPressed = String(Boolean(filter));
+    const last = lastEvent ? t(lastEvent.key, lastEvent.values) : "";
+    setText(part(this.root, "last"), last || " ");
+    part(this.root, "last").title = last;
+    if (entry && this.#resumeAt) {
+      // A page can be reloaded in the middle of a sentence, whose next letters must not become commands.
+      const { photo, field } = this.#resumeAt;
+      this.#resumeAt = null;
+      if (field && photo === entry.card.photo) this.panel.focus(field);
+    }
+    this.#status.show(this.session);
+  }
+
+  /** @param {Entry | null} entry */
+  #drawEntry(entry) {
+    const { root, session } = this;
+    this.#stopClock();
+    this.panel.show(entry);
+    Object.assign(root.dataset, { photo: entry?.card.photo ?? "", role: entry?.card.role ?? "" });
+    this.viewer.show(entry?.picture, entry && (() => loadPicture(session.backend, entry.card.photo, "full")));
+    const fault = entry?.picture && "fault" in entry.picture ? entry.picture.fault : "";
+    part(root, "fault").hidden = !fault;
+    part(root, "fault-text").textContent = fault;
+    part(root, "context").textContent = Object.values(entry?.card.context ?? {}).join(" · ");
+    part(root, "skip-text").textContent = t(entry && isDecided(entry.card) ? "action.leave" : "action.skip");
+    const enabled = { save: this.decidable || entry?.stranded, reject: this.decidable, skip: entry };
+    for (const [command, isEnabled] of Object.entries(enabled)) {
+      root.querySelector(`[data-command="${command}"]`)?.toggleAttribute("disabled", !isEnabled);
+    }
+    part(root, "first").hidden = !(session.isNewcomer && entry?.card.role === "answer" && !entry.notice);
+    const correction = entry?.card.role === "answer" && session.lastCorrection;
+    part(root, "repeat").hidden = !correction;
+    setText(
+      part(root, "repeat-text"),
+      correction && t("action.repeat", { correction: describeCorrection(correction) }),
+    );
+    this.#drawForm();
+  }
+
+  #drawForm() {
+    const { entry } = this.panel;
+    if (!entry) return;
+    part(this.root, "save-text").textContent = this.#saveText(entry);
+    this.compare.show(entry);
+    this.session.drafts.save(entry, this.panel.focusedField);
+  }
+
+  /** @param {Entry} entry */
+  #saveText(entry) {
+    const { missingField } = this.panel;
+    if (entry.stranded) return t("save.go_on");
+    if (entry.rejecting) return t("save.reject", { reason: wordFor("reject_reason", entry.rejecting) });
+    if (missingField) return t(missingField === "crop" ? "save.name_crop" : "save.name_disease");
+    return t(this.#needsMending ? "save.mend_caption" : SAVE_TEXTS[entry.card.role][Number(isRevised(entry))]);
+  }
+
+  #drawEmpty() {
+    const { title, text, next } = emptyState(this.session);
+    part(this.root, "empty-title").textContent = title;
+    part(this.root, "empty-text").textContent = text ?? "";
+    setText(part(this.root, "go-on"), next?.text);
+  }
+}

@@ -1,0 +1,49 @@
+import { el, part, setText } from "../dom.js";
+import { ConnectionLost } from "../errors.js";
+import { t } from "../messages.js";
+import { askName, showAccount } from "./account.js";
+
+/** The corner of every page that says who is reviewing, how far the work is, and whether all of it is saved. */
+export class Status {
+  #sample = el("b", { className: "cr-sample" });
+  #name = el("button", { type: "button" });
+  #counts = el("span");
+  #saved = el("b", { className: "cr-saved" });
+  #banner;
+  #openAccount;
+
+  /**
+   * @param {HTMLElement} root the screen, which has the banner
+   * @param {Element} parent
+   * @param {Backend} backend
+   * @param {() => void} onNewName
+   */
+  constructor(root, parent, backend, onNewName) {
+    this.#banner = part(root, "banner");
+    this.#openAccount = (/** @type {ReviewSession} */ session) =>
+      session.info.role ? showAccount(session, backend) : askName(session, onNewName);
+    document.querySelector(".cr-status")?.remove();
+    parent.append(el("div", { className: "cr-status" }, this.#sample, this.#name, this.#counts, this.#saved));
+  }
+
+  /** @param {ReviewSession} session */
+  show(session) {
+    const { info, tally, outbox, serverError, store, descriptions } = session;
+    const waiting = outbox.waiting.length + descriptions.waiting.length;
+    const unsaved = outbox.refused.length + descriptions.refused.length + (serverError ? waiting : 0);
+    setText(this.#sample, info.simulated && t("status.simulated"));
+    setText(this.#name, info.reviewer);
+    this.#name.title = t(info.role ? "account.yours" : "account.other_name");
+    this.#name.onclick = () => this.#openAccount(session);
+    const counts = t(tally.yours === null ? "status.counts" : "status.own_counts", { ...tally });
+    const warning = serverError instanceof ConnectionLost ? "status.offline" : "status.server_trouble";
+    setText(this.#counts, serverError ? t(warning) : counts);
+    this.#saved.dataset.state = unsaved ? "unsaved" : waiting ? "saving" : "saved";
+    setText(
+      this.#saved,
+      t(unsaved ? "status.unsaved" : waiting ? "status.saving" : "status.saved", { count: unsaved }),
+    );
+    const kept = store.durable ? "status.kept_in_browser" : "status.kept_in_tab";
+    setText(this.#banner, serverError && t(waiting ? kept : "status.nothing_lost", { cause: serverError.message }));
+  }
+}

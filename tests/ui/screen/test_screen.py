@@ -1,0 +1,121 @@
+import io
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support import UPRIGHT, corners, save_turned
+
+CAPTION = "Small dark brown or black spots with yellow margins, first on the underside, then over the whole blade."
+
+
+def test_with_no_source_the_diagnosis_starts_empty_and_cannot_be_accepted(job, app, mine):
+    job.photo("a.jpg")
+    job.project.import_labels(job.folder)
+    screen = app().ready()
+    expect(screen.part("save-text")).to_have_text("Name the crop")
+    screen.enter("Enter", "okra")
+    screen.enter("Enter", "healthy")
+    assert mine("verdict") == []
+    screen.press("Enter")
+    screen.settled()
+    assert mine("verdict", "crop", "disease") == [["revise", "okra", "healthy"]]
+
+
+@pytest.mark.parametrize("path", ["review", ""])
+@pytest.mark.parametrize(("sources", "scheme"), [(1, "light"), (4, "dark")])
+def test_the_screen_fits_1366_by_768_with_a_stale_caption_showing(job, app, sources, scheme, path):
+    for number in range(sources):
+        row = f'a.jpg,bell pepper,bacterial spot {number},0.5,Kenya,leaf,"{CAPTION}"'
+        job.source(f"model-{number}", f"image,crop,disease,confidence,country,plant part,caption\n{row}")
+    screen = app(path=path, color_scheme=scheme).ready()
+    screen.enter("d", "healthy")
+    expect(screen.part("stale")).to_be_visible()
+    expect(screen.page.locator(".cr-source")).to_have_count(sources)
+    expect(screen.part("context")).to_have_text("Kenya · leaf")
+    overflow = "(e) => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"
+    assert screen.page.locator("html").evaluate(overflow) == screen.part("panel").evaluate(overflow) == [0, 0]
+    assert screen.part("stage").bounding_box()["width"] > 500
+
+
+def test_an_alternative_is_one_click_and_a_borrowed_field_says_so(job, app):
+    job.source("council", "image,crop,disease\na.jpg,maize,rust")
+    row = '{"image": "a.jpg", "crop": "maize", "disease": "rust", "severity": 2, "alternatives": [%s]}'
+    job.project.import_labels(job.table("model.jsonl", row % '{"crop": "rice", "disease": "blast", "confidence": 0.3}'))
+    screen = app().ready()
+    expect(screen.part("table")).to_contain_text("borrowed from model")
+    screen.button("rice, blast 30%").click()
+    assert [screen.field(name).input_value() for name in ("crop", "disease")] == ["rice", "blast"]
+
+
+def test_all_eight_orientations_are_upright_on_screen(job, app):
+    for orientation in range(1, 9):
+        save_turned(job.folder / f"{orientation}.jpg", orientation)
+    job.project.import_labels(job.folder)
+    screen, seen = app(), {}
+    for _ in range(8):
+        photo = screen.photo
+        shot = Image.open(io.BytesIO(screen.part("stage").locator("img").screenshot()))
+        seen[photo] = (corners(shot), round(shot.width / shot.height, 1))
+        screen.press("s")
+    assert list(seen.values()) == [(UPRIGHT, 1.5)] * 8
+
+
+def test_zoom_reaches_a_camera_originals_pixels_and_pans(job, app, data):
+    job.project.import_labels(data / "camera")
+    screen = app().ready()
+    image, stage = screen.part("stage").locator("img"), screen.part("stage").bounding_box()
+    assert max(image.evaluate("(i) => [i.naturalWidth, i.naturalHeight]")) == 1600
+    screen.press("z")
+    expect(screen.part("zoom")).to_have_text("100%")
+    before = image.bounding_box()
+    assert image.evaluate("(i) => i.naturalWidth") == pytest.approx(before["width"], abs=0.1)
+    assert before["width"] > 3000
+    mouse, x, y = screen.page.mouse, stage["x"] + 300, stage["y"] + 300
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x - 100, y)
+    mouse.up()
+    screen.press("ArrowDown")
+    after = image.bounding_box()
+    assert (after["x"] - before["x"], after["y"] - before["y"]) == pytest.approx((-100, -80), abs=1)
+    mouse.wheel(0, 5000)
+    expect(screen.part("zoom")).to_have_text("Fit")
+
+    touch = screen.page.context.new_cdp_session(screen.page)
+    for kind, spread in (("touchStart", 40), ("touchMove", 200), ("touchEnd", 0)):
+        fingers = [{"x": x + side * spread, "y": y, "id": side + 1} for side in (-1, 1) if spread]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    expect(screen.part("zoom")).to_contain_text("%")
+
+
+def test_a_photo_that_is_away_cannot_be_decided_until_it_is_back(job, app, mine, tmp_path):
+    job.source("council", "image,crop,disease\na.jpg,maize,rust")
+    (job.folder / "a.jpg").rename(tmp_path / "away.jpg")
+    screen = app().ready()
+    expect(screen.part("fault")).to_contain_text("a.jpg cannot be shown")
+    screen.press("Enter", "r", "1")
+    screen.settled()
+    assert mine("verdict") == []
+    (tmp_path / "away.jpg").rename(job.folder / "a.jpg")
+    screen.button("Try again").click()
+    expect(screen.part("fault")).to_be_hidden()
+    screen.act("Enter")
+    screen.settled()
+    assert (mine("verdict"), job.project.status()["problems"]) == ([["accept"]], 0)
+
+
+@pytest.mark.parametrize("path", ["review", ""])
+@pytest.mark.parametrize(("width", "height"), [(390, 844), (360, 640), (844, 390), (640, 360), (932, 430)])
+def test_on_a_phone_each_photo_opens_in_sight_with_the_buttons(job, app, width, height, path):
+    for name in ("council", "model"):
+        rows = "".join(f'{n}.jpg,bell pepper,bacterial spot,"{CAPTION}"\n' for n in range(2))
+        job.source(name, f"image,crop,disease,caption\n{rows}")
+    screen = app(path=path, viewport={"width": width, "height": height}, has_touch=True, is_mobile=True)
+    first = screen.photo
+    screen.button("Probable").tap()
+    screen.button("Accept").tap()
+    expect(screen.root).not_to_have_attribute("data-photo", str(first))
+    for shown in (screen.ready().part("stage"), *map(screen.button, ("Accept", "Reject", "Skip", "Undo"))):
+        expect(shown).to_be_in_viewport(ratio=0.99)
+    assert screen.part("stage").bounding_box()["height"] > 150

@@ -1,0 +1,68 @@
+"""The scripts and the skeletons against the catalogue, and against what they may depend on."""
+
+import re
+from typing import get_args
+
+from reviewer.labels import descriptions, reasons
+from reviewer.messages import catalog
+from reviewer.ranking.filters import STATUSES
+from reviewer.ui.components.html import TEMPLATES
+from reviewer.ui.scripts import STATIC
+from reviewer_db.records import Label, Verdict
+
+ENTRIES = {key.removeprefix("screen."): entry for key, entry in catalog.entries().items() if key.startswith("screen.")}
+SCRIPTS = {
+    file.relative_to(STATIC).as_posix(): file.read_text(encoding="utf-8")
+    for file in STATIC.rglob("*.js")
+    if file.parent.name != "pages"
+}
+SKELETONS = [(TEMPLATES / f"{name}.html").read_text(encoding="utf-8") for name in ("review", "grid", "standalone")]
+SOURCE = "".join([*SCRIPTS.values(), *SKELETONS])
+
+
+def stored_keys(family):
+    return {key.removeprefix(f"{family}.") for key in ENTRIES if key.startswith(f"{family}.")}
+
+
+def test_every_key_in_use_is_in_the_catalogue_and_none_is_unused():
+    used = set(re.findall(r'"([a-z_]+\.(?!html")[a-z_]+)"', SOURCE))
+    first_arguments = " ".join(re.findall(r"(?<!function )wordFor\(([^,]+),", SOURCE))
+    families = set(re.findall(r'"(\w+)"', first_arguments))
+    assert all(map(stored_keys, families))
+    assert used == {key for key in ENTRIES if key.partition(".")[0] not in families}
+
+
+def test_every_stored_key_and_every_shortcut_has_a_wording():
+    commands = re.findall(r"(\w+): \{\s+keys:", SCRIPTS["input/commands.js"])
+    expected = {
+        "reject_reason": {*reasons.REJECT_REASONS, reasons.NOT_STATED},
+        "caption_reason": set(reasons.CAPTION_REASONS),
+        "photo_status": set(STATUSES),
+        "verdict": set(get_args(Verdict)),
+        "field": set(Label._fields),
+        "field_name": {*Label._fields, "answers"},
+        "description_part": set(descriptions.PARTS),
+        "key_help": {*commands, *Label._fields, "escape"},
+    }
+    assert {family: stored_keys(family) for family in expected} == expected
+
+
+def test_the_entries_use_only_the_notation_that_the_browser_knows():
+    for key, entry in ENTRIES.items():
+        assert isinstance(entry, str) or "other" in entry, key
+        for name, _, noun in (field.partition(":") for field in re.findall(r"\{(\S+?)\}", str(entry))):
+            assert name.isidentifier(), key
+            assert not noun or f"noun.{noun}" in catalog.entries(), key
+
+
+def test_the_skeletons_hold_no_words_but_the_names_of_keys():
+    text = re.sub(r"\{[#%].*?[#%]\}|<(kbd|title).*?</\1>|<[^>]*>", "", "".join(SKELETONS))
+    assert re.findall(r"\w+", text) == []
+
+
+def test_only_the_http_backend_knows_the_server_and_nothing_knows_gradio():
+    assert [name for name, text in SCRIPTS.items() if re.search(r"\bfetch\(|location\.", text)] == ["api.js"]
+    assert "gradio_config" not in SOURCE
+    sheets = [file for file in (STATIC / "css").iterdir() if file.name not in ("frame.css", "pages.css")]
+    style = "".join(file.read_text(encoding="utf-8") for file in sheets)
+    assert set(re.findall(r"var\((--[\w-]+)", style)) - set(re.findall(r"(--[\w-]+):", style)) == {"--columns"}
