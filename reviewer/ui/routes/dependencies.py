@@ -67,7 +67,7 @@ def is_lead(request: Request) -> bool:
     return user is None or user.role == "lead"
 
 
-# The dependencies are `async` so that none takes a thread from the pool.
+# The dependencies are `async`, so that none takes a thread, and flat, since FastAPI solves a nested one at each use.
 async def _workspace(request: Request) -> Workspace:
     workspace: Workspace = request.state.workspace
     return workspace
@@ -76,8 +76,9 @@ async def _workspace(request: Request) -> Workspace:
 Current = Annotated[Workspace, Depends(_workspace)]
 
 
-async def _project(workspace: Current, uid: str) -> ProjectHandle:
+async def _project(request: Request, uid: str) -> ProjectHandle:
     """Return the project that a browser tab was opened on. Another may have been served at this address before."""
+    workspace = await _workspace(request)
     if uid not in workspace.by_uid:
         await run_in_threadpool(workspace.current)
     if uid not in workspace.by_uid:
@@ -95,8 +96,8 @@ async def _queue(project: OpenProject) -> ReviewQueue:
 Opened = Annotated[ReviewQueue, Depends(_queue)]
 
 
-async def _reviewer(request: Request, project: OpenProject) -> review.Reviewer:
-    return reviewer_of(request, project)
+async def _reviewer(request: Request, uid: str) -> review.Reviewer:
+    return reviewer_of(request, await _project(request, uid))
 
 
 Reviewer = Annotated[review.Reviewer, Depends(_reviewer)]
@@ -114,8 +115,8 @@ def reviewer_of(request: Request, project: ProjectHandle) -> review.Reviewer:
     return review.Reviewer(name or review.local_name(project), None)
 
 
-async def _wait_for_turn(workspace: Current) -> AsyncIterator[None]:
-    async with workspace.turn:
+async def _wait_for_turn(request: Request) -> AsyncIterator[None]:
+    async with (await _workspace(request)).turn:
         yield
 
 
