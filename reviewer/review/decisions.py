@@ -119,9 +119,10 @@ def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
 
 
 def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: SourceList) -> Decision:
-    _require_photo(conn, answer.photo)
     basis = answer.basis
     stored = proposals_for(conn, [answer.photo], set(basis.seen) & set(sources.ids))[answer.photo]
+    if not stored:
+        _require_photo(conn, answer.photo)
     if not {*basis.seen, basis.reference, basis.captions} <= {None, *stored}:
         raise RefusedError("review.refused.other_labels")
     proposals = canonical.of_photo(sources, stored)

@@ -84,25 +84,23 @@ class ReviewQueue:
         self.store, self.ranker = store, Ranker(store)
         self._cache: dict[tuple[str, Filter], FilteredQueue] = {}
 
-    def deal(self, reviewer: str, request: Request) -> Deal:
-        """Lease the next photos to a reviewer. One transaction gives them all, and each is in the result."""
-        for refresh in (False, True):
-            with self.store.read() as conn:
-                sources = source_list.load(conn)
-                ranked = self.ranker.latest(conn, sources)
-                filtered = ranked and self._filtered(conn, sources, ranked, reviewer, request.filter, refresh)
-            with self.store.write(durable=False) as conn:
-                assigner = _Assigner(conn, reviewer, request, filtered)
-                picked = assigner.pick()
-                is_short = len(picked) < request.limit
-                # An undo, or a decision made elsewhere, can have put photos back since the queue was filtered.
-                if refresh or not (is_short and filtered and filtered.seq != events.last(conn)):
-                    assigner.give(picked)
-                    break
+    def deal(self, reviewer: str, request: Request, *, refresh: bool = False) -> Deal:
+        """Lease the next photos to a reviewer. One transaction gives them and makes their cards, so none is lost."""
         with self.store.read() as conn:
-            dealt = cards.for_photos(conn, sources, reviewer, list(picked), role_for(request.filter.status), ranked)
-        matching = len(filtered.head) + len(filtered.tail) if filtered else None
-        return Deal(dealt, assigner.lost, matching, assigner.met_others_leases and is_short)
+            sources = source_list.load(conn)
+            ranked = self.ranker.latest(conn, sources)
+            filtered = ranked and self._filtered(conn, sources, ranked, reviewer, request.filter, refresh)
+        with self.store.write(durable=False) as conn:
+            assigner = _Assigner(conn, reviewer, request, filtered)
+            picked = assigner.pick()
+            is_short = len(picked) < request.limit
+            if refresh or not (is_short and filtered and filtered.seq != events.last(conn)):
+                assigner.give(picked)
+                dealt = cards.for_photos(conn, sources, reviewer, list(picked), role_for(request.filter.status), ranked)
+                matching = len(filtered.head) + len(filtered.tail) if filtered else None
+                return Deal(dealt, assigner.lost, matching, assigner.met_others_leases and is_short)
+        # An undo, or a decision made elsewhere, can have put photos back since the queue was filtered.
+        return self.deal(reviewer, request, refresh=True)
 
     def _filtered(
         self,
