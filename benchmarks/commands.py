@@ -10,7 +10,7 @@ from tests.support import COMMAND
 
 
 def command(project, *arguments):
-    """Its output. What it says to its user is passed on, with the time that it took."""
+    """Run a command and return its output. Its messages go to standard error, followed by the time that it took."""
     started = time.perf_counter()
     printed = subprocess.check_output([*COMMAND, "-p", project, *map(str, arguments)], text=True)
     print(f"[{arguments[0]}: {time.perf_counter() - started:.0f} s]", file=sys.stderr, flush=True)

@@ -35,7 +35,7 @@ def main():
             return saved
 
         with ThreadPoolExecutor(REVIEWERS) as pool:
-            tries = [its for saved in pool.map(review, team) for its in saved]
+            tries = [was_saved for outcomes in pool.map(review, team) for was_saved in outcomes]
         rate = round(sum(tries) / (time.perf_counter() - start), 1)
     print(json.dumps({"items": int(items), "decisions_per_s": rate, "failed": tries.count(False)}))
 

@@ -29,7 +29,7 @@ class Reviewer:
                 response.read()
         self.uid = self.ask("GET", "session")["uid"]
         self.ask("GET", f"{self.uid}/filters")  # waits until the photos are ranked
-        self.deck, self.fewest, self.most = [], 1, 1
+        self.in_hand, self.fewest, self.most = [], 1, 1
         self.take()
 
     def ask(self, method, path, body=None):
@@ -40,14 +40,14 @@ class Reviewer:
         return answer
 
     def take(self):
-        if len(self.deck) < self.fewest:
-            asked = {"limit": self.most - len(self.deck), "held": [card["photo"] for card in self.deck]}
-            self.deck += self.ask("POST", f"{self.uid}/next", {**asked, "filter": self.filter})["cards"]
+        if len(self.in_hand) < self.fewest:
+            asked = {"limit": self.most - len(self.in_hand), "held": [card["photo"] for card in self.in_hand]}
+            self.in_hand += self.ask("POST", f"{self.uid}/next", {**asked, "filter": self.filter})["cards"]
 
     def step(self, look_s=0):
-        """Milliseconds to save a decision and be dealt the next photo."""
+        """Save a decision and be dealt the next photo. Return how many milliseconds that took."""
         time.sleep(look_s)
-        start, card = time.perf_counter(), self.deck.pop(0)
+        start, card = time.perf_counter(), self.in_hand.pop(0)
         label = card["start"]["label"] if card["start"]["label"]["disease"] else ANSWER
         form = {"photo": card["photo"], "basis": card["basis"], "label": label}
         self.ask("POST", f"{self.uid}/decide", {"key": uuid.uuid4().hex, **form})
@@ -55,10 +55,10 @@ class Reviewer:
         return (time.perf_counter() - start) * 1000
 
 
-def together(team, seconds, deck=AS_THE_SCREEN):
-    """Decisions a second, with nobody pausing to look."""
+def together(team, seconds, prefetch=AS_THE_SCREEN):
+    """Return the team's decisions a second, with nobody pausing to look."""
     for member in team:
-        member.fewest, member.most = deck
+        member.fewest, member.most = prefetch
         member.connection.close()  # the server drops one that has been idle
     start = time.perf_counter()
 

@@ -38,7 +38,7 @@ def measure(browser, data, work, count):
     os.sync()  # of the benchmark's own files
     with reviewer.open(work / "project") as project:
 
-        def bring(project):
+        def import_both(project):
             return [project.import_labels(folder / f"{name}.csv") for name in ("model", "council")]
 
         def export(run):
@@ -47,9 +47,9 @@ def measure(browser, data, work, count):
         for name in ("alone", "published", *TEAM):
             project.add_user(name, password=PASSWORD)
         empty = [project, *(reviewer.open(work / f"project {run}") for run in range(1, runs))]
-        for its in empty[1:]:
-            its.add_user("alone")
-        out["import_per_s"] = per_second(count, lambda run: bring(empty[run]), runs)
+        for other in empty[1:]:
+            other.add_user("alone")
+        out["import_per_s"] = per_second(count, lambda run: import_both(empty[run]), runs)
         out["export_unchecked_per_s"] = per_second(count, export)
         project.settings(audit_share=0)  # a blind photo takes two answers
         with Server(project.folder) as server:
