@@ -18,9 +18,9 @@ from reviewer.review import form_options, queue
 
 
 def first_photo_s(classes):
-    """From opening the project to having the names and the first photo, as the review screen asks for them."""
-    chance = random.Random(0)
-    names = ["".join(chance.choices("abcdefghilmnoprtu", k=7)) for _ in range(60 + classes)]
+    """Time from opening the project to having the names and the first photo, as the review screen asks for them."""
+    generator = random.Random(0)
+    names = ["".join(generator.choices("abcdefghilmnoprtu", k=7)) for _ in range(60 + classes)]
     with tempfile.TemporaryDirectory() as scratch:
         work, rows = Path(scratch), []
         Image.new("RGB", (64, 48), "green").save(work / "leaf.jpg")

@@ -61,8 +61,8 @@ def main():
         project.import_labels(folder / "council.csv")
         project.import_labels(folder / "model_probabilities.csv", source="model")
         simulation = Simulation(project, folder / "published.csv")
-    out = {"runs": runs}
-    print(json.dumps(out | {name: measure(simulation, its, runs) for name, its in SCENARIOS.items()}, indent=2))
+    figures = {name: measure(simulation, scenario, runs) for name, scenario in SCENARIOS.items()}
+    print(json.dumps({"runs": runs, **figures}, indent=2))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ STATUSES = ("disputed", "stale captions", "settled", "awaiting review")
 
 
 def make(data, work, photos=PHOTOS):
-    """Returns its times. Two simulated experts decide a fifth of the photos, mostly by doubt, and some twice."""
+    """Make the project and return the times. Two simulated experts decide a fifth of it, and some photos twice."""
     rows, project = read_csv(data / "plantdoc" / "published.csv"), work / "project"
     folder = multiply(data, [data / "plantdoc" / row["image"] for row in rows], photos, work / "photos")
     model, decisions = read_csv(data / "plantdoc" / "model.csv"), photos // 5
@@ -42,15 +42,15 @@ def make(data, work, photos=PHOTOS):
     first = list(dict.fromkeys(listed))[: decisions - decisions // 10]
     for name, images, truth in (("one", first, rows), ("other", first[-decisions // 10 :], model)):
         with open(folder / f"{name}.csv", "w", encoding="utf-8", newline="") as stream:
-            said = (truth[int(Path(image).stem) % len(rows)] for image in images)
-            lines = ((image, its["crop"], its["disease"]) for image, its in zip(images, said, strict=True))
+            answers = (truth[int(Path(image).stem) % len(rows)] for image in images)
+            lines = ((image, row["crop"], row["disease"]) for image, row in zip(images, answers, strict=True))
             csv.writer(stream).writerows([("image", "crop", "disease"), *lines])
         seconds["import_decisions_s"] += timed(project, "import-decisions", folder / f"{name}.csv")
     return seconds | {"check_s": timed(project, "check")}
 
 
-def turns(expert, until):
-    """Milliseconds to save a decision and be dealt the next photo, with a short look at each."""
+def save_times(expert, until):
+    """Return the milliseconds to save a decision and be dealt the next photo, with a short look at each."""
     times, (card, _) = [], expert.take()
     while not until(times):
         time.sleep(0.02)
@@ -68,16 +68,16 @@ def in_process(folder):
         start = time.perf_counter()
         ranker.rank()
         out = {"ranking_s": round(time.perf_counter() - start, 2), "decisions": project.status()["decisions"]}
-        out["save_and_next"] = turns(expert, lambda times: len(times) >= 1000)
+        out["save_and_next"] = save_times(expert, lambda times: len(times) >= 1000)
 
         ranking = threading.Thread(target=lambda: [ranker.rank() for _ in range(20)])
         ranking.start()
-        out["save_and_next_while_ranking"] = turns(expert, lambda times: not ranking.is_alive())
+        out["save_and_next_while_ranking"] = save_times(expert, lambda times: not ranking.is_alive())
 
         project.rename_name("maize", f"maize {uuid.uuid4().hex[:6]}")
         start, reading = time.perf_counter(), threading.Thread(target=ranker.rank)
         reading.start()
-        out["save_and_next_while_every_label_is_read_again"] = turns(expert, lambda times: not reading.is_alive())
+        out["save_and_next_while_every_label_is_read_again"] = save_times(expert, lambda times: not reading.is_alive())
         out["reading_every_label_s"] = round(time.perf_counter() - start, 1)
         project.undo_name_change()
         build.build(project._handle.store, lambda *step: None)
@@ -85,7 +85,7 @@ def in_process(folder):
 
 
 def filtered(screen, choices):
-    """Seconds for the filter's window to open, and from applying it to the first photo."""
+    """Return the seconds for the filter's window to open, and from applying it to the first photo."""
     page = screen.page
     opening = until_there(page, lambda: screen.press("/"), "dialog[open] select")
     for select in screen.dialog.locator("select").all():
@@ -101,7 +101,7 @@ def in_browser(folder, browser):
         page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         page.goto(server.url)
         screen, pages = Screen(page).ready(), []
-        page.wait_for_timeout(3000)
+        page.wait_for_timeout(3000)  # measure an idle app, and not its start
         for _ in range(5):
             while screen.ready().root.get_attribute("data-role") == "blind":
                 screen.press("s")
@@ -115,8 +115,8 @@ def in_browser(folder, browser):
             )
             pages.append(round(time.perf_counter() - start, 2))
             screen.go("Review")
-            page.wait_for_timeout(1000)
-        filters = [filtered(screen, its) for its in (*FILTERS, *({"Status": status} for status in STATUSES))]
+            page.wait_for_timeout(1000)  # a lead's pause between two looks
+        filters = [filtered(screen, choices) for choices in (*FILTERS, *({"Status": status} for status in STATUSES))]
         out = {
             "agreement_page_s": pages,
             "filter_window_s": [opening for opening, _ in filters],

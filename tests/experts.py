@@ -18,13 +18,13 @@ class Expert:
 
     def __init__(self, project, truth, name="expert", ahead=7, **wanted):
         self.project, self.truth, self.name, self.ahead, self.filter = project, truth, name, ahead, Filter(**wanted)
-        self.deck, self.store = [], project._handle.store
+        self.leased, self.store = [], project._handle.store
 
     def take(self):
-        """The next card, and its photo's path."""
-        request = queue.Request(self.ahead - len(self.deck), self.filter, tuple(card.photo for card in self.deck))
-        self.deck += self.project._handle.queue.deal(self.name, request).cards
-        card = self.deck.pop(0)
+        """Return the next card and its photo's path."""
+        request = queue.Request(self.ahead - len(self.leased), self.filter, tuple(card.photo for card in self.leased))
+        self.leased += self.project._handle.queue.deal(self.name, request).cards
+        card = self.leased.pop(0)
         with self.store.read() as conn:
             return card, photos.get(conn, [card.photo])[card.photo].path
 

@@ -14,7 +14,7 @@ from reviewer.labels import source_list
 from reviewer.ranking import error_model
 from reviewer.review import audit_schedule
 from reviewer_db.queries import photos
-from reviewer_db.records import Label
+from reviewer_db.records import Diagnosis, Label
 from tests.experts import truth_of
 
 
@@ -47,24 +47,26 @@ class Simulation:
         self.snapshot, truth = project._handle.queue.ranker.snapshot(), truth_of(published)
         self.wrong = np.zeros(self.snapshot.size, bool)
         with project._handle.store.read() as conn:
-            lineup = source_list.load(conn)
+            sources = source_list.load(conn)
             for photo in photos.after(conn, 0, None):
-                said = self.snapshot.saids[self.snapshot.reference[photo.id]].label
-                self.wrong[photo.id] = said[:2] != lineup.vocabulary.read(Label(*truth[photo.path]))[:2]
-        self.trust = self.snapshot.of("trust", lineup.reference.id).astype(float)
+                crop, disease = truth[photo.path]
+                right = sources.vocabulary.read(Label(crop=crop, disease=disease))
+                proposed = self.snapshot.saids[self.snapshot.reference[photo.id]].label
+                self.wrong[photo.id] = (proposed.crop, proposed.disease) != (right.crop, right.disease)
+        self.trust = self.snapshot.column("trust", sources.reference.id).astype(float)
         self.truth = self.truth_about(None)
 
     def truth_about(self, crop):
-        among = self.snapshot.exists & self.snapshot.saying(self.snapshot.reference, crop, None)
+        among = self.snapshot.exists & self.snapshot.naming(self.snapshot.reference, Diagnosis(crop=crop))
         return float(1 - self.wrong[among].mean())
 
     def run(self, scenario, seed=None):
-        """With no seed, in the project's own random order."""
+        """Simulate one review. With no seed, it follows the project's own random order."""
         random, snapshot = np.random.default_rng(seed), self.snapshot
         if seed is not None:
             snapshot = replace(snapshot, arrays={**snapshot.arrays, "draw": random.permutation(snapshot.size)})
-        late = snapshot.saying(snapshot.reference, "tomato", None) & (scenario.second_import_at is not None)
-        passes = snapshot.saying(snapshot.reference, scenario.crop, None)
+        late = snapshot.naming(snapshot.reference, Diagnosis(crop="tomato")) & (scenario.second_import_at is not None)
+        passes = snapshot.naming(snapshot.reference, Diagnosis(crop=scenario.crop))
         skips = random.random(snapshot.size) < np.array(scenario.skips)[self.wrong.astype(int)]
         asked, served = np.zeros(snapshot.size, bool), []
         for batch, turn in enumerate(range(0, scenario.served, scenario.learns_every)):
@@ -77,13 +79,13 @@ class Simulation:
             dealt = list(audit_schedule.interleave(turns, share, iter(audits.tolist()), iter(doubts.tolist())))
             asked[dealt] = True
             served += dealt
-        marks = np.where(skips, NOT_EXAMINED, np.where(self.wrong, MISSED, AGREED))
+        results = np.where(skips, NOT_EXAMINED, np.where(self.wrong, MISSED, AGREED))
         strata = sampling.strata(snapshot.shuffled, 1 + late, asked)
-        among = snapshot.saying(snapshot.reference, scenario.about, None)
+        among = snapshot.naming(snapshot.reference, Diagnosis(crop=scenario.about))
         samples = [
-            audit.sample(len(photos), self.trust[photos].sum(), self.trust[sample], marks[sample])
-            for photos, sample in ((its.photos[among[its.photos]], its.sample[among[its.sample]]) for its in strata)
+            audit.sample_of(len(photos), self.trust[photos].sum(), self.trust[sample], results[sample])
+            for photos, sample in ((s.photos[among[s.photos]], s.sample[among[s.sample]]) for s in strata)
         ]
-        answered, agreed = (sum(int(getattr(its, name).sum()) for its in samples) for name in ("counted", "agreed"))
-        enough = by_crop.ENOUGH if scenario.about else estimator.ENOUGH
+        answered, agreed = (sum(int(getattr(s, name).sum()) for s in samples) for name in ("counted", "agreed"))
+        enough = by_crop.MIN_CHECKS if scenario.about else estimator.ENOUGH
         return Run(served, estimator.estimate(samples, enough), answered, agreed)

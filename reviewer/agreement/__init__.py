@@ -1,1 +1,1 @@
-"""How far the sources agree with the experts."""
+"""How far the sources agree with the experts, and the experts with each other."""

@@ -1,26 +1,27 @@
 """The report in the shapes that scripts rely on: `report --json`, and the tables of `Project.agreement`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from reviewer.agreement import breakdowns, by_crop, inter_rater, judges, throughput
 from reviewer.agreement.estimator import Estimate
-from reviewer.agreement.rates import Rate
-from reviewer.agreement.report import Report, Standing
+from reviewer.agreement.field_match import LEFT_OUT
+from reviewer.agreement.report import Report, SourceReport
 from reviewer.errors import ReviewerError
+from reviewer.results import Table
 
-_FIGURES = ("rate", "coverage", *(field.name for field in fields(Rate)))
+_COUNTED = ("coverage", "n", "agreed", "macro_f1")
 _ESTIMATED = ("estimate", "low", "high", "audited", "open", "more_audits")
-_WORK, _SWAY = ([field.name for field in fields(kind)] for kind in (throughput.Work, inter_rater.Sway))
-_PERSON = ("reviewer", *_WORK, "compared", "agreed", *(f"blind_{name}" for name in _SWAY))
-_ABOVE = ("sources", "members", "reliability")  # in the JSON these stand under keys of their own
+_AFTER_RATE = (*_COUNTED, *LEFT_OUT, *_ESTIMATED)
+_BLIND = [f"blind_{name}" for name in inter_rater.SecondAnswers._fields]
+_OWN_KEYS = ("sources", "members", "reliability")  # the JSON holds these outside "tables"
 
-Row = Mapping[str, object]
+Row = Sequence[object]
 
 
 def as_json(report: Report) -> dict[str, Any]:
-    between = report.team.fields
+    tables = {name: table for name, table in _tables(report).items() if name not in _OWN_KEYS}
+    second_answers = report.experts.second_answers._asdict()
     return {
         "photos": report.photos,
         "simulated": report.simulated,
@@ -28,92 +29,88 @@ def as_json(report: Report) -> dict[str, Any]:
         "final_labels": {status.replace(" ", "_"): count for status, count in report.statuses.items()},
         "reject_reasons": report.reasons,
         "captions": report.captions,
-        "progress": asdict(report.work) | {"hours_left": report.hours_left},
-        "audit": asdict(report.audit) | {"precision": report.precision, "second_answers": asdict(report.team.sway)},
-        "sources": {its.title: _source(report, its) for its in report.sources},
-        "reviewers": {field: asdict(figures) for field, figures in between.items()},
-        "tables": {name: list(rows) for name, (_, rows) in _tables(report).items() if name not in _ABOVE},
+        "progress": report.work._asdict() | {"hours_left": report.hours_left},
+        "audit": report.audit._asdict() | {"precision": report.precision, "second_answers": second_answers},
+        "sources": {source.title: _source(report, source) for source in report.sources},
+        "reviewers": {field: figures._asdict() for field, figures in report.experts.fields.items()},
+        "tables": {name: [dict(zip(keys, r, strict=True)) for r in rows] for name, (keys, rows) in tables.items()},
     }
 
 
-def table(report: Report, name: str) -> tuple[Sequence[str], Iterator[Sequence[object]]]:
+def table(report: Report, name: str) -> Table:
     tables = _tables(report)
     if name not in tables:
-        raise ReviewerError(f"The report has no table called {name!r}. Choose from: {', '.join(tables)}.")
+        raise ReviewerError("agreement.no_such_table", name=name, names=list(tables))
     columns, rows = tables[name]
-    return columns, ([row[column] for column in columns] for row in rows)
-
-
-def people(report: Report) -> Iterator[Row]:
-    for name, work in report.people.items():
-        pairs = [its for its in report.team.pairs if name in (its.reviewer, its.other)]
-        sway = asdict(report.team.sway_of.get(name, inter_rater.Sway(0, 0, 0)))
-        compared = (sum(its.n for its in pairs), sum(its.agreed for its in pairs))
-        yield dict(zip(_PERSON, (name, *asdict(work).values(), *compared, *sway.values()), strict=True))
+    return Table(columns, iter(rows))
 
 
 def _tables(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Row]]]:
-    def rated(standing: Standing, **about: str) -> Iterator[Row]:
-        return ({**about, "field": field, **_figures(report, standing, field)} for field in standing.rates)
-
-    members = ((its, member) for its in report.sources for member in its.members)
+    work, experts = throughput.Work._fields, report.experts
     return {
-        "sources": (
-            ("source", "field", "rate", "trained_on", "rate_on_others", *_FIGURES[1:], *_ESTIMATED),
-            ({**row, **_flattery(its, row)} for its in report.sources for row in rated(its, source=its.title)),
-        ),
-        "members": (
-            ("source", "member", "field", *_FIGURES, *_ESTIMATED),
-            (row for its, member in members for row in rated(member, source=its.title, member=member.title)),
-        ),
-        "between_sources": (breakdowns.Between._fields, (its._asdict() for its in report.between)),
-        "crops": (by_crop.Crop._fields, (its._asdict() for its in report.crops)),
-        "groups": (breakdowns.Group._fields, (its._asdict() for its in report.groups)),
-        "calibration": (breakdowns.Bin._fields, (its._asdict() for its in report.calibration)),
-        "confusion": (breakdowns.Cell._fields, (its._asdict() for its in report.confusion)),
-        "judges": (judges.Foresight._fields, (its._asdict() for its in report.judges or ())),
-        "over_time": (("period", *_WORK), ({"period": when} | asdict(its) for when, its in report.over_time.items())),
-        "people": (_PERSON, people(report)),
-        "pairs": ([field.name for field in fields(inter_rater.Pair)], map(asdict, report.team.pairs)),
-        "reliability": (
-            ("field", *(field.name for field in fields(inter_rater.Reliability))),
-            ({"field": field} | asdict(its) for field, its in report.team.fields.items()),
-        ),
+        "sources": (("source", "field", "rate", "trained_on", "rate_on_others", *_AFTER_RATE), _source_rows(report)),
+        "members": (("source", "member", "field", "rate", *_AFTER_RATE), _member_rows(report)),
+        "between_sources": (breakdowns.SourcePairRow._fields, report.source_pairs),
+        "crops": (by_crop.CropRow._fields, report.crops),
+        "groups": (breakdowns.GroupRow._fields, report.groups),
+        "calibration": (breakdowns.CalibrationRow._fields, report.calibration),
+        "confusion": (breakdowns.ConfusionRow._fields, report.confusion),
+        "judges": (judges.JudgeRow._fields, report.judges or ()),
+        "over_time": (("period", *work), ((period, *row) for period, row in report.over_time.items())),
+        "people": (("reviewer", *work, "compared", "agreed", *_BLIND), _people_rows(report)),
+        "pairs": (inter_rater.ExpertPairRow._fields, experts.pairs),
+        "reliability": (("field", *inter_rater.Reliability._fields), ((f, *row) for f, row in experts.fields.items())),
     }
 
 
-def _flattery(standing: Standing, row: Row) -> Row:
-    """It is counted for the diagnosis alone."""
-    its = standing.training if row["field"] == "diagnosis" else None
-    rest = its.others_agreed / its.others if its and its.others else None
-    return {"trained_on": its and its.reviewed, "rate_on_others": rest}
+def _source_rows(report: Report) -> Iterator[Row]:
+    for source in report.sources:
+        for field in source.rates:
+            seen = source.trained_on if field == "diagnosis" else None
+            rate_on_others = seen.others_agreed / seen.others if seen and seen.others else None
+            rate, *rest = _figures(report, source, field).values()
+            yield source.title, field, rate, seen and seen.reviewed, rate_on_others, *rest
 
 
-def _source(report: Report, standing: Standing) -> dict[str, Any]:
+def _member_rows(report: Report) -> Iterator[Row]:
+    for source in report.sources:
+        for member in source.members:
+            yield from ((source.title, member.title, f, *_figures(report, member, f).values()) for f in member.rates)
+
+
+def _people_rows(report: Report) -> Iterator[Row]:
+    for name, work in report.people.items():
+        pairs = [pair for pair in report.experts.pairs if name in (pair.reviewer, pair.other)]
+        second_answers = report.experts.second_answers_of.get(name, inter_rater.SecondAnswers())
+        yield name, *work, sum(pair.n for pair in pairs), sum(pair.agreed for pair in pairs), *second_answers
+
+
+def _source(report: Report, source: SourceReport) -> dict[str, Any]:
     return {
-        "kind": standing.source.kind,
-        "version": standing.source.version,
-        "reference": standing.is_reference,
-        "came_late": standing.came_late,
-        "trained_on": standing.training and asdict(standing.training),
-        **_fields(report, standing),
-        "beside_reference": standing.beside_reference and asdict(standing.beside_reference),
-        "members": {member.title: _fields(report, member) for member in standing.members},
+        "kind": source.source.kind,
+        "version": source.source.version,
+        "reference": source.is_reference,
+        "came_late": source.came_late,
+        "trained_on": source.trained_on and source.trained_on._asdict(),
+        **_fields(report, source),
+        "beside_reference": source.beside_reference and source.beside_reference._asdict(),
+        "members": {member.title: _fields(report, member) for member in source.members},
     }
 
 
-def _fields(report: Report, standing: Standing) -> dict[str, Any]:
-    found = {field: _figures(report, standing, field) for field in standing.rates}
-    return found | {"by_final_labels": _estimated(report, standing.by_final_labels)}
+def _fields(report: Report, source: SourceReport) -> dict[str, Any]:
+    by_field = {field: _figures(report, source, field) for field in source.rates}
+    return by_field | {"by_final_labels": _estimated(report, source.by_final_labels)}
 
 
-def _figures(report: Report, standing: Standing, field: str) -> dict[str, object]:
-    counted = {name: getattr(standing.rates[field], name) for name in _FIGURES}
-    return counted | _estimated(report, standing.estimates.get(field))
+def _figures(report: Report, source: SourceReport, field: str) -> dict[str, object]:
+    rate = source.rates[field]
+    counted = {name: getattr(rate, name) for name in ("rate", *_COUNTED)}
+    return {**counted, **rate.left_out, **_estimated(report, source.estimates.get(field))}
 
 
-def _estimated(report: Report, its: Estimate | None) -> dict[str, object]:
-    if its is None:
+def _estimated(report: Report, whole: Estimate | None) -> dict[str, object]:
+    if whole is None:
         return dict.fromkeys(_ESTIMATED)
-    figures = (its.estimate, its.low, its.high, its.counted, its.open, report.more_audits(its))
+    figures = (whole.estimate, whole.low, whole.high, whole.counted, whole.open, report.more_audits(whole))
     return dict(zip(_ESTIMATED, figures, strict=True))

@@ -1,21 +1,21 @@
-"""The random audit: which photos are in it, what the experts said of them, and what that tells of each source."""
+"""The random audit: which photos are in it, what the experts answered, and what that tells of each source."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.agreement import estimator, sampling
-from reviewer.agreement.estimator import Estimate, Known, Sample
+from reviewer.agreement.estimator import Census, Estimate, Sample
 from reviewer.agreement.field_match import AGREED, DISPUTED, MISSED, NOT_EXAMINED, UNKNOWN
-from reviewer.agreement.report_data import DAMAGED, OWED, Evidence, Judge
+from reviewer.agreement.report_data import DAMAGED, OWED, Labeller, ReportData
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer.snapshot.snapshot import Array
 
 _OPEN = (NOT_EXAMINED, UNKNOWN, DISPUTED)
 
 
-@dataclass(frozen=True)
-class Counts:
+class AuditCounts(NamedTuple):
     sampled: int
     blind: int
     not_blind: int
@@ -25,127 +25,109 @@ class Counts:
     """Photos of a new import that the audit has hardly begun on."""
 
 
-class Tally:
-    """Every answered photo, sampled or not, counted by the judge's label and the experts' answer."""
-
-    def __init__(self, evidence: Evidence, judge: Judge, outcomes: Array) -> None:
-        """`outcomes` gives each photo's answer, as a place in the evidence's outcomes."""
-        self.outcomes, self._marker = outcomes, evidence.marker
-        self.photos = np.bincount(judge.said, minlength=len(evidence.snapshot.saids))
-        """How many photos have each label, answered or not."""
-        answered, kinds = np.flatnonzero(outcomes != OWED), len(evidence.outcomes)
-        pairs = judge.said[answered].astype(np.int64) * kinds + outcomes[answered]
-        pairs, self._counts = np.unique(pairs, return_counts=True)
-        self._labels, self._answers = np.divmod(pairs, kinds)
-
-    def known(self, field: str, among: Array) -> Known:
-        """Count the photos that have one of the labels which `among` marks in the snapshot's `saids`."""
-        rows = among[self._labels]
-        marks = self._marker.of(field, self._labels[rows], self._answers[rows]).marks
-        return _known(int(self.photos @ among), marks, self._counts[rows])
-
-
 class Audit:
-    def __init__(self, evidence: Evidence, skipped: Sequence[int], broken: Sequence[int]) -> None:
-        self._evidence, snapshot = evidence, evidence.snapshot
-        self._sums: dict[tuple[int, int | None], list[tuple[Array, Array, Array]]] = {}
-        self.final = evidence.final.copy()
-        answered = np.array([its.status != "awaiting review" or its.below_overlap for its in evidence.outcomes])
+    """By photo, `final` is the final label's outcome, and `first` is the first blind answer's where there is one."""
+
+    def __init__(self, data: ReportData, skipped: Sequence[int], broken: Sequence[int]) -> None:
+        self.data, snapshot = data, data.snapshot
+        answered = np.array([outcome.status != "awaiting review" or outcome.below_overlap for outcome in data.outcomes])
+        self.final = data.final.copy()
         self.final[[id for id in broken if id < snapshot.size and not answered[self.final[id]]]] = DAMAGED
-        blind = evidence.answers.where(evidence.answers.blind)
-        photos, first = np.unique(blind.photo, return_index=True)
+        blind_answers = data.answers.where(data.answers.blind)
+        blind_photos, earliest = np.unique(blind_answers.photo, return_index=True)
         self.first = self.final.copy()
-        """By photo: the first blind answer, where it has one."""
-        self.first[photos] = blind.outcome[first]
+        self.first[blind_photos] = blind_answers.outcome[earliest]
+
         asked = answered[self.first]
         asked[[id for id in skipped if id < snapshot.size]] = True
-        asked[sampling.overtaken(snapshot.shuffled, snapshot.arrays["import"], photos)] = True
+        asked[sampling.overtaken(snapshot.shuffled, snapshot.arrays["import"], blind_photos)] = True
         self._strata = sampling.strata(snapshot.shuffled, snapshot.arrays["import"], asked)
-        self.photos = np.concatenate([its.sample for its in self._strata])
-        blinds, owed = int(np.isin(self.photos, photos).sum()), int((~answered[self.first[self.photos]]).sum())
-        unsampled = sum(len(its.photos) for its in self._strata if its.sampled < min(sampling.FEWEST, len(its.photos)))
-        self.counts = Counts(len(self.photos), blinds, len(self.photos) - blinds - owed, owed, unsampled)
+        self.photos = np.concatenate([stratum.sample for stratum in self._strata])
+        blind, owed = int(np.isin(self.photos, blind_photos).sum()), int((~answered[self.first[self.photos]]).sum())
+        unsampled = sum(len(s.photos) for s in self._strata if s.sampled < min(sampling.MIN_PER_STRATUM, len(s.photos)))
+        self.counts = AuditCounts(len(self.photos), blind, len(self.photos) - blind - owed, owed, unsampled)
 
-    def estimates(self, judge: Judge, fields: Sequence[str]) -> tuple[dict[str, Estimate | None], Estimate | None]:
-        """For each field by the blind answers, and for the diagnosis by the final labels."""
+    def estimates(
+        self, labeller: Labeller, fields: Sequence[str]
+    ) -> tuple[dict[str, Estimate | None], Estimate | None]:
+        """Return each field's estimate, by the blind answers where they give it, and the diagnosis by final labels."""
         if len(self.photos) < estimator.ENOUGH:
             return dict.fromkeys(fields), None
+        first, final = Population(self, labeller, self.first), Population(self, labeller, self.final)
 
-        first, final = (Tally(self._evidence, judge, outcomes) for outcomes in (self.first, self.final))
+        def estimate(field: str, population: Population) -> Estimate | None:
+            if field == "caption":
+                return self._estimate_captions(labeller)
+            samples, census = population.count(field, self.data.matcher.gives(field))
+            return estimator.bounded(estimator.estimate(samples), census)
 
-        def of(field: str, tally: Tally) -> Estimate | None:
-            among = self._evidence.marker.gives(field)
-            sampled = estimator.estimate(self.samples(judge, field, tally.outcomes, among))
-            return estimator.bounded(sampled, tally.known(field, among))
+        by_field = {f: estimate(f, first if f in ("diagnosis", *DIAGNOSIS_FIELDS) else final) for f in fields}
+        return by_field, estimate("diagnosis", final)
 
-        # A blind answer is a diagnosis and no more.
-        blind = ("diagnosis", "crop", "disease", "pest")
-        found = {its: of(its, first if its in blind else final) for its in fields if its != "caption"}
-        if "caption" in fields:
-            found["caption"] = self._of_captions(judge)
-        return found, of("diagnosis", final)
+    def strata(self, labeller: Labeller) -> Iterator[sampling.Stratum]:
+        """Yield the strata. Photos that a source may have learned from say nothing of the rest, and count in full."""
+        if (seen := self.data.snapshot.answered_before(labeller.source.id)) is None:
+            yield from self._strata
+        else:
+            yield sampling.Stratum(np.flatnonzero(seen), int(seen.sum()))
+            yield from (sampling.Stratum(s.photos[~seen[s.photos]], int((~seen[s.sample]).sum())) for s in self._strata)
 
-    def samples(self, judge: Judge, field: str, outcomes: Array, among: Array) -> list[Sample]:
-        """Of the photos where the judge says one of the labels that `among` marks in the snapshot's `saids`."""
-        trust, found = self._evidence.snapshot.of("trust", judge.source.id, judge.member), []
-        for sampled, counts, totals in self._sums_for(judge):
-            photos = sampled[among[judge.said[sampled]]]
-            marks = self._evidence.mark(judge, field, photos, outcomes[photos]).marks
-            found.append(sample(int(counts @ among), float(totals @ among), trust[photos], marks))
-        return found
-
-    def _sums_for(self, judge: Judge) -> list[tuple[Array, Array, Array]]:
-        """For each stratum: its sample and, by label, its photos and their trust."""
-        key, snapshot = (judge.source.id, judge.member), self._evidence.snapshot
-        if key not in self._sums:
-            trust, size = snapshot.of("trust", *key), len(snapshot.saids)
-            self._sums[key] = [
-                (its.sample, np.bincount(said, minlength=size), np.bincount(said, trust[its.photos], size))
-                for its in self._strata_for(judge)
-                for said in [judge.said[its.photos]]
-            ]
-        return self._sums[key]
-
-    def _strata_for(self, judge: Judge) -> list[sampling.Stratum]:
-        """What a source may have been trained on is counted in full, and says nothing of the other photos."""
-        known = self._evidence.snapshot.known(judge.source.id)
-        if known is None:
-            return self._strata
-        rest = (
-            sampling.Stratum(its.photos[~known[its.photos]], int((~known[its.sample]).sum())) for its in self._strata
-        )
-        return [sampling.Stratum(np.flatnonzero(known), int(known.sum())), *rest]
-
-    def _of_captions(self, judge: Judge) -> Estimate | None:
-        """Only a caption that the form started from has been judged."""
-        evidence, lineup, snapshot = self._evidence, self._evidence.lineup, self._evidence.snapshot
-        if judge.source != lineup.captioner:
+    def _estimate_captions(self, labeller: Labeller) -> Estimate | None:
+        """Only a caption that the form started from has been judged, so other sources have no estimate."""
+        data, reference, snapshot = self.data, self.data.sources.reference, self.data.snapshot
+        if labeller.source != data.sources.captioner:
             return None
-        theirs, samples = snapshot.of("caption", judge.source.id), []
-        leaning = lineup.reference if lineup.reference and snapshot.known(lineup.reference.id) is None else judge.source
-        trust = snapshot.of("trust", leaning.id)
+        captions, samples = snapshot.column("caption", labeller.source.id), []
+        trusted = reference if reference and snapshot.answered_before(reference.id) is None else labeller.source
+        trust = snapshot.column("trust", trusted.id)
 
-        def mark(photos: Array) -> Array:
-            marks = evidence.mark(judge, "caption", photos, self.final[photos]).marks
-            marks[(marks == MISSED) & (evidence.offered[photos] != theirs[photos])] = NOT_EXAMINED
-            return marks
+        def results_of(photos: Array) -> Array:
+            results = data.match(labeller, "caption", photos, self.final[photos]).results
+            return np.where((results == MISSED) & (data.offered[photos] != captions[photos]), NOT_EXAMINED, results)
 
-        for stratum in self._strata_for(judge):
-            given, photos = (its[theirs[its] > 0] for its in (stratum.photos, stratum.sample))
-            samples.append(sample(len(given), float(trust[given].sum(dtype=float)), trust[photos], mark(photos)))
-        answered = np.flatnonzero((theirs > 0) & (self.final != OWED))
-        known = _known(sum(part.population for part in samples), mark(answered), np.ones(len(answered), int))
-        return estimator.bounded(estimator.estimate(samples), known)
-
-
-def _known(population: int, marks: Array, counts: Array) -> Known:
-    """`counts` says how many answered photos have each of `marks`."""
-    right, wrong, open = (int(counts[np.isin(marks, wanted)].sum()) for wanted in (AGREED, MISSED, _OPEN))
-    return Known(right, wrong, open + population - int(counts.sum()))
+        for stratum in self.strata(labeller):
+            given, sampled = (photos[captions[photos] > 0] for photos in (stratum.photos, stratum.sample))
+            total_trust = float(trust[given].sum(dtype=float))
+            samples.append(sample_of(len(given), total_trust, trust[sampled], results_of(sampled)))
+        answered = np.flatnonzero((captions > 0) & (self.final != OWED))
+        census = _census(samples, results_of(answered), np.ones(len(answered), int))
+        return estimator.bounded(estimator.estimate(samples), census)
 
 
-def sample(population: int, total_trust: float, trust: Array, marks: Array) -> Sample:
-    open = np.isin(marks, _OPEN)
-    return Sample(
-        population, total_trust / (population or 1), trust.astype(float), marks == AGREED, marks <= MISSED, open
-    )
+class Population:
+    """One labeller's photos and their outcomes, summed by label once, so that any field or crop is quick to count."""
+
+    def __init__(self, audit: Audit, labeller: Labeller, outcomes: Array) -> None:
+        self._matcher, self._labels, self._outcomes = audit.data.matcher, labeller.labels, outcomes
+        self._trust = audit.data.snapshot.column("trust", labeller.source.id, labeller.member)
+        self._strata, size = [], len(audit.data.snapshot.saids)
+        for stratum in audit.strata(labeller):
+            labels, trust = self._labels[stratum.photos], self._trust[stratum.photos]
+            self._strata.append((stratum.sample, np.bincount(labels, minlength=size), np.bincount(labels, trust, size)))
+        answered = np.flatnonzero(outcomes != OWED)
+        pairs = outcomes[answered].astype(np.int64) * size + self._labels[answered]
+        pairs, self._pair_count = np.unique(pairs, return_counts=True)
+        self._pair_outcome, self._pair_label = np.divmod(pairs, size)
+
+    def count(self, field: str, among: Array) -> tuple[list[Sample], Census]:
+        """Return the samples and the census of the photos whose label `among` flags."""
+        samples = []
+        for sampled, photos_by_label, trust_by_label in self._strata:
+            photos = sampled[among[self._labels[sampled]]]
+            results = self._matcher.match(field, self._labels[photos], self._outcomes[photos]).results
+            size, total_trust = int(photos_by_label @ among), float(trust_by_label @ among)
+            samples.append(sample_of(size, total_trust, self._trust[photos], results))
+        pairs = among[self._pair_label]
+        results = self._matcher.match(field, self._pair_label[pairs], self._pair_outcome[pairs]).results
+        return samples, _census(samples, results, self._pair_count[pairs])
+
+
+def _census(samples: Sequence[Sample], results: Array, counts: Array) -> Census:
+    """`counts` says how many answered photos have each of `results`."""
+    right, wrong, open = (int(counts[np.isin(results, wanted)].sum()) for wanted in (AGREED, MISSED, _OPEN))
+    return Census(right, wrong, open + sum(sample.population for sample in samples) - int(counts.sum()))
+
+
+def sample_of(population: int, total_trust: float, trust: Array, results: Array) -> Sample:
+    agreed, counted, open = results == AGREED, results <= MISSED, np.isin(results, _OPEN)
+    return Sample(population, total_trust / (population or 1), trust.astype(float), agreed, counted, open)

@@ -6,17 +6,17 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from reviewer.agreement.field_match import AGREED, MISSED, Marked
-from reviewer.agreement.privacy import SMALLEST_GROUP, Privacy
-from reviewer.agreement.report_data import Evidence, Judge
+from reviewer.agreement.field_match import Matches
+from reviewer.agreement.options import MIN_SHARED_GROUP, ReportOptions
+from reviewer.agreement.report_data import Labeller, ReportData
 from reviewer.labels.diagnosis import diagnosis, in_words
-from reviewer.snapshot.snapshot import Array, coded
+from reviewer.snapshot.snapshot import Array, encode
 from reviewer_db.records import Diagnosis
 
 _BINS = 5
 
 
-class Group(NamedTuple):
+class GroupRow(NamedTuple):
     by: str
     value: str
     source: str
@@ -24,7 +24,7 @@ class Group(NamedTuple):
     agreed: int
 
 
-class Bin(NamedTuple):
+class CalibrationRow(NamedTuple):
     source: str
     photos: str
     """Which were counted: `audit` or `reviewed`."""
@@ -35,7 +35,7 @@ class Bin(NamedTuple):
     agreed: int
 
 
-class Cell(NamedTuple):
+class ConfusionRow(NamedTuple):
     source: str
     crop: str | None
     problem: str | None
@@ -44,7 +44,7 @@ class Cell(NamedTuple):
     n: int
 
 
-class Between(NamedTuple):
+class SourcePairRow(NamedTuple):
     """Two sources, on all `n` photos where both give the field."""
 
     source: str
@@ -54,53 +54,51 @@ class Between(NamedTuple):
     agreed: int
 
 
-def groups(evidence: Evidence, marked: Mapping[str, Marked], sharing: Privacy | None) -> Iterator[Group]:
-    """Crop and disease are the experts', so that every source is counted on the same groups."""
-    said, outcome = [diagnosis(its.label) for its in evidence.outcomes], evidence.final[evidence.reviewed]
-    named = [in_words(its) or None for its in said]
-    ways = [(by, *coded(values)) for by, values in (("crop", [its.crop for its in said]), ("disease", named))]
-    ways = [(by, values, codes[outcome]) for by, values, codes in ways]
-    facets, smallest = evidence.snapshot.facets, SMALLEST_GROUP if sharing else 1
-    for name in sharing.columns(facets) if sharing else facets:
+def groups(data: ReportData, by_source: Mapping[str, Matches], options: ReportOptions) -> Iterator[GroupRow]:
+    """Count agreement by group. Crop and disease are the experts', so that every source has the same groups."""
+    finals = [diagnosis(outcome.label) for outcome in data.outcomes]
+    groupings = []
+    for by, names in (("crop", [d.crop for d in finals]), ("disease", [in_words(d) or None for d in finals])):
+        values, codes = encode(names)
+        groupings.append((by, values, codes[data.final[data.reviewed]]))
+    for name in options.columns(data.snapshot.facets):
         by = f"{name} (metadata)" if name in ("crop", "disease") else name
-        ways.append((by, list(facets[name]), evidence.snapshot.facet(name)[evidence.reviewed]))
-    for title, (marks, *_) in marked.items():
-        counted = marks <= MISSED
-        for by, values, codes in ways:
-            n, agreed = (
-                np.bincount(codes[rows], minlength=len(values)).tolist() for rows in (counted, marks == AGREED)
-            )
-            large = (at for at, size in enumerate(n) if size >= smallest)
-            yield from (Group(by, values[at] or "(none)", title, n[at], agreed[at]) for at in large)
+        groupings.append((by, list(data.snapshot.facets[name]), data.snapshot.facet(name)[data.reviewed]))
+    for title, matches in by_source.items():
+        for by, values, codes in groupings:
+            n, agreed = (np.bincount(codes[rows], minlength=len(values)) for rows in (matches.counted, matches.agreed))
+            for code in np.flatnonzero(n >= (MIN_SHARED_GROUP if options.shared else 1)):
+                yield GroupRow(by, values[code] or "(none)", title, int(n[code]), int(agreed[code]))
 
 
-def calibration(evidence: Evidence, judge: Judge, which: str, photos: Array, marks: Array) -> Iterator[Bin]:
-    confidence = evidence.snapshot.of("confidence", judge.source.id)[photos]
-    counted = (marks <= MISSED) & ~np.isnan(confidence)
-    confidence, agreed = confidence[counted].astype(float), marks[counted] == AGREED
-    place = (np.ceil(confidence * _BINS - 1e-4) - 1).clip(0).astype(int)
-    for at in np.unique(place).tolist():
-        rows = place == at
-        edges, mean = (at / _BINS, (at + 1) / _BINS), float(confidence[rows].mean())
-        yield Bin(judge.title, which, *edges, mean, int(rows.sum()), int(agreed[rows].sum()))
+def calibration(
+    data: ReportData, labeller: Labeller, which: str, photos: Array, outcomes: Array
+) -> Iterator[CalibrationRow]:
+    """Yield the bins of a reliability diagram (Guo et al. 2017, ICML), over the photos that have a confidence."""
+    matches = data.match(labeller, "diagnosis", photos, outcomes[photos])
+    confidence = data.snapshot.column("confidence", labeller.source.id)[photos].astype(float)
+    bins = np.where(matches.counted, (np.ceil(confidence * _BINS - 1e-4) - 1).clip(0), np.nan)
+    for bin in range(_BINS):
+        if (rows := bins == bin).any():
+            figures = (float(confidence[rows].mean()), int(rows.sum()), int(matches.agreed[rows].sum()))
+            yield CalibrationRow(labeller.title, which, bin / _BINS, (bin + 1) / _BINS, *figures)
 
 
-def confusion(evidence: Evidence, title: str, marked: Marked) -> Iterator[Cell]:
-    classes, rows = cast(Sequence[Diagnosis], evidence.marker.classes), (marked.marks <= MISSED) & (marked.final > 0)
-    cells, counts = np.unique(
-        marked.theirs[rows].astype(np.int64) * len(classes) + marked.final[rows], return_counts=True
-    )
-    for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
-        yield Cell._make((title, *classes[cell // len(classes)], *classes[cell % len(classes)], count))
+def confusion(data: ReportData, title: str, matches: Matches) -> Iterator[ConfusionRow]:
+    classes, rows = cast(Sequence[Diagnosis], data.matcher.values), matches.counted & (matches.final > 0)
+    cells = matches.proposed[rows].astype(np.int64) * len(classes) + matches.final[rows]
+    for cell, count in zip(*np.unique(cells, return_counts=True), strict=True):
+        proposed, final = classes[cell // len(classes)], classes[cell % len(classes)]
+        yield ConfusionRow(title, proposed.crop, proposed.problem, final.crop, final.problem, int(count))
 
 
-def between(evidence: Evidence, judges: Sequence[Judge]) -> Iterator[Between]:
-    diagnoses, marker = evidence.snapshot.diagnoses, evidence.marker
-    for one, other in combinations(judges, 2):
+def source_pairs(data: ReportData, labellers: Sequence[Labeller]) -> Iterator[SourcePairRow]:
+    diagnoses = data.snapshot.diagnoses
+    for one, other in combinations(labellers, 2):
         for field in ("diagnosis", "crop"):
-            gives = marker.gives(field)
-            both = gives[one.said] & gives[other.said]
-            ours, theirs = one.said[both], other.said[both]
+            gives = data.matcher.gives(field)
+            both = gives[one.labels] & gives[other.labels]
+            ours, theirs = one.labels[both], other.labels[both]
             same = diagnoses.crop[ours] == diagnoses.crop[theirs] if field == "crop" else diagnoses.same(ours, theirs)
             if len(same):
-                yield Between(one.title, other.title, field, len(same), int(same.sum()))
+                yield SourcePairRow(one.title, other.title, field, len(same), int(same.sum()))

@@ -1,28 +1,29 @@
-"""A rate over the whole dataset from a stratified random sample, with a 95% interval. Pure: no database."""
+"""A rate over the whole dataset, with a 95% interval, from a stratified random sample.
+
+The denominator is the photos on which the source gives the field, less those that are unusable or "cannot tell".
+"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.agreement.sampling import FEWEST
+from reviewer.agreement.sampling import MIN_PER_STRATUM
 from reviewer.snapshot.snapshot import Array
 
 ENOUGH = 30
-"""Photos that a figure needs."""
+"""How many photos a figure needs."""
 Z = 1.959964
-_MOST_UNSAMPLED = 0.25
-_DOUBT = 4  # residuals of full size that are assumed beside those seen, lest a lucky sample claim no error at all
+_MAX_UNSAMPLED = 0.25
+_PSEUDO_RESIDUALS = 4  # of full size, assumed beside those seen, so that a lucky sample cannot claim to have no error
 
 
 class Sample(NamedTuple):
-    """From one stratum, of the photos on which the source gives a value."""
+    """One stratum's size and mean trust, and a row for each of its sampled photos."""
 
     population: int
     mean_trust: float
-    """Over the population."""
     trust: Array
     agreed: Array
     counted: Array
@@ -31,8 +32,7 @@ class Sample(NamedTuple):
     """It may turn out either way: skipped, disputed, or not examined."""
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     estimate: float
     low: float
     high: float
@@ -40,98 +40,95 @@ class Estimate:
     open: int
     left_out: int
     """Sampled, and outside the rate: unusable, or the expert could not tell."""
-    error: float
-    """Half the interval, were nothing open or unsampled."""
+    half_width: float
+    """Of the interval, if nothing were open or unsampled."""
     sampled: int
     sampled_from: int
-    """These two leave out strata that are counted in full."""
+    """These two leave out the strata that are counted in full."""
     population: int
 
     def more_audits(self, precision: float, photos: int) -> int:
-        """About how many bring the error down to `precision`. They fall on all `photos`, not only the population."""
-        if self.error <= precision:
+        """Return about how many more audits, spread over all `photos`, bring the half-width down to `precision`."""
+        if self.half_width <= precision:
             return 0
-        needed = 1 / (
-            (precision / self.error) ** 2 * (1 / self.sampled - 1 / self.sampled_from) + 1 / self.sampled_from
-        )
-        return math.ceil((needed - self.sampled) * photos / self.population)
+        # The variance is proportional to 1/n - 1/N (Cochran 1977, chapter 4).
+        wanted = (precision / self.half_width) ** 2 * (1 / self.sampled - 1 / self.sampled_from)
+        return math.ceil((1 / (wanted + 1 / self.sampled_from) - self.sampled) * photos / self.population)
 
 
-class Known(NamedTuple):
-    """What all the answers so far, sampled or not, say of a population."""
+class Census(NamedTuple):
+    """What all the answers so far, sampled or not, say of a population. Photos outside the rate are in no count."""
 
     right: int
     wrong: int
     undecided: int
-    """The photos that may yet be either. Those outside the rate, such as unusable ones, are in none of the three."""
-
-    @property
-    def possible(self) -> tuple[float, float]:
-        """The lowest and the highest that the rate can still turn out to be."""
-        total = self.right + self.wrong + self.undecided
-        return self.right / total, (self.right + self.undecided) / total
 
 
-def bounded(sampled: Estimate | None, known: Known) -> Estimate | None:
+def bounded(sampled: Estimate | None, census: Census) -> Estimate | None:
     """Cut an estimate to what is still possible. The truth is always possible, so no interval loses it by this."""
     if sampled is None:
         return None
-    least, most = known.possible
+    total = census.right + census.wrong + census.undecided
+    least, most = census.right / total, (census.right + census.undecided) / total
     low, high = max(sampled.low, least), min(sampled.high, most)
     if low >= high:  # the answers refute the sample's whole interval, or leave no doubt
         low, high = least, most
-    return replace(sampled, estimate=min(max(sampled.estimate, low), high), low=low, high=high)
+    return sampled._replace(estimate=min(max(sampled.estimate, low), high), low=low, high=high)
 
 
 def wilson(rate: float, n: float) -> tuple[float, float]:
-    pull = Z**2 / n
-    half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return max(0, (rate + pull / 2 - half) / (1 + pull)), min(1, (rate + pull / 2 + half) / (1 + pull))
+    """Return the 95% score interval of a proportion out of `n` (Wilson 1927, JASA 22:209)."""
+    k = Z**2 / n
+    centre, half_width = rate + k / 2, math.sqrt(k * rate * (1 - rate) + k**2 / 4)
+    return max(0, (centre - half_width) / (1 + k)), min(1, (centre + half_width) / (1 + k))
 
 
-def estimate(samples: Sequence[Sample], enough: int = ENOUGH) -> Estimate | None:
-    """None with too little data. The low end takes all that is open or unsampled as wrong, and the high as right."""
-    usable = [its for its in samples if its.population and len(its.trust) >= min(FEWEST, its.population)]
-    counted, open = (sum(int(getattr(its, name).sum()) for its in usable) for name in ("counted", "open"))
-    if counted < enough:
+def estimate(samples: Sequence[Sample], min_counted: int = ENOUGH) -> Estimate | None:
+    """Return the estimate, or None with too little data.
+
+    What is open or unsampled counts as wrong for the low end and as right for the high one: the worst-case bounds of
+    Manski (1989, Journal of Human Resources 24:343).
+    """
+    usable = [s for s in samples if s.population and len(s.trust) >= min(MIN_PER_STRATUM, s.population)]
+    counted, open = sum(int(s.counted.sum()) for s in usable), sum(int(s.open.sum()) for s in usable)
+    population = sum(s.population for s in samples)
+    if counted < min_counted or (unsampled := 1 - sum(s.population for s in usable) / population) >= _MAX_UNSAMPLED:
         return None
-    population = sum(its.population for its in samples)
-    unsampled = 1 - sum(its.population for its in usable) / population
-    if unsampled >= _MOST_UNSAMPLED:
-        return None
-    rate, low, high = _regressed(usable)
-    error = (high - low) / 2
+    rate, low, high = _regression_estimate(usable)
+    half_width = (high - low) / 2
     if open:
-        low = _regressed([its._replace(counted=its.counted | its.open) for its in usable])[1]
-        high = _regressed(
-            [its._replace(counted=its.counted | its.open, agreed=its.agreed | its.open) for its in usable]
-        )[2]
+        all_wrong = [s._replace(counted=s.counted | s.open) for s in usable]
+        all_right = [s._replace(agreed=s.agreed | s.open) for s in all_wrong]
+        low, high = _regression_estimate(all_wrong)[1], _regression_estimate(all_right)[2]
     low, high = low * (1 - unsampled), high * (1 - unsampled) + unsampled
-    partial = [its for its in usable if len(its.trust) < its.population]
-    sizes = (sum(len(its.trust) for its in partial), sum(its.population for its in partial), population)
-    left_out = sum(len(its.trust) for its in usable) - counted - open
-    return Estimate(rate, min(low, rate), max(high, rate), counted, open, left_out, error, *sizes)
+    partial = [s for s in usable if len(s.trust) < s.population]
+    sizes = (sum(len(s.trust) for s in partial), sum(s.population for s in partial), population)
+    left_out = sum(len(s.trust) for s in usable) - counted - open
+    return Estimate(rate, min(low, rate), max(high, rate), counted, open, left_out, half_width, *sizes)
 
 
-def _regressed(samples: Sequence[Sample]) -> tuple[float, float, float]:
-    """The ratio of agreed to counted, corrected by how far the sample's trust is from the population's."""
-    sizes, taken = np.array([its.population for its in samples]), np.array([len(its.trust) for its in samples])
+def _regression_estimate(samples: Sequence[Sample]) -> tuple[float, float, float]:
+    """Return the ratio of agreed to counted, corrected by how far the sample's trust is from the population's.
+
+    These are the combined ratio and regression estimators (Cochran 1977, Sampling Techniques, chapters 6 and 7). The
+    ends of Wilson's interval follow, on the effective sample size (Kish 1965, Survey Sampling).
+    """
+    sizes, sampled = np.array([s.population for s in samples]), np.array([len(s.trust) for s in samples])
     weights = sizes / sizes.sum()
-    counts = float(weights @ [its.counted.mean() for its in samples])
-    plain = float(weights @ [its.agreed.mean() for its in samples]) / counts
-    errors = [(error := its.agreed - plain * its.counted) - error.mean() for its in samples]
-    trusts = [its.trust - its.trust.mean() for its in samples]
-    spread = sum(float(its @ its) for its in trusts)
-    slope = sum(float(x @ e) for x, e in zip(trusts, errors, strict=True)) / spread if spread > 1e-6 else 0
+    counted_share = float(weights @ [s.counted.mean() for s in samples])
+    ratio = float(weights @ [s.agreed.mean() for s in samples]) / counted_share
+    ys = [(residual := s.agreed - ratio * s.counted) - residual.mean() for s in samples]
+    xs = [s.trust - s.trust.mean() for s in samples]
+    sxx = sum(float(x @ x) for x in xs)
+    slope = sum(float(x @ y) for x, y in zip(xs, ys, strict=True)) / sxx if sxx > 1e-6 else 0
     slope = min(max(slope, 0), 2)  # trust is on the rate's own scale, so a slope outside these is noise
-    unseen = 1 - taken / sizes
-    gaps = [its.mean_trust - its.trust.mean() if its.population > len(its.trust) else 0 for its in samples]
-    rate = min(1, max(0, plain + slope * float(weights @ gaps) / counts))
-    squares = np.array([np.square(e - slope * x).sum() for x, e in zip(trusts, errors, strict=True)])
-    variances = (squares + _DOUBT * counts * rate * (1 - rate)) / (taken - 2 + _DOUBT)
-    shares = weights**2 * unseen / taken
-    if not shares.any():
+    gaps = [s.mean_trust - s.trust.mean() if s.population > len(s.trust) else 0 for s in samples]
+    rate = min(1, max(0, ratio + slope * float(weights @ gaps) / counted_share))
+    factors = weights**2 * (1 - sampled / sizes) / sampled  # with the correction for a finite population
+    if not factors.any():
         return rate, rate, rate
-    variance = float(shares @ variances) / counts**2
-    worth = rate * (1 - rate) / variance if 1e-9 < rate < 1 - 1e-9 else counts / shares.sum()
-    return rate, *wilson(rate, worth)
+    squares = np.array([np.square(y - slope * x).sum() for x, y in zip(xs, ys, strict=True)])
+    variances = (squares + _PSEUDO_RESIDUALS * counted_share * rate * (1 - rate)) / (sampled - 2 + _PSEUDO_RESIDUALS)
+    variance = float(factors @ variances) / counted_share**2
+    effective_n = rate * (1 - rate) / variance if 1e-9 < rate < 1 - 1e-9 else counted_share / factors.sum()
+    return rate, *wilson(rate, effective_n)

@@ -1,121 +1,120 @@
-"""Whether a proposal agrees with the experts in one field: from its values, and never from their verdict."""
+"""Whether a proposal agrees with the experts in one field: from the values, and never from the verdict."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, is_named, main_problem
 from reviewer.labels.normalize import CANNOT_TELL, FIELDS, GROUPS
 from reviewer.labels.reasons import LABEL_WRONG
-from reviewer.snapshot.snapshot import Array, Said
+from reviewer.snapshot.snapshot import Array, SourceLabel
 from reviewer_db.queries.report_rows import Outcome
 
-RATED = ("diagnosis", *FIELDS)
-
-Outside = Literal[
-    "not_given", "cannot_tell", "not_examined", "unknown", "unusable", "disputed", "no_consensus", "fallback"
-]
-MARKS = ("agreed", "missed", *get_args(Outside))
-AGREED, MISSED, NOT_GIVEN, UNTOLD, NOT_EXAMINED, UNKNOWN, UNUSABLE, DISPUTED, NO_CONSENSUS, FALLBACK = range(len(MARKS))
+RATED_FIELDS = ("diagnosis", *FIELDS)
+LEFT_OUT = ("not_given", "cannot_tell", "not_examined", "unknown", "unusable", "disputed", "no_consensus", "fallback")
+"""Why a photo is outside a rate. A match's result is AGREED, MISSED, or one of these in this order."""
+AGREED, MISSED, NOT_GIVEN, UNTOLD, NOT_EXAMINED, UNKNOWN, UNUSABLE, DISPUTED, NO_CONSENSUS, FALLBACK = range(10)
+_EMPTY, _CANNOT_TELL = 0, 1  # the codes of these two values, and every other value's code is higher
 
 
-class Marked(NamedTuple):
-    """For each photo, its place in `MARKS` and the two classes. The experts' is 0 where they said only "wrong"."""
+class Matches(NamedTuple):
+    """For each photo, the result and the codes of both values. The final one is 0 where experts said only "wrong"."""
 
-    marks: Array
-    theirs: Array
+    results: Array
+    proposed: Array
     final: Array
 
+    @property
+    def counted(self) -> Array:
+        return np.asarray(self.results <= MISSED)
 
-class Marker:
-    """Proposals are given by their places in `saids`, and what the experts found by places in `outcomes`."""
+    @property
+    def agreed(self) -> Array:
+        return np.asarray(self.results == AGREED)
 
-    def __init__(self, saids: Sequence[Said], outcomes: Sequence[Outcome], *, fallbacks: bool) -> None:
-        """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates."""
-        places: dict[object, int] = {None: 0, CANNOT_TELL: 1}
 
-        def coded(values: Iterable[object]) -> Array:
-            return np.array([places.setdefault(value or None, len(places)) for value in values], np.int32)
+class FieldMatcher:
+    """Compares many photos at once. Its methods take arrays of indices into `labels` and `outcomes`."""
 
-        self._said, self._final = (
-            {field: coded(getattr(its.label, field) for its in side) for field in FIELDS}
-            | {"problem": coded(main_problem(its.label) for its in side)}
-            | {"diagnosis": coded(diagnosis(its.label) for its in side)}
-            for side in (saids, outcomes)
+    def __init__(self, labels: Sequence[SourceLabel], outcomes: Sequence[Outcome], *, fallbacks: bool) -> None:
+        codes: dict[object, int] = {None: _EMPTY, CANNOT_TELL: _CANNOT_TELL}
+
+        def encode(values: Iterable[object]) -> Array:
+            return np.array([codes.setdefault(value or None, len(codes)) for value in values], np.int32)
+
+        self._proposed, self._final = (
+            {field: encode(getattr(entry.label, field) for entry in side) for field in FIELDS}
+            | {"problem": encode(main_problem(entry.label) for entry in side)}
+            | {"diagnosis": encode(diagnosis(entry.label) for entry in side)}
+            for side in (labels, outcomes)
         )
-        self.classes = list(places)
-        self._named = np.array([isinstance(name, str) and is_named(name) for name in places])
-        self._group = np.array([name in GROUPS for name in places])
-        self._excluded = np.array([its.fallback and not fallbacks for its in saids])
-        split = np.array([its.voted for its in saids]) & (self._said["problem"] == 0)
-        self._absent = np.where(split, NO_CONSENSUS, NOT_GIVEN)
-        self._outside = {field: np.array([_outside(its, field) for its in outcomes], np.int8) for field in RATED}
-        self._captions = np.array([its.caption_state for its in outcomes], str)
+        self.values = list(codes)
+        self._is_named = np.array([isinstance(value, str) and is_named(value) for value in codes])
+        self._is_group = np.array([value in GROUPS for value in codes])
+        self._is_excluded = np.array([entry.fallback and not fallbacks for entry in labels])
+        no_consensus = np.array([entry.voted for entry in labels]) & (self._proposed["problem"] == _EMPTY)
+        self._if_empty = np.where(no_consensus, NO_CONSENSUS, NOT_GIVEN)
+        self._left_out = {field: np.array([_left_out(o, field) for o in outcomes], np.int8) for field in RATED_FIELDS}
+        self._caption_state = np.array([outcome.caption_state for outcome in outcomes], str)
 
     def gives(self, field: str) -> Array:
-        """For each of `saids`, whether it can count in the field's rate at all."""
-        said = self._said
-        if field in ("disease", "pest"):  # a lone problem is compared in whichever column the experts put it
-            given = (said[field] > 1) | (said["problem"] > 1)
-        else:
-            given = (said["problem"] > 1) & (said["crop"] != 1) if field == "diagnosis" else said[field] > 1
-        return np.asarray(given & ~self._excluded)
-
-    def of(self, field: str, said: Array, outcome: Array) -> Marked:
+        """Flag the labels that can count in the field's rate at all."""
+        given = self._proposed["problem" if field == "diagnosis" else field] > _CANNOT_TELL
         if field == "diagnosis":
-            return self._of_diagnosis(said, outcome)
-        theirs, final = self._said[field][said], self._final[field][outcome]
-        if field in ("disease", "pest"):
-            theirs = np.where(self._in_other_column(said, outcome), final, theirs)
-        marks = self._compared(theirs, final, said)
-        return Marked(self._first(field, said, outcome, marks), theirs, final)
+            given &= self._proposed["crop"] != _CANNOT_TELL
+        elif field in ("disease", "pest"):  # a lone problem is compared in whichever column the experts put it
+            given |= self._proposed["problem"] > _CANNOT_TELL
+        return np.asarray(given & ~self._is_excluded)
 
-    def of_captions(self, said: Array, outcome: Array, theirs: Array, final: Array) -> Marked:
-        """By digest. A caption agrees when the expert ended with exactly its words, and they are not stale."""
-        marks = np.where((theirs == final) & (self._captions != "stale")[outcome], AGREED, MISSED)
-        marks = np.where((theirs == 0) | (self._captions == "absent")[outcome], self._absent[said], marks)
-        return Marked(self._first("caption", said, outcome, marks), theirs, final)
+    def match(self, field: str, label: Array, outcome: Array) -> Matches:
+        if field == "diagnosis":
+            return self._match_diagnoses(label, outcome)
+        proposed, final = self._proposed[field][label], self._final[field][outcome]
+        if field in ("disease", "pest"):  # datasets file pests under disease
+            lone = self._lone_problem(self._proposed)[label]
+            proposed = np.where((lone != 0) & (lone == -self._lone_problem(self._final)[outcome]), final, proposed)
+        return Matches(self._leave_out(field, label, outcome, self._compare(proposed, final, label)), proposed, final)
 
-    def _of_diagnosis(self, said: Array, outcome: Array) -> Marked:
-        crop, problem, theirs = (self._said[part][said] for part in ("crop", "problem", "diagnosis"))
-        their_crop, their_problem, final = (self._final[part][outcome] for part in ("crop", "problem", "diagnosis"))
-        marks = self._compared(problem, their_problem, said)
-        # "A virus" refutes another crop. A dataset of one crop may never name it.
-        marks[(crop != their_crop) & ((marks == AGREED) | (marks == UNKNOWN))] = MISSED
-        marks[((crop == 1) | (their_crop == 1)) & (problem > 0) & (their_problem > 0)] = UNTOLD
-        marks = np.where((crop == 0) != (their_crop == 0), self._absent[said], marks)
-        marks = self._first("diagnosis", said, outcome, marks)
-        called_wrong = self._outside["diagnosis"][outcome] == UNKNOWN
-        marks[called_wrong & (theirs == final) & self.gives("diagnosis")[said]] = MISSED
-        return Marked(marks, theirs, np.where(called_wrong, 0, final))
+    def match_captions(self, label: Array, outcome: Array, proposed: Array, final: Array) -> Matches:
+        """Compare digests. A caption agrees when the expert ended with exactly those words, and they are not stale."""
+        results = np.where((proposed == final) & (self._caption_state != "stale")[outcome], AGREED, MISSED)
+        results = np.where((proposed == 0) | (self._caption_state == "absent")[outcome], self._if_empty[label], results)
+        return Matches(self._leave_out("caption", label, outcome, results), proposed, final)
 
-    def _compared(self, theirs: Array, final: Array, said: Array) -> Array:
-        marks = np.where(theirs == final, AGREED, MISSED)
-        marks[self._group[final] & self._named[theirs]] = UNKNOWN  # "a virus" says too little about a named problem
-        least = np.minimum(theirs, final)
-        marks[least == 1] = UNTOLD
-        return np.where(least == 0, self._absent[said], marks)
+    def _match_diagnoses(self, label: Array, outcome: Array) -> Matches:
+        crop, problem, proposed = (self._proposed[part][label] for part in ("crop", "problem", "diagnosis"))
+        final_crop, final_problem, final = (self._final[part][outcome] for part in ("crop", "problem", "diagnosis"))
+        results = self._compare(problem, final_problem, label)
+        # Even "a virus" refutes another crop. A dataset of one crop may never name it, and that is no miss.
+        results[(crop != final_crop) & ((results == AGREED) | (results == UNKNOWN))] = MISSED
+        results[((crop == _CANNOT_TELL) | (final_crop == _CANNOT_TELL)) & (problem > 0) & (final_problem > 0)] = UNTOLD
+        results = np.where((crop == _EMPTY) != (final_crop == _EMPTY), self._if_empty[label], results)
+        results = self._leave_out("diagnosis", label, outcome, results)
+        called_wrong = self._left_out["diagnosis"][outcome] == UNKNOWN
+        results[called_wrong & (proposed == final) & self.gives("diagnosis")[label]] = MISSED
+        return Matches(results, proposed, np.where(called_wrong, _EMPTY, final))
 
-    def _first(self, field: str, said: Array, outcome: Array, marks: Array) -> Array:
-        """What puts a photo outside the rate whatever the values are."""
-        outside = self._outside[field][outcome]
-        marks = np.where(outside > 0, outside, marks)
-        marks[self._excluded[said]] = FALLBACK
-        return marks
+    def _compare(self, proposed: Array, final: Array, label: Array) -> Array:
+        results = np.where(proposed == final, AGREED, MISSED)
+        results[self._is_group[final] & self._is_named[proposed]] = UNKNOWN  # "a virus" cannot confirm a named one
+        lower = np.minimum(proposed, final)
+        results[lower == _CANNOT_TELL] = UNTOLD
+        return np.where(lower == _EMPTY, self._if_empty[label], results)
 
-    def _in_other_column(self, said: Array, outcome: Array) -> Array:
-        """Datasets file pests under disease."""
+    def _leave_out(self, field: str, label: Array, outcome: Array, results: Array) -> Array:
+        """Override the results of the photos that are outside the rate whatever their values are."""
+        reasons = self._left_out[field][outcome]
+        return np.where(self._is_excluded[label], FALLBACK, np.where(reasons > 0, reasons, results))
 
-        def lone(side: dict[str, Array], sign: int) -> Array:
-            column = self._named[side["disease"]].astype(int) - self._named[side["pest"]]
-            return np.asarray(sign * column * side["problem"])
-
-        theirs = lone(self._said, 1)[said]
-        return np.asarray((theirs != 0) & (theirs == lone(self._final, -1)[outcome]))
+    def _lone_problem(self, side: dict[str, Array]) -> Array:
+        """Return the problem's code where only a disease is named, minus it where only a pest is, and else 0."""
+        sign = self._is_named[side["disease"]].astype(int) - self._is_named[side["pest"]]
+        return np.asarray(sign * side["problem"])
 
 
-def _outside(outcome: Outcome, field: str) -> int:
+def _left_out(outcome: Outcome, field: str) -> int:
+    """Return the result that keeps this outcome out of the field's rate, or 0 if it counts."""
     if outcome.status == "rejected":
         return UNKNOWN if outcome.reason == LABEL_WRONG else UNUSABLE
     if outcome.status == "disputed":

@@ -1,34 +1,20 @@
 """Rates over the reviewed photos."""
 
-from dataclasses import dataclass
-from typing import get_args
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.agreement.field_match import AGREED, MARKS, MISSED, Marked, Outside
-from reviewer.snapshot.snapshot import Array
+from reviewer.agreement.field_match import FALLBACK, LEFT_OUT, Matches
 
 
-@dataclass(frozen=True)
-class Rate:
-    """`agreed` out of `n`, and why each other reviewed photo is outside `n`."""
+class Rate(NamedTuple):
+    """`agreed` out of `n`. Every other reviewed photo is counted in `left_out`, by the reason."""
 
     n: int
     agreed: int
     macro_f1: float | None
-    not_given: int
-    cannot_tell: int
-    not_examined: int
-    unknown: int
-    unusable: int
-    disputed: int
-    no_consensus: int
-    fallback: int
-    """Vendors' labels, where those were asked to be left out."""
-
-    @property
-    def reviewed(self) -> int:
-        return self.n + sum(int(getattr(self, name)) for name in get_args(Outside))
+    left_out: Mapping[str, int]
 
     @property
     def rate(self) -> float | None:
@@ -36,11 +22,11 @@ class Rate:
 
     @property
     def coverage(self) -> float | None:
-        return self.n / self.reviewed if self.reviewed else None
+        reviewed = self.n + sum(self.left_out.values())
+        return self.n / reviewed if reviewed else None
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """A source's and the reference's diagnoses, on the `n` photos that count for both."""
 
     n: int
@@ -48,20 +34,20 @@ class Comparison:
     reference_agreed: int
 
 
-def rate_of(marked: Marked, *, has_classes: bool) -> Rate:
-    agreed, missed, *outside = np.bincount(marked.marks, minlength=len(MARKS)).tolist()
-    return Rate(agreed + missed, agreed, _macro_f1(marked) if has_classes and agreed + missed else None, *outside)
+def rate_of(matches: Matches, *, has_classes: bool) -> Rate:
+    agreed, missed, *left_out = np.bincount(matches.results, minlength=FALLBACK + 1).tolist()
+    macro_f1 = _macro_f1(matches) if has_classes and agreed + missed else None
+    return Rate(agreed + missed, agreed, macro_f1, dict(zip(LEFT_OUT, left_out, strict=True)))
 
 
-def _macro_f1(marked: Marked) -> float:
-    """Over the classes that either side gave."""
-    counted = marked.marks <= MISSED
-    given = np.bincount(np.concatenate([marked.theirs[counted], marked.final[counted]]))
+def _macro_f1(matches: Matches) -> float:
+    """Return the mean F1 of the classes that either side gave (Opitz and Burst 2019, arXiv:1911.03347)."""
+    given = np.bincount(np.concatenate([matches.proposed[matches.counted], matches.final[matches.counted]]))
     given[0] = 0
-    right = np.bincount(marked.theirs[marked.marks == AGREED], minlength=len(given))
+    right = np.bincount(matches.proposed[matches.agreed], minlength=len(given))
     return float(np.mean(2 * right[given > 0] / given[given > 0]))
 
 
-def compare(own: Array, reference: Array) -> Comparison:
-    both = (own <= MISSED) & (reference <= MISSED)
-    return Comparison(int(both.sum()), int((own[both] == AGREED).sum()), int((reference[both] == AGREED).sum()))
+def compare(own: Matches, reference: Matches) -> Comparison:
+    both = own.counted & reference.counted
+    return Comparison(int(both.sum()), int(own.agreed[both].sum()), int(reference.agreed[both].sum()))

@@ -1,62 +1,47 @@
-"""The agreement report, read at one moment."""
+"""The agreement report, put together from the other modules' figures."""
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from reviewer.agreement import breakdowns, by_crop, inter_rater, report_data, throughput
-from reviewer.agreement import judges as foresight
-from reviewer.agreement.audit import Audit, Counts
+from reviewer.agreement import breakdowns, by_crop, inter_rater, judges, report_data, throughput
+from reviewer.agreement.audit import Audit, AuditCounts
 from reviewer.agreement.estimator import ENOUGH, Estimate
-from reviewer.agreement.field_match import AGREED, MISSED, RATED, Marked
-from reviewer.agreement.judges import Foresight
-from reviewer.agreement.privacy import Privacy
+from reviewer.agreement.field_match import RATED_FIELDS, Matches
+from reviewer.agreement.options import ReportOptions
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
-from reviewer.agreement.report_data import Evidence, Judge
+from reviewer.agreement.report_data import Labeller, ReportData
 from reviewer.errors import ReviewerError
-from reviewer.jobs import worker
-from reviewer.jobs.progress import Progress
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer.labels.source_list import gives_diagnoses
+from reviewer.messages import Message
 from reviewer.review import pseudonyms, settings
-from reviewer.review.queue import ReviewQueue
-from reviewer.snapshot.snapshot import Array, Snapshot
-from reviewer.storage.store import Store
+from reviewer.snapshot.snapshot import Snapshot
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project, queue, report_rows
 from reviewer_db.records import CaptionState, Source, Status
 
-PRECISION = 0.03
 
-
-@dataclass(frozen=True)
-class Training:
-    """How far a source's diagnoses were scored on photos that it learned from, or may have."""
+class TrainedOn(NamedTuple):
+    """The `photos` that a source learned from or may have, those of them in its diagnosis rate, and the others."""
 
     certain: bool
     photos: int
-    """Of those that it labels."""
     reviewed: int
-    """Of those in its diagnosis rate."""
     others: int
     others_agreed: int
 
-    def in_words(self) -> str:
-        """To follow the source's name."""
-        what = "was trained on" if self.certain else "came after experts had answered, and may have been trained on"
-        said = f"{what} {self.reviewed:,} of its {self.reviewed + self.others:,} scored photos, which flatters it."
-        if self.others:
-            said += f" On the other {self.others:,} it has the diagnosis right on {self.others_agreed:,}."
-        return said
+    def warning(self, source: str) -> Message:
+        key = "agreement.trained_on" if self.certain else "agreement.maybe_trained_on"
+        seen = Message(key, source=source, seen=self.reviewed, scored=self.reviewed + self.others)
+        rest = Message("agreement.on_other_photos", others=self.others, agreed=self.others_agreed)
+        return Message("common.sentences", items=[seen, rest if self.others else None])
 
 
-@dataclass(frozen=True)
-class Standing:
-    """How one source or member fares."""
+class SourceReport(NamedTuple):
+    """The figures of one source or member."""
 
     title: str
     source: Source
@@ -66,170 +51,142 @@ class Standing:
     """For the diagnosis, by the final labels in place of the blind answers."""
     came_late: bool
     """It was imported after experts had answered on some of its photos, and so may have learned from them."""
-    training: Training | None
-    is_reference: bool = False
-    captions_are_reviewed: bool = False
-    beside_reference: Comparison | None = None
-    members: list["Standing"] = field(default_factory=list)
+    trained_on: TrainedOn | None
+    is_reference: bool
+    captions_are_reviewed: bool
+    beside_reference: Comparison | None
+    members: list["SourceReport"]
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     name: str
     """The project's folder, or empty where that would name a person."""
     photos: int
     simulated: bool
     precision: float
-    settings: settings.Settings
+    audit_share: float
     statuses: Mapping[Status, int]
-    partly_reviewed: int
-    """Photos that have an answer and await another. The estimates count them, and the raw rates do not."""
     reasons: Mapping[str, int]
     captions: Mapping[CaptionState, int]
+    partly_reviewed: int
+    """Photos that have an answer and await another. The estimates count them, and the raw rates do not."""
     work: throughput.Work
     hours_left: float | None
-    """Of experts' time, to decide each photo that awaits review alone."""
     over_time: Mapping[str, throughput.Work]
     people: Mapping[str, throughput.Work]
-    team: inter_rater.Team
-    audit: Counts
-    sources: list[Standing]
-    between: list[breakdowns.Between]
-    crops: list[by_crop.Crop]
-    groups: list[breakdowns.Group]
-    calibration: list[breakdowns.Bin]
-    confusion: list[breakdowns.Cell]
+    experts: inter_rater.InterRater
+    audit: AuditCounts
+    sources: list[SourceReport]
+    source_pairs: list[breakdowns.SourcePairRow]
+    crops: list[by_crop.CropRow]
+    groups: list[breakdowns.GroupRow]
+    calibration: list[breakdowns.CalibrationRow]
+    confusion: list[breakdowns.ConfusionRow]
     has_fallbacks: bool
-    judges: list[Foresight] | None
-    sharing: Privacy | None
+    judges: list[judges.JudgeRow] | None
     pseudonyms: list[pseudonyms.Pseudonym]
-    """Who is who, for the lead. It is empty in a report that leaves the project."""
+    """Who is who, for the lead. It is empty in a shared report."""
 
-    def more_audits(self, estimate: Estimate | None) -> int | None:
-        return estimate.more_audits(self.precision, self.photos) if estimate else None
-
-
-def read(
-    desk: ReviewQueue, fallbacks: bool, precision: float, sharing: Privacy | None, progress: Progress | None = None
-) -> Report:
-    """Without `fallbacks`, labels that fell back to a vendor's output are outside the rates.
-
-    Without `sharing` the report is the lead's own, with everybody's name and every column of metadata.
-    """
-    snapshot = desk.ranker.snapshot(progress)
-    if progress is None and snapshot.size > worker.LARGE:
-        return worker.Worker(partial(_read_anew, desk.store, fallbacks, precision, sharing)).result()
-    with desk.store.read() as conn:
-        return _build(conn, desk.store.folder.name, snapshot, fallbacks, precision, sharing)
+    def more_audits(self, estimate: Estimate) -> int:
+        return estimate.more_audits(self.precision, self.photos)
 
 
-def _read_anew(store: Store, fallbacks: bool, precision: float, sharing: Privacy | None, progress: Progress) -> Report:
-    return read(ReviewQueue(store), fallbacks, precision, sharing, progress)
-
-
-def _build(
-    conn: Connection, name: str, snapshot: Snapshot, fallbacks: bool, precision: float, sharing: Privacy | None
-) -> Report:
-    if not 0 < precision < 0.5:
-        raise ReviewerError(f"The precision is a share above 0 and below 0.5, not {precision}. ±3 points is 0.03.")
-    renaming = pseudonyms.load(conn, name_experts=sharing is None or sharing.name_experts)
-    evidence = report_data.load(conn, snapshot, fallbacks=fallbacks, pseudonyms=renaming)
-    audit = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn))
-    sources, diagnosed = _sources(evidence, audit)
-    judges = [its for its in evidence.judges() if its.member is None and its.title in diagnosed]
-    calibration: list[breakdowns.Bin] = []
-    for judge in judges:
-        calibration += breakdowns.calibration(
-            evidence, judge, "reviewed", evidence.reviewed, diagnosed[judge.title].marks
-        )
+def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOptions) -> Report:
+    if not 0 < options.precision < 0.5:
+        raise ReviewerError("agreement.precision_out_of_range", precision=options.precision)
+    aliases = pseudonyms.load(conn, name_experts=options.name_experts or not options.shared)
+    data = report_data.load(conn, snapshot, fallbacks=options.fallbacks, pseudonyms=aliases)
+    audit = Audit(data, queue.skipped_by_any(conn), photos.broken(conn))
+    sources, matches = _source_reports(data, audit)
+    labellers = [labeller for labeller in data.labellers() if labeller.member is None and labeller.title in matches]
+    calibration: list[breakdowns.CalibrationRow] = []
+    for labeller in labellers:
+        calibration += breakdowns.calibration(data, labeller, "reviewed", data.reviewed, data.final)
         if audit.counts.sampled >= ENOUGH:
-            sampled = evidence.mark(judge, "diagnosis", audit.photos, audit.first[audit.photos]).marks
-            calibration += breakdowns.calibration(evidence, judge, "audit", audit.photos, sampled)
-    activity, rules = report_rows.activity(conn, throughput.LONGEST_S), settings.load(conn)
-    activity = [entry._replace(reviewer=renaming.expert(entry.reviewer)) for entry in activity]
-    work, total = throughput.work(activity), len(snapshot.shuffled)
-    statuses, reasons, captions = _outcomes(evidence, total)
+            calibration += breakdowns.calibration(data, labeller, "audit", audit.photos, audit.first)
+    activity = report_rows.activity(conn, throughput.MAX_SECONDS)
+    activity = [row._replace(reviewer=aliases.expert(row.reviewer)) for row in activity]
+    work, current = throughput.total(activity), settings.load(conn)
+    statuses, reasons, captions = _count_outcomes(data)
     return Report(
-        name="" if renaming.hides(name) else name,
-        photos=total,
+        name="" if aliases.hides(name) else name,
+        photos=len(snapshot.shuffled),
         simulated=project.is_simulated(conn),
-        precision=precision,
-        settings=rules,
+        precision=options.precision,
+        audit_share=current.audit_share,
         statuses=statuses,
-        partly_reviewed=int(np.array([outcome.below_overlap for outcome in evidence.outcomes])[evidence.final].sum()),
         reasons=reasons,
         captions=captions,
+        partly_reviewed=int(np.array([outcome.below_overlap for outcome in data.outcomes])[data.final].sum()),
         work=work,
-        hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * rules.overlap / 3600,
+        hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * current.overlap / 3600,
         over_time=throughput.over_time(activity),
         people=throughput.by_reviewer(activity),
-        team=inter_rater.build(evidence),
+        experts=inter_rater.build(data),
         audit=audit.counts,
         sources=sources,
-        between=list(breakdowns.between(evidence, judges)),
-        crops=by_crop.of(evidence, audit, judges),
-        groups=list(breakdowns.groups(evidence, diagnosed, sharing)),
+        source_pairs=list(breakdowns.source_pairs(data, labellers)),
+        crops=[row for labeller in labellers for row in by_crop.rows(data, audit, labeller)],
+        groups=list(breakdowns.groups(data, matches, options)),
         calibration=calibration,
-        confusion=[cell for title, its in diagnosed.items() for cell in breakdowns.confusion(evidence, title, its)],
-        has_fallbacks=any(said.fallback for said in snapshot.saids),
-        judges=foresight.read(conn, evidence.lineup),
-        sharing=sharing,
-        pseudonyms=[] if sharing else pseudonyms.load(conn).listed(),
+        confusion=[row for title in matches for row in breakdowns.confusion(data, title, matches[title])],
+        has_fallbacks=any(entry.fallback for entry in snapshot.saids),
+        judges=judges.read(conn, data.sources),
+        pseudonyms=[] if options.shared else pseudonyms.load(conn).listed(),
     )
 
 
-def _sources(evidence: Evidence, audit: Audit) -> tuple[list[Standing], dict[str, Marked]]:
-    """And the marks of those that give diagnoses."""
-    found: list[Standing] = []
-    diagnosed: dict[str, Marked] = {}
-    reference: Array | None = None
-    for judge in evidence.judges():
-        standing, marked = _standing(evidence, audit, judge)
-        if judge.member is not None:
-            found[-1].members.append(standing)
-            continue
-        is_reference = judge.source == evidence.lineup.reference
-        beside = None if reference is None else compare(marked.marks, reference)
-        standing = replace(standing, captions_are_reviewed=judge.source == evidence.lineup.captioner)
-        found.append(replace(standing, is_reference=is_reference, beside_reference=beside))
-        reference = marked.marks if is_reference else reference
-        if gives_diagnoses(judge.source):
-            diagnosed[judge.title] = marked
-    return found, diagnosed
+def _source_reports(data: ReportData, audit: Audit) -> tuple[list[SourceReport], dict[str, Matches]]:
+    """Return each source's figures, and by title the matches of those that give diagnoses."""
+    reports: list[SourceReport] = []
+    diagnoses: dict[str, Matches] = {}
+    reference, outcomes = None, data.final[data.reviewed]
+    for labeller in data.labellers():
+        source, is_source = labeller.source, labeller.member is None
+        given = [f for f in RATED_FIELDS if f in ("diagnosis", *source.fields) and (is_source or f != "caption")]
+        rated = [f for f in RATED_FIELDS if is_source or f in (*given, *DIAGNOSIS_FIELDS)]
+        matches = {field: data.match(labeller, field, data.reviewed, outcomes) for field in rated}
+        estimates, by_final_labels = audit.estimates(labeller, given)
+        report = SourceReport(
+            title=labeller.title,
+            source=source,
+            rates={field: rate_of(matches[field], has_classes=field != "caption") for field in rated},
+            estimates=estimates,
+            by_final_labels=by_final_labels,
+            came_late=data.snapshot.answered_before(source.id) is not None,
+            trained_on=_trained_on(data, labeller, matches["diagnosis"]),
+            is_reference=is_source and source == data.sources.reference,
+            captions_are_reviewed=is_source and source == data.sources.captioner,
+            beside_reference=compare(matches["diagnosis"], reference) if is_source and reference else None,
+            members=[],
+        )
+        (reports if is_source else reports[-1].members).append(report)
+        if report.is_reference:
+            reference = matches["diagnosis"]
+        if is_source and gives_diagnoses(source):
+            diagnoses[labeller.title] = matches["diagnosis"]
+    return reports, diagnoses
 
 
-def _standing(evidence: Evidence, audit: Audit, judge: Judge) -> tuple[Standing, Marked]:
-    given = [its for its in RATED if its in ("diagnosis", *judge.source.fields)]
-    fields = list(RATED)
-    if judge.member is not None:
-        given = [its for its in given if its != "caption"]
-        fields = [its for its in RATED if its in (*given, *DIAGNOSIS_FIELDS)]
-    outcomes = evidence.final[evidence.reviewed]
-    marked = {its: evidence.mark(judge, its, evidence.reviewed, outcomes) for its in fields}
-    rates = {name: rate_of(its, has_classes=name != "caption") for name, its in marked.items()}
-    came_late = evidence.snapshot.known(judge.source.id) is not None
-    learned = (came_late, _training(evidence, judge, marked["diagnosis"]))
-    return Standing(judge.title, judge.source, rates, *audit.estimates(judge, given), *learned), marked["diagnosis"]
-
-
-def _training(evidence: Evidence, judge: Judge, marked: Marked) -> Training | None:
-    trained, known = evidence.snapshot.trained(judge.source.id), evidence.snapshot.known(judge.source.id)
-    if (seen := known if trained is None else trained) is None:
+def _trained_on(data: ReportData, labeller: Labeller, matches: Matches) -> TrainedOn | None:
+    trained_on = data.snapshot.trained_on(labeller.source.id)
+    if (seen := data.snapshot.answered_before(labeller.source.id) if trained_on is None else trained_on) is None:
         return None
-    counted, inside = marked.marks <= MISSED, seen[evidence.reviewed]
-    counts = (seen & (judge.said > 0), counted & inside, counted & ~inside, (marked.marks == AGREED) & ~inside)
-    return Training(trained is not None, *(int(its.sum()) for its in counts))
+    inside = seen[data.reviewed]
+    flags = (labeller.labels[seen] > 0, matches.counted[inside], matches.counted[~inside], matches.agreed[~inside])
+    return TrainedOn(trained_on is not None, *(int(photos.sum()) for photos in flags))
 
 
-def _outcomes(evidence: Evidence, total: int) -> tuple[dict[Status, int], dict[str, int], dict[CaptionState, int]]:
+def _count_outcomes(data: ReportData) -> tuple[dict[Status, int], dict[str, int], dict[CaptionState, int]]:
+    """Count the photos by status, by reason for rejection, and by the state of a settled photo's caption."""
     statuses: dict[Status, int] = dict.fromkeys(get_args(Status), 0)
     captions: dict[CaptionState, int] = dict.fromkeys(get_args(CaptionState), 0)
     reasons: Counter[str] = Counter()
-    counts = np.bincount(evidence.final[evidence.reviewed], minlength=len(evidence.outcomes)).tolist()
-    for outcome, count in zip(evidence.outcomes, counts, strict=True):
+    counts = np.bincount(data.final[data.reviewed], minlength=len(data.outcomes)).tolist()
+    for outcome, count in zip(data.outcomes, counts, strict=True):
         statuses[outcome.status] += count
         captions[outcome.caption_state] += count * (outcome.status == "settled")
         if outcome.reason and count:
             reasons[outcome.reason] += count
-    statuses["awaiting review"] += total - len(evidence.reviewed)
+    statuses["awaiting review"] += len(data.snapshot.shuffled) - len(data.reviewed)
     return statuses, dict(reasons.most_common()), captions

@@ -1,12 +1,11 @@
-"""All that a report is worked out from, read at one moment."""
+"""All that a report is computed from, read at one moment."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.agreement.field_match import Marked, Marker
+from reviewer.agreement.field_match import FieldMatcher, Matches
 from reviewer.labels import source_list
 from reviewer.review.pseudonyms import NONE, Pseudonyms
 from reviewer.snapshot import final_arrays
@@ -17,17 +16,16 @@ from reviewer_db.queries.report_rows import Outcome
 from reviewer_db.records import Label, Source
 
 OWED, DAMAGED = 0, 1
-"""Places in `Evidence.outcomes` for a photo with no answer, and one that cannot have any."""
+"""Indices into `ReportData.outcomes` for a photo with no answer, and for one that cannot have any."""
 
 
-class Judge(NamedTuple):
-    """A source, or one of a council's members."""
+class Labeller(NamedTuple):
+    """A source or one of a council's members, with its label for each photo."""
 
     title: str
     source: Source
     member: int | None
-    said: Array
-    """By photo."""
+    labels: Array
 
 
 class Answers(NamedTuple):
@@ -42,14 +40,14 @@ class Answers(NamedTuple):
         return Answers._make(column[rows] for column in self)
 
 
-@dataclass(frozen=True)
-class Evidence:
-    lineup: source_list.SourceList
+class ReportData(NamedTuple):
+    """By photo, `final` is an index into `outcomes`, and `caption` and `offered` are digests of captions."""
+
+    sources: source_list.SourceList
     snapshot: Snapshot
     outcomes: list[Outcome]
-    marker: Marker
+    matcher: FieldMatcher
     final: Array
-    """By photo, its place in `outcomes`."""
     caption: Array
     offered: Array
     reviewed: Array
@@ -59,50 +57,43 @@ class Evidence:
     ruled: Array
     """The photos on which a ruling stands."""
 
-    def judges(self) -> Iterator[Judge]:
-        """The reference first, and each council before its members."""
-        for source in sorted(self.lineup.sources, key=lambda its: its != self.lineup.reference):
+    def labellers(self) -> Iterator[Labeller]:
+        """Yield the reference first, and each council before its members."""
+        for source in sorted(self.sources.sources, key=lambda source: source != self.sources.reference):
             if self.snapshot.has(source.id):
-                yield Judge(self.lineup.title(source), source, None, self.snapshot.of("said", source.id))
-                for place, member in enumerate(source.members):
-                    yield Judge(member, source, place, self.snapshot.of("said", source.id, place))
+                for member, title in [(None, self.sources.title(source)), *enumerate(source.members)]:
+                    yield Labeller(title, source, member, self.snapshot.column("label", source.id, member))
 
-    def mark(self, judge: Judge, field: str, photos: Array, outcomes: Array) -> Marked:
+    def match(self, labeller: Labeller, field: str, photos: Array, outcomes: Array) -> Matches:
         if field != "caption":
-            return self.marker.of(field, judge.said[photos], outcomes)
-        theirs = self.snapshot.of("caption", judge.source.id)[photos]
-        return self.marker.of_captions(judge.said[photos], outcomes, theirs, self.caption[photos])
+            return self.matcher.match(field, labeller.labels[photos], outcomes)
+        proposed = self.snapshot.column("caption", labeller.source.id)[photos]
+        return self.matcher.match_captions(labeller.labels[photos], outcomes, proposed, self.caption[photos])
 
 
-def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: Pseudonyms = NONE) -> Evidence:
-    lineup = pseudonyms.lineup(source_list.load(conn))
-    decided, groups = final_arrays.load(conn, lineup.vocabulary, snapshot.size), report_rows.said_twice(conn)
-    groups = [group._replace(reviewer=pseudonyms.expert(group.reviewer)) for group in groups]
-    places = {Outcome("awaiting review", Label(), (), None): OWED, Outcome("rejected", Label(), (), "damaged"): DAMAGED}
-    of_final = np.array([places.setdefault(its, len(places)) for its in decided.outcomes], np.int32)
-    final, caption, offered = (np.zeros(snapshot.size, kind) for kind in (np.int32, np.uint32, np.uint32))
-    final[decided.photos] = of_final[decided.outcome]
-    caption[decided.photos], offered[decided.photos] = decided.caption, decided.offered
+def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: Pseudonyms = NONE) -> ReportData:
+    sources = pseudonyms.lineup(source_list.load(conn))
+    finals = final_arrays.load(conn, sources.vocabulary, snapshot.size)
+    index = {Outcome("awaiting review", Label(), (), None): OWED, Outcome("rejected", Label(), (), "damaged"): DAMAGED}
+    codes = np.array([index.setdefault(outcome, len(index)) for outcome in finals.outcomes], np.int32)
+    final, caption, offered = (np.zeros(snapshot.size, dtype) for dtype in (np.int32, np.uint32, np.uint32))
+    final[finals.photos] = codes[finals.outcome]
+    caption[finals.photos], offered[finals.photos] = finals.caption, finals.offered
+    reviewed = np.sort(finals.photos[finals.where(lambda outcome: not outcome.below_overlap)])
 
-    reviewers = {name: place for place, name in enumerate(sorted({its.reviewer for its in groups}))}
-    read = lineup.vocabulary.read
-    said = (
-        Outcome("rejected" if its.reason else "settled", read(its.saved), its.examined, its.reason) for its in groups
-    )
-    rows = [
-        (reviewers[its.reviewer], places.setdefault(outcome, len(places)), its.role == "blind")
-        for its, outcome in zip(groups, said, strict=True)
-    ]
-    reviewer, outcome, blind = np.repeat(
-        np.array(rows, np.int64).reshape(-1, 3), [its.photos.count(",") + 1 for its in groups], axis=0
-    ).T
-    photo = final_arrays.numbers(",".join(its.photos for its in groups))
-    order = np.argsort(final_arrays.numbers(",".join(its.numbers for its in groups)))
+    groups, rows = report_rows.said_twice(conn), []
+    names = sorted({pseudonyms.expert(group.reviewer) for group in groups})
+    for group in groups:
+        label = sources.vocabulary.read(group.saved)
+        answer = Outcome("rejected" if group.reason else "settled", label, group.examined, group.reason)
+        author = names.index(pseudonyms.expert(group.reviewer))
+        rows.append((author, index.setdefault(answer, len(index)), group.role == "blind"))
+    sizes = [group.photos.count(",") + 1 for group in groups]
+    reviewer, outcome, blind = np.repeat(np.array(rows, np.int64).reshape(-1, 3), sizes, axis=0).T
+    photo = final_arrays.parse_numbers(group.photos for group in groups)
+    order = np.argsort(final_arrays.parse_numbers(group.numbers for group in groups))
     answers = Answers(photo, reviewer, outcome, blind > 0).where(order[photo[order] < snapshot.size])
 
-    reviewed = np.sort(decided.photos[decided.where([not its.below_overlap for its in decided.outcomes])])
-    marker = Marker(snapshot.saids, list(places), fallbacks=fallbacks)
+    matcher = FieldMatcher(snapshot.saids, list(index), fallbacks=fallbacks)
     ruled = np.array([id for id in report_rows.ruled(conn) if id < snapshot.size], np.int64)
-    return Evidence(
-        lineup, snapshot, list(places), marker, final, caption, offered, reviewed, answers, list(reviewers), ruled
-    )
+    return ReportData(sources, snapshot, list(index), matcher, final, caption, offered, reviewed, answers, names, ruled)

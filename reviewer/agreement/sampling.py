@@ -1,4 +1,7 @@
-"""Which photos are a random sample: those up to the first in the random order that nobody has been asked about."""
+"""Which photos are a random sample: those up to the first in the random order that nobody has been asked about.
+
+`shuffled` holds photo ids in that order, and `imports` gives each photo's import.
+"""
 
 from typing import NamedTuple
 
@@ -6,15 +9,14 @@ import numpy as np
 
 from reviewer.snapshot.snapshot import Array
 
-FEWEST = 10
-"""Sampled photos that a stratum needs to stand alone."""
-_PATIENCE = 20
-"""Blind answers that may overtake a photo before the sample stops waiting for it."""
+MIN_PER_STRATUM = 10
+_MAX_OVERTAKING = 20  # blind answers that may overtake a photo before the sample stops waiting for it
 
 
 class Stratum(NamedTuple):
+    """Photos in the random order, of which the first `sampled` are the sample."""
+
     photos: Array
-    """In the random order."""
     sampled: int
 
     @property
@@ -23,7 +25,7 @@ class Stratum(NamedTuple):
 
 
 def strata(shuffled: Array, imports: Array, asked: Array) -> list[Stratum]:
-    """`shuffled` holds photo ids in the random order. The others are by photo.
+    """Split the photos into strata. `asked` flags those that an expert has been asked about.
 
     The audit takes all imports in one order, so a new import is behind the earlier ones until it has caught up. Those
     are then a stratum of their own. No import counts as further on than one before it: only the queue's choices,
@@ -34,25 +36,25 @@ def strata(shuffled: Array, imports: Array, asked: Array) -> list[Stratum]:
     earliest = np.minimum.accumulate(of_import[unasked])
     steps = np.flatnonzero(np.diff(earliest, prepend=np.iinfo(np.int64).max))
     ends = [*unasked[steps].tolist(), len(shuffled)]
-    found, rest, end = [], np.ones(len(shuffled), bool), ends[0]
-    for behind, further in zip(earliest[steps].tolist(), ends[1:], strict=True):
-        if (of_import[end:further] < behind).sum() >= FEWEST:
-            own = rest & (of_import >= behind)
-            found.append(Stratum(shuffled[own], int(own[:end].sum())))
-            rest, end = rest & ~own, further
-    return [*found, Stratum(shuffled[rest], int(rest[:end].sum()))]
+    lagging, rest, end = [], np.ones(len(shuffled), bool), ends[0]
+    for behind, next_end in zip(earliest[steps].tolist(), ends[1:], strict=True):
+        if (of_import[end:next_end] < behind).sum() >= MIN_PER_STRATUM:
+            members = rest & (of_import >= behind)
+            lagging.append(Stratum(shuffled[members], int(members[:end].sum())))
+            rest, end = rest & ~members, next_end
+    return [*lagging, Stratum(shuffled[rest], int(rest[:end].sum()))]
 
 
 def overtaken(shuffled: Array, imports: Array, blind: Array) -> Array:
-    """The photos that the audit has long gone past. `blind` holds those that were answered blind.
+    """Return the photos that the audit has long gone past. `blind` holds those that were answered blind.
 
     One of them that has no answer is open in the browser of somebody who does not review, and would otherwise cut the
     sample short. Only answers in its own import or a later one count, since it was there when those were dealt.
     """
-    place = np.zeros(len(imports), np.int32)
-    place[shuffled] = np.arange(len(shuffled))
+    position = np.zeros(len(imports), np.int32)
+    position[shuffled] = np.arange(len(shuffled))
     reached = np.zeros(imports.max(initial=0) + 1, np.int32)
-    for its in np.flatnonzero(np.bincount(imports)):  # their numbers are those of events, and so far apart
-        if len(places := np.sort(place[blind[imports[blind] >= its]])) >= _PATIENCE:
-            reached[its] = places[-_PATIENCE]
-    return np.asarray(shuffled[place[shuffled] < reached[imports[shuffled]]])
+    for number in np.flatnonzero(np.bincount(imports)):  # their numbers are those of events, and so far apart
+        if len(answered := np.sort(position[blind[imports[blind] >= number]])) >= _MAX_OVERTAKING:
+            reached[number] = answered[-_MAX_OVERTAKING]
+    return np.asarray(shuffled[position[shuffled] < reached[imports[shuffled]]])

@@ -43,8 +43,8 @@ def read(conn: Connection) -> ProjectStatus:
         unchecked_photos=conditions.get("unchecked", 0),
         problems=imports.count_left_out(conn) + unusable,
         simulated=project.is_simulated(conn),
-        reference=sources.reference and sources.title(sources.reference),
-        caption_reference=sources.captions and sources.title(sources.captions),
+        reference=sources.title(sources.reference) if sources.reference else None,
+        caption_reference=sources.title(sources.captions) if sources.captions else None,
         sources={sources.title(source): source for source in sources.sources},
     )
 

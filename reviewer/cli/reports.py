@@ -1,30 +1,28 @@
-"""A lead's commands: what is in line, how it is served, and what has come of it."""
+"""The commands `report` and `pseudonyms`."""
 
 import json
-import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.agreement import as_json as published
-from reviewer.agreement.privacy import Privacy
-from reviewer.agreement.report import PRECISION, Report
-from reviewer.cli.console import print_table, progress_bar, say
+from reviewer.cli.console import print_csv, progress_bar, project_of, say, show
 from reviewer.cli.export import NameExperts
 from reviewer.cli.status import AsJson, NoFallbacks
-from reviewer.export.tables import labels
-from reviewer.project import Project
+from reviewer.messages import Message
+from reviewer.services import reports, tables
+from reviewer.services.project import as_path
 
 app = typer.Typer()
 
-_CROPS = 5
+_MAX_CROPS = 5
 
 
 @app.command()
 def pseudonyms(context: typer.Context) -> None:
     """Print as CSV who is who in exports and reports."""
-    print_table(context.obj, labels.pseudonyms)
+    print_csv(tables.pseudonyms(project_of(context)))
 
 
 @app.command()
@@ -32,51 +30,48 @@ def report(
     context: typer.Context,
     as_json: AsJson = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the Agreement page to one file.")] = None,
-    precision: Annotated[float, typer.Option(help="Say how many more audits give ± this.")] = PRECISION,
+    precision: Annotated[float, typer.Option(help="Say how many more audits give ± this.")] = reports.PRECISION,
     no_fallbacks: NoFallbacks = False,
     name_experts: NameExperts = False,
     by: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Also group by this metadata.")] = None,
 ) -> None:
     """Count verdicts, and say how often each source agrees with the experts."""
-    project: Project = context.obj
+    options = reports.ReportOptions(not no_fallbacks, precision, name_experts, by or ())
     with progress_bar() as progress:
-        found = project._report(not no_fallbacks, precision, progress, sharing=Privacy(name_experts, by or ()))
+        figures = reports.report(project_of(context), progress, options=options)
     if html:
-        from reviewer.agreement import html as page  # Jinja, which no other command needs
-
-        page.write(found, Path(os.path.expanduser(html)))
-        say(f"Wrote {html}.")
+        reports.write_html(figures, as_path(html))
+        say(Message("agreement.written", file=html))
     if as_json:
-        print(json.dumps(published.as_json(found), indent=2))
+        print(json.dumps(reports.report_json(figures), indent=2))
     elif not html:
-        _print(found)
+        _show_summary(figures)
 
 
-def _print(found: Report) -> None:
-    if found.simulated:
-        print("This project is simulated.")
-    print(f"{found.work.accept:,} accept, {found.work.revise:,} revise, {found.work.reject:,} reject")
-    print(f"{found.audit.sampled:,} in the random audit: {found.audit.blind:,} blind, {found.audit.owed:,} owed")
-    shared = found.team.fields["diagnosis"]
-    if shared.fleiss_kappa is not None and shared.krippendorff_alpha is not None:
-        figures = f"Fleiss' kappa {shared.fleiss_kappa:.3f}, Krippendorff's alpha {shared.krippendorff_alpha:.3f}"
-        print(f"{shared.photos:,} answered by several experts: {figures}")
-    for source in found.sources:
-        print(f"\n{source.title}")
-        rated = {field: rate for field, rate in source.rates.items() if rate.n}
-        for field, rate in rated.items():
-            counts = f"{rate.agreed:,} of {rate.n:,}"
-            print(f"  {field:<10}{rate.rate:>7.1%}  {counts}, covering {rate.coverage:.0%} of reviewed photos")
-            if whole := source.estimates.get(field):
-                more = found.more_audits(whole)
-                needs = f"; about {more:,} more audits for ±{found.precision:.1%}" if more else ""
-                print(
-                    f"{'':<12}{whole.estimate:>7.1%}  of the whole dataset, {whole.low:.1%} to {whole.high:.1%}{needs}"
-                )
-        if worst := [its for its in found.crops if its.source == source.title and its.estimate is not None][:_CROPS]:
-            ranges = (f"{its.crop} {its.estimate:.0%} ({its.low:.0%} to {its.high:.0%})" for its in worst)
-            print(f"  Diagnosis by crop, the worst first: {', '.join(ranges)}")
-        if source.training and source.training.reviewed:
-            print(f"  It {source.training.in_words()}")
-        if not rated:
-            print("  no reviewed photo counts yet")
+def _show_summary(report: reports.Report) -> None:
+    if report.simulated:
+        show(Message("agreement.text.simulated"))
+    show(Message("agreement.text.verdicts", **report.work._asdict()))
+    show(Message("agreement.text.audit", **report.audit._asdict()))
+    if None not in (reliability := report.experts.fields["diagnosis"]):
+        show(Message("agreement.text.reliability", **reliability._asdict()))
+    for source in report.sources:
+        show(f"\n{source.title}")
+        show(Message("common.indented", items=_source_lines(report, source)))
+
+
+def _source_lines(report: reports.Report, source: reports.SourceReport) -> Iterator[Message]:
+    rates = {field: rate for field, rate in source.rates.items() if rate.n}
+    for field, rate in rates.items():
+        yield Message("agreement.text.rate", field=field, rate=rate.rate, coverage=rate.coverage, **rate._asdict())
+        if whole := source.estimates.get(field):
+            line, more = Message("agreement.text.estimate", **whole._asdict()), report.more_audits(whole)
+            with_more = Message("agreement.text.more_audits", estimate=line, count=more, precision=report.precision)
+            yield with_more if more else line
+    if crops := [row for row in report.crops if row.source == source.title and row.estimate is not None]:
+        worst = [Message("agreement.text.crop", **row._asdict()) for row in crops[:_MAX_CROPS]]
+        yield Message("agreement.text.worst_crops", crops=worst)
+    if source.trained_on and source.trained_on.reviewed:
+        yield source.trained_on.warning(source.title)
+    if not rates:
+        yield Message("agreement.text.no_rates")

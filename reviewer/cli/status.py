@@ -1,14 +1,13 @@
-"""Commands that read a project."""
+"""The commands `status`, `labels` and `decisions`."""
 
 import json
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import print_table
-from reviewer.export.tables import labels as tables
-from reviewer.export.tables import question_rows
-from reviewer.project import Project
+from reviewer.cli.console import print_csv, project_of, show
+from reviewer.messages import Message
+from reviewer.services import reports, tables
 
 app = typer.Typer()
 
@@ -19,18 +18,16 @@ NoFallbacks = Annotated[bool, typer.Option("--no-fallbacks", help="Leave out lab
 @app.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Count photos and decisions, and list the sources."""
-    project: Project = context.obj
-    found = project.status()
+    status = reports.status(project_of(context))
     if as_json:
-        print(json.dumps(found, indent=2))
+        print(json.dumps(reports.status_json(status), indent=2))
         return
-    if found["simulated"]:
-        print("This project is simulated.")
-    for count in ("photos", "decisions", "settled", "rejected", "disputed", "awaiting_review", "problems"):
-        print(f"{found[count]:>9,}  {count.replace('_', ' ')}")
-    for name, source in found["sources"].items():
-        role = ", under review" if name == found["reference"] else ""
-        print(f"{source['photos']:>9,}  labels from {name} ({source['kind']}{role})")
+    if status.simulated:
+        show(Message("agreement.text.simulated"))
+    show(Message("agreement.text.counts", **vars(status)))
+    for name, source in status.sources.items():
+        key = "agreement.text.reference" if name == status.reference else "agreement.text.source"
+        show(Message(key, photos=source.photos, name=name, kind=source.kind))
 
 
 @app.command()
@@ -40,13 +37,10 @@ def labels(
     questions: Annotated[bool, typer.Option("--questions", help="Print the questions and answers instead.")] = False,
 ) -> None:
     """Print a source's labels as CSV."""
-    project: Project = context.obj
-    table = question_rows.table if questions else tables.labels
-    print_table(project, lambda conn: table(project._handle.store, conn, source))
+    print_csv(tables.labels(project_of(context), source, questions=questions))
 
 
 @app.command()
 def decisions(context: typer.Context) -> None:
     """Print the experts' standing decisions as CSV."""
-    project: Project = context.obj
-    print_table(project, lambda conn: tables.standing_decisions(project._handle.store, conn))
+    print_csv(tables.decisions(project_of(context)))

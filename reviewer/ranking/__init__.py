@@ -1,1 +1,1 @@
-"""Which labels are most likely wrong: what the machines say of all photos, and what decisions have taught."""
+"""The order of the queue, with the labels that are most likely wrong first, and the filters that narrow it."""

@@ -1,28 +1,26 @@
-"""Copies of one picture whose labels differ. One of them at least is wrong."""
+"""Copies of one picture whose labels differ, so that at least one of them is wrong."""
 
 import numpy as np
 
 from reviewer.snapshot.final_arrays import Decided
-from reviewer.snapshot.snapshot import Array, Diagnoses, Snapshot
+from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot
 
 
-def find(snapshot: Snapshot, decided: Decided) -> Array:
-    """By photo. A settled photo counts with its final label, and a rejected or disputed one not at all."""
-    found, group = np.zeros(snapshot.size, bool), snapshot.arrays["copy of"]
-    if not group.any():
-        return found
+def find(snapshot: Snapshot, finals: Decided) -> Array:
+    """Flag such photos. A settled photo counts with its final label, and a rejected or disputed one not at all."""
+    conflicted, groups = np.zeros(snapshot.size, bool), snapshot.arrays["copy of"]
+    if not groups.any():
+        return conflicted
     labels = snapshot.reference.astype(np.int32)
-    settled, waiting = (
-        decided.where([its.status == status for its in decided.outcomes]) for status in ("settled", "awaiting review")
-    )
-    labels[decided.photos[~waiting]] = np.where(settled, decided.outcome + len(snapshot.saids), 0)[~waiting]
-    diagnoses = Diagnoses(decided.labels_after(snapshot))
-    members = (group > 0) & (diagnoses.problem > 0)[labels]
-    for parts in (diagnoses.crop, diagnoses.problem):
-        named = members & (parts > 0)[labels]
-        part = parts[labels[named]]
-        its = group[named]
-        one_of_them = np.zeros(snapshot.size, np.int32)
-        one_of_them[its] = part
-        found[its[part != one_of_them[its]]] = True
-    return np.asarray(found[group] & members)
+    settled = finals.where(lambda outcome: outcome.status == "settled")
+    labels[finals.photos[finals.where(lambda outcome: outcome.status != "awaiting review")]] = 0
+    labels[finals.photos[settled]] = finals.outcome[settled] + len(snapshot.saids)
+    diagnoses = DiagnosisCodes(finals.labels_after(snapshot))
+    copies = (groups > 0) & (diagnoses.problem > 0)[labels]
+    for codes in (diagnoses.crop, diagnoses.problem):
+        named = copies & (codes > 0)[labels]
+        group, code = groups[named], codes[labels[named]]
+        any_code_of_group = np.zeros(snapshot.size, np.int32)
+        any_code_of_group[group] = code
+        conflicted[group[code != any_code_of_group[group]]] = True
+    return np.asarray(conflicted[groups] & copies)

@@ -1,11 +1,11 @@
-"""From signals and decisions to an order. Pure: no database.
+"""The chance that each reference label is wrong, learned from the signals and the experts' decisions.
 
-A logistic regression that starts at `signals.PRIOR` and moves as far from it as the decisions warrant. Each label, and
-each label with its rival, gains a term of its own once the decisions show that classes differ by more than chance:
-that finds the classes that a source confuses without knowing it.
+It is a Bayesian logistic regression (Bishop 2006, Pattern Recognition and Machine Learning, section 4.5) whose prior is
+centred on the signals' prior weights. Each label, and each label with its rival, gains a random effect once classes
+differ by more than chance. That finds the classes that a source confuses without knowing it.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,106 +13,99 @@ from reviewer.labels.diagnosis import diagnosis, examined_diagnosis
 from reviewer.labels.normalize import GROUPS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer.ranking import judge_scores
-from reviewer.ranking.signals import PRIOR
 from reviewer.snapshot.final_arrays import Decided
-from reviewer.snapshot.snapshot import Array, Diagnoses, Snapshot
+from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot
+from reviewer_db.queries.report_rows import Outcome
 
-_STEPS = 10
-_PER_SIGNAL = 10  # labels found right, and as many found wrong, that fitting one weight takes: the usual rule of thumb
+_NEWTON_STEPS = 10
+_EVENTS_PER_VARIABLE = 10  # Peduzzi et al. 1996, Journal of Clinical Epidemiology 49:1373
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     order: Array
     """Photo ids, the most doubtful first."""
     odds: Array
-    """By photo, the log-odds that its label is wrong."""
+    """By photo, the log-odds that the label is wrong."""
     learned: Array
-    """By photo, how much of that is owed to how its class has fared."""
+    """By photo, the part of that which the random effects of its class contribute."""
 
 
-def lessons(snapshot: Snapshot, decided: Decided) -> tuple[Array, Array]:
-    """The photos on which experts have found the reference right or wrong, and which were wrong."""
-    diagnoses = Diagnoses(decided.labels_after(snapshot))
-    proposed, final = snapshot.reference[decided.photos], decided.outcome + len(snapshot.saids)
-    named = decided.where(
-        [
-            its.status == "settled" and examined_diagnosis(its.label, its.examined).problem not in (None, *GROUPS)
-            for its in decided.outcomes
-        ]
-    )
-    refuted = decided.where(
-        [its.reason == LABEL_WRONG and bool(diagnosis(its.label).problem) for its in decided.outcomes]
-    )
+def training_data(snapshot: Snapshot, finals: Decided) -> tuple[Array, Array]:
+    """Return the photos on which experts have found the reference right or wrong, and flags for the wrong ones."""
+
+    def names_problem(outcome: Outcome) -> bool:
+        problem = examined_diagnosis(outcome.label, outcome.examined).problem
+        return outcome.status == "settled" and problem not in (None, *GROUPS)
+
+    diagnoses = DiagnosisCodes(finals.labels_after(snapshot))
+    proposed, final = snapshot.reference[finals.photos], finals.outcome + len(snapshot.saids)
+    refuted = finals.where(lambda outcome: outcome.reason == LABEL_WRONG and bool(diagnosis(outcome.label).problem))
     same = diagnoses.same(proposed, final)
-    known = (diagnoses.problem[proposed] > 0) & (diagnoses.problem[final] > 0) & (named | refuted & same)
-    return decided.photos[known], (refuted | ~same)[known]
+    known = (diagnoses.problem[proposed] > 0) & (diagnoses.problem[final] > 0)
+    known &= finals.where(names_problem) | (refuted & same)
+    return finals.photos[known], (refuted | ~same)[known]
 
 
 def rank(snapshot: Snapshot, photos: Array, wrong: Array) -> Ranking:
+    """Fit the model to what `training_data` returned, and order all photos by it."""
     signals, code = snapshot.arrays["signals"], snapshot.diagnoses.code
-    label, rival = code[snapshot.reference], code[snapshot.arrays["rival"]]
-    pairs = label.astype(np.int64) * (code.max() + 1) + rival
-    met, pair = np.unique(np.append(pairs[photos], -1), return_inverse=True)
-    prior = np.array([PRIOR.get(name, 0) for name in snapshot.signals])
-    groups = [(label[photos], int(code.max()) + 1), (pair[:-1], len(met))]
-    weights, (of_label, of_pair) = _fit(signals[:, photos].astype(float), wrong, prior, groups)
-    place = np.searchsorted(met, pairs).clip(max=len(met) - 1)
-    learned = (of_label[label] + np.where(met[place] == pairs, of_pair[place], 0)).astype(np.float32)
-    odds = np.einsum("s,sp->p", weights.astype(np.float32), signals) + learned
-    # Equal doubts come from the far end of the random order, or the audit would find its photos seen already.
-    shuffled = snapshot.shuffled[::-1]
-    return Ranking(shuffled[np.argsort(-(odds + judge_scores.lift(snapshot))[shuffled], kind="stable")], odds, learned)
+    label = code[snapshot.reference]
+    pair = label.astype(np.int64) * (code.max() + 1) + code[snapshot.arrays["rival"]]
+    seen_pairs, pair_index = np.unique(np.append(pair[photos], -1), return_inverse=True)  # -1 keeps it from being empty
+
+    features = signals[:, photos].astype(float)
+    weights = _fit_weights(features, wrong, np.array(list(snapshot.signals.values())))
+    fitted = np.einsum("s,sp->p", weights, features)
+    by_label = _fit_effects(fitted, wrong, label[photos], int(code.max()) + 1)
+    by_pair = _fit_effects(fitted + by_label[label[photos]], wrong, pair_index[:-1], len(seen_pairs))
+
+    nearest = np.searchsorted(seen_pairs, pair).clip(max=len(seen_pairs) - 1)
+    effects = (by_label[label] + np.where(seen_pairs[nearest] == pair, by_pair[nearest], 0)).astype(np.float32)
+    log_odds = np.einsum("s,sp->p", weights.astype(np.float32), signals) + effects
+    # Ties come from the far end of the random order, or the audit would find that its photos were seen already.
+    shuffled, priority = snapshot.shuffled[::-1], log_odds + judge_scores.boost(snapshot)
+    return Ranking(shuffled[np.argsort(-priority[shuffled], kind="stable")], log_odds, effects)
 
 
-def _fit(signals: Array, wrong: Array, prior: Array, groups: list[tuple[Array, int]]) -> tuple[Array, list[Array]]:
-    """The most probable weights, and then each group's terms on what those leave unexplained."""
-    weights = _weights(signals, wrong, prior)
-    odds, terms = np.einsum("s,sp->p", weights, signals), []
-    for group, count in groups:
-        terms.append(_terms(odds, wrong, group, count))
-        odds = odds + terms[-1][group]
-    return weights, terms
+def _fit_weights(features: Array, wrong: Array, prior_mean: Array) -> Array:
+    """Return the most probable weights, by Newton's method. Each has variance 1 once there are decisions enough.
 
-
-def _weights(signals: Array, wrong: Array, prior: Array) -> Array:
-    """By Newton's method. Each is normal about its prior with variance 1, once there are decisions enough to fit it.
-
-    The constant, which comes first, and the scale of the whole are freer still. Neither changes the order, and so a
-    source that is merely better or worse than was assumed leaves the order as it is.
+    The intercept and the overall scale are freer. Neither changes the order, so a source that is merely better or
+    worse than was assumed leaves the order as it is.
     """
-    lean = np.append(0, prior[1:])
-    enough = min(wrong.sum(), (~wrong).sum()) >= _PER_SIGNAL * (len(prior) - 1)
-    spread = np.eye(len(prior)) * (1 if enough else 1e-9) + np.outer(lean, lean) / 4
-    spread[0, 0] += 9
-    pull, weights = np.linalg.inv(spread), prior.copy()
-    for _ in range(_STEPS if len(wrong) else 0):
-        chance = _chance(np.einsum("s,sp->p", weights, signals))
-        curvature = np.einsum("sp,tp->st", signals * chance * (1 - chance), signals) + pull
-        step = np.linalg.solve(curvature, np.einsum("sp,p->s", signals, wrong - chance) - pull @ (weights - prior))
+    slopes = np.append(0, prior_mean[1:])
+    enough = min(wrong.sum(), (~wrong).sum()) >= _EVENTS_PER_VARIABLE * (len(prior_mean) - 1)
+    prior_covariance = np.eye(len(prior_mean)) * (1 if enough else 1e-9) + np.outer(slopes, slopes) / 4
+    prior_covariance[0, 0] += 9
+    prior_precision, weights = np.linalg.inv(prior_covariance), prior_mean.copy()
+    for _ in range(_NEWTON_STEPS if len(wrong) else 0):
+        p = _sigmoid(np.einsum("s,sp->p", weights, features))
+        gradient = np.einsum("sp,p->s", features, wrong - p) - prior_precision @ (weights - prior_mean)
+        hessian = np.einsum("sp,tp->st", features * p * (1 - p), features) + prior_precision
+        step = np.linalg.solve(hessian, gradient)
         weights += step / max(1, np.abs(step).max())  # a full step overshoots where the prior is far from the truth
     return weights
 
 
-def _terms(odds: Array, wrong: Array, group: Array, count: int) -> Array:
-    """Normal about 0, with the variance that the groups show by the method of moments.
+def _fit_effects(offset: Array, wrong: Array, group: Array, groups: int) -> Array:
+    """Return each group's random effect. Their variance comes from the score statistic (Lin 1997, Biometrika 84:309).
 
-    Three standard errors are taken off it and not two, because the question is asked again every few decisions.
+    Three standard errors are taken off it and not two, because the test is repeated every few decisions.
     """
 
-    def slopes(terms: Array) -> tuple[Array, Array]:
-        chance = _chance(odds + terms[group])
-        return np.bincount(group, wrong - chance, count), np.bincount(group, chance * (1 - chance), count)
+    def derivatives(effects: Array) -> tuple[Array, Array]:
+        p = _sigmoid(offset + effects[group])
+        return np.bincount(group, wrong - p, groups), np.bincount(group, p * (1 - p), groups)
 
-    terms = np.zeros(count)
-    slope, curvature = slopes(terms)
-    information = curvature @ curvature + 1e-9
-    variance = min(1, (slope @ slope - curvature.sum()) / information - 3 * np.sqrt(2 / information))
-    for _ in range(_STEPS if variance > 0 else 0):
-        terms += ((slope - terms / variance) / (curvature + 1 / variance)).clip(-1, 1)
-        slope, curvature = slopes(terms)
-    return terms
+    effects = np.zeros(groups)
+    gradient, hessian = derivatives(effects)
+    information = hessian @ hessian + 1e-9
+    variance = min(1, (gradient @ gradient - hessian.sum()) / information - 3 * np.sqrt(2 / information))
+    for _ in range(_NEWTON_STEPS if variance > 0 else 0):
+        effects += ((gradient - effects / variance) / (hessian + 1 / variance)).clip(-1, 1)
+        gradient, hessian = derivatives(effects)
+    return effects
 
 
-def _chance(odds: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-odds)))
+def _sigmoid(log_odds: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

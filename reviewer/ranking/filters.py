@@ -1,4 +1,4 @@
-"""Which photos a reviewer asks for."""
+"""The filters that narrow the queue, and the options that they offer."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import normalize, splits
 from reviewer.labels.diagnosis import alphabetical, diagnosis
 from reviewer.labels.source_list import SourceList, gives_diagnoses, gives_labels
+from reviewer.messages import Message
 from reviewer.ranking import copy_conflicts
 from reviewer.snapshot.final_arrays import Decided
 from reviewer.snapshot.snapshot import Array, Snapshot, fits
@@ -32,7 +33,10 @@ IN_QUEUE = ("awaiting review", "skipped")
 
 @dataclass(frozen=True)
 class Filter:
-    """`crop` and `disease` are those of `source`. With none: the final label's if settled, else the reference's."""
+    """Browsers store these fields as JSON, so their names must stay.
+
+    `crop` and `disease` are those of `source`. With none, they are a settled photo's own, or else the reference's.
+    """
 
     status: Wanted = "awaiting review"
     source: str | None = None
@@ -52,95 +56,85 @@ class Filter:
 def asked_for(
     status: str, source: str | None, crop: str | None, disease: str | None, facets: Mapping[str, str]
 ) -> Filter:
-    """From a user's words."""
+    """Return the filter for what a user typed."""
     for known in STATUSES:
         if normalize.words(status.replace("-", " ")) == known:
             return Filter(known, source, crop, disease, tuple(facets.items()))
-    raise ReviewerError(f"There is no status called {status!r}. Choose from: {', '.join(STATUSES)}.")
+    raise ReviewerError("ranking.no_such_status", status=status, statuses=STATUSES)
 
 
-def matching(wanted: Filter, snapshot: Snapshot, lineup: SourceList, decided: Decided) -> Array:
-    """By photo."""
-    crop, problem = _named(wanted, lineup)
-    found, labels = snapshot.exists, snapshot.reference
+def matching(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: Decided) -> Array:
+    """Flag the photos that pass the filter."""
+    named, passes, labels = _canonical(wanted, sources), snapshot.exists, snapshot.reference
     if wanted.source:
-        source = lineup.find(wanted.source)
-        said = snapshot.of("said", source.id) if snapshot.has(source.id) else np.zeros_like(labels)
-        found = found & (said > 0)
+        source = sources.find(wanted.source)
+        proposed = snapshot.column("label", source.id) if snapshot.has(source.id) else np.zeros_like(labels)
+        passes &= proposed > 0
         if gives_diagnoses(source):
-            labels = said
+            labels = proposed
     for name, value in wanted.facets:
         if name not in snapshot.facets:
-            known = ", ".join(snapshot.facets) or "none"
-            raise ReviewerError(f"Photos cannot be chosen by {name!r}. This project's metadata: {known}.")
-        alike = [_spelled(name, its or "") == _spelled(name, value) for its in snapshot.facets[name]]
-        found &= np.array(alike)[snapshot.facet(name)]
+            columns = list(snapshot.facets) or Message("ranking.no_columns")
+            raise ReviewerError("ranking.no_such_column", name=name, columns=columns)
+        alike = [_normalized(name, known or "") == _normalized(name, value) for known in snapshot.facets[name]]
+        passes &= np.array(alike)[snapshot.facet(name)]
     by_final = not wanted.source and wanted.status not in (*IN_QUEUE, "disputed", "rejected", "conflicting copies")
-    if (crop or problem) and not by_final:
-        found &= snapshot.saying(labels, crop, problem)
-    if wanted.status == "conflicting copies":
-        return np.asarray(found & copy_conflicts.find(snapshot, decided))
-    rows = _of_status(wanted.status, snapshot, decided)
     if by_final:
-        rows &= decided.where([fits(diagnosis(its.label), crop, problem) for its in decided.outcomes])
-    if wanted.final:
-        rows &= decided.where([diagnosis(its.label) == wanted.final for its in decided.outcomes])
-    listed = np.zeros(snapshot.size, bool)
-    listed[decided.photos[rows]] = True
-    return np.asarray(found & (~listed if wanted.status in IN_QUEUE else listed))
+        passes[finals.photos] &= finals.where(lambda outcome: fits(outcome.label, named))
+    elif any(named):
+        passes &= snapshot.naming(labels, named)
+    if wanted.final and wanted.status not in (*IN_QUEUE, "conflicting copies"):
+        passes[finals.photos] &= finals.where(lambda outcome: diagnosis(outcome.label) == wanted.final)
+    return np.asarray(passes & _with_status(wanted.status, snapshot, finals))
 
 
-def require_known(wanted: Filter, snapshot: Snapshot, lineup: SourceList, decided: Decided) -> None:
-    """A misspelt name must not pass for an empty queue."""
+def require_known(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: Decided) -> None:
+    """Refuse a name that the project does not use, so that a misspelling cannot pass for an empty queue."""
     for split in (value for name, value in wanted.facets if name == "split"):
-        splits.chosen([split], [its for its in snapshot.facets["split"] if its])
-    met = map(diagnosis, decided.labels_after(snapshot))
-    for name, known in zip(_named(wanted, lineup), zip(*met, strict=True), strict=True):
+        splits.chosen([split], list(filter(None, snapshot.facets["split"])))
+    named, in_use = _canonical(wanted, sources), list(map(diagnosis, finals.labels_after(snapshot)))
+    for name, known in ((named.crop, {d.crop for d in in_use}), (named.problem, {d.problem for d in in_use})):
         if name and name not in known:
-            raise ReviewerError(f"No label in this project names {name!r}. `reviewer names` lists the names.")
-
-
-def _spelled(facet: str, value: str) -> str:
-    return normalize.words(splits.usual(value) if facet == "split" else value)
-
-
-def _named(wanted: Filter, lineup: SourceList) -> Diagnosis:
-    crop = wanted.crop and lineup.vocabulary.name("crop", normalize.name(wanted.crop) or "")
-    return Diagnosis(
-        crop, wanted.disease and lineup.vocabulary.name("problem", normalize.name(wanted.disease) or "", crop)
-    )
-
-
-def _of_status(status: Wanted, snapshot: Snapshot, decided: Decided) -> Array:
-    """The rows that have it or, for photos in the queue, those that do not."""
-    if status in IN_QUEUE:
-        return decided.where([its.status != "awaiting review" for its in decided.outcomes])
-    if not status.endswith("captions"):
-        return decided.where([its.status == status for its in decided.outcomes])
-    settled = decided.where([its.status == "settled" for its in decided.outcomes])
-    if status == "new captions":
-        offered = snapshot.arrays["caption"][decided.photos]
-        return np.asarray(settled & (offered > 0) & (offered != decided.offered))
-    return np.asarray(settled & decided.where([f"{its.caption_state} captions" == status for its in decided.outcomes]))
+            raise ReviewerError("ranking.no_such_name", name=name)
 
 
 def options(
-    snapshot: Snapshot, lineup: SourceList, decided: Decided, columns: Collection[str], besides: Sequence[str] = ()
+    snapshot: Snapshot, sources: SourceList, finals: Decided, columns: Collection[str], hidden: Sequence[str] = ()
 ) -> Mapping[str, object]:
-    """What the filters offer, of the metadata only `columns`, and how many photos have each status."""
-    used = np.flatnonzero(np.bincount(snapshot.reference)).tolist()
-    settled = (its.label for its in decided.outcomes if its.status == "settled")
-    said = {diagnosis(label) for label in (*(snapshot.saids[place].label for place in used), *settled)}
-    having = {
-        its: copy_conflicts.find(snapshot, decided)
-        if its == "conflicting copies"
-        else _of_status(its, snapshot, decided)
-        for its in STATUSES
-        if its not in (*IN_QUEUE, *besides)
-    }
+    """Return what the filters offer, of the metadata only `columns`, and how many photos have each status."""
+    proposed = (snapshot.saids[index].label for index in np.flatnonzero(np.bincount(snapshot.reference)).tolist())
+    settled = (outcome.label for outcome in finals.outcomes if outcome.status == "settled")
+    statuses = [status for status in STATUSES if status not in (*IN_QUEUE, *hidden)]
     return {
-        "statuses": {status: int(flags.sum()) for status, flags in having.items()},
-        "sources": [lineup.title(source) for source in lineup.sources if gives_labels(source)],
-        "diagnoses": sorted(said - {Diagnosis()}, key=alphabetical),
+        "statuses": {status: int(_with_status(status, snapshot, finals).sum()) for status in statuses},
+        "sources": [sources.title(source) for source in sources.sources if gives_labels(source)],
+        "diagnoses": sorted(set(map(diagnosis, (*proposed, *settled))) - {Diagnosis()}, key=alphabetical),
         "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items() if name in columns},
     }
+
+
+def _with_status(status: Wanted, snapshot: Snapshot, finals: Decided) -> Array:
+    """Flag the photos that have a status. Who skipped what is not known here, so "skipped" is the whole queue."""
+    if status == "conflicting copies":
+        return copy_conflicts.find(snapshot, finals)
+    if status == "new captions":
+        offered = snapshot.arrays["caption"][finals.photos]
+        rows = finals.where(lambda outcome: outcome.status == "settled") & (offered > 0) & (offered != finals.offered)
+    elif status.endswith("captions"):
+        rows = finals.where(lambda outcome: outcome.status == "settled" and status.startswith(outcome.caption_state))
+    else:
+        rows = finals.where(lambda outcome: outcome.status == ("awaiting review" if status in IN_QUEUE else status))
+    flags = np.full(snapshot.size, status in IN_QUEUE)
+    flags[finals.photos] = rows
+    return flags
+
+
+def _normalized(facet: str, value: str) -> str:
+    return normalize.words(splits.usual(value) if facet == "split" else value)
+
+
+def _canonical(wanted: Filter, sources: SourceList) -> Diagnosis:
+    """Return the filter's crop and disease under the project's names for them."""
+    crop = wanted.crop and sources.vocabulary.name("crop", normalize.name(wanted.crop) or "")
+    problem = wanted.disease and sources.vocabulary.name("problem", normalize.name(wanted.disease) or "", crop)
+    return Diagnosis(crop, problem)

@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,10 +22,9 @@ from reviewer_db.queries import events, photos
 
 T = TypeVar("T")
 
-LEARNS_EVERY = 10
-"""Events between one ranking and the next."""
-_SMALL = 3000  # photos that are read in about a tenth of a second
-_REST = 20  # times as long as a ranking took, before the next
+EVENTS_BETWEEN_RANKINGS = 10
+MAX_PHOTOS_IN_PROCESS = 3000  # these are read in about a tenth of a second, and more go to a worker
+_PAUSE_FACTOR = 20  # the pause after a large ranking, in multiples of the time that it took
 _RETRY_S = 20
 
 
@@ -41,109 +39,111 @@ class Ranked(NamedTuple):
 
 
 class Ranker:
+    """Given `progress`, a method works in this process. Without it, a large project's work goes to a worker."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._snapshot: Snapshot | None = None
         self._ranked: Ranked | None = None
-        self._building, self._working = threading.Lock(), threading.Lock()
-        self._helpers: set[Worker[Any]] = set()
+        self._building, self._in_background = threading.Lock(), threading.Lock()
+        self._workers: set[Worker[Any]] = set()
         self._closed = False
-        self._rests_until = 0.0
+        self._paused_until = 0.0
 
     def snapshot(self, progress: Progress | None = None) -> Snapshot:
-        """As the project is now. With nobody to show `progress` to, a large one is made by a process of its own."""
+        """Return the snapshot of the project as it is now: from memory, from the cache, or built afresh."""
         with self._building:
             with self._store.read() as conn:
                 stamp, last_id = build.stamp(conn, source_list.load(conn)), photos.last_id(conn)
             if self._snapshot and self._snapshot.stamp == stamp:
                 return self._snapshot
-            found = snapshot.load(self._store.cache, stamp)
-            if found is None and progress is None and last_id > _SMALL:
-                found = snapshot.load(self._store.cache, self._apart(partial(_built, self._store)))
-            self._snapshot = found or build.build(self._store, progress or silent)
+            cached = snapshot.load(self._store.cache, stamp)
+            if cached is None and progress is None and last_id > MAX_PHOTOS_IN_PROCESS:
+                cached = snapshot.load(self._store.cache, self._in_worker(partial(_build_cache, self._store)))
+            self._snapshot = cached or build.build(self._store, progress or silent)
             return self._snapshot
 
     def rank(self, progress: Progress | None = None) -> Ranked:
-        """With every decision so far. `progress` chooses the process, as for `snapshot`."""
-        made = self.snapshot(progress)
-        started, is_apart = time.monotonic(), progress is None and made.last_id > _SMALL
-        found = self._apart(partial(_from_cache, self._store, made.stamp)) if is_apart else None
-        self._ranked = Ranked(made, *(found or _learned(self._store, made)))
-        self._rests_until = time.monotonic() + _REST * (time.monotonic() - started)
+        """Return a ranking that has learned from every decision so far."""
+        current = self.snapshot(progress)
+        started, needs_worker = time.monotonic(), progress is None and _is_large(current)
+        fitted = self._in_worker(partial(_fit_from_cache, self._store, current.stamp)) if needs_worker else None
+        self._ranked = Ranked(current, *(fitted or _fit(self._store, current)))
+        self._paused_until = time.monotonic() + _PAUSE_FACTOR * (time.monotonic() - started)
         return self._ranked
 
     def current(self) -> Ranked:
-        """With every decision so far, though its order may not have learned from the last."""
-        made, ranked = self.snapshot(), self._ranked
-        if ranked is None or ranked.snapshot is not made:
+        """Return every final label so far, with an order that may not have learned from the latest."""
+        current, ranked = self.snapshot(), self._ranked
+        if ranked is None or ranked.snapshot is not current:
             return self.rank()
         with self._store.read() as conn:
-            seq = events.last(conn)
-            finals = (
-                ranked.decided
-                if seq == ranked.seq
-                else final_arrays.load(conn, source_list.load(conn).vocabulary, made.size)
-            )
+            if (seq := events.last(conn)) == ranked.seq:
+                return ranked
+            finals = final_arrays.load(conn, source_list.load(conn).vocabulary, current.size)
         return ranked._replace(decided=finals, seq=seq)
 
-    def latest(self, conn: Connection, lineup: source_list.SourceList) -> Ranked | None:
-        """The ranking at hand. In a large project it can be behind, or missing, while the next is being made."""
-        ranked = self._ranked
-        if ranked and ranked.snapshot.last_id > _SMALL and time.monotonic() < self._rests_until:
+    def latest(self, conn: Connection, sources: source_list.SourceList) -> Ranked | None:
+        """Return the ranking at hand. In a large project it can be behind, or missing, while the next is made."""
+        ranked, is_paused = self._ranked, time.monotonic() < self._paused_until
+        if ranked and is_paused and _is_large(ranked.snapshot):
             return ranked
-        outdated = ranked is None or ranked.snapshot.stamp != build.stamp(conn, lineup)
-        if outdated or (ranked and events.last(conn) - ranked.seq >= LEARNS_EVERY):
-            if photos.last_id(conn) <= _SMALL:
+        outdated = ranked is None or ranked.snapshot.stamp != build.stamp(conn, sources)
+        if outdated or (ranked and events.last(conn) - ranked.seq >= EVENTS_BETWEEN_RANKINGS):
+            if photos.last_id(conn) <= MAX_PHOTOS_IN_PROCESS:
                 return self.rank()
-            if time.monotonic() >= self._rests_until and self._working.acquire(blocking=False):
-                threading.Thread(target=self._work, name="ranker", daemon=True).start()
+            if not is_paused and self._in_background.acquire(blocking=False):
+                threading.Thread(target=self._rank_in_background, name="ranker", daemon=True).start()
         return ranked
 
     def close(self) -> None:
         self._closed = True
-        for helper in list(self._helpers):
-            helper.kill()
-        with self._working:
+        for worker in list(self._workers):
+            worker.kill()
+        with self._in_background:  # waits for that thread to end
             pass
 
-    def _work(self) -> None:
+    def _rank_in_background(self) -> None:
         try:
             self.rank()
         except ReviewerError as error:
-            self._rests_until = time.monotonic() + _RETRY_S
+            self._paused_until = time.monotonic() + _RETRY_S
             if not self._closed:
                 logging.getLogger(__name__).warning("Ranking paused: %s", error)
         finally:
-            self._working.release()
+            self._in_background.release()
 
-    def _apart(self, work: Callable[..., T]) -> T:
-        self._helpers.add(helper := Worker(work))
+    def _in_worker(self, work: Callable[[Progress], T]) -> T:
+        self._workers.add(worker := Worker(work))
         try:
             if self._closed:
-                helper.kill()
-            return helper.result()
+                worker.kill()
+            return worker.result()
         finally:
-            self._helpers.remove(helper)
+            self._workers.remove(worker)
 
 
-_Learned = tuple[error_model.Ranking, final_arrays.Decided, int, Array]
+_Fitted = tuple[error_model.Ranking, final_arrays.Decided, int, Array]  # a `Ranked` without the bulky snapshot
 
 
-def _built(store: Store, progress: Progress) -> str:
+def _is_large(current: Snapshot) -> bool:
+    return current.size - 1 > MAX_PHOTOS_IN_PROCESS
+
+
+def _build_cache(store: Store, progress: Progress) -> str:
     return build.build(store, progress).stamp
 
 
-def _learned(store: Store, made: Snapshot) -> _Learned:
+def _fit(store: Store, current: Snapshot) -> _Fitted:
     with store.read() as conn:
         seq = events.last(conn)
-        finals = final_arrays.load(conn, source_list.load(conn).vocabulary, made.size)
-    ranking = error_model.rank(made, *error_model.lessons(made, finals))
-    conflicting = copy_conflicts.find(made, finals)
-    is_first = conflicting[ranking.order]
-    order = np.append(ranking.order[is_first], ranking.order[~is_first])
-    return replace(ranking, order=order), finals, seq, conflicting
+        finals = final_arrays.load(conn, source_list.load(conn).vocabulary, current.size)
+    ranking = error_model.rank(current, *error_model.training_data(current, finals))
+    conflicting = copy_conflicts.find(current, finals)
+    order = ranking.order[np.argsort(~conflicting[ranking.order], kind="stable")]
+    return ranking._replace(order=order), finals, seq, conflicting
 
 
-def _from_cache(store: Store, stamp: str, progress: Progress) -> _Learned | None:
-    made = snapshot.load(store.cache, stamp)
-    return None if made is None else _learned(store, made)
+def _fit_from_cache(store: Store, stamp: str, progress: Progress) -> _Fitted | None:
+    cached = snapshot.load(store.cache, stamp)
+    return _fit(store, cached) if cached else None

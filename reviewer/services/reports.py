@@ -1,12 +1,67 @@
 """A project's status, and the report on how far its sources and its experts agree."""
 
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.agreement import as_json, html
 from reviewer.agreement import status as project_status
+from reviewer.agreement.options import PRECISION as PRECISION
+from reviewer.agreement.options import ReportOptions as ReportOptions
+from reviewer.agreement.report import Report as Report
+from reviewer.agreement.report import SourceReport as SourceReport
+from reviewer.agreement.report import build
 from reviewer.agreement.status import ProjectStatus as ProjectStatus
+from reviewer.errors import ReviewerError
+from reviewer.jobs import worker
+from reviewer.jobs.progress import Progress, silent
+from reviewer.labels import source_list
+from reviewer.ranking.filters import Filter as Filter
+from reviewer.ranking.filters import matching
+from reviewer.services import jobs
 from reviewer.services.project import ProjectHandle
 
-status_json = project_status.as_json
+status_json, report_json, report_table = project_status.as_json, as_json.as_json, as_json.table
+html_fragment, html_document = html.fragment, html.document
+_GALLERY_SIZE = 60
+
+
+@dataclass(frozen=True)
+class Gallery:
+    count: int
+    photos: list[int]
 
 
 def status(project: ProjectHandle) -> ProjectStatus:
     with project.store.read() as conn:
         return project_status.read(conn)
+
+
+def report(project: ProjectHandle, progress: Progress = silent, *, options: ReportOptions) -> Report:
+    snapshot = project.queue.ranker.snapshot(progress)
+    with project.store.read() as conn:
+        return build(conn, project.folder.name, snapshot, options)
+
+
+def report_for_page(project: ProjectHandle, options: ReportOptions) -> Report:
+    """Return the report without slowing the reviewers: a large project's is computed in a worker."""
+    if project.queue.ranker.snapshot().size > worker.LARGE:
+        return jobs.compute(project, partial(report, options=options))
+    return report(project, options=options)
+
+
+def write_html(report: Report, file: Path) -> None:
+    try:
+        file.write_text(html.document(report), encoding="utf-8")
+    except OSError as error:
+        raise ReviewerError("agreement.not_written", file=file, cause=error.strerror) from error
+
+
+def gallery(project: ProjectHandle, wanted: Filter) -> Gallery:
+    """Return how many photos pass a filter, such as a cell of the confusion matrix, and the first of them."""
+    ranked = project.queue.ranker.current()
+    with project.store.read() as conn:
+        ids = np.flatnonzero(matching(wanted, ranked.snapshot, source_list.load(conn), ranked.decided))
+    return Gallery(len(ids), ids[:_GALLERY_SIZE].tolist())

@@ -1,166 +1,182 @@
 """Making a snapshot from the database."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 
 import numpy as np
 
 from reviewer.garbage_collection import seldom_collected
 from reviewer.jobs.progress import Progress
-from reviewer.labels import mentions, provenance, source_list
+from reviewer.labels import provenance, source_list
+from reviewer.labels.source_list import SourceList
+from reviewer.messages import Message
 from reviewer.photos.copies import search
-from reviewer.ranking import judge_scores, signals
-from reviewer.ranking.host_range import HostRange
-from reviewer.snapshot import snapshot, source_arrays
-from reviewer.snapshot.snapshot import Array, Diagnoses, Said, Snapshot
-from reviewer.snapshot.source_arrays import Voice
+from reviewer.snapshot import signals, snapshot, source_arrays
+from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot, SourceLabel
+from reviewer.snapshot.source_arrays import SourceArrays
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import photos, project, sources
+from reviewer_db.bulk import hash_id
+from reviewer_db.queries import photos, project, scores
+from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Source
 
-_FACETS, _VALUES = 30, 1000  # metadata with more values than this names photos, and does not group them
+LOW_SCORE = 5.5
+"""A judge's score under this, the middle of the scale, is low."""
+_MAX_FACETS, _MAX_VALUES = 30, 1000  # metadata with more values than this names photos, and does not group them
 
 
-def stamp(conn: Connection, lineup: source_list.SourceList) -> str:
-    return snapshot.stamp_of(project.uid(conn), project.counts(conn).edition, lineup)
+def stamp(conn: Connection, sources: SourceList) -> str:
+    """Return a name for the cache that differs whenever the snapshot would."""
+    layout = (snapshot.CACHE_FORMAT, [(name, prior) for name, (prior, _) in signals.SIGNALS.items()])
+    references = [source and source.id for source in (sources.reference, sources.captions, *sources.earlier_captions)]
+    versions = [(source.id, source.fingerprint, source.photos) for source in sources.sources]
+    state = (project.uid(conn), project.counts(conn).edition, versions, references, sources.vocabulary.changes)
+    return f"{hash_id((layout, state)):x}"
 
 
 @seldom_collected()
 def build(store: Store, progress: Progress) -> Snapshot:
+    """Read every source's labels into a snapshot, and cache it."""
     with store.read() as conn:
-        lineup, size = source_list.load(conn), photos.last_id(conn) + 1
-        arrays, facets = _photos(conn, size)
-        places: dict[Said, int] = {}
-        heard = {}
-        for done, source in enumerate(lineup.sources):
-            progress("Reading the sources' labels", done, len(lineup.sources))
-            heard[source.id] = source_arrays.read(conn, lineup, source, size, places)
-        saids = [Said(), *places]
-        diagnoses = Diagnoses([said.label for said in saids])
-        newest: dict[str, Voice] = defaultdict(lambda: Voice.silent(size))
-        for source in filter(source_list.gives_diagnoses, lineup.sources):
-            newest[source.name] = heard[source.id].over(newest[source.name])
-        groups = search.groups(conn, size)
-        trained = {its.id: search.spread(groups, sources.trained(conn, its.id)) for its in lineup.sources}
-        known, unaware = _hindsight(conn, lineup, heard, trained)
-        arrays |= {f"trained {id}": its for id, its in trained.items() if its.any()}
-        arrays |= {f"known {id}": its for id, its in known.items()}
-        for source in filter(source_list.gives_labels, lineup.sources):
-            arrays |= _of_source(source, heard[source.id], unaware, diagnoses)
+        sources, size = source_list.load(conn), photos.last_id(conn) + 1
+        arrays, facets = _photo_arrays(conn, size)
+        indices: dict[SourceLabel, int] = {}
+        by_id = {}
+        for done, source in enumerate(sources.sources):
+            progress(Message("ranking.reading_labels"), done, len(sources.sources))
+            by_id[source.id] = source_arrays.read(conn, sources, source, size, indices)
+        labels = [SourceLabel(), *indices]
+        diagnoses = DiagnosisCodes([entry.label for entry in labels])
 
-        versions = _versions(lineup, lineup.reference)
-        reference = reduce(lambda base, id: heard[id].over(base), versions, Voice.silent(size))
-        others = {name: its for name, its in newest.items() if not lineup.reference or name != lineup.reference.name}
-        author = _caption_authors(lineup, heard, size)
-        author[(diagnoses.problem[reference.said] == 0) & reference.voted & np.isin(author, versions)] = 0
-        hosts = HostRange(lineup.vocabulary)
-        # Captions that were written for the experts' corrections would tell the ranking of those.
-        unguided = np.where(
-            np.isin(author, [its.id for its in lineup.sources if source_list.is_written(its)]), 0, author
-        )
-        found = signals.of_reference(reference, others, diagnoses) | {
-            "odd pair": np.array([hosts.mismatch(said.label) for said in saids])[reference.said],
-            "odd caption": _odd_captions(conn, unguided, saids, reference.said),
-            "fallback": np.array([said.fallback for said in saids])[reference.said],
-        }
-        found = {name: values for name, values in found.items() if np.nan_to_num(values).any()}
-        arrays |= {
-            "reference": reference.said,
-            "copy of": groups,
-            "rival": signals.rival(reference, others.values(), diagnoses),
-            "caption": sum((its.caption * (author == id) for id, its in heard.items()), np.zeros(size, np.uint32)),
-            "signals": np.stack([np.nan_to_num(values).astype(np.float32) for values in found.values()]),
-        }
-        arrays |= judge_scores.poor(conn, lineup, arrays["caption"])
-        made = Snapshot(stamp(conn, lineup), saids, facets, list(found), arrays)
-    snapshot.save(store.cache, made)
-    return made
+        arrays["copy of"] = search.groups(conn, size)
+        trained_on = {id: search.spread(arrays["copy of"], source_queries.trained(conn, id)) for id in by_id}
+        answered_before, independent = _late_sources(conn, sources, by_id, trained_on)
+        arrays |= {f"trained on {id}": flags for id, flags in trained_on.items() if flags.any()}
+        arrays |= {f"answered before {id}": flags for id, flags in answered_before.items()}
+        for source in filter(source_list.gives_labels, sources.sources):
+            arrays |= _columns(source, by_id[source.id], independent, diagnoses)
+
+        versions = _versions(sources, sources.reference)
+        reference = reduce(lambda base, id: by_id[id].over(base), versions, SourceArrays.empty(size))
+        others: dict[str, SourceArrays] = defaultdict(lambda: SourceArrays.empty(size))
+        for source in filter(source_list.gives_diagnoses, sources.sources):
+            if source.id not in versions:
+                others[source.name] = by_id[source.id].over(others[source.name])
+        arrays["reference"], arrays["rival"] = reference.label, _rival(reference, others.values(), diagnoses)
+
+        author = _caption_authors(sources, by_id, size)
+        author[(diagnoses.problem[reference.label] == 0) & reference.voted & np.isin(author, versions)] = 0
+        arrays["caption"] = sum((by_id[id].caption * (author == id) for id in by_id), np.zeros(size, np.uint32))
+        arrays |= _low_scores(conn, sources, arrays["caption"])
+        # Captions that were written for the experts' corrections would leak those into the signals.
+        author[np.isin(author, [source.id for source in filter(source_list.is_written, sources.sources)])] = 0
+        inputs = signals.Inputs(conn, sources.vocabulary, labels, diagnoses, reference, others, author)
+        priors, arrays["signals"] = signals.compute(inputs)
+        built = Snapshot(stamp(conn, sources), labels, facets, priors, arrays)
+    snapshot.save(store.cache, built)
+    return built
 
 
-def _photos(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, list[str | None]]]:
+def _photo_arrays(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, list[str | None]]]:
+    """Return each photo's random draw, import and facets, and each facet's values."""
     arrays: dict[str, Array] = {"draw": np.zeros(size, np.int64), "import": np.zeros(size, np.int32)}
     codes: dict[str, Array] = {}
     values: dict[str, dict[str | None, int]] = {}
     for batch in photos.described(conn):
         ids, draws, imports, splits, metadata = map(list, zip(*batch, strict=True))
         arrays["draw"][ids], arrays["import"][ids] = draws, imports
-        for name in dict.fromkeys(["split", *(key for its in metadata if its for key in its)]):
-            if name not in values and len(codes) < _FACETS:
+        for name in dict.fromkeys(["split", *(key for row in metadata if row for key in row)]):
+            if name not in values and len(codes) < _MAX_FACETS:
                 values[name], codes[name] = {None: 0}, np.zeros(size, np.int16)
             if name in codes:
-                column = splits if name == "split" else [its and its.get(name) for its in metadata]
-                known = values[name]
-                codes[name][ids] = [known.setdefault(value or None, len(known)) for value in column]
-                if len(known) > _VALUES:
+                column = splits if name == "split" else [row and row.get(name) for row in metadata]
+                codes[name][ids] = [values[name].setdefault(value or None, len(values[name])) for value in column]
+                if len(values[name]) > _MAX_VALUES:
                     del codes[name]
     facets = {name: list(values[name]) for name in codes if len(values[name]) > 1}
-    return arrays | {f"facet {place}": codes[name] for place, name in enumerate(facets)}, facets
+    return arrays | {f"facet {index}": codes[name] for index, name in enumerate(facets)}, facets
 
 
-def _hindsight(
-    conn: Connection, lineup: source_list.SourceList, heard: Mapping[int, Voice], trained: Mapping[int, Array]
-) -> tuple[dict[int, Array], dict[str, Voice]]:
-    """By source, the photos whose answers it may have been trained on; and by name, the voices with no such photo.
+def _late_sources(
+    conn: Connection, sources: SourceList, by_id: Mapping[int, SourceArrays], trained_on: Mapping[int, Array]
+) -> tuple[dict[int, Array], dict[str, SourceArrays]]:
+    """Return the photos whose answers each late source may have learned from, and the other sources by name.
 
     A version that only repeats an earlier one on the decided photos has learned nothing from them.
     """
-    known: dict[int, Array] = {}
-    unaware: dict[str, Voice] = {}
-    for source in lineup.sources:
-        size = len(trained[source.id])
-        voice, earlier = heard[source.id], unaware.get(source.name) or Voice.silent(size)
+    answered_before: dict[int, Array] = {}
+    independent: dict[str, SourceArrays] = {}
+    for source in sources.sources:
+        size = len(trained_on[source.id])
+        this, earlier = by_id[source.id], independent.get(source.name) or SourceArrays.empty(size)
         decided = np.zeros(size, bool)
-        decided[list(sources.decided_before(conn, source.id))] = True
-        decided &= (voice.said > 0) & (trained[source.id] | (provenance.TRAINING not in source.origin))
-        parts = ("said", "caption", "confidence")
-        if all(np.array_equal(getattr(voice, its)[decided], getattr(earlier, its)[decided], True) for its in parts):
-            unaware[source.name] = voice.over(earlier)
+        decided[list(source_queries.decided_before(conn, source.id))] = True
+        decided &= (this.label > 0) & (trained_on[source.id] | (provenance.TRAINING not in source.origin))
+        pairs = ((this.label, earlier.label), (this.caption, earlier.caption), (this.confidence, earlier.confidence))
+        if all(np.array_equal(new[decided], old[decided], equal_nan=True) for new, old in pairs):
+            independent[source.name] = this.over(earlier)
         else:
-            known[source.id] = decided
-    return known, unaware
+            answered_before[source.id] = decided
+    return answered_before, independent
 
 
-def _of_source(source: Source, voice: Voice, unaware: Mapping[str, Voice], diagnoses: Diagnoses) -> dict[str, Array]:
-    others = [its for name, its in unaware.items() if name != source.name]
-    arrays = {
-        f"said {source.id}": voice.said,
-        f"confidence {source.id}": voice.confidence,
-        f"caption {source.id}": voice.caption,
-        f"trust {source.id}": signals.trust(voice.said, voice.confidence, others, diagnoses),
-    }
+def _columns(
+    source: Source, own: SourceArrays, independent: Mapping[str, SourceArrays], diagnoses: DiagnosisCodes
+) -> dict[str, Array]:
+    """Return the arrays that `Snapshot.column` gives for a source and its members."""
+
+    def trust(labels: Array, confidence: Array) -> Array:
+        """Return how likely each label is right by the machines alone: the audit's control variate."""
+        support = (other.support(labels, diagnoses) for name, other in independent.items() if name != source.name)
+        mean = signals.nanmean((confidence, signals.nanmean(support, len(labels))), len(labels))
+        return np.nan_to_num(mean, nan=0.5).astype(np.float16)
+
+    arrays = {f"{name} {source.id}": getattr(own, name) for name in ("label", "confidence", "caption")}
+    arrays[f"trust {source.id}"] = trust(own.label, own.confidence)
     for member in range(len(source.members)):
-        votes = voice.others[:, member].copy()
-        arrays[f"said {source.id} {member}"] = votes
-        arrays[f"trust {source.id} {member}"] = signals.trust(votes, voice.support(votes, diagnoses), others, diagnoses)
+        arrays[f"label {source.id} {member}"] = votes = own.others[:, member].copy()
+        arrays[f"trust {source.id} {member}"] = trust(votes, own.support(votes, diagnoses))
     return arrays
 
 
-def _versions(lineup: source_list.SourceList, source: Source | None) -> list[int]:
-    """Those that stand in for `source` where it has no proposal, the least preferred first, and last itself."""
-    return (
-        [*(its.id for its in lineup.sources if its.name == source.name and its != source), source.id] if source else []
-    )
+def _rival(reference: SourceArrays, others: Iterable[SourceArrays], diagnoses: DiagnosisCodes) -> Array:
+    """Return the label that is most strongly put in place of the reference's, where there is one."""
+    best, strength = np.zeros_like(reference.label), np.zeros(len(reference.label))
+    for source in (reference, *others):
+        for labels in (source.label, *(source.others.T if source.voted.any() else ())):
+            share = np.nan_to_num(source.support(labels, diagnoses)) * ~diagnoses.same(labels, reference.label)
+            best, strength = np.where(share > strength, labels, best), np.maximum(share, strength)
+    return best
 
 
-def _caption_authors(lineup: source_list.SourceList, heard: Mapping[int, Voice], size: int) -> Array:
-    """The source of the caption that each review starts from."""
-    found = np.zeros(size, np.int32)
-    for source in (lineup.reference, *reversed(lineup.earlier_captions), lineup.captions):
-        author, captioned = np.zeros(size, np.int32), np.zeros(size, bool)
-        for id in _versions(lineup, source):
-            covered = heard[id].said > 0
-            author[covered], captioned[covered] = id, heard[id].caption[covered] > 0
-        found[captioned] = author[captioned]
-    return found
+def _versions(sources: SourceList, source: Source | None) -> list[int]:
+    """Return the ids of the versions that stand in for `source`, the least preferred first, and last its own."""
+    if source is None:
+        return []
+    return [*(other.id for other in sources.sources if other.name == source.name and other != source), source.id]
 
 
-def _odd_captions(conn: Connection, author: Array, saids: list[Said], labels: Array) -> Array:
-    found, reader = np.zeros(len(author), bool), mentions.load(conn)
-    authors, places = author.tolist(), labels.tolist()
-    for source in set(authors) - {0}:
-        for photo, caption in sources.captions(conn, source):
-            if authors[photo] == source and reader.contradicting(caption, saids[places[photo]].label):
-                found[photo] = True
-    return found
+def _caption_authors(sources: SourceList, by_id: Mapping[int, SourceArrays], size: int) -> Array:
+    """Return the source of the caption that each photo's review starts from."""
+    authors = np.zeros(size, np.int32)
+    for source in (sources.reference, *reversed(sources.earlier_captions), sources.captions):
+        version, captioned = np.zeros(size, np.int32), np.zeros(size, bool)
+        for id in _versions(sources, source):
+            covered = by_id[id].label > 0
+            version[covered], captioned[covered] = id, by_id[id].caption[covered] > 0
+        authors[captioned] = version[captioned]
+    return authors
+
+
+def _low_scores(conn: Connection, sources: SourceList, captions: Array) -> dict[str, Array]:
+    """Return the judges' mean score by photo where it is low, and else 0. Only the captions under review count."""
+    newest = {source.name: source.id for source in sources.sources if "scores" in source.fields}
+    arrays = {}
+    for subject in ("captions", "answers") if newest else ():
+        arrays[f"low {subject}"] = means = np.zeros(len(captions), np.float16)
+        for photo, digest, mean in scores.means(conn, subject, list(newest.values()), LOW_SCORE):
+            if subject != "captions" or captions[photo] == digest:
+                means[photo] = mean
+    return arrays

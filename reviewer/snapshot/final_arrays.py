@@ -1,6 +1,7 @@
 """Every final label, as arrays beside a snapshot's."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,37 +13,37 @@ from reviewer_db.queries.report_rows import Outcome
 from reviewer_db.records import Label
 
 
-@dataclass(frozen=True)
-class Decided:
-    """A row for each photo that has a final label, in no order."""
+class Decided(NamedTuple):
+    """A row for each photo that has a final label, in no order. `outcome` is an index into `outcomes`."""
 
     outcomes: list[Outcome]
     photos: Array
     outcome: Array
-    """Its place in `outcomes`."""
     caption: Array
     offered: Array
+    """The digest of the caption that the review started from, as `caption` is of the one that it ended with."""
 
-    def where(self, flags: list[bool]) -> Array:
-        """A flag for each outcome, made one for each row."""
-        return np.array(flags, bool)[self.outcome]
+    def where(self, test: Callable[[Outcome], bool]) -> Array:
+        """Flag the rows whose outcome passes the test."""
+        return np.array([test(outcome) for outcome in self.outcomes], bool)[self.outcome]
 
     def labels_after(self, snapshot: Snapshot) -> list[Label]:
-        """The snapshot's labels and then the outcomes', so that both can be compared by their places in one list."""
-        return [said.label for said in snapshot.saids] + [its.label for its in self.outcomes]
+        """Return the snapshot's labels and then the outcomes', so that both can be compared by index in one list."""
+        return [entry.label for entry in snapshot.saids] + [outcome.label for outcome in self.outcomes]
 
 
-def numbers(joined: str) -> Array:
-    return np.fromstring(joined, np.int64, sep=",")
+def parse_numbers(lists: Iterable[str]) -> Array:
+    """Return all the numbers in these comma-separated lists."""
+    return np.fromstring(",".join(lists), np.int64, sep=",")
 
 
 def load(conn: Connection, vocabulary: Vocabulary, size: int) -> Decided:
-    """Photos that came after the snapshot of `size` was made are left out."""
+    """Read the final labels of the photos that a snapshot of this size holds."""
     groups = list(report_rows.outcomes(conn))
-    places: dict[Outcome, int] = {}
-    codes = [places.setdefault(its._replace(label=vocabulary.read(its.label)), len(places)) for its, *_ in groups]
-    photos, captions, offered = (numbers(",".join(str(group[at]) for group in groups)) for at in (1, 2, 3))
-    outcome = np.repeat(np.array(codes, np.int64), [group[1].count(",") + 1 for group in groups])
-    kept = photos < size
-    digests = (its[kept].astype(np.uint32) for its in (captions, offered))
-    return Decided(list(places), photos[kept], outcome[kept], *digests)
+    indices: dict[Outcome, int] = {}
+    renamed = (outcome._replace(label=vocabulary.read(outcome.label)) for outcome, *_ in groups)
+    codes = np.array([indices.setdefault(outcome, len(indices)) for outcome in renamed], np.int64)
+    photos, captions, offered = (parse_numbers(str(group[column]) for group in groups) for column in (1, 2, 3))
+    outcome, kept = np.repeat(codes, [ids.count(",") + 1 for _, ids, *_ in groups]), photos < size
+    digests = (column[kept].astype(np.uint32) for column in (captions, offered))
+    return Decided(list(indices), photos[kept], outcome[kept], *digests)

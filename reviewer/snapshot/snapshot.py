@@ -1,7 +1,4 @@
-"""What the machines say of every photo, as arrays indexed by photo id. Nothing that an expert said goes into it.
-
-It is made once for each state of the sources and names, and kept in the project's cache.
-"""
+"""Every source's labels as arrays indexed by photo id, and their cache on disk. No expert's answer goes into them."""
 
 import json
 import shutil
@@ -11,63 +8,62 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis, given
 from reviewer.labels.normalize import CANNOT_TELL
-from reviewer.labels.source_list import SourceList
 from reviewer.storage import disk
-from reviewer_db.bulk import hash_id
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-_LAYOUT, _ABOUT = 6, "about.json"
+CACHE_FORMAT = 7
+"""Raise this whenever an array changes in name or meaning. It is in the stamp, so older caches are then rebuilt."""
+_INDEX = "about.json"
 
 
-class Said(NamedTuple):
-    """A proposal less its caption, as it reads today."""
+class SourceLabel(NamedTuple):
+    """A proposal's label without the caption, under today's names."""
 
     label: Label = Label()
     voted: bool = False
     fallback: bool = False
 
 
-class Diagnoses:
-    """Compares the diagnoses of many labels at once. A label is given by its place in the list."""
+class DiagnosisCodes:
+    """The crop, problem and diagnosis of each label in a list, as numbers. 0 stands for none or "cannot tell"."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
-        said = [diagnosis(label) for label in labels]
-        crops, problems = (
-            [None if part == CANNOT_TELL else part for part in parts] for parts in zip(*said, strict=True)
-        )
-        self.crop, self.problem = coded(crops)[1], coded(problems)[1]
-        self.listed, self.code = coded([its if problem else None for its, problem in zip(said, problems, strict=True)])
+        diagnoses = [diagnosis(label) for label in labels]
+        self.crop = encode([None if d.crop == CANNOT_TELL else d.crop for d in diagnoses])[1]
+        self.problem = encode([None if d.problem == CANNOT_TELL else d.problem for d in diagnoses])[1]
+        self.listed, self.code = encode([None if d.problem in (None, CANNOT_TELL) else d for d in diagnoses])
 
     def same(self, one: Array, other: Array) -> Array:
-        """Whether both name one problem, on crops that do not differ."""
-        problem, crop, theirs = self.problem[one], self.crop[one], self.crop[other]
-        found: Array = (problem > 0) & (problem == self.problem[other]) & ((crop == theirs) | (crop * theirs == 0))
-        return found
+        """Return whether the labels at these indices name one problem, on crops that do not differ."""
+        problem, crop, other_crop = self.problem[one], self.crop[one], self.crop[other]
+        crops_fit = (crop == other_crop) | (crop * other_crop == 0)
+        return np.asarray((problem > 0) & (problem == self.problem[other]) & crops_fit)
 
 
-def coded(values: Sequence[Any]) -> tuple[list[Any], Array]:
-    """The different values, None first, and the place of each of `values` among them."""
-    places: dict[Any, int] = {None: 0}
-    codes = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
-    return list(places), codes
+def encode(values: Sequence[Any]) -> tuple[list[Any], Array]:
+    """Return the distinct values, None first, and the index of each of `values` among them."""
+    indices: dict[Any, int] = {None: 0}
+    codes = np.array([indices.setdefault(value, len(indices)) for value in values], np.int32)
+    return list(indices), codes
 
 
 @dataclass(frozen=True)
 class Snapshot:
     stamp: str
-    saids: Sequence[Said]
-    """Arrays of labels hold places in this list. The first stands for no proposal."""
+    saids: Sequence[SourceLabel]
+    """The distinct labels, which the arrays refer to by index. The first stands for no proposal."""
     facets: Mapping[str, Sequence[str | None]]
-    """The values of the split and of each kind of metadata, None first."""
-    signals: Sequence[str]
+    """The values of the split and of each column of metadata, None first."""
+    signals: Mapping[str, float]
+    """The name and prior weight of each row of the array "signals"."""
     arrays: Mapping[str, Array]
 
     @property
@@ -75,13 +71,8 @@ class Snapshot:
         return len(self.arrays["draw"])
 
     @property
-    def last_id(self) -> int:
-        return self.size - 1
-
-    @property
     def exists(self) -> Array:
-        found: Array = self.arrays["import"] > 0
-        return found
+        return np.asarray(self.arrays["import"] > 0)
 
     @property
     def reference(self) -> Array:
@@ -89,8 +80,8 @@ class Snapshot:
         return self.arrays["reference"]
 
     @cached_property
-    def diagnoses(self) -> Diagnoses:
-        return Diagnoses([said.label for said in self.saids])
+    def diagnoses(self) -> DiagnosisCodes:
+        return DiagnosisCodes([entry.label for entry in self.saids])
 
     @cached_property
     def shuffled(self) -> Array:
@@ -99,64 +90,66 @@ class Snapshot:
         return ids[np.argsort(self.arrays["draw"][ids])]
 
     def has(self, source: int) -> bool:
-        return f"said {source}" in self.arrays
+        return f"label {source}" in self.arrays
 
-    def of(self, what: str, source: int, member: int | None = None) -> Array:
-        """A source's or a member's `said` or `trust`, or a source's `confidence` or `caption`."""
-        return self.arrays[f"{what} {source}" if member is None else f"{what} {source} {member}"]
+    def column(
+        self, name: Literal["label", "trust", "confidence", "caption"], source: int, member: int | None = None
+    ) -> Array:
+        """Return one of a source's arrays. A council's member has only a label and a trust."""
+        return self.arrays[f"{name} {source}" if member is None else f"{name} {source} {member}"]
 
-    def known(self, source: int) -> Array | None:
-        """By photo, whether experts had answered before the source came. None where it cannot have learned of any."""
-        return self.arrays.get(f"known {source}")
+    def answered_before(self, source: int) -> Array | None:
+        """Flag the photos whose answers the source may have learned from. Return None if there are none."""
+        return self.arrays.get(f"answered before {source}")
 
-    def trained(self, source: int) -> Array | None:
-        """By photo, whether the source's model was trained on it or on a copy. None where none is known to be."""
-        return self.arrays.get(f"trained {source}")
+    def trained_on(self, source: int) -> Array | None:
+        """Flag the photos that the source's model was trained on, and their copies. Return None if there are none."""
+        return self.arrays.get(f"trained on {source}")
 
     def signal(self, name: str, photo: int) -> float:
-        return float(self.arrays["signals"][self.signals.index(name), photo]) if name in self.signals else 0
+        return float(self.arrays["signals"][list(self.signals).index(name), photo]) if name in self.signals else 0
 
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]
 
-    def saying(self, labels: Array, crop: str | None, problem: str | None) -> Array:
-        """Which of `labels` give this crop and this problem. None stands for any."""
-        return np.array([fits(diagnosis(said.label), crop, problem) for said in self.saids])[labels]
+    def naming(self, labels: Array, wanted: Diagnosis) -> Array:
+        """Flag those of `labels` that fit the diagnosis."""
+        return np.array([fits(entry.label, wanted) for entry in self.saids])[labels]
 
 
-def fits(said: Diagnosis, crop: str | None, problem: str | None) -> bool:
-    return crop in (None, said.crop) and problem in (None, said.problem)
-
-
-def stamp_of(uid: str, edition: int, lineup: SourceList) -> str:
-    """Differs whenever a snapshot would."""
-    references = [its and its.id for its in (lineup.reference, lineup.captions, *lineup.earlier_captions)]
-    sources = [(source.id, source.fingerprint, source.photos) for source in lineup.sources]
-    return f"{hash_id((_LAYOUT, uid, edition, sources, references, lineup.vocabulary.changes)):x}"
+def fits(label: Label, wanted: Diagnosis) -> bool:
+    """Return whether the label has this crop and this problem, where None stands for any."""
+    return wanted.crop in (None, label.crop) and wanted.problem in (None, diagnosis(label).problem)
 
 
 def load(cache: Path, stamp: str) -> Snapshot | None:
-    """Its arrays are mapped, so that a process holds only those that it uses."""
+    """Return the cached snapshot, if it is whole. The arrays are mapped, so a process holds only those it uses."""
     folder = cache / "labels" / stamp
     try:
-        saids, facets, signals, names = json.loads((folder / _ABOUT).read_bytes())
-        arrays = {name: np.asarray(np.load(folder / f"{at}.npy", mmap_mode="r")) for at, name in enumerate(names)}
-    except (OSError, ValueError, EOFError):
+        index = json.loads((folder / _INDEX).read_bytes())
+        arrays = {name: np.load(folder / f"{n}.npy", mmap_mode="r") for n, name in enumerate(index["arrays"])}
+        labels = [_source_label(**entry) for entry in index["labels"]]
+    except (OSError, ValueError, EOFError, TypeError, KeyError):
         return None
-    labels = [Said(Label(*its)._replace(further=tuple(its[3])), *marks) for its, *marks in saids]
-    return Snapshot(stamp, labels, facets, signals, arrays)
+    return Snapshot(stamp, labels, index["facets"], index["signals"], {k: np.asarray(v) for k, v in arrays.items()})
+
+
+def _source_label(label: Mapping[str, Any], voted: bool, fallback: bool) -> SourceLabel:
+    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in label.items()}
+    return SourceLabel(Label(**values), voted, fallback)
 
 
 def save(cache: Path, snapshot: Snapshot) -> None:
-    """In place of the one before. A full disk only makes the next use slower."""
+    """Replace the cached snapshot. A full disk only makes the next use slower."""
     folder = cache / "labels"
     scratch = folder / uuid.uuid4().hex
+    labels = [entry._asdict() | {"label": given(entry.label)} for entry in snapshot.saids]
+    index = {"labels": labels, "facets": snapshot.facets, "signals": snapshot.signals, "arrays": list(snapshot.arrays)}
     with suppress(OSError):
         scratch.mkdir(parents=True)
-        about = [snapshot.saids, snapshot.facets, snapshot.signals, list(snapshot.arrays)]
-        (scratch / _ABOUT).write_bytes(json.dumps(about).encode())
-        for at, array in enumerate(snapshot.arrays.values()):
-            np.save(scratch / f"{at}.npy", array, allow_pickle=False)
+        (scratch / _INDEX).write_bytes(json.dumps(index).encode())
+        for n, array in enumerate(snapshot.arrays.values()):
+            np.save(scratch / f"{n}.npy", array, allow_pickle=False)
         for file in scratch.iterdir():
             disk.sync(file)  # or a power cut could leave zeros that pass for labels
         for old in set(folder.iterdir()) - {scratch}:

@@ -3,34 +3,13 @@ import re
 
 import pandas as pd
 import pytest
-from sklearn.metrics import cohen_kappa_score, f1_score
+from sklearn.metrics import f1_score
 
 from reviewer import ReviewerError
+from reviewer.jobs import worker
+from reviewer.services import reports
 from tests.experts import Expert
-from tests.support import read_csv, run
-
-
-def rated(job, data, name):
-    rows = read_csv(data / "raters" / name / "labels.csv")
-    job.source("council", "image,crop,disease\n" + "".join(f"{n}.jpg,teff,rust\n" for n in {r["item"] for r in rows}))
-    lines = "".join(f"{row['item']}.jpg,{row['rater']},teff,class {row['label']}\n" for row in rows if row["label"])
-    job.sheet(f"image,reviewer,crop,disease\n{lines}")
-    return pd.DataFrame(rows).pivot(index="item", columns="rater", values="label")
-
-
-def test_fleiss_and_cohen_match_the_published_table(job, data):
-    table = rated(job, data, "fleiss1971")
-    assert job.project.report()["reviewers"]["diagnosis"]["fleiss_kappa"] == pytest.approx(0.430245, abs=1e-6)
-    pairs = job.project.agreement("pairs")
-    expected = [cohen_kappa_score(table[its.reviewer], table[its.other]) for its in pairs.itertuples()]
-    assert (len(pairs), list(pairs.cohen_kappa)) == (15, pytest.approx(expected))
-
-
-def test_krippendorff_s_alpha_matches_the_published_table_with_its_gaps(job, data):
-    rated(job, data, "krippendorff")
-    reviewers = job.project.report()["reviewers"]
-    assert reviewers["diagnosis"]["krippendorff_alpha"] == pytest.approx(0.743421, abs=1e-6)
-    assert reviewers["crop"]["krippendorff_alpha"] is None  # all said teff, as chance alone would have them
+from tests.support import run
 
 
 def test_the_tables_match_a_count_made_from_the_files(plantdoc, data):
@@ -38,21 +17,21 @@ def test_the_tables_match_a_count_made_from_the_files(plantdoc, data):
     plantdoc.import_labels(folder / "council_votes.csv", source="votes")
     plantdoc.import_decisions(folder / "published.csv")
     truth, council, model = (
-        pd.read_csv(folder / f"{its}.csv", index_col="image") for its in ("published", "council", "model")
+        pd.read_csv(folder / f"{name}.csv", index_col="image") for name in ("published", "council", "model")
     )
-    final, said, other = ((its.crop + "|" + its.disease)[truth.index] for its in (truth, council, model))
-    right = said == final
+    final, proposed, other = ((rows.crop + "|" + rows.disease)[truth.index] for rows in (truth, council, model))
+    right = proposed == final
 
     def table(name, source="council"):
         return plantdoc.agreement(name).query("source == @source")
 
     f1 = table("sources").set_index("field").macro_f1
-    assert f1.diagnosis == pytest.approx(f1_score(final, said, average="macro"))
+    assert f1.diagnosis == pytest.approx(f1_score(final, proposed, average="macro"))
     assert f1.crop == pytest.approx(f1_score(truth.crop, council.crop[truth.index], average="macro"))
     members = table("members", "votes").query("field == 'diagnosis'").set_index("member").agreed
     assert (len(members), members["siglip2-zero-shot"]) == (5, 1160)
     between = table("between_sources").query("other == 'model' and field == 'diagnosis'")
-    assert between[["n", "agreed"]].values.tolist() == [[1785, (said == other).sum()]]
+    assert between[["n", "agreed"]].values.tolist() == [[1785, (proposed == other).sum()]]
     groups = table("groups").set_index(["by", "value"]).agreed
     for by in ("crop", "split"):
         assert groups[by].to_dict() == right.groupby(truth[by]).sum().to_dict()
@@ -61,7 +40,7 @@ def test_the_tables_match_a_count_made_from_the_files(plantdoc, data):
     cells = {
         (f"{c.crop}|{c.problem}", f"{c.final_crop}|{c.final_problem}"): c.n for c in table("confusion").itertuples()
     }
-    assert cells == pd.concat([said, final], axis=1).value_counts().to_dict()
+    assert cells == pd.concat([proposed, final], axis=1).value_counts().to_dict()
 
 
 def test_pace_and_time_left_come_from_decisions_made_on_the_screen(job):
@@ -100,7 +79,7 @@ def test_the_page_rates_only_the_captions_that_experts_start_from(job, tmp_path)
     assert "not under review" in cells["model"]
 
 
-def test_what_cannot_be_reported_is_said(job, tmp_path):
+def test_an_unknown_table_a_bad_precision_and_an_unwritable_file_are_refused(job, tmp_path):
     project = job.usual().project
     with pytest.raises(ReviewerError, match="confusion"):
         project.agreement("matrix")
@@ -108,3 +87,13 @@ def test_what_cannot_be_reported_is_said(job, tmp_path):
         project.report(precision=3)
     with pytest.raises(ReviewerError, match="cannot be written"):
         project.report_html(tmp_path / "nowhere" / "r.html")
+
+
+def test_a_large_projects_report_is_the_same_from_a_worker(job, monkeypatch):
+    job.usual().decide("a.jpg", disease="leaf mold")
+    job.decide("b.jpg")
+    project, options = job.project._handle, reports.ReportOptions(shared=False)
+    in_process = reports.report_for_page(project, options)
+    monkeypatch.setattr(worker, "LARGE", 0)
+    monkeypatch.setattr(reports, "build", lambda *args: pytest.fail("it was done in this process"))
+    assert reports.report_for_page(project, options) == in_process

@@ -27,12 +27,12 @@ def test_a_lead_reads_the_estimate_picks_a_precision_opens_a_cell_and_saves_the_
 
     page.get_by_text("What council confuses").click()
     cell = page.locator(".matrix .mixed button").first
-    _, said, final = json.loads(cell.get_attribute("data-cell"))
+    _, proposed, final = json.loads(cell.get_attribute("data-cell"))
     cell.click()
     expect(screen.dialog.locator("img")).to_have_count(int(cell.inner_text()))
     screen.dialog.locator("img").last.click()
     expect(screen.part("opinions")).to_contain_text(", ".join(final))
-    expect(screen.part("table")).to_contain_text(said[1])
+    expect(screen.part("table")).to_contain_text(proposed[1])
     expect(screen.part("opinions")).to_be_visible()
 
 
@@ -44,7 +44,7 @@ def test_the_report_follows_the_last_tick(job, app):
     without = page.get_by_label("Leave out labels that fell back")
     without.check()
     expect(page.locator("#agreement")).to_contain_text("1 vendor fallback")
-    slow = Delay.of_handler(job, page, "agreement_page.read")
+    slow = Delay.of_handler(job, page, "agreement.read")
     without.uncheck()
     slow.wait()
     without.check()

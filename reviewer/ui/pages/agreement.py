@@ -1,11 +1,9 @@
-"""The Agreement page. Its downloads and the buttons that open photos are answered by static/leads.js."""
+"""The Agreement page. Its downloads and the buttons that open photos are answered by the page's script."""
 
 import gradio as gr
 
-from reviewer.agreement import html
-from reviewer.agreement.report import PRECISION
+from reviewer.services import reports
 from reviewer.ui.components.html import UNQUEUED, render
-from reviewer.ui.jobs import api
 from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
@@ -13,18 +11,18 @@ from reviewer.ui.workspace import Workspace
 def build(workspace: Workspace, tab: gr.Tab) -> None:
     page = gr.HTML(render("counting"), elem_id="agreement", apply_default_css=False, js_on_load=ON_ACTION)
     label = "Leave out labels that fell back to a vendor's output"
-    without = gr.Checkbox(label=label, container=False, visible=False, elem_id="without-fallbacks")
-    precision = gr.State(PRECISION)
+    no_fallbacks = gr.Checkbox(label=label, container=False, visible=False, elem_id="without-fallbacks")
+    precision = gr.State(reports.PRECISION)
 
-    def read(without: bool, precision: float) -> tuple[str, gr.Checkbox]:
+    def read(no_fallbacks: bool, precision: float) -> tuple[str, gr.Checkbox]:
         if (project := workspace.current()) is None:
             return render("counting"), gr.Checkbox(visible=False)
-        found = api(project)._report(not without, precision, None)
-        return html.fragment(found, live=True), gr.Checkbox(visible=found.has_fallbacks)
+        report = reports.report_for_page(project, reports.ReportOptions(not no_fallbacks, precision, shared=False))
+        return reports.html_fragment(report, live=True), gr.Checkbox(visible=report.has_fallbacks)
 
-    def choose(without: bool, chosen: gr.SelectData) -> tuple[str, float]:
-        return read(without, share := float(chosen.value["share"]))[0], share
+    def choose_precision(no_fallbacks: bool, chosen: gr.SelectData) -> tuple[str, float]:
+        return read(no_fallbacks, share := float(chosen.value["share"]))[0], share
 
-    causes = [tab.select, without.input]
-    gr.on(causes, read, [without, precision], [page, without], js=AFTER_SAVING, trigger_mode="always_last", **UNQUEUED)
-    page.select(choose, without, [page, precision], **UNQUEUED)
+    triggers, inputs = [tab.select, no_fallbacks.input], [no_fallbacks, precision]
+    gr.on(triggers, read, inputs, [page, no_fallbacks], js=AFTER_SAVING, trigger_mode="always_last", **UNQUEUED)
+    page.select(choose_precision, no_fallbacks, [page, precision], **UNQUEUED)

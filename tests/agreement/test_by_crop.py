@@ -17,12 +17,12 @@ def test_with_every_photo_decided_each_crop_has_its_count_and_the_worst_is_first
         photos[row["crop"]] += 1
         right[row["crop"]] += truth[row["image"]] == (row["crop"], row["disease"])
     plantdoc.import_decisions(data / "plantdoc" / "published.csv")
-    found, shares = by_crop(plantdoc), {crop: right[crop] / photos[crop] for crop in photos}
-    assert (found.photos.to_dict(), found.wrong.to_dict()) == (photos, {c: photos[c] - right[c] for c in photos})
+    crops, shares = by_crop(plantdoc), {crop: right[crop] / photos[crop] for crop in photos}
+    assert (crops.photos.to_dict(), crops.wrong.to_dict()) == (photos, {c: photos[c] - right[c] for c in photos})
     for figure in ("estimate", "low", "high"):
-        assert found[figure].to_dict() == pytest.approx(shares)
+        assert crops[figure].to_dict() == pytest.approx(shares)
     worst = min(shares, key=shares.get)
-    assert found.index[0] == worst
+    assert crops.index[0] == worst
     assert f"the worst first: {worst} {shares[worst]:.0%}" in run(plantdoc.folder, "report").stdout
 
 
@@ -30,22 +30,22 @@ def test_errors_that_the_queue_hunted_down_give_a_crop_no_estimate(job, plantdoc
     truth = truth_of(data / "plantdoc" / "published.csv")
     rows = "".join(f'"{image}",{",".join(truth[image])}\n' for image in plantdoc.queue(limit=300).image)
     job.sheet("image,crop,disease\n" + rows)
-    found = by_crop(plantdoc)
-    assert (found.reviewed.sum(), round(1 - found.wrong.sum() / 300, 2)) == (300, 0.26)
-    assert found.estimate.isna().all()
+    crops = by_crop(plantdoc)
+    assert (crops.reviewed.sum(), round(1 - crops.wrong.sum() / 300, 2)) == (300, 0.26)
+    assert crops.estimate.isna().all()
 
 
 def test_a_crop_is_estimated_as_the_simulation_does_once_it_has_ten_checks(plantdoc, data, monkeypatch):
-    monkeypatch.setattr("reviewer.ranking.ranker.LEARNS_EVERY", 1)
+    monkeypatch.setattr("reviewer.ranking.ranker.EVENTS_BETWEEN_RANKINGS", 1)
     published = data / "plantdoc" / "published.csv"
     simulated = Simulation(plantdoc, published).run(Scenario(served=200, learns_every=1, about="tomato")).estimate
     Expert(plantdoc, truth_of(published), ahead=1).review(200)
-    found = by_crop(plantdoc)
-    tomato = found.loc["tomato"]
+    crops = by_crop(plantdoc)
+    tomato = crops.loc["tomato"]
     possible = 1 - tomato.wrong / tomato.photos
     assert (tomato.low, tomato.high) == pytest.approx((simulated.low, min(simulated.high, possible)))
-    assert list(found.estimate.notna()) == list(found.audited >= 10)
-    assert found.estimate.isna().any()
+    assert list(crops.estimate.notna()) == list(crops.audited >= 10)
+    assert crops.estimate.isna().any()
 
 
 def test_an_estimate_never_claims_more_than_the_errors_found_leave_possible(job):
@@ -59,8 +59,8 @@ def test_an_estimate_never_claims_more_than_the_errors_found_leave_possible(job)
 
 def test_a_small_crop_that_is_reviewed_in_full_needs_no_sample(job):
     job.usual().sheet("image,crop,disease\nc.jpg,apple,rust\nd.jpg,apple,healthy")
-    found = by_crop(job.project)
-    assert (list(found.index), found.estimate.apple, found.estimate.isna().tomato) == (["apple", "tomato"], 0.5, True)
+    crops = by_crop(job.project)
+    assert (list(crops.index), crops.estimate.apple, crops.estimate.isna().tomato) == (["apple", "tomato"], 0.5, True)
 
 
 def answer_blind(job, diseases, reviewer="Ann"):

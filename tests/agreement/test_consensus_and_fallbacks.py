@@ -20,7 +20,8 @@ def test_no_consensus_starts_empty_cannot_be_accepted_and_lowers_coverage(job):
 
 def test_merging_two_members_spellings_makes_a_consensus(job):
     job.voted().project.merge_names("smudge", "rust")
-    assert job.card("tied.jpg").start.label[:2] == ("teff", "rust")
+    label = job.card("tied.jpg").start.label
+    assert (label.crop, label.disease) == ("teff", "rust")
 
 
 def test_a_vendor_s_label_is_marked_and_can_be_left_out_of_rates_and_exports(job, tmp_path):

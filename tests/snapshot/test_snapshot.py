@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from reviewer.snapshot import signals, snapshot
+
+
+def snapshot_of(job):
+    job.project.close()
+    return job.project._handle.queue.ranker.snapshot()
+
+
+@pytest.mark.parametrize("name", ["about.json", "0.npy"])
+def test_a_damaged_cache_is_made_again(job, name):
+    before = list(job.usual().project.queue().image)
+    job.project.close()
+    [cached] = (job.project.folder / "cache" / "labels").glob(f"*/{name}")
+    cached.write_bytes(cached.read_bytes()[:-8])
+    assert list(job.project.queue().image) == before
+
+
+def test_grouping_a_stretch_of_photos_at_a_time_changes_no_count(job, monkeypatch):
+    for image in ("a.jpg", "b.jpg", "d.jpg"):
+        job.usual().decide(image, crop="tomato", disease="leaf mold")
+
+    def counted():
+        job.project.close()
+        return job.project.report()["sources"], job.project.names().to_csv(), list(job.project.queue().image)
+
+    whole = counted()
+    monkeypatch.setattr("reviewer_db.queries.photos._SPAN", 2)
+    assert counted() == whole
+
+
+def test_labels_come_back_from_the_cache_as_they_were(job):
+    job.source("council", "image,crop,disease,further,severity\na.jpg,maize,rust,smut,2")
+    built = snapshot_of(job)
+    assert snapshot.load(job.store.cache, built.stamp).saids == built.saids
+    assert built.saids[-1].label.further == ("smut",)
+
+
+def test_a_cache_that_holds_labels_by_position_is_not_read(job):
+    built = snapshot_of(job.usual())
+    index = [built.saids, built.facets, list(built.signals), list(built.arrays)]
+    (job.store.cache / "labels" / built.stamp / "about.json").write_text(json.dumps(index))
+    assert snapshot.load(job.store.cache, built.stamp) is None
+    assert snapshot_of(job).saids == built.saids
+
+
+def test_a_line_in_the_table_of_signals_rebuilds_the_cache_and_changes_the_order(job, monkeypatch):
+    assert job.usual().project.queue().image[0] != "b.jpg"
+    monkeypatch.setitem(signals.SIGNALS, "is 0.8", (9.0, lambda inputs: abs(inputs.reference.confidence - 0.8) < 0.01))
+    assert job.project.queue().image[0] == "b.jpg"
