@@ -63,8 +63,9 @@ def lead_steps(screen):
 
     def count():
         screen.go("Export")
-        page.get_by_label("All, with corrections").check()
-        page.wait_for_timeout(3000)
+        # The page keeps only its last request for a preview, so the choice must be sent before the click.
+        with page.expect_response(lambda reply: "/queue/join" in reply.url and '"all"' in reply.request.post_data):
+            page.get_by_label("All, with corrections").check()
         screen.button("Count it now").click()
         page.locator("#preview .figures").wait_for()
 
