@@ -146,3 +146,21 @@ def test_signing_in_returns_to_the_review_page_and_nowhere_else(team):
     for asked, destination in {"review": "../review", "/review": "../", "//127.0.0.1:1/": "../"}.items():
         response = httpx.post(f"{url}/reviewer/sign-in", params={"next": asked}, data=form, trust_env=False)
         assert (response.status_code, response.headers["location"]) == (303, destination)
+
+
+def test_an_expert_who_is_signed_out_on_the_review_page_comes_back_to_it(team, visit):
+    url = team.launch(port=free_port(), inline=False).rstrip("/")
+    screen = visit(f"{url}/review")
+
+    def sign_in():
+        expect(screen.page).to_have_url(f"{url}/reviewer/sign-in?next=review")
+        screen.page.get_by_label("Name").fill("expert")
+        screen.page.get_by_label("Password").fill(PASSWORD)
+        screen.button("Sign in").click()
+        expect(screen.page).to_have_url(f"{url}/review")
+        screen.ready()
+
+    sign_in()
+    team.set_password("expert", PASSWORD)
+    screen.page.keyboard.press("Enter")
+    sign_in()

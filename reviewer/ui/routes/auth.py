@@ -10,14 +10,10 @@ from reviewer.messages import Message, worded
 from reviewer.services import accounts
 from reviewer.services.project import ProjectHandle
 from reviewer.ui.components.html import render
-from reviewer.ui.routes.dependencies import Current, is_lead, new_router, user_of
+from reviewer.ui.routes.dependencies import Current, new_router, user_of
 
 _NO_STORE = {"Cache-Control": "no-store"}
 _STATUSES: dict[type, int] = {accounts.WrongPasswordError: 401, accounts.TooManyTriesError: 429}
-_FOR_REVIEWERS = """
-#pages > .tab-wrapper [role="tab"]:not([data-tab-id="review"], [data-tab-id="grid"], [data-tab-id="descriptions"]),
-#pages > .tab-wrapper .overflow-menu, #welcome button { display: none !important; }
-"""
 
 routes = new_router()
 
@@ -54,12 +50,6 @@ def password(request: Request, workspace: Current, old: Annotated[str, Body()], 
         accounts.change_own_password(workspace.own, user.name, old, new, _token(request, workspace.own))
     except ReviewerError as error:
         raise HTTPException(409, worded(error, "page")) from error
-
-
-@routes.get("/role.css")
-def role_style(request: Request) -> Response:
-    """Return the style that hides the pages which the middleware would refuse to this user."""
-    return Response("" if is_lead(request) else _FOR_REVIEWERS, media_type="text/css", headers=_NO_STORE)
 
 
 def _form(name: str = "", error: ReviewerError | None = None, status: int = 200) -> Response:
