@@ -64,11 +64,11 @@ class Loop:
         return sum(any(self.council[row["image"]][key] != row[key] for key in row) for row in rows)
 
     def from_queue(self, project):
-        found = 0
+        errors = 0
         for part in np.array_split(range(self.fifth), ROUNDS):
             queue = command(project, "queue", "--split", "train", "--limit", len(part))
-            found += self.correct(project, [row["image"] for row in csv.DictReader(io.StringIO(queue))])
-        return found
+            errors += self.correct(project, [row["image"] for row in csv.DictReader(io.StringIO(queue))])
+        return errors
 
     def exported(self, name, review):
         project = shutil.copytree(self.start, self.work / name / "project")
@@ -86,13 +86,13 @@ class Loop:
         reviews = {
             "council": lambda _: 0,
             "queue": self.from_queue,
-            "published": lambda its: self.correct(its, self.train),
+            "published": lambda project: self.correct(project, self.train),
         }
         fixed = {name: self.exported(name, review) for name, review in reviews.items()}
         for seed in SEEDS:
             chosen = random.Random(seed).sample(self.train, self.fifth)
             arms = fixed | {
-                "random": self.exported(f"random-{seed}", lambda its, chosen=chosen: self.correct(its, chosen))
+                "random": self.exported(f"random-{seed}", lambda project, chosen=chosen: self.correct(project, chosen))
             }
             for arm, (export, corrected) in arms.items():
                 score = evaluated(self.scoring, self.trained(export, f"{arm}-{seed}", seed), *HELD_OUT)
@@ -105,7 +105,7 @@ class Loop:
         for one, other in COMPARED:
             runs = [evaluated(self.scoring, f"{one}-{seed}", f"{other}-{seed}", *HELD_OUT) for seed in SEEDS]
             out[f"{other} over {one}"] = {
-                "by seed": [its["comparison"]["heads"]["diagnosis"] for its in runs],
+                "by seed": [run["comparison"]["heads"]["diagnosis"] for run in runs],
                 "mean": over_seeds(runs),
             }
         return out

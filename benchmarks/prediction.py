@@ -41,7 +41,7 @@ class Bench:
         self.data, self.work, self.rows = data, work, read_csv(data / "plantdoc" / "published.csv")
         random.Random(0).shuffle(self.rows)
         self.held_out = [data / "plantdoc" / row["image"] for row in self.rows if row["split"] != "train"]
-        self.classes = sorted({Label(row["crop"], row["disease"]) for row in self.rows})
+        self.classes = sorted({Label(crop=row["crop"], disease=row["disease"]) for row in self.rows})
 
     def folder(self):
         return Path(tempfile.mkdtemp(dir=self.work))
@@ -51,7 +51,7 @@ class Bench:
         folder, chance = self.folder(), random.Random(0)
         for number, file in enumerate(islice(cycle(originals), count)):
             with Image.open(file) as photo:
-                left, top, right, bottom = (chance.uniform(0, 0.1) * its for its in photo.size * 2)
+                left, top, right, bottom = (chance.uniform(0, 0.1) * length for length in photo.size * 2)
                 cut = photo.convert("RGB").crop((left, top, photo.width - right, photo.height - bottom))
             (cut.resize((side, side)) if side else cut).save(folder / f"{number:06}.jpg", quality=90)
         return folder
@@ -66,7 +66,7 @@ class Bench:
 
         with reviewer.open(self.folder()) as project:
             project.import_labels(photos)
-            listed = [{"crop": its.crop, "disease": its.disease} for its in self.classes]
+            listed = [{"crop": label.crop, "disease": label.disease} for label in self.classes]
             project.import_labels(table(project.folder / "classes.csv", listed))
             project.predict(**settings, source="timed", progress=progress)
             seconds = time.perf_counter() - began[0]
@@ -74,31 +74,31 @@ class Bench:
 
     def beside(self, plain, photos, read, **settings):
         """The pipeline computes in float32, and has one photo to warm up on."""
-        files = [str(its) for its in sorted(photos.iterdir())]
+        files = [str(file) for file in sorted(photos.iterdir())]
         plain(files[0])
         began = time.perf_counter()
         theirs = [plain(file) for file in files]
         base = time.perf_counter() - began
-        found = {"photos": len(files), "pipeline, photos a second": round(len(files) / base, 2)}
+        figures = {"photos": len(files), "pipeline, photos a second": round(len(files) / base, 2)}
         for dtype in {torch.float32, DEVICE.dtype}:
             seconds, labels = self.ours(photos, read, full_precision=dtype == torch.float32, **settings)
-            found[str(dtype)] = {
+            figures[str(dtype)] = {
                 "photos a second": round(len(files) / seconds, 2),
                 "ratio": round(base / seconds, 2),
                 "same top label": sum(one == other for one, other in zip(labels, theirs, strict=True)),
             }
-        return found
+        return figures
 
     def zero_shot(self):
         """A pipeline takes one wording for each class, so both sides get the first of the product's two."""
-        texts = {zero_shot_classes.wordings(its)[0]: its for its in self.classes}
+        texts = {zero_shot_classes.prompts(label)[0]: (label.crop, label.disease) for label in self.classes}
         pipe = pipeline("zero-shot-image-classification", DEFAULT_MODEL)
         with (
             patch.object(zero_shot_classes, "_HEALTHY", zero_shot_classes._HEALTHY[:1]),
             patch.object(zero_shot_classes, "_ILL", zero_shot_classes._ILL[:1]),
         ):
             return self.beside(
-                lambda file: texts[pipe(file, candidate_labels=list(texts), hypothesis_template="{}")[0]["label"]][:2],
+                lambda file: texts[pipe(file, candidate_labels=list(texts), hypothesis_template="{}")[0]["label"]],
                 self.photos(self.held_out, 200 * min(MORE, 3)),
                 lambda row: (row.crop, row.disease),
             )
@@ -110,7 +110,7 @@ class Bench:
             rows = [
                 {"image": row["image"], "split": "train", "disease": f"class {self.classes.index(label)}"}
                 for row in self.rows[:400]
-                if row["split"] == "train" and (label := Label(row["crop"], row["disease"]))
+                if row["split"] == "train" and (label := Label(crop=row["crop"], disease=row["disease"]))
             ]
             with reviewer.open(self.folder()) as project:
                 project.import_labels(table(self.work / "classes.csv", rows), images=self.data / "plantdoc")

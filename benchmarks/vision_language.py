@@ -31,7 +31,7 @@ def figures(data, steps, work):
     scores = evaluated(project, "before", "after", "--against", "published")
     return {
         "training": json.loads((adapter / "training.json").read_bytes()),
-        **{its["name"]: its["heads"] for its in scores["models"]},
+        **{model["name"]: model["heads"] for model in scores["models"]},
         "gain": scores["comparison"]["heads"],
     }
 

@@ -50,7 +50,7 @@ class Seen:
 
     @property
     def text(self):
-        return "\n".join(its["text"] for its in self.parts if its["type"] == "text")
+        return "\n".join(part["text"] for part in self.parts if part["type"] == "text")
 
     @property
     def given(self):
@@ -59,12 +59,12 @@ class Seen:
 
     @property
     def files(self):
-        urls = (its["image_url"]["url"] for its in self.parts if its["type"] == "image_url")
+        urls = (part["image_url"]["url"] for part in self.parts if part["type"] == "image_url")
         return [base64.b64decode(url.removeprefix("data:image/jpeg;base64,")) for url in urls]
 
     @property
     def photos(self):
-        return [Image.open(io.BytesIO(its)) for its in self.files]
+        return [Image.open(io.BytesIO(file)) for file in self.files]
 
 
 class Scripted(ThreadingHTTPServer):
@@ -86,7 +86,7 @@ class Scripted(ThreadingHTTPServer):
         """A client that was killed, or gave up."""
 
     def asked(self, model):
-        return [its for its in self.seen if its.model == model]
+        return [request for request in self.seen if request.model == model]
 
     def seat(self, project, settings="", **script):
         """Make these the project's members. Each one's model has its name."""
@@ -96,7 +96,7 @@ class Scripted(ThreadingHTTPServer):
 
 
 def in_turn(*replies):
-    """The last one goes on."""
+    """Return a script that gives these replies, and then the last one again and again."""
     left = list(replies)
     return lambda _: left.pop(0) if len(left) > 1 else left[0]
 
@@ -107,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        seen = Seen(self.path, {key.lower(): its for key, its in self.headers.items()}, body, time.monotonic())
+        seen = Seen(self.path, {key.lower(): value for key, value in self.headers.items()}, body, time.monotonic())
         with server.lock:
             server.seen.append(seen)
             server.busy[seen.model] += 1

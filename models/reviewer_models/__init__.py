@@ -5,4 +5,8 @@ This module, `records`, `checkpoints` and `prefetch` import no torch, so that a 
 
 
 class ModelError(Exception):
-    """A model cannot be found, loaded or trained. The message says why, and the next step."""
+    """A model cannot be found, loaded, trained or asked. The key and values are those of the product's catalogue."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.values = key, values

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoModel
 
-from reviewer_models.checkpoints import Checkpoint, explained
+from reviewer_models.checkpoints import Checkpoint, loading
 from reviewer_models.devices import Device
 
 Inputs = Mapping[str, torch.Tensor]
@@ -30,21 +30,21 @@ class Backbone:
         self.network.to(device.place).eval()
 
     def prepare(self, photo: Image.Image) -> Inputs:
-        """A batch of one. Any thread may call it."""
+        """Return a batch of one. Any thread may call it."""
         raise NotImplementedError
 
     def save_settings(self, folder: Path) -> None:
-        """What `from_folder` needs, less the weights."""
+        """Save what `from_folder` needs, less the weights."""
         raise NotImplementedError
 
     def features(self, prepared: Sequence[Inputs]) -> torch.Tensor:
-        batch = {name: torch.cat([its[name] for its in prepared]).to(self.device.place) for name in prepared[0]}
+        batch = {name: torch.cat([inputs[name] for inputs in prepared]).to(self.device.place) for name in prepared[0]}
         with self.device.autocast():
             return self._pooled(batch).flatten(1).float()
 
     @torch.no_grad()
     def embed(self, prepared: Sequence[Inputs]) -> NDArray[np.float16]:
-        """In the precision that they are stored in, so that a stored one gives the same answer as a fresh one."""
+        """Return vectors in the precision that they are stored in, so that stored and fresh ones agree."""
         return self.features(prepared).half().cpu().numpy()
 
     def width(self) -> int:
@@ -102,7 +102,7 @@ class Transformer(Backbone):
 
 
 def from_folder(checkpoint: Checkpoint, folder: Path, device: Device, key: str | None, *, pretrained: bool) -> Backbone:
-    with explained(checkpoint):
+    with loading(checkpoint):
         if "architecture" in json.loads((folder / "config.json").read_bytes()):
             return Timm(f"local-dir:{folder}", device, key, pretrained=pretrained)
         if pretrained:

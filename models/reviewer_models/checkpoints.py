@@ -23,7 +23,15 @@ Kind = Literal["four-head", "zero-shot", "vision-language", "backbone"]
 
 _FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.npy")
 _OLDER_WEIGHTS = ("pytorch_model*.bin", "adapter_model.bin")
-_DECIDING = ("*config.json", "*vocab.*", "tokenizer.*", "chat_template.*", "*.safetensors", "*.npy", *_OLDER_WEIGHTS)
+_FINGERPRINTED = (
+    "*config.json",
+    "*vocab.*",
+    "tokenizer.*",
+    "chat_template.*",
+    "*.safetensors",
+    "*.npy",
+    *_OLDER_WEIGHTS,
+)
 
 
 @dataclass(frozen=True)
@@ -39,19 +47,19 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with its weights and settings, and not with where they are, or with notes kept beside them."""
-        found = hashlib.sha256((self.adapter.fingerprint if self.adapter else "").encode())
-        for file in sorted(its for pattern in _DECIDING for its in self.folder.glob(pattern)):
+        """A hash of the weights and settings. It ignores where they are, and any notes kept beside them."""
+        digest = hashlib.sha256((self.adapter.fingerprint if self.adapter else "").encode())
+        for file in sorted(file for pattern in _FINGERPRINTED for file in self.folder.glob(pattern)):
             with file.open("rb") as stream:
-                found.update(hashlib.file_digest(stream, "sha256").digest())
-        return found.hexdigest()[:32]
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()[:32]
 
     @cached_property
     def kind(self) -> Kind:
         from safetensors import safe_open
         from transformers.models.auto import modeling_auto as known
 
-        with explained(self):
+        with loading(self):
             if (self.folder / WEIGHTS).exists():
                 with safe_open(self.folder / WEIGHTS, "numpy") as tensors:
                     if "crop_head.weight" in tensors.keys():  # noqa: SIM118 (it is no mapping)
@@ -62,27 +70,27 @@ class Checkpoint:
         return "vision-language" if kind in known.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES else "backbone"
 
     def settings(self, name: str) -> dict[str, Any]:
-        """One of its JSON files, or nothing if it lacks that."""
-        with explained(self):
+        """Return the contents of one of its JSON files, which are empty if it lacks that file."""
+        with loading(self):
             file = self.folder / name
             return dict(json.loads(file.read_bytes())) if file.exists() else {}
 
 
 def find(name: str, adapter: str | None, progress: Progress) -> Checkpoint:
     """An adapter that is named alone brings the model that it was trained on."""
-    found = _located(name, progress)
+    checkpoint = _locate(name, progress)
     if adapter:
-        found = Checkpoint(found.name, found.folder, _located(adapter, progress))
-    elif base := found.settings("adapter_config.json").get("base_model_name_or_path"):
+        checkpoint = Checkpoint(checkpoint.name, checkpoint.folder, _locate(adapter, progress))
+    elif base := checkpoint.settings("adapter_config.json").get("base_model_name_or_path"):
         try:
             return find(base, name, progress)
         except ModelError as error:
-            raise ModelError(f"{name} is an adapter. {error} Name its model, and give it as --adapter.") from error
-    if found.adapter and not found.adapter.settings("adapter_config.json"):
-        raise ModelError(f"{found.adapter.name} has no adapter_config.json, so it is no PEFT adapter.")
-    if found.adapter and found.kind != "vision-language":
-        raise ModelError(f"An adapter goes with a vision-language model, and {name} is none.")
-    return found
+            raise ModelError("models.adapter_base_missing", name=name, cause=error) from error
+    if checkpoint.adapter and not checkpoint.adapter.settings("adapter_config.json"):
+        raise ModelError("models.not_an_adapter", name=checkpoint.adapter.name)
+    if checkpoint.adapter and checkpoint.kind != "vision-language":
+        raise ModelError("models.adapter_not_taken", name=name)
+    return checkpoint
 
 
 def download(repository: str, patterns: Sequence[str], progress: Progress, kind: str = "model") -> Path:
@@ -91,50 +99,47 @@ def download(repository: str, patterns: Sequence[str], progress: Progress, kind:
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
-        def __init__(self, *given: Any, **named: Any) -> None:
-            super().__init__(*given, **named | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
 
         def display(self, *_: object, **__: object) -> None:
             if self.unit == "B" and self.total:
-                progress(f"Downloading {repository}, in MB", int(self.n) // 10**6, int(self.total) // 10**6)
+                progress("models.step.downloading", int(self.n) // 10**6, int(self.total) // 10**6, name=repository)
 
     options: dict[str, Any] = {"allow_patterns": list(patterns), "ignore_patterns": "*/*", "tqdm_class": Bar}
     try:
         return Path(snapshot_download(repository, repo_type=kind, **options))
     except Exception as error:  # each of its HTTP libraries has errors of its own
-        raise ModelError(
-            f"{repository} is no folder here, and could not be fetched from the Hugging Face Hub ({_gist(error)}). "
-            "Check the name and the connection. A private or gated model needs HF_TOKEN."
-        ) from error
+        raise ModelError("models.cannot_download", name=repository, cause=_one_line(error)) from error
 
 
 @contextmanager
-def explained(checkpoint: Checkpoint) -> Iterator[None]:
-    """For loading, in which the libraries raise all sorts."""
+def loading(checkpoint: Checkpoint) -> Iterator[None]:
+    """Turn whatever the libraries raise while they load a model into a `ModelError`."""
     try:
         yield
     except ModelError:
         raise
     except Exception as error:
-        raise ModelError(f"{checkpoint.name} cannot be loaded: {_gist(error)}. Check that it is whole.") from error
+        raise ModelError("models.cannot_load", name=checkpoint.name, cause=_one_line(error)) from error
 
 
-def _located(name: str, progress: Progress) -> Checkpoint:
+def _locate(name: str, progress: Progress) -> Checkpoint:
     path = Path(os.path.expanduser(name))
     if os.path.isfile(path) and path.suffix == ".safetensors":
         path = path.parent
     if os.path.isdir(path):
-        found = Checkpoint(str(path.resolve()), path.resolve())
+        checkpoint = Checkpoint(str(path.resolve()), path.resolve())
     elif re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) and not os.path.isdir(path.parent):
-        found = Checkpoint(name, download(name, _FILES, progress))
-        if not any(found.folder.glob("*.safetensors")):
+        checkpoint = Checkpoint(name, download(name, _FILES, progress))
+        if not any(checkpoint.folder.glob("*.safetensors")):
             download(name, _OLDER_WEIGHTS, progress)
     else:
-        raise ModelError(f"There is no model at {name}. Give its folder, or its id on the Hub, as in OWNER/NAME.")
-    if not any(any(found.folder.glob(its)) for its in ("*.safetensors", *_OLDER_WEIGHTS)):
-        raise ModelError(f"{name} holds no weights, such as {WEIGHTS}. If it is being trained, let that finish.")
-    return found
+        raise ModelError("models.not_found", name=name)
+    if not any(any(checkpoint.folder.glob(pattern)) for pattern in ("*.safetensors", *_OLDER_WEIGHTS)):
+        raise ModelError("models.no_weights", name=name)
+    return checkpoint
 
 
-def _gist(error: Exception) -> str:
+def _one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:300].rstrip(". ") or type(error).__name__

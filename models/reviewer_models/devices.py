@@ -26,7 +26,7 @@ class Device:
 
 
 def best(*, full_precision: bool = False, place: torch.device | None = None) -> Device:
-    """A GPU if there is one, and bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    """Return a GPU if there is one, with bfloat16 where the hardware has it. Emulated, it is slower than float32."""
     place = place or torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
     if place.type == "cuda":
         has_half = torch.cuda.is_bf16_supported(including_emulation=False)

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from reviewer_models import ModelError
+
 CUT_OFF = "cut off"
 _Price = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]
 
@@ -31,9 +33,9 @@ class Endpoint(BaseModel):
     def _is_plain_address(cls, url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("it must be an address such as http://localhost:11434/v1")
+            raise ValueError("council.setting.not_an_address")
         if parts.username or parts.password or parts.query:
-            raise ValueError("it must hold no password or key: name the key's variable in api_key_env")
+            raise ValueError("council.setting.secret_in_address")
         return url.rstrip("/")
 
     @field_validator("api_key_env")
@@ -41,7 +43,7 @@ class Endpoint(BaseModel):
     def _is_a_name(cls, name: str) -> str:
         """Keys mix letter case, so one that is pasted here is refused, and is never printed as a missing variable."""
         if not name.isidentifier() or not (name.isupper() or name.islower()) or len(name) > 50:
-            raise ValueError("it must be the name of a variable, such as OPENAI_API_KEY, and not the key")
+            raise ValueError("council.setting.not_a_variable")
         return name
 
     @property
@@ -70,9 +72,9 @@ class Completion(NamedTuple):
     output_tokens: int | None = None
 
 
-class ChatError(Exception):
+class ChatError(ModelError):
     """No reply came. `blame` says whether another request, or another member, could fare better."""
 
-    def __init__(self, message: str, blame: Literal["request", "server", "member", "key"]) -> None:
-        super().__init__(message)
+    def __init__(self, key: str, blame: Literal["request", "server", "member", "key"], /, **values: object) -> None:
+        super().__init__(key, **values)
         self.blame = blame

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from functools import partial
 from typing import Any
 
 import openai
@@ -28,11 +29,11 @@ class _Client(openai.OpenAI):
 
 
 class Chat:
-    """Safe to share between threads."""
+    """A client for one endpoint, which threads can share."""
 
     def __init__(self, endpoint: Endpoint, key: str | None) -> None:
         self._endpoint, self._key = endpoint, key
-        self._limit = "max_tokens"
+        self._limit_name = "max_tokens"
         self.has_schemas = True
         self._client = _Client(
             base_url=endpoint.base_url,
@@ -44,40 +45,42 @@ class Chat:
         )
 
     def ask(self, request: Request) -> Completion:
-        """Raises ChatError."""
+        """Return the reply, or raise `ChatError`."""
         try:
-            return self._read(self._adapted(request))
+            return self._parse(self._send(request))
         except openai.APITimeoutError as error:
-            raise ChatError(f"no reply in {self._endpoint.timeout:g} s", "server") from error
+            raise ChatError("council.failure.timeout", "server", seconds=self._endpoint.timeout) from error
         except openai.APIConnectionError as error:
             cause = self._printable(str(error.__cause__ or error)).rstrip(".")
-            raise ChatError(f"{self._endpoint.base_url} cannot be reached ({cause})", "server") from error
+            raise ChatError(
+                "council.failure.unreachable", "server", url=self._endpoint.base_url, cause=cause
+            ) from error
         except openai.APIStatusError as error:
             if error.status_code in (400, 403) and _FILTERED.search(error.response.text):
                 return Completion("", "filtered", 0, 0)
-            raise self._explained(error.status_code, error.body, error.response.text) from None
+            raise self._as_error(error.status_code, error.body, error.response.text) from None
 
     def close(self) -> None:
         self._client.close()
 
-    def _adapted(self, request: Request) -> bytes:
-        """What a server turns out not to take is left out from then on."""
-        limit, with_schema = self._limit, self.has_schemas and request.schema is not None
+    def _send(self, request: Request) -> bytes:
+        """Send a request. A setting that the server turns out not to take is left out from then on."""
+        limit, with_schema = self._limit_name, self.has_schemas and request.schema is not None
         while True:
             try:
                 body = self._post(request, limit, with_schema)
             except openai.APIStatusError as error:
-                said = error.response.text
-                if error.status_code not in (400, 422, 501) or _BAD_KEY.search(said) or _FILTERED.search(said):
+                text = error.response.text
+                if error.status_code not in (400, 422, 501) or _BAD_KEY.search(text) or _FILTERED.search(text):
                     raise
-                if limit == "max_tokens" and "max_completion_tokens" in said:  # OpenAI's reasoning models
+                if limit == "max_tokens" and "max_completion_tokens" in text:  # OpenAI's reasoning models
                     limit = "max_completion_tokens"
                 elif with_schema:
                     with_schema = False
                 else:
                     raise
             else:
-                self._limit = limit
+                self._limit_name = limit
                 if request.schema:
                     self.has_schemas = with_schema
                 return body
@@ -93,27 +96,30 @@ class Chat:
         create = self._client.chat.completions.with_raw_response.create
         return bytes(create(model=self._endpoint.model, messages=messages, **options).content)
 
-    def _read(self, body: bytes) -> Completion:
+    def _parse(self, body: bytes) -> Completion:
         try:
-            found = json.loads(body)
-            choice = (found.get("choices") or [{}])[0]
-            if failure := found.get("error") or choice.get("error"):  # OpenRouter's, once it has answered 200
-                raise self._explained(502, failure, "")
-            message, usage = choice["message"], found.get("usage") or {}
+            completion = json.loads(body)
+            choice = (completion.get("choices") or [{}])[0]
+            if failure := completion.get("error") or choice.get("error"):  # OpenRouter's, once it has answered 200
+                raise self._as_error(502, failure, "")
+            message, usage = choice["message"], completion.get("usage") or {}
             text = message.get("refusal") or message.get("content") or ""
             abstention = "refused" if message.get("refusal") else _ABSTENTIONS.get(choice.get("finish_reason"))
             return Completion(self._printable(text), abstention, *_tokens(usage))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise ChatError("the server's answer is no chat completion: check base_url", "server") from error
+            raise ChatError("council.failure.no_completion", "server") from error
 
-    def _explained(self, status: int, body: object, text: str) -> ChatError:
-        said = body.get("message", body) if isinstance(body, dict) else body or "no message"
-        message = f"error {status}: {' '.join(self._printable(str(said)).split())[:200].rstrip('.')}"
-        if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
-            return ChatError(f"error {status}" if status == 401 else message, "key")  # a 401 quotes part of the key
+    def _as_error(self, status: int, body: object, text: str) -> ChatError:
+        detail = body.get("message", body) if isinstance(body, dict) else body
+        detail = " ".join(self._printable(str(detail or "no message")).split())[:200].rstrip(".")
+        error = partial(ChatError, "council.failure.status", status=status, detail=detail)
+        if status == 401:  # its text quotes part of the key
+            return ChatError("council.failure.unauthorized", "key")
+        if status == 403 or (status == 400 and _BAD_KEY.search(text)):
+            return error("key")
         if status in (402, 404, 405) or status < 400 or _NO_CREDIT.search(text):
-            return ChatError(message, "member")
-        return ChatError(message, "server" if status in (408, 429) or status >= 500 else "request")
+            return error("member")
+        return error("server" if status in (408, 429) or status >= 500 else "request")
 
     def _printable(self, text: str) -> str:
         text = text.replace("\0", "").encode(errors="replace").decode()
@@ -128,7 +134,7 @@ def _part(part: str | bytes) -> dict[str, Any]:
 
 def _tokens(usage: dict[str, Any]) -> tuple[int | None, int | None]:
     """Gemini counts the tokens of its thinking in the total alone, and charges for them as output."""
-    given, made, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
-    if not (isinstance(given, int) and isinstance(made, int)):
+    prompt, output, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+    if not (isinstance(prompt, int) and isinstance(output, int)):
         return None, None
-    return given, max(made, total - given if isinstance(total, int) else 0)
+    return prompt, max(output, total - prompt if isinstance(total, int) else 0)

@@ -9,8 +9,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def ahead(work: Callable[[T], R], items: Iterable[T], threads: int, depth: int) -> Iterator[R]:
-    """As `map`, on other threads, and never more than `depth` results ahead of the caller."""
+def map_ahead(work: Callable[[T], R], items: Iterable[T], threads: int, depth: int) -> Iterator[R]:
+    """Work as `map` does, but on other threads, and never more than `depth` results ahead of the caller."""
     pool, waiting = ThreadPoolExecutor(threads), deque[Future[R]]()
     try:
         for item in items:

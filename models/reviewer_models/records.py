@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from PIL import Image
 
@@ -12,11 +12,16 @@ CATEGORIES = ("healthy", "disease", "pest/weed")
 UNKNOWN = -100
 """The index that PyTorch's cross-entropy ignores."""
 MASK = "crop_disease_mask.npy"
+MAX_ALTERNATIVES, MIN_PROBABILITY = 9, 0.001
 
 Tuning = Literal["heads", "lora", "full"]
-Progress = Callable[[str, int, int | None], None]
 Reader = Callable[[Path, int], Image.Image]
-"""Gives a photo upright, and reduced to no less than so many pixels a side."""
+"""Returns a photo upright, and reduced to no less than so many pixels a side."""
+
+
+class Progress(Protocol):
+    def __call__(self, key: str, done: int, total: int | None, **values: object) -> None:
+        """Take a step, as a key and values of the product's catalogue."""
 
 
 class Guess(NamedTuple):
@@ -33,7 +38,7 @@ class Prediction(NamedTuple):
     """What each head said by itself."""
 
 
-class Labelled(NamedTuple):
+class LabelledFile(NamedTuple):
     file: Path
     indices: Sequence[int]
     """One for each of `HEADS`."""
@@ -60,7 +65,9 @@ class Recipe:
     rank: int = 16
 
 
-class Trained(NamedTuple):
+class TrainingRun(NamedTuple):
+    """A model's `training.json` holds these fields by name, as it does those of `Recipe`."""
+
     steps: int
     resumed_at: int
     losses: tuple[float, float]

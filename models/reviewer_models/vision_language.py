@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-from reviewer_models.checkpoints import Checkpoint, explained
+from reviewer_models.checkpoints import Checkpoint, loading
 from reviewer_models.devices import Device
 
 
@@ -18,7 +18,7 @@ class VisionLanguage:
     def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
         self.device = device
         self.batch_size = 4 if device.is_cpu else 16
-        with explained(checkpoint):
+        with loading(checkpoint):
             self.processor = AutoProcessor.from_pretrained(checkpoint.folder, trust_remote_code=False)
             self.model: Any = AutoModelForImageTextToText.from_pretrained(
                 checkpoint.folder, trust_remote_code=False, dtype=device.dtype, device_map={"": device.place}
@@ -34,31 +34,29 @@ class VisionLanguage:
             images.do_image_splitting, images.size = False, images.max_image_size
 
     def text(self, turns: Sequence[str]) -> str:
-        """Questions and answers in turn, in the model's own format. After a question, it asks for the answer."""
+        """Return questions and answers in the model's chat format. After a question, it asks for the answer."""
         if not self.processor.chat_template:
             return f"{getattr(self.processor, 'image_token', '')}{' '.join(turns)}"
-        contents = [[{"type": "text", "text": said}] for said in turns]
+        contents = [[{"type": "text", "text": turn}] for turn in turns]
         contents[0].insert(0, {"type": "image"})
-        messages = [
-            {"role": "assistant" if place % 2 else "user", "content": its} for place, its in enumerate(contents)
-        ]
+        messages = [{"role": "assistant" if n % 2 else "user", "content": parts} for n, parts in enumerate(contents)]
         return str(self.processor.apply_chat_template(messages, add_generation_prompt=bool(len(turns) % 2)))
 
     def inputs(self, photos: Sequence[Image.Image], texts: Sequence[str]) -> Any:
-        """Padded on the left, so that every text ends at the last place."""
+        """Return a batch that is padded on the left, so that every text ends at the last place."""
         tokenizer, fitted = self.processor.tokenizer, [photo.copy() for photo in photos]
         for photo in fitted:
             photo.thumbnail((self._LONGEST, self._LONGEST))
         tokenizer.padding_side = "left"
-        begun = bool(tokenizer.bos_token) and texts[0].startswith(tokenizer.bos_token)
-        options = {"padding": True, "add_special_tokens": not begun, "return_tensors": "pt"}
-        batch = self.processor(images=[[its] for its in fitted], text=list(texts), **options)
+        has_bos = bool(tokenizer.bos_token) and texts[0].startswith(tokenizer.bos_token)
+        options = {"padding": True, "add_special_tokens": not has_bos, "return_tensors": "pt"}
+        batch = self.processor(images=[[photo] for photo in fitted], text=list(texts), **options)
         return batch.to(self.device.place, self.device.dtype)
 
     @torch.no_grad()
-    def ask(self, photos: Sequence[Image.Image], questions: Sequence[str], most_tokens: int) -> list[str]:
-        """The likeliest reply to each question about its photo."""
-        inputs = self.inputs(photos, [self.text([its]) for its in questions])
-        tokens = self.model.generate(**inputs, max_new_tokens=most_tokens, do_sample=False)
+    def ask(self, photos: Sequence[Image.Image], questions: Sequence[str], max_tokens: int) -> list[str]:
+        """Return the likeliest reply to each question about its photo."""
+        inputs = self.inputs(photos, [self.text([question]) for question in questions])
+        tokens = self.model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
         new = tokens if self.model.config.is_encoder_decoder else tokens[:, inputs["input_ids"].shape[1] :]
-        return [its.strip() for its in self.processor.batch_decode(new, skip_special_tokens=True)]
+        return [reply.strip() for reply in self.processor.batch_decode(new, skip_special_tokens=True)]

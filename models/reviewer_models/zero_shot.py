@@ -9,35 +9,32 @@ from torch.nn.functional import normalize
 from transformers import AutoModel, AutoTokenizer
 
 from reviewer_models.backbones import Transformer
-from reviewer_models.checkpoints import Checkpoint, explained
+from reviewer_models.checkpoints import Checkpoint, loading
 from reviewer_models.devices import Device
 
 
 class ZeroShot:
     def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
-        with explained(checkpoint):
-            self._model = (
-                AutoModel.from_pretrained(checkpoint.folder, trust_remote_code=False, dtype=torch.float32)
-                .to(device.place)
-                .eval()
-            )
+        with loading(checkpoint):
+            self._model = AutoModel.from_pretrained(checkpoint.folder, trust_remote_code=False, dtype=torch.float32)
+            self._model.to(device.place).eval()
             self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
             self.backbone = Transformer(self._model, checkpoint.folder, device, checkpoint.fingerprint)
             self._length = self._model.config.text_config.max_position_embeddings
 
     @torch.no_grad()
-    def encode(self, wordings: Sequence[str]) -> NDArray[np.float32]:
-        """The direction that several wordings of one thing share."""
+    def encode(self, prompts: Sequence[str]) -> NDArray[np.float32]:
+        """Return the direction that several wordings of one thing share."""
         # SigLIP was trained on lower case, padded to full length with no mask, and fails on anything else.
-        texts = [its.lower() for its in wordings]
+        texts = [prompt.lower() for prompt in prompts]
         tokens = self._tokenizer(texts, padding="max_length", max_length=self._length, truncation=True)
-        given = {"input_ids": torch.tensor(tokens["input_ids"], device=self._model.device)}
-        each = normalize(self._model.get_text_features(**given).pooler_output)
-        return normalize(each.mean(0), dim=0).cpu().numpy()
+        inputs = {"input_ids": torch.tensor(tokens["input_ids"], device=self._model.device)}
+        directions = normalize(self._model.get_text_features(**inputs).pooler_output)
+        return normalize(directions.mean(0), dim=0).cpu().numpy()
 
     @torch.no_grad()
     def probabilities(self, embeddings: NDArray[np.float16], texts: NDArray[np.float32]) -> NDArray[np.float32]:
-        """A row per photo, which adds up to 1 over the texts."""
+        """Return a row per photo, which adds up to 1 over the texts."""
         photos = torch.tensor(embeddings, dtype=torch.float32, device=self._model.device)
         photos = normalize(getattr(self._model, "visual_projection", torch.nn.Identity())(photos))
         scores: torch.Tensor = photos @ torch.tensor(texts, device=photos.device).T * self._model.logit_scale.exp()

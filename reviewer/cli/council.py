@@ -1,18 +1,18 @@
 """Commands that cost money: each shows what it would send, and asks first."""
 
 import sys
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import list_problems, print_table, progress_bar, say
-from reviewer.council.run import CouncilRun
+from reviewer.cli.console import list_problems, print_csv, project_of, run_job, say
 from reviewer.errors import ReviewerError
-from reviewer.export.tables import labels
-from reviewer.project import Project
+from reviewer.messages import Message
+from reviewer.services import imports, tables
+from reviewer.services.council import Diagnose, Judge, MemberJob, Run, WriteCaptions, WriteQuestions
+from reviewer.services.project import as_path, several
 
 app = typer.Typer()
 
@@ -30,20 +30,18 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the requests, toke
 Yes = Annotated[bool, typer.Option("--yes", help="Send without asking first.")]
 
 
-def with_consent(work: Callable[..., CouncilRun], *, dry_run: bool, yes: bool) -> CouncilRun:
-    with progress_bar() as progress:
-        made = work(dry_run=True, progress=progress)
-    if dry_run or made.requests:
-        say(made)
-    if not dry_run:
-        if made.requests and not yes and not (sys.stdin.isatty() and typer.confirm("Send them?", err=True)):
-            raise ReviewerError("Nothing was sent. Add --yes to send without being asked.")
-        with progress_bar() as progress:
-            made = work(progress=progress)
-        if made.summary:
-            say(made)
-    list_problems(made.left_out, kept=False)
-    return made
+def run_with_consent(context: typer.Context, job: MemberJob[Run], *, yes: bool) -> Run:
+    result = run_job(context, replace(job, dry_run=True))
+    if job.dry_run or result.requests:
+        say(result)
+    if not job.dry_run:
+        question = Message("council.confirm").worded("cli")
+        if result.requests and not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+            raise ReviewerError("council.no_consent")
+        if (result := run_job(context, job)).summary:
+            say(result)
+    list_problems(result.left_out, kept=False)
+    return result
 
 
 @app.command()
@@ -62,10 +60,8 @@ def council(
     yes: Yes = False,
 ) -> None:
     """Have the members of reviewer.toml diagnose the photos, and vote."""
-    project: Project = context.obj
-    work = partial(project.council, members=member or (), quorum=quorum, fallback=fallback, examples=examples)
-    scoped = partial(work, source=source, split=split or (), limit=limit, budget=budget, afresh=afresh)
-    with_consent(scoped, dry_run=dry_run, yes=yes)
+    common = several(member or ()), source, several(split or ()), limit, budget, afresh, dry_run
+    run_with_consent(context, Diagnose(*common, quorum=quorum, fallback=fallback, examples=examples), yes=yes)
 
 
 @app.command()
@@ -83,10 +79,8 @@ def caption(
     yes: Yes = False,
 ) -> None:
     """Have a member caption the photos, guided by their classes' reference descriptions."""
-    project: Project = context.obj
-    work = partial(project.caption, member=member, stale=stale, examples=examples)
-    scoped = partial(work, source=source, split=split or (), limit=limit, budget=budget, afresh=afresh)
-    with_consent(scoped, dry_run=dry_run, yes=yes)
+    common = several(member or ()), source, several(split or ()), limit, budget, afresh, dry_run
+    run_with_consent(context, WriteCaptions(*common, stale=stale, examples=examples), yes=yes)
 
 
 @app.command()
@@ -102,10 +96,8 @@ def questions(
     yes: Yes = False,
 ) -> None:
     """Have a member write diagnosis conversations and knowledge questions. No photo is sent."""
-    project: Project = context.obj
-    work = partial(project.write_questions, member=member)
-    scoped = partial(work, source=source, split=split or (), limit=limit, budget=budget, afresh=afresh)
-    with_consent(scoped, dry_run=dry_run, yes=yes)
+    common = several(member or ()), source, several(split or ()), limit, budget, afresh, dry_run
+    run_with_consent(context, WriteQuestions(*common), yes=yes)
 
 
 @app.command()
@@ -125,10 +117,8 @@ def judge(
     yes: Yes = False,
 ) -> None:
     """Have the members score captions, knowledge answers and reference descriptions."""
-    project: Project = context.obj
-    work = partial(project.judge, what or (), members=member or (), reviewed=reviewed)
-    scoped = partial(work, source=source, split=split or (), limit=limit, budget=budget, afresh=afresh)
-    with_consent(scoped, dry_run=dry_run, yes=yes)
+    common = several(member or ()), source, several(split or ()), limit, budget, afresh, dry_run
+    run_with_consent(context, Judge(*common, subjects=several(what or ()), reviewed=reviewed), yes=yes)
 
 
 @app.command()
@@ -136,14 +126,13 @@ def descriptions(
     context: typer.Context, table: Annotated[Path | None, typer.Argument(help="A table to take them from.")] = None
 ) -> None:
     """Print the classes' reference descriptions as CSV, or import them."""
-    project: Project = context.obj
     if table:
-        say(project.import_descriptions(table))
+        say(imports.import_descriptions(project_of(context), as_path(table)))
     else:
-        print_table(project, labels.descriptions)
+        print_csv(tables.descriptions(project_of(context)))
 
 
 @app.command()
 def replies(context: typer.Context) -> None:
     """Print every reply that a member gave, with its prompt and tokens, as CSV."""
-    print_table(context.obj, labels.replies)
+    print_csv(tables.replies(project_of(context)))

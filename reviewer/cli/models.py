@@ -2,21 +2,20 @@
 
 import json
 import shlex
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import list_problems, progress_bar, say, show
-from reviewer.cli.council import Afresh, Budget, DryRun, Limit, Splits, Yes, with_consent
+from reviewer.cli.console import list_problems, progress_bar, project_of, run_job, say, show
+from reviewer.cli.council import Afresh, Budget, DryRun, Limit, Splits, Yes, run_with_consent
 from reviewer.cli.status import AsJson
 from reviewer.errors import ReviewerError
-from reviewer.evaluation import summary
-from reviewer.evaluation.vqa import dataset
-from reviewer.modelling.optional_deps import DEFAULT_MODEL
-from reviewer.project import Project
-from reviewer.results import LeftOut
+from reviewer.messages import Message
+from reviewer.services import models
+from reviewer.services.council import EvaluateMember
+from reviewer.services.models import DEFAULT_MODEL
+from reviewer.services.project import as_path, optional_path, path_or_name, several
 
 app = typer.Typer()
 
@@ -41,22 +40,11 @@ def predict(
     full_precision: Annotated[bool, typer.Option("--full-precision", help="Never compute in bfloat16.")] = False,
 ) -> None:
     """Label the project's photos with a model, as a new version of a source."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        made = project.predict(
-            photos,
-            model=model,
-            adapter=adapter,
-            source=source,
-            split=split or (),
-            prompt=prompt,
-            captions=not no_captions,
-            batch_size=batch_size,
-            full_precision=full_precision,
-            progress=progress,
-        )
-    say(made)
-    list_problems(made.left_out, kept=True)
+    options = models.PredictOptions(prompt, not no_captions, batch_size, full_precision)
+    folder, lora = (path_or_name(name) if name else None for name in (photos, adapter))
+    result = run_job(context, models.Predict(folder, path_or_name(model), lora, source, several(split or ()), options))
+    say(result)
+    list_problems(result.left_out, kept=True)
 
 
 @app.command()
@@ -80,26 +68,14 @@ def train(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")] = 0,
 ) -> None:
     """Train a four-head classifier, or a vision-language model's adapter, on an export's training split."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        made = project.train(
-            export,
-            out,
-            base=base,
-            tune=tune,
-            freeze_encoder=freeze_encoder,
-            epochs=epochs,
-            max_steps=max_steps,
-            batch_size=batch_size,
-            learning_rate=learning_rate,
-            loss_weights=loss_weights,
-            smoothing=smoothing,
-            seed=seed,
-            progress=progress,
-        )
-    if made.summary:
-        say(made)
-        say(f"Next: reviewer predict --model {shlex.quote(str(made.folder))}")
+    schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
+    options = models.TrainOptions(tune, freeze_encoder or None, *schedule)
+    result = run_job(
+        context, models.Train(as_path(export), as_path(out), path_or_name(base) if base else None, options)
+    )
+    if result.summary:
+        say(result)
+        say(Message("models.next_command", folder=shlex.quote(str(result.folder))))
 
 
 @app.command()
@@ -123,38 +99,29 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a source or a model, compare two, or score the replies to a benchmark's questions."""
-    project: Project = context.obj
-    is_table = what is not None and dataset.is_table(what)
-    if is_table and later:
-        raise ReviewerError("Score one table of replies at a time.")
-    if (split or audit or against) if is_table else (images or save):
-        raise ReviewerError("--images and --save go with a table of questions. --split, --audit and --against do not.")
-    if member and what and is_table and not (model or adapter or save):
-        work = partial(project.evaluate_member, what, member=member, images=images, limit=limit, budget=budget)
-        if scores := with_consent(partial(work, afresh=afresh), dry_run=dry_run, yes=yes).scores:
-            show(json.dumps(scores, indent=2) if as_json else "\n".join(summary.of_questions(scores)))
-        return
-    if member:
-        raise ReviewerError("--member goes with a table of questions, and not with --model or --save.")
-    if afresh or dry_run or limit is not None or budget is not None:
-        raise ReviewerError("--limit, --budget, --afresh and --dry-run go with --member. Leave them out.")
-    with progress_bar() as progress:
-        if what and is_table:
-            found = project.evaluate_answers(
-                what, model=model, adapter=adapter, images=images, save=save, progress=progress
-            )
-        else:
-            found = project.evaluate(
-                what,
-                later,
-                model=model,
-                adapter=adapter,
-                split=split or (),
-                audit=audit,
-                against=against,
-                progress=progress,
-            )
-    if is_table and found["left_out"]:
-        say(f"Left out {len(found['left_out']):,} of the rows:")
-        list_problems([LeftOut(**its) for its in found["left_out"]], kept=False)
-    show(json.dumps(found, indent=2) if as_json else found)
+    table = as_path(what) if what and models.is_table(Path(what)) else None
+    if table and later:
+        raise ReviewerError("evaluation.flags.one_table")
+    if (split or audit or against) if table else (images or save):
+        raise ReviewerError("evaluation.flags.for_tables")
+    if member and (model or adapter or save or not table):
+        raise ReviewerError("evaluation.flags.member")
+    if not member and (afresh or dry_run or limit is not None or budget is not None):
+        raise ReviewerError("evaluation.flags.for_member")
+    project, images, save = project_of(context), optional_path(images), optional_path(save)
+    scores: models.LabelScores | models.AnswerScores | None
+    if table and member:
+        job = EvaluateMember((member,), None, (), limit, budget, afresh, dry_run, path=table, images=images)
+        scores = run_with_consent(context, job, yes=yes).answer_scores
+    elif table:
+        with progress_bar() as progress:
+            scores = models.AnswersEvaluation(table, model, adapter, images, save).run(project, progress)
+        if scores.left_out:
+            say(Message("evaluation.rows_left_out", count=len(scores.left_out)))
+            list_problems(scores.left_out, kept=False)
+    else:
+        evaluation = models.Evaluation(what, later, model, adapter, several(split or ()), audit, against)
+        with progress_bar() as progress:
+            scores = evaluation.run(project, progress)
+    if scores:
+        show(json.dumps(models.as_json(scores, "cli"), indent=2) if as_json else models.summary.describe(scores))

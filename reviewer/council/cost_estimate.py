@@ -2,105 +2,115 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reviewer.council import reply_cache
 from reviewer.council.members import Member
-from reviewer.council.request import Ask, Picture, Work
+from reviewer.council.prompts import Picture, Request, Workload
+from reviewer.council.reply_cache import EarlierAttempts
 from reviewer.jobs.progress import Progress
-from reviewer.plurals import counted
+from reviewer.messages import Message, Text
 from reviewer.storage.store import Store
 from reviewer_db.bulk import hash_id
-from reviewer_db.records import Reply
 from reviewer_models.endpoints import CUT_OFF
 
 
 @dataclass
-class Share:
-    """One member's."""
+class Usage:
+    """The requests and tokens of one member, as they are estimated or as they are counted."""
 
     member: Member
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    paid: int = 0
     sees_photos: bool = False
+    token_ratio: float = 1
+    """The most by which its server's count of a prompt's tokens has exceeded the guess."""
 
     @property
     def cost(self) -> float | None:
         return self.member.cost(self.input_tokens, self.output_tokens) if self.requests else 0
 
+    @property
+    def message(self) -> Message:
+        cost = Message("council.cost", amount=money(self.cost)) if self.cost else Message("council.free")
+        cost = Message("council.no_price") if self.cost is None else cost
+        return Message("council.usage", tokens_in=self.input_tokens, tokens_out=self.output_tokens, cost=cost)
+
+    def add(self, input_tokens: int, output_tokens: int) -> None:
+        self.requests += 1
+        self.input_tokens += input_tokens
+        self.output_tokens += output_tokens
+
+    def calibrate(self, request: Request, counted_tokens: int) -> None:
+        self.token_ratio = max(self.token_ratio, counted_tokens / max(1, request.tokens))
+
 
 @dataclass
 class Plan:
-    shares: list[Share]
-    pending: list[tuple[Ask, int]]
-    """Each with a bit for each member who is still to be asked."""
+    estimates: list[Usage]
+    pending: list[tuple[Request, int]] = field(default_factory=list)
+    """Each request, with a bit for each member who is still to be asked."""
+    answered: int = 0
     outdated: int = 0
-    """Stored replies that `afresh` would replace."""
+    """How many of the stored replies `afresh` would replace."""
 
 
-def plan(store: Store, members: Sequence[Member], work: Work, progress: Progress, *, afresh: bool) -> Plan:
-    made = Plan([Share(its) for its in members], [])
-    distinct: dict[int, Ask] = {}
-    for ask in work.asks:
-        if ask.wanted:
-            distinct.setdefault(ask.identity, ask)
-    done = 0
+def plan(
+    store: Store,
+    members: Sequence[Member],
+    workload: Workload,
+    afresh: bool,
+    earlier: EarlierAttempts | None,
+    progress: Progress,
+) -> Plan:
+    """Return what is still to be sent. Nothing that a resumed job has asked already is asked afresh."""
+    result, done = Plan([Usage(member) for member in members]), 0
+    distinct: dict[int, Request] = {}
+    for request in workload.requests:
+        if request.in_run:
+            distinct.setdefault(request.identity, request)
     for page in reply_cache.pages(store, members, list(distinct.values())):
-        for ask, stored in page:
-            prompt = hash_id(ask.prompt) if any(stored) else None
-            owing = 0
-            for place, (share, reply) in enumerate(zip(made.shares, stored, strict=True)):
-                is_outdated = reply is not None and (reply.prompt != prompt or reply_cache.read(ask, reply)[0] is None)
-                if reply is None or _has_more_room(share.member, reply) or (afresh and is_outdated):
-                    owing |= 1 << place
-                    _add(share, ask)
+        for request, replies in page:
+            prompt, recipients = hash_id(request.prompt) if any(replies) else None, 0
+            for index, (estimate, reply) in enumerate(zip(result.estimates, replies, strict=True)):
+                max_tokens = estimate.member.endpoint.max_tokens
+                is_outdated = bool(reply and (reply.prompt != prompt or reply_cache.answer(request, reply) is None))
+                if reply and earlier and reply in earlier:
+                    estimate.calibrate(request, reply.input_tokens)
+                    is_outdated = False
+                has_more_room = reply and reply.abstention == CUT_OFF and max_tokens > reply.max_tokens
+                if not reply or has_more_room or (afresh and is_outdated):
+                    recipients |= 1 << index
+                    estimate.add(request.tokens, min(request.reply_format.usual_tokens, max_tokens))
+                    estimate.sees_photos |= any(isinstance(part, Picture) for part in request.parts)
                 else:
-                    share.paid += 1
-                    made.outdated += is_outdated
-            if owing:
-                made.pending.append((ask, owing))
+                    result.answered += 1
+                    result.outdated += is_outdated
+            if recipients:
+                result.pending.append((request, recipients))
         done += len(page)
-        progress("Looking for replies that are paid for", done, len(distinct))
-    return made
+        progress(Message("council.step.planning"), done, len(distinct))
+    return result
 
 
-def in_words(made: Plan) -> Iterator[str]:
-    total, paid = sum(its.requests for its in made.shares), sum(its.paid for its in made.shares)
-    busy = [its for its in made.shares if its.requests]
-    yield f"{counted(total, 'request')} to send." + (f" Answered before: {paid:,}." if paid else "")
-    for its in busy:
-        tokens = f"about {its.input_tokens:,} tokens in and {its.output_tokens:,} out"
-        name, endpoint = its.member
-        yield f"  {name} ({endpoint.model}): {counted(its.requests, 'request')}, {tokens}, {priced(its.cost)}"
-    if total and len(made.shares) > 1 and (known := sum(its.cost or 0 for its in made.shares)):
-        rest = ", and what has no price" if any(its.cost is None for its in made.shares) else ""
-        yield f"In all, about {money(known)}{rest}."
-    hosts = defaultdict(list)
-    for its in busy:
-        where = "this machine" if its.member.endpoint.is_local else its.member.endpoint.host
-        hosts["Photos and text go" if its.sees_photos else "Only text goes"].append(where)
-    yield from (f"{what} to: {', '.join(dict.fromkeys(where))}." for what, where in hosts.items())
-    if made.outdated:
-        yield f"Replies so far that were unusable or had an earlier prompt: {made.outdated:,}. --afresh asks again."
-
-
-def priced(cost: float | None) -> str:
-    return "no price given" if cost is None else f"cost {money(cost)}" if cost else "free"
+def describe(plan: Plan) -> Iterator[Message]:
+    busy = [estimate for estimate in plan.estimates if estimate.requests]
+    key = "council.to_send_and_answered" if plan.answered else "council.to_send"
+    yield Message(key, count=sum(estimate.requests for estimate in busy), answered=plan.answered)
+    hosts = defaultdict[str, list[Text]](list)
+    for usage in busy:
+        name, endpoint = usage.member
+        yield Message("council.estimate", member=name, model=endpoint.model, count=usage.requests, usage=usage.message)
+        host = Message("council.this_machine") if endpoint.is_local else endpoint.host
+        hosts["council.photos_go_to" if usage.sees_photos else "council.text_goes_to"].append(host)
+    if len(plan.estimates) > 1 and (total := sum(usage.cost or 0 for usage in busy)):
+        is_partial = any(usage.cost is None for usage in busy)
+        yield Message("council.total_in_part" if is_partial else "council.total", amount=money(total))
+    yield from (Message(key, hosts=list(dict.fromkeys(names))) for key, names in hosts.items())
+    if plan.outdated:
+        yield Message("council.outdated", count=plan.outdated)
 
 
 def money(amount: float) -> str:
-    """In the currency of the prices."""
     return f"{amount:,.2f}" if amount >= 0.1 or not amount else f"{amount:.4f}"
-
-
-def _has_more_room(member: Member, reply: Reply) -> bool:
-    return reply.abstention == CUT_OFF and member.endpoint.max_tokens > reply.max_tokens
-
-
-def _add(share: Share, ask: Ask) -> None:
-    share.requests += 1
-    share.input_tokens += ask.tokens
-    share.output_tokens += min(ask.form.tokens, share.member.endpoint.max_tokens)
-    share.sees_photos = share.sees_photos or any(isinstance(its, Picture) for its in ask.parts)

@@ -5,215 +5,193 @@ import threading
 import time
 from collections import Counter, deque
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from reviewer.council import reply_cache
-from reviewer.council.cost_estimate import Plan
-from reviewer.council.members import Member
-from reviewer.council.request import Ask, Picture
+from reviewer.council.cost_estimate import Plan, Usage
+from reviewer.council.prompts import Picture, Request
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import left_out
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message
+from reviewer.modelling.optional_deps import message_of
 from reviewer.photos import export_copy, image_io
 from reviewer.results import LeftOut
 from reviewer.storage.store import Store
 from reviewer_db.records import Reply
-from reviewer_models.endpoints import ChatError, Request
+from reviewer_models import endpoints
+from reviewer_models.endpoints import ChatError
 from reviewer_models.openai_client import Chat
 
 _GRACE_S = 20
-_PATIENCE = {"member": 1, "server": 8, "request": 50}
-"""Failures in a row after which a member is left out. One that has not answered yet has its server fail only twice."""
-_TRIAL = 20
-"""A member is left out too if its first so many replies are all unusable."""
+_MOST_FAILURES_IN_A_ROW = {"member": 1, "server": 8, "request": 50}
+"""By what is to blame. A member that has not answered yet is dropped when its server has failed only twice."""
+_TRIAL_REPLIES = 20
+"""A member is dropped too if its first so many replies are all unusable."""
+
+_Outcome = Reply | LeftOut | Exception
 
 
-@dataclass
-class Lane:
+class MemberQueue:
     """One member's part of a run."""
 
-    member: Member
-    chat: Chat
-    waiting: deque[Ask] = field(default_factory=deque)
-    flying: list[Ask] = field(default_factory=list)
-    owed_tokens: int = 0
-    """Guessed, for what is waiting or flying."""
-    dearer: float = 1
-    """The most by which its server's count of a prompt's tokens has passed the guess."""
-    replies: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    unusable: Counter[str] = field(default_factory=Counter)
-    failures: Counter[str] = field(default_factory=Counter)
-    in_a_row: Counter[str] = field(default_factory=Counter)
-    dropped: bool = False
+    def __init__(self, estimate: Usage) -> None:
+        self.member, self.usage = estimate.member, Usage(estimate.member, token_ratio=estimate.token_ratio)
+        self.chat = Chat(self.member.endpoint, self.member.api_key() if estimate.requests else None)
+        self.waiting, self.in_flight = deque[Request](), list[Request]()
+        self.reserved_tokens = 0
+        """The guessed tokens of what is waiting or in flight."""
+        self.flaws, self.failures, self.failures_in_a_row = Counter[str](), Counter[Message](), Counter[str]()
+        self.is_dropped = False
 
     @property
     def has_room(self) -> bool:
-        """One at a time until the first reply, which shows that the key is right and what a request costs."""
-        return not self.dropped and len(self.flying) < (self.member.endpoint.concurrency if self.replies else 1)
+        """Requests go one at a time until the first reply, which shows that the key is right and what one costs."""
+        concurrency = self.member.endpoint.concurrency if self.usage.requests else 1
+        return not self.is_dropped and len(self.in_flight) < concurrency
 
-    @property
-    def cost(self) -> float | None:
-        return self.member.cost(self.input_tokens, self.output_tokens)
-
-    def at_worst(self, tokens: int, requests: int) -> float:
-        return self.member.cost(tokens * self.dearer, requests * self.member.endpoint.max_tokens) or 0
+    def worst_cost(self, tokens: int, requests: int) -> float:
+        return self.member.cost(tokens * self.usage.token_ratio, requests * self.member.endpoint.max_tokens) or 0
 
 
-@dataclass(frozen=True)
-class _Unread:
-    file: str
-    fault: str
-
-
-class Sender:
-    """Its state belongs to the thread that runs it. A request has a thread of its own, which keeps the reply itself."""
+class Dispatcher:
+    """Its state belongs to the thread that runs it. Each request has a thread of its own, which saves the reply."""
 
     def __init__(self, store: Store, task: str, plan: Plan, budget: float | None) -> None:
-        members = [its.member for its in plan.shares]
-        keys = [its.member.key() if its.requests else None for its in plan.shares]
-        self.lanes = [Lane(its, Chat(its.endpoint, key)) for its, key in zip(members, keys, strict=True)]
-        self.unread: dict[str, LeftOut] = {}
-        self.total, self.done = sum(its.requests for its in plan.shares), 0
+        self.queues = list(map(MemberQueue, plan.estimates))
+        self.unreadable: dict[str, LeftOut] = {}
         self.next_cost = 0.0
-        """At worst, of the last ask that was weighed against the budget."""
-        self._store = store
-        self._task = task
-        self._budget = budget
+        """The most that the last request which was weighed against the budget could cost."""
+        self._store, self._task, self._budget = store, task, budget
+        self._total, self._done = sum(estimate.requests for estimate in plan.estimates), 0
         self._pending = deque(plan.pending)
-        self._results: queue.SimpleQueue[tuple[Lane, Ask, Reply | _Unread | Exception]] = queue.SimpleQueue()
+        self._outcomes = queue.SimpleQueue[tuple[MemberQueue, Request, _Outcome]]()
         self._jpeg = lru_cache(maxsize=256)(_jpeg)
         self._decoding = threading.Semaphore(4)  # a large photo takes hundreds of MB
-        self._keeping = threading.Lock()  # a hundred threads that poll for the database's lock starve its holder
-        self._stopped = False
+        self._saving = threading.Lock()  # a hundred threads that poll for the database's lock starve its holder
+        self._is_stopped = False
 
     @property
     def unsent(self) -> int:
-        """For want of budget."""
-        live = [place for place, lane in enumerate(self.lanes) if not lane.dropped]
-        later = sum(owing >> place & 1 for _, owing in self._pending for place in live)
-        return later + sum(len(lane.waiting) for lane in self.lanes)
+        """Requests not sent because the budget ran out."""
+        unqueued = sum(len(self._recipients(bits)) for _, bits in self._pending)
+        return unqueued + sum(len(member.waiting) for member in self.queues)
 
     def run(self, progress: Progress) -> None:
         try:
             while self._dispatch():
-                progress("Asking", self.done, self.total)
+                # A request to stop is noticed when progress is reported, so that goes on while replies are slow.
+                progress(Message("council.step.asking"), self._done, self._total)
                 with suppress(queue.Empty):
-                    self._settle(*self._results.get(timeout=0.5))
+                    self._record(*self._outcomes.get(timeout=0.5))
         finally:
-            self._stopped = True
+            self._is_stopped = True
             deadline = time.monotonic() + _GRACE_S
-            with suppress(queue.Empty):  # what is under way will be charged for, so it is worth a short wait
-                for _ in range(sum(len(lane.flying) for lane in self.lanes)):
-                    self._results.get(timeout=max(0, deadline - time.monotonic()))
-            for lane in self.lanes:
-                lane.chat.close()
+            with suppress(queue.Empty):  # what is in flight will be charged for, so it is worth a short wait
+                for _ in range(sum(len(member.in_flight) for member in self.queues)):
+                    self._outcomes.get(timeout=max(0, deadline - time.monotonic()))
+            for member in self.queues:
+                member.chat.close()
 
     def _dispatch(self) -> bool:
-        """Whether anything is under way afterwards."""
-        for lane in self.lanes:
-            while lane.has_room and (lane.waiting or self._admit()):
-                if not lane.waiting:
+        """Send what there is room and budget for, and return whether anything is in flight."""
+        for member in self.queues:
+            while member.has_room and (member.waiting or self._queue_next()):
+                if not member.waiting:
                     continue
-                if not self._can_send(lane):
+                if not self._can_afford(member):
                     break
-                lane.flying.append(ask := lane.waiting.popleft())
-                threading.Thread(target=self._send, args=(lane, ask), name="member", daemon=True).start()
-        return any(lane.flying for lane in self.lanes)
+                member.in_flight.append(request := member.waiting.popleft())
+                threading.Thread(target=self._send, args=(member, request), name="member", daemon=True).start()
+        return any(member.in_flight for member in self.queues)
 
-    def _admit(self) -> bool:
-        """Give the next ask to all its members, or to none: a budget then ends on whole votes."""
+    def _recipients(self, bits: int) -> list[MemberQueue]:
+        return [member for index, member in enumerate(self.queues) if bits >> index & 1 and not member.is_dropped]
+
+    def _queue_next(self) -> bool:
+        """Give the next request to all its members or to none, so that a budget ends on whole votes."""
         if not self._pending:
             return False
-        ask, owing = self._pending[0]
-        lanes = [lane for place, lane in enumerate(self.lanes) if owing >> place & 1 and not lane.dropped]
-        if self._budget is not None:
-            owed = sum(lane.at_worst(lane.owed_tokens, len(lane.waiting) + len(lane.flying)) for lane in self.lanes)
-            self.next_cost = sum(lane.at_worst(ask.tokens, 1) for lane in lanes)
-            if self._spent + owed + self.next_cost > self._budget:
-                return False
+        request, bits = self._pending[0]
+        recipients = self._recipients(bits)
+        self.next_cost = sum(member.worst_cost(request.tokens, 1) for member in recipients)
+        reserved = (m.worst_cost(m.reserved_tokens, len(m.waiting) + len(m.in_flight)) for m in self.queues)
+        if not self._fits_budget(sum(reserved) + self.next_cost):
+            return False
         self._pending.popleft()
-        self.done += owing.bit_count() - len(lanes)
-        for lane in lanes:
-            lane.waiting.append(ask)
-            lane.owed_tokens += ask.tokens
+        self._done += bits.bit_count() - len(recipients)
+        for member in recipients:
+            member.waiting.append(request)
+            member.reserved_tokens += request.tokens
         return True
 
-    def _can_send(self, lane: Lane) -> bool:
-        """Asked again, since a member may have proved dearer than it seemed when this was admitted."""
-        if self._budget is None:
-            return True
-        flying = sum(its.at_worst(sum(ask.tokens for ask in its.flying), len(its.flying)) for its in self.lanes)
-        return self._spent + flying + lane.at_worst(lane.waiting[0].tokens, 1) <= self._budget
+    def _can_afford(self, member: MemberQueue) -> bool:
+        """Check the budget again, since a member may have proved dearer than it seemed when the request was queued."""
+        return self._budget is None or self._fits_budget(
+            sum(m.worst_cost(sum(request.tokens for request in m.in_flight), len(m.in_flight)) for m in self.queues)
+            + member.worst_cost(member.waiting[0].tokens, 1)
+        )
 
-    @property
-    def _spent(self) -> float:
-        return sum(lane.cost or 0 for lane in self.lanes)
+    def _fits_budget(self, cost: float) -> bool:
+        return self._budget is None or sum(member.usage.cost or 0 for member in self.queues) + cost <= self._budget
 
-    def _send(self, lane: Lane, ask: Ask) -> None:
+    def _send(self, member: MemberQueue, request: Request) -> None:
         try:
-            self._results.put((lane, ask, self._reply(lane, ask)))
+            self._outcomes.put((member, request, self._ask(member, request)))
         except Exception as error:  # for the running thread to deal with
-            self._results.put((lane, ask, error))
+            self._outcomes.put((member, request, error))
 
-    def _reply(self, lane: Lane, ask: Ask) -> Reply | _Unread:
+    def _ask(self, member: MemberQueue, request: Request) -> Reply | LeftOut:
         parts: list[str | bytes] = []
-        for part in ask.parts:
+        for part in request.parts:
             try:
                 with self._decoding:
                     parts.append(self._jpeg(part) if isinstance(part, Picture) else part)
             except ReviewerError as error:
-                return _Unread(str(part[0]), str(error))
-        if self._stopped:
-            raise ChatError("the run was stopped", "request")
-        given = lane.chat.ask(Request(parts, ask.form.schema))
-        with self._keeping:
-            return reply_cache.keep(self._store, self._task, lane.member, ask, given)
+                return left_out(file := Path(part[0]), None, file.name, error.message)
+        if self._is_stopped:
+            raise InterruptedError
+        completion = member.chat.ask(endpoints.Request(parts, request.reply_format.schema))
+        with self._saving:
+            return reply_cache.save(self._store, self._task, member.member, request, completion)
 
-    def _settle(self, lane: Lane, ask: Ask, result: Reply | _Unread | Exception) -> None:
-        lane.flying.remove(ask)
-        lane.owed_tokens -= ask.tokens
-        self.done += 1
-        if isinstance(result, ChatError):
-            self._failed(lane, result)
-        elif isinstance(result, Exception):
-            raise result
-        elif isinstance(result, _Unread):
-            self.unread[result.file] = left_out(Path(result.file), None, Path(result.file).name, result.fault)
+    def _record(self, member: MemberQueue, request: Request, outcome: _Outcome) -> None:
+        member.in_flight.remove(request)
+        member.reserved_tokens -= request.tokens
+        self._done += 1
+        if isinstance(outcome, ChatError):
+            self._record_failure(member, outcome)
+        elif isinstance(outcome, Exception):
+            raise outcome
+        elif isinstance(outcome, LeftOut):
+            self.unreadable[outcome.file] = outcome
         else:
-            lane.in_a_row.clear()
-            lane.replies += 1
-            lane.input_tokens += result.input_tokens
-            lane.output_tokens += result.output_tokens
-            lane.dearer = max(lane.dearer, result.input_tokens / max(1, ask.tokens))
-            if result.flaw:
-                lane.unusable[result.flaw] += 1
-            if lane.unusable.total() == lane.replies >= _TRIAL:
-                self._drop(lane)
+            member.failures_in_a_row.clear()
+            member.usage.add(outcome.input_tokens, outcome.output_tokens)
+            member.usage.calibrate(request, outcome.input_tokens)
+            if outcome.flaw:
+                member.flaws[outcome.flaw] += 1
+            if member.flaws.total() == member.usage.requests >= _TRIAL_REPLIES:
+                self._drop(member)
 
-    def _failed(self, lane: Lane, error: ChatError) -> None:
-        name, its = lane.member
+    def _record_failure(self, member: MemberQueue, error: ChatError) -> None:
+        (name, endpoint), cause = member.member, message_of(error)
         if error.blame == "key":
-            mend = (
-                f"Check the key in {its.api_key_env}" if its.api_key_env else "Name its key's variable in api_key_env"
-            )
-            raise ReviewerError(
-                f"{its.host} refused the key of {name} ({error}). {mend}. The run has stopped. Its replies are kept."
-            )
-        lane.failures[str(error)] += 1
-        lane.in_a_row[error.blame] += 1
-        patience = 2 if error.blame == "server" and not lane.replies else _PATIENCE[error.blame]
-        if lane.in_a_row[error.blame] >= patience:
-            self._drop(lane)
+            variable = endpoint.api_key_env
+            advice = Message("council.check_key", variable=variable) if variable else Message("council.name_key")
+            raise ReviewerError("council.key_refused", host=endpoint.host, member=name, cause=cause, advice=advice)
+        member.failures[cause] += 1
+        member.failures_in_a_row[error.blame] += 1
+        most = 2 if error.blame == "server" and not member.usage.requests else _MOST_FAILURES_IN_A_ROW[error.blame]
+        if member.failures_in_a_row[error.blame] >= most:
+            self._drop(member)
 
-    def _drop(self, lane: Lane) -> None:
-        lane.dropped = True
-        self.done += len(lane.waiting)
-        lane.owed_tokens -= sum(its.tokens for its in lane.waiting)
-        lane.waiting.clear()
+    def _drop(self, member: MemberQueue) -> None:
+        member.is_dropped = True
+        self._done += len(member.waiting)
+        member.reserved_tokens -= sum(request.tokens for request in member.waiting)
+        member.waiting.clear()
 
 
 def _jpeg(picture: Picture) -> bytes:

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reviewer.council.request import EXAMPLE_SIDE, Picture
+from reviewer.council.prompts import EXAMPLE_SIDE, Picture
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
-from reviewer.labels import splits
-from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels import splits, vocabulary
 from reviewer.labels.descriptions import is_class
 from reviewer.labels.diagnosis import diagnosis, in_words
 from reviewer.modelling import loader
@@ -16,55 +15,51 @@ from reviewer.storage.store import Store
 from reviewer_db.queries import final_labels, label_values, photos
 from reviewer_db.records import Diagnosis
 
-MOST = 5
+MAX_EXAMPLES = 5
 _CANDIDATES = 400
 
 
-class Exemplar(NamedTuple):
+class Example(NamedTuple):
     photo: int
     picture: Picture
     caption: str | None
 
 
-class Exemplars:
-    def __init__(self, store: Store, each: int, progress: Progress, *, captioned: bool) -> None:
-        """With `captioned`, only those whose caption an expert has confirmed or written."""
-        if not 0 <= each <= MOST:
-            raise ReviewerError(f"A member can be shown 0 to {MOST} examples of a class, not {each}.")
-        self._each = each
-        self.by_class = _confirmed(store, 2 * each + 1, captioned) if each else {}
-        if each and not self.by_class:
-            what = "caption" if captioned else "photo"
-            raise ReviewerError(f"No expert has confirmed a {what} yet. Review some, or leave out --examples.")
-        if each:
+class Examples:
+    def __init__(self, store: Store, per_class: int, progress: Progress, *, captioned: bool) -> None:
+        """With `captioned`, take only photos whose caption an expert has confirmed or written."""
+        if not 0 <= per_class <= MAX_EXAMPLES:
+            raise ReviewerError("council.wrong_examples", most=MAX_EXAMPLES, count=per_class)
+        self._per_class = per_class
+        self.by_class = _confirmed(store, 2 * per_class + 1, captioned) if per_class else {}
+        if per_class and not self.by_class:
+            raise ReviewerError("council.no_confirmed_caption" if captioned else "council.no_confirmed_photo")
+        if per_class:
             search.search(store, progress)
         with store.read() as conn:
-            self._groups = search.groups(conn, photos.last_id(conn) + 1)
+            self._copy_groups = search.groups(conn, photos.last_id(conn) + 1)
 
-    def of(self, said: Diagnosis, photo: int, picture: Picture) -> list[Exemplar]:
-        """Never the photo itself or a copy of it, which would give the answer away."""
-        group = self._groups[photo] if photo < len(self._groups) else 0
-        others = (its for its in self.by_class.get(said, ()) if its.picture.sha256 != picture.sha256)
-        return [its for its in others if not group or self._groups[its.photo] != group][: self._each]
+    def of(self, class_: Diagnosis, photo: int, picture: Picture) -> list[Example]:
+        """Return examples of a class, but never the photo itself or a copy of it, which would give the answer away."""
+        group = self._copy_groups[photo] if photo < len(self._copy_groups) else 0
+        others = (example for example in self.by_class.get(class_, ()) if example.picture.sha256 != picture.sha256)
+        return [other for other in others if not group or self._copy_groups[other.photo] != group][: self._per_class]
 
 
-def _confirmed(store: Store, most: int, captioned: bool) -> dict[Diagnosis, list[Exemplar]]:
-    """Training photos first, and then the earliest, so that the choice seldom changes."""
+def _confirmed(store: Store, most: int, captioned: bool) -> dict[Diagnosis, list[Example]]:
+    """Training photos come first, and then the earliest, so that the choice seldom changes."""
     with store.read() as conn:
-        vocabulary, stored = vocabularies.load(conn), defaultdict(list)
+        names, stored_labels = vocabulary.load(conn), defaultdict(list)
         for label in label_values.decided(conn):
-            stored[diagnosis(vocabulary.read(label))].append(label)
-    found: dict[Diagnosis, list[Exemplar]] = {}
-    for said in sorted(filter(is_class, stored), key=in_words):
+            stored_labels[diagnosis(names.read(label))].append(label)
+    by_class: dict[Diagnosis, list[Example]] = {}
+    for class_ in sorted(filter(is_class, stored_labels), key=in_words):
         with store.read() as conn:
-            settled = final_labels.get(conn, final_labels.examples(conn, stored[said], _CANDIDATES))
-            fit = [id for id, its in settled.items() if not captioned or its.caption_state in ("confirmed", "revised")]
-            listed = sorted(photos.get(conn, fit).values(), key=lambda its: (splits.held_out(its.split or ""), its.id))
-        own = [
-            Exemplar(shot.id, Picture(str(shot.file), shot.sha256, EXAMPLE_SIDE), settled[shot.id].label.caption)
-            for shot in loader.of_photos(store, [listed[:most]])
-            if shot.sha256 and not shot.fault
-        ]
-        if own:
-            found[said] = own
-    return found
+            finals = final_labels.get(conn, final_labels.examples(conn, stored_labels[class_], _CANDIDATES))
+            ids = [id for id in finals if not captioned or finals[id].caption_state in ("confirmed", "revised")]
+            ranked = sorted(photos.get(conn, ids).values(), key=lambda p: (splits.held_out(p.split or ""), p.id))
+        for item in loader.of_photos(store, [ranked[:most]]):
+            if item.sha256 and not item.fault:
+                picture = Picture(str(item.file), item.sha256, EXAMPLE_SIDE)
+                by_class.setdefault(class_, []).append(Example(item.id, picture, finals[item.id].label.caption))
+    return by_class

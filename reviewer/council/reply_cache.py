@@ -1,65 +1,84 @@
-"""What has been paid for already."""
+"""The replies that have been paid for, kept so that none is paid for twice."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from reviewer.batches import batched
 from reviewer.council.members import Member
-from reviewer.council.request import Ask, UnusableError
+from reviewer.council.prompts import Request, UnusableError
 from reviewer.storage.store import Store
 from reviewer_db.bulk import hash_id
-from reviewer_db.queries import replies
+from reviewer_db.queries import photos, replies
 from reviewer_db.records import Reply
 from reviewer_models.endpoints import Completion
 
 _PAGE = 500
 
-Answered = tuple[Ask, Sequence[Reply | None]]
-"""With each member's latest reply."""
+Page = Sequence[tuple[Request, Sequence[Reply | None]]]
+"""Some requests, each with the latest reply of each member."""
 
 
-def pages(store: Store, members: Sequence[Member], asks: Sequence[Ask]) -> Iterator[list[Answered]]:
-    for page in batched(asks, _PAGE):
-        keys = [(ask, [_key(its, ask) for its in members]) for ask in page]
+class EarlierAttempts:
+    """The replies to a task that have come since a resumed job was first started."""
+
+    def __init__(self, store: Store, task: str, since: datetime) -> None:
+        self.tokens: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        """By member, the input and output tokens of each."""
+        self._contents = set()
         with store.read() as conn:
-            found = replies.latest(conn, {key for _, own in keys for key in own})
-        yield [(ask, list(map(found.get, own))) for ask, own in keys]
+            self._paths = {id: photo.path for batch in photos.batches(conn) for id, photo in batch.items()}
+            for row in (dict(zip(replies.LISTING, cells, strict=True)) for cells in replies.list_all(conn)):
+                if row["task"] == task and row["at"].replace(tzinfo=UTC) >= since:
+                    self.tokens[row["member"]].append((row["input_tokens"], row["output_tokens"]))
+                    self._contents.add((row["member"], row["image"], hash_id(row["prompt"]), row["reply"]))
+
+    def __contains__(self, reply: Reply) -> bool:
+        return (reply.member, self._paths.get(reply.photo or 0), reply.prompt, reply.text) in self._contents
 
 
-def keep(store: Store, task: str, member: Member, ask: Ask, given: Completion) -> Reply:
-    """On disk when it returns. Tokens that the server did not count are guessed."""
-    if given.input_tokens is None:
-        input_tokens, output_tokens = ask.tokens, len(given.text) // 4
-    else:
-        input_tokens, output_tokens = given.input_tokens, given.output_tokens or 0
+def pages(store: Store, members: Sequence[Member], requests: Sequence[Request]) -> Iterator[Page]:
+    for page in batched(requests, _PAGE):
+        keyed = [(request, [_key(member, request) for member in members]) for request in page]
+        with store.read() as conn:
+            latest = replies.latest(conn, {key for _, keys in keyed for key in keys})
+        yield [(request, list(map(latest.get, keys))) for request, keys in keyed]
+
+
+def save(store: Store, task: str, member: Member, request: Request, completion: Completion) -> Reply:
+    """Put a reply on disk. Tokens that the server did not count are guessed."""
+    is_counted = completion.input_tokens is not None
     reply = Reply(
-        key=_key(member, ask),
+        key=_key(member, request),
         task=task,
         member=member.name,
         model=member.endpoint.model,
-        photo=ask.photo,
-        prompt=hash_id(ask.prompt),
-        text=given.text,
-        abstention=given.abstention,
-        input_tokens=input_tokens,
-        output_tokens=output_tokens,
+        photo=request.photo,
+        prompt=hash_id(request.prompt),
+        text=completion.text,
+        abstention=completion.abstention,
+        input_tokens=(completion.input_tokens or 0) if is_counted else request.tokens,
+        output_tokens=(completion.output_tokens or 0) if is_counted else len(completion.text) // 4,
         max_tokens=member.endpoint.max_tokens,
     )
-    reply = reply._replace(flaw=read(ask, reply)[1])
+    reply = reply._replace(flaw=_answer_or_flaw(request, reply)[1])
     with store.write() as conn:
-        replies.add(conn, reply, ask.prompt)
+        replies.add(conn, reply, request.prompt)
     return reply
 
 
-def read(ask: Ask, reply: Reply | None) -> tuple[Any, str | None]:
-    """The answer in it, or None and why there is none."""
-    if reply is None or reply.abstention:
-        return None, reply.abstention if reply else "not asked"
+def answer(request: Request, reply: Reply | None) -> Any:
+    """Return the answer in a reply, or None if there is no usable one."""
+    return _answer_or_flaw(request, reply)[0] if reply else None
+
+
+def _answer_or_flaw(request: Request, reply: Reply) -> tuple[Any, str | None]:
     try:
-        return ask.read(reply.text), None
+        return (None, reply.abstention) if reply.abstention else (request.parse(reply.text), None)
     except UnusableError as error:
-        return None, str(error)
+        return None, error.args[0]
 
 
-def _key(member: Member, ask: Ask) -> int:
-    return hash_id((member.name.casefold(), member.endpoint.model, ask.identity))
+def _key(member: Member, request: Request) -> int:
+    return hash_id((member.name.casefold(), member.endpoint.model, request.identity))

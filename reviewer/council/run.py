@@ -1,141 +1,161 @@
-"""One run, from its plan to its summary."""
+"""One run of the members, from its plan to its summary."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
 
-from reviewer.council import cost_estimate
-from reviewer.council.cost_estimate import Plan, Share, money, priced
+from filelock import FileLock, Timeout
+
+from reviewer.council import cost_estimate, members
+from reviewer.council.cost_estimate import Plan, Usage, money
 from reviewer.council.members import Member
-from reviewer.council.request import Work
+from reviewer.council.prompts import Workload
+from reviewer.council.reply_cache import EarlierAttempts
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
-from reviewer.messages import Text
-from reviewer.plurals import counted, listed
+from reviewer.messages import Message, Text, lines
 from reviewer.results import LeftOut, Result
 from reviewer.storage.store import Store
 from reviewer_models.endpoints import CUT_OFF
 
 if TYPE_CHECKING:
-    from reviewer.council.dispatcher import Lane
+    from reviewer.council.dispatcher import MemberQueue
 
-_CAUSES = 3
+_CAUSES_SHOWN = 3
 
 
 @dataclass(frozen=True, repr=False)
 class CouncilRun(Result):
-    """The result of work by members."""
-
     source: str | None
     """As NAME@VERSION. None after a dry run, and where nothing was usable."""
     requests: int
     """Those that were answered or, in a dry run, would be sent."""
     cost: float | None
-    """Of those, in the currency of the prices. None where a member has none."""
+    """Their cost, in the currency of the prices. None where a member has no prices."""
     failed: int
     """Requests that got no reply. Another run sends them again."""
     left_out: tuple[LeftOut, ...]
     message: Text
-    scores: Mapping[str, Any] | None = None
-    """From `evaluate_member`: what `evaluate --json` prints."""
 
 
 @dataclass(frozen=True)
-class RunSettings:
+class RunOptions:
     """What every kind of run can be told."""
 
-    store: Store
-    members: Sequence[Member]
-    budget: float | None
-    afresh: bool
-    dry_run: bool
-    progress: Progress
+    members: tuple[str, ...] = ()
+    """By default all, or the first for a task that takes one."""
+    source: str | None = None
+    split: tuple[str, ...] = ()
+    limit: int | None = None
+    budget: float | None = None
+    afresh: bool = False
+    dry_run: bool = False
+    first_started: datetime | None = None
+    """Set on resuming. What has been answered since then counts towards the budget, and is not asked afresh."""
 
     def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise ReviewerError("council.wrong_limit", limit=self.limit)
         if self.budget is not None and not 0 <= self.budget < math.inf:
-            raise ReviewerError(f"A budget is an amount of 0 or more, not {self.budget}.")
-        for its in self.members:
-            if self.budget and its.cost(0, 0) is None:
-                raise ReviewerError(
-                    f"A budget needs prices. Give input_price and output_price in [members.{its.name}]."
-                )
+            raise ReviewerError("council.wrong_budget", budget=self.budget)
 
 
-class Stored(NamedTuple):
+class RunSettings(NamedTuple):
+    store: Store
+    members: Sequence[Member]
+    options: RunOptions
+    progress: Progress
+
+
+class Saved(NamedTuple):
+    """The version that a task made of the replies, if any, and what the user is told of it."""
+
     source: str | None
-    lines: Sequence[str]
+    summary: Sequence[Message]
 
 
-def run(terms: RunSettings, work: Work, store_results: Callable[[], Stored]) -> CouncilRun:
-    with nullcontext() if terms.dry_run else _alone(terms.store):
-        plan = cost_estimate.plan(terms.store, terms.members, work, terms.progress, afresh=terms.afresh)
-        unread = [f"{counted(len(work.left_out), 'photo')} cannot be read."] if work.left_out else []
-        if terms.budget == 0:
-            plan = Plan([Share(its.member, paid=its.paid) for its in plan.shares], [])
-        if terms.dry_run:
-            capped = [f"It stops at the budget of {money(terms.budget)}."] if terms.budget else []
-            lines = [*cost_estimate.in_words(plan), *capped, *work.notes, *unread]
-            requests = sum(its.requests for its in plan.shares)
-            cost = _total([its.cost for its in plan.shares])
-            return CouncilRun(None, requests, cost, 0, tuple(work.left_out), "\n".join(lines))
-        from reviewer.council.dispatcher import Sender  # the SDK takes most of a second to import
+def run(settings: RunSettings, workload: Workload, save: Callable[[], Saved]) -> CouncilRun:
+    """Send what has not been answered yet and call `save`, or in a dry run return the estimate."""
+    store, options, budget, left_out = settings.store, settings.options, settings.options.budget, workload.left_out
+    if budget and (unpriced := [member.name for member in settings.members if member.cost(0, 0) is None]):
+        raise ReviewerError("council.budget_needs_prices", member=unpriced[0])
+    unreadable = Message("council.unreadable", count=len(left_out)) if left_out else None
+    with nullcontext() if options.dry_run else _exclusively(store):
+        earlier = EarlierAttempts(store, workload.task, options.first_started) if options.first_started else None
+        spent = _spent(store, earlier) if earlier and budget else 0
+        plan = cost_estimate.plan(store, settings.members, workload, options.afresh, earlier, settings.progress)
+        if budget == 0:
+            plan = Plan([Usage(member) for member in settings.members], answered=plan.answered)
+        if options.dry_run:
+            cap = Message("council.stops_at_budget", amount=money(budget)) if budget else None
+            message = lines(*cost_estimate.describe(plan), cap, *workload.notes, unreadable)
+            requests = sum(estimate.requests for estimate in plan.estimates)
+            return CouncilRun(None, requests, _total_cost(plan.estimates), 0, tuple(left_out), message)
+        from reviewer.council.dispatcher import Dispatcher  # the SDK takes most of a second to import
 
-        sender = Sender(terms.store, work.task, plan, terms.budget)
-        sender.run(terms.progress)
-        stored, lanes = store_results(), sender.lanes
-    replies = sum(lane.replies for lane in lanes)
-    failed = sum(lane.failures.total() for lane in lanes)
-    lines = [*stored.lines, *(line for lane in lanes for line in _told(lane)), *unread]
-    if failed:
-        lines.append("Run it again to send what failed. Nothing is paid for twice.")
-    if sender.unsent and not (replies or failed):
-        raise ReviewerError(
-            "Nothing was sent: the budget must cover the longest replies that max_tokens allows. Raise it to "
-            f"{math.ceil(sender.next_cost * 100) / 100:,.2f} or more, or lower max_tokens."
-        )
-    if sender.unsent:
-        lines.append(
-            f"The budget left {counted(sender.unsent, 'request')} unsent. One is sent only if a reply of max_tokens "
-            "would fit in it. Run it again to go on."
-        )
-    all_unusable = replies and sum(its.unusable.total() for its in lanes) == replies
-    if (failed and not replies) or (all_unusable and not stored.source):
-        raise ReviewerError("\n".join(lines))
-    cost = _total([lane.cost for lane in lanes if lane.replies])
-    return CouncilRun(stored.source, replies, cost, failed, (*work.left_out, *sender.unread.values()), "\n".join(lines))
+        dispatcher = Dispatcher(store, workload.task, plan, budget and budget - spent)
+        dispatcher.run(settings.progress)
+        saved, queues, unsent = save(), dispatcher.queues, dispatcher.unsent
+    replies, failed = sum(queue.usage.requests for queue in queues), sum(queue.failures.total() for queue in queues)
+    if unsent and not (replies or failed or spent):
+        raise ReviewerError("council.budget_too_small", enough=math.ceil(dispatcher.next_cost * 100) / 100)
+    message = lines(
+        *saved.summary,
+        *(line for queue in queues for line in _describe(queue)),
+        unreadable,
+        Message("council.send_failed_again") if failed else None,
+        Message("council.spent_earlier", amount=money(spent)) if spent else None,
+        Message("council.budget_ran_out", count=unsent) if unsent else None,
+    )
+    all_unusable = replies and sum(queue.flaws.total() for queue in queues) == replies
+    if (failed and not replies) or (all_unusable and not saved.source):
+        raise ReviewerError(message)
+    cost = _total_cost([queue.usage for queue in queues])
+    return CouncilRun(saved.source, replies, cost, failed, (*left_out, *dispatcher.unreadable.values()), message)
 
 
 @contextmanager
-def _alone(store: Store) -> Iterator[None]:
+def _exclusively(store: Store) -> Iterator[None]:
     """Two runs at once would pay for the same requests. The lock ends with its process."""
-    from filelock import FileLock, Timeout
-
     store.require_writable()
     try:
         with FileLock(store.folder / "asking.lock", timeout=0):
             yield
     except Timeout as error:
-        raise ReviewerError("Members are at work on this project already. Wait for that run, or stop it.") from error
+        raise ReviewerError("council.already_running") from error
 
 
-def _total(costs: Sequence[float | None]) -> float | None:
+def _spent(store: Store, earlier: EarlierAttempts) -> float:
+    """Return what a job's earlier attempts cost, at today's prices."""
+    by_name, total = {member.name.casefold(): member for member in members.configured(store)}, 0.0
+    for name, tokens in earlier.tokens.items():
+        member = by_name.get(name.casefold())
+        if not member or member.cost(0, 0) is None:
+            raise ReviewerError("council.spending_unknown", member=name)
+        total += sum(member.cost(*counts) or 0 for counts in tokens)
+    return total
+
+
+def _total_cost(usages: Sequence[Usage]) -> float | None:
+    costs = [usage.cost for usage in usages]
     return None if None in costs else sum(filter(None, costs))
 
 
-def _told(lane: "Lane") -> Iterator[str]:
-    name, endpoint = lane.member
-    if lane.replies:
-        tokens = f"{lane.input_tokens:,} tokens in and {lane.output_tokens:,} out"
-        yield f"{name} at {endpoint.host} answered {counted(lane.replies, 'request')}: {tokens}, {priced(lane.cost)}."
-    elif lane.failures:
-        yield f"{name} at {endpoint.host} answered no request."
-    if lane.unusable:
-        mend = " Raise its max_tokens." if CUT_OFF in lane.unusable else ""
-        yield f"  Not used: {listed(dict(lane.unusable.most_common()))}. `reviewer replies` lists them.{mend}"
-    yield from (f"  {count:,} failed: {cause}." for cause, count in lane.failures.most_common(_CAUSES))
-    if lane.dropped:
-        yield "  It was left out of the rest of the run."
-    if not lane.chat.has_schemas:
-        yield "  Its server takes no JSON schema, so it was asked in words alone."
+def _describe(queue: "MemberQueue") -> Iterator[Message]:
+    name, host, usage = queue.member.name, queue.member.endpoint.host, queue.usage
+    if usage.requests:
+        yield Message("council.answered", member=name, host=host, count=usage.requests, usage=usage.message)
+    elif queue.failures:
+        yield Message("council.answered_none", member=name, host=host)
+    if queue.flaws:
+        flaws = [Message(f"council.flaw.{flaw}", count=count) for flaw, count in queue.flaws.most_common()]
+        yield Message("council.not_used_cut_off" if CUT_OFF in queue.flaws else "council.not_used", flaws=flaws)
+    for cause, count in queue.failures.most_common(_CAUSES_SHOWN):
+        yield Message("council.failed", count=count, cause=cause)
+    if queue.is_dropped:
+        yield Message("council.dropped")
+    if not queue.chat.has_schemas:
+        yield Message("council.no_schemas")

@@ -3,29 +3,26 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import count
 
 from reviewer.council import reply_cache
-from reviewer.council.reply_cache import Answered
-from reviewer.council.request import Work
-from reviewer.council.run import RunSettings
+from reviewer.council.prompts import Workload
+from reviewer.council.reply_cache import Page
+from reviewer.council.run import RunSettings, Saved
 from reviewer.errors import ReviewerError
 from reviewer.importing.infer_from_name import source_identity
 from reviewer.labels import provenance
+from reviewer.messages import Message
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, sources
 from reviewer_db.records import Kind, Proposal, Source
 
-NOTHING = "No usable reply has come, so no source was made."
-
 
 @dataclass(frozen=True)
-class Edition:
-    """What is to be published, less its content."""
-
+class SourceSpec:
     name: str
     kind: Kind
     fields: Collection[str]
@@ -39,89 +36,88 @@ class Draft:
     """A version that is made only when something is written to it, and shown only when it is finished."""
 
     store: Store
-    edition: Edition
+    spec: SourceSpec
     fingerprint: str
     id: int | None = None
+    written: set[object] = field(default_factory=set)
+    """The photos or texts that it holds, for the summary to count."""
 
-    def source(self, conn: Connection) -> int:
-        its = self.edition
-        origin = {**its.origin, "on": f"{datetime.now(UTC):%Y-%m-%d}"}
-        self.id = self.id or sources.add(conn, its.name, its.kind, self.fingerprint, origin, its.voters, its.quorum)
+    def source_id(self, conn: Connection) -> int:
+        spec, origin = self.spec, {**self.spec.origin, "on": f"{datetime.now(UTC):%Y-%m-%d}"}
+        self.id = self.id or sources.add(conn, spec.name, spec.kind, self.fingerprint, origin, spec.voters, spec.quorum)
         return self.id
 
-    def propose(self, new: Sequence[Proposal]) -> None:
-        if not new:
+    def add_proposals(self, proposals: Sequence[Proposal]) -> None:
+        if not proposals:
             return
+        self.written.update(proposal.photo for proposal in proposals)
         with self.store.write(durable=False) as conn:
-            source = self.source(conn)
-            covered = sources.photos_covered(conn, source, [its.photo for its in new])
-            seq = imports.begin(conn, self.edition.name, self.fingerprint)
-            sources.add_proposals(conn, source, seq, [its for its in new if its.photo not in covered])
+            source = self.source_id(conn)
+            covered = sources.photos_covered(conn, source, [proposal.photo for proposal in proposals])
+            seq = imports.begin(conn, self.spec.name, self.fingerprint)
+            sources.add_proposals(conn, source, seq, [new for new in proposals if new.photo not in covered])
 
 
-def name_for(store: Store, task: str, kind: Kind, given: str | None, usual: str) -> str:
-    """The usual name gives way to a source that came otherwise. A name that is given may continue one of its kind."""
-    with store.read() as conn:
+def source_name(settings: RunSettings, task: str, kind: Kind, default: str) -> str:
+    """Return the name to save under. The default is numbered if a source that this task did not make has it."""
+    with settings.store.read() as conn:
         known = sources.list_all(conn)
-    latest = {its.name.casefold(): its for its in known}
+    latest = {source.name.casefold(): source for source in known}
 
     def is_free(name: str) -> bool:
         return name not in latest or latest[name].origin.get(provenance.TASK) == task
 
-    if not given:
-        return next(filter(is_free, (usual if number == 1 else f"{usual} {number}" for number in count(1))))
-    name = source_identity(given, kind, known)[0]
+    if not settings.options.source:
+        return next(filter(is_free, (default if number == 1 else f"{default} {number}" for number in count(1))))
+    name = source_identity(settings.options.source, kind, known)[0]
     if not (is_free(name.casefold()) or latest[name.casefold()].kind == kind == "council"):
-        raise ReviewerError(f"{name} is a source of another kind, which this would replace. Give another --source.")
+        raise ReviewerError("council.source_of_another_kind", name=name)
     return name
 
 
-def publish(
-    terms: RunSettings,
-    work: Work,
-    edition: Edition,
-    write: Callable[[Draft, Sequence[Answered]], None],
-    then: Callable[[Connection, int], None] | None = None,
-) -> tuple[Source | None, bool]:
-    """The version, and whether it is new. `write` must be safe to repeat, and `then` runs as it is shown."""
-    store = terms.store
-    origin = {provenance.TASK: work.task, provenance.MODEL: _models(terms), **edition.origin}
-    edition = replace(edition, origin=origin)
-    draft = Draft(store, edition, _fingerprint(terms, work, edition))
+def save(
+    settings: RunSettings,
+    workload: Workload,
+    spec: SourceSpec,
+    write: Callable[[Draft, Page], None],
+    on_finish: Callable[[Connection, int], None] | None = None,
+) -> Saved:
+    """Make the version, unless the latest is the same. `write` gets each page of replies, and is safe to repeat."""
+    store, done = settings.store, 0
+    models = "; ".join(f"{name}: {endpoint.model} at {endpoint.host}" for name, endpoint in settings.members)
+    spec = replace(spec, origin={provenance.TASK: workload.task, provenance.MODEL: models, **spec.origin})
+    draft = Draft(store, spec, _fingerprint(settings, workload, spec))
     with store.read() as conn:
-        own = [its for its in sources.list_all(conn) if its.name == edition.name]
-    if own and own[-1].fingerprint == draft.fingerprint:
-        if own[-1].ready:
-            return own[-1], False
-        draft.id = own[-1].id
-    done = 0
-    for page in reply_cache.pages(store, terms.members, work.asks):
+        versions = [source for source in sources.list_all(conn) if source.name == spec.name]
+    if versions and versions[-1].fingerprint == draft.fingerprint:
+        if versions[-1].ready:
+            return _saved(f"council.unchanged.{workload.task}", versions[-1], versions[-1].photos)
+        draft.id = versions[-1].id
+    for page in reply_cache.pages(store, settings.members, workload.requests):
         write(draft, page)
         done += len(page)
-        terms.progress("Storing", done, len(work.asks))
+        settings.progress(Message("council.step.storing"), done, len(workload.requests))
     if draft.id is None:
-        return None, False
+        return Saved(None, [Message("council.no_source"), *workload.notes])
     with store.write() as conn:
-        if then:
-            then(conn, draft.id)
-        sources.finish(conn, draft.id, edition.fields)
+        if on_finish:
+            on_finish(conn, draft.id)
+        sources.finish(conn, draft.id, spec.fields)
         imports.finish(conn, draft.fingerprint)
-        return next(its for its in sources.list_all(conn) if its.id == draft.id), True
+        source = next(source for source in sources.list_all(conn) if source.id == draft.id)
+    return _saved(f"council.saved.{workload.task}", source, len(draft.written))
 
 
-def headline(source: Source, is_new: bool, holds: str) -> str:
-    return f"{'' if is_new else 'Nothing new: '}{source.name}, version {source.version}, has {holds}."
+def _saved(key: str, source: Source, count: int) -> Saved:
+    return Saved(source.versioned, [Message(key, source=source.name, version=source.version, count=count)])
 
 
-def _models(terms: RunSettings) -> str:
-    return "; ".join(f"{name}: {its.model} at {its.host}" for name, its in terms.members)
-
-
-def _fingerprint(terms: RunSettings, work: Work, edition: Edition) -> str:
-    settings = {key: its for key, its in edition.origin.items() if key != provenance.PROMPT}
-    found = hashlib.sha256(json.dumps([settings, edition.quorum]).encode())
-    for page in reply_cache.pages(terms.store, terms.members, work.asks):
-        for ask, stored in page:
-            if any(stored):
-                found.update(json.dumps([ask.photo, ask.identity, [its and its.text for its in stored]]).encode())
-    return found.hexdigest()[:32]
+def _fingerprint(settings: RunSettings, workload: Workload, spec: SourceSpec) -> str:
+    origin = {key: value for key, value in spec.origin.items() if key != provenance.PROMPT}
+    digest = hashlib.sha256(json.dumps([origin, spec.quorum]).encode())
+    for page in reply_cache.pages(settings.store, settings.members, workload.requests):
+        for request, replies in page:
+            if any(replies):
+                texts = [reply and reply.text for reply in replies]
+                digest.update(json.dumps([request.photo, request.identity, texts]).encode())
+    return digest.hexdigest()[:32]

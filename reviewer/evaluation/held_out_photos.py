@@ -1,83 +1,76 @@
 """The photos that a model can fairly be scored on, each with its right label. The queue's picks would mislead."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewer.agreement import report_data
 from reviewer.agreement.audit import Audit
 from reviewer.errors import ReviewerError
 from reviewer.labels import canonical, source_list, splits
 from reviewer.labels.diagnosis import only
-from reviewer.plurals import counted
+from reviewer.labels.source_list import SourceList
+from reviewer.messages import Message, Text
 from reviewer.snapshot.snapshot import Snapshot
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, final_labels, photos, queue, sources
+from reviewer_db.queries import decisions, final_labels, photos, queue
+from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Label, Proposal, Source
 
+_EXPERTS = Message("evaluation.experts")
 
-@dataclass(frozen=True)
-class Ground:
-    title: str
-    against: str
+
+class HeldOut(NamedTuple):
+    title: Message
+    against: Text
     truth: Mapping[int, Label]
-    """By photo, as it is stored."""
+    """The right label of each photo, as it is stored."""
     unlabelled: int
-    """Its other photos: rejected, disputed, skipped, or with no label."""
+    """How many more photos are rejected, disputed, skipped, or have no label."""
 
 
-def choose(conn: Connection, snapshot: Snapshot, wanted: Sequence[str], audit: bool, against: str | None) -> Ground:
-    """By default the test split, if it is fully reviewed, and else the audit."""
-    in_use = photos.splits_in_use(conn)
-    if audit and (wanted or against):
-        raise ReviewerError("The audit's photos are scored against the experts. Leave out --split and --against.")
-    chosen = splits.chosen(wanted, in_use) or [its for its in in_use if splits.usual(its) == "test"]
-    title = f"the {' and '.join(sorted(chosen, key=splits.held_out))} split{'s' * (len(chosen) > 1)}"
-    broken = set(photos.broken(conn))
-    every = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.id not in broken)
-    ids = [photo.id for photo in every if photo.split in chosen or (against and not chosen)]
+def choose(conn: Connection, snapshot: Snapshot, split: Sequence[str], audit: bool, against: str | None) -> HeldOut:
+    """By default, return the test split if it is fully reviewed, and else the audit."""
+    if audit and (split or against):
+        raise ReviewerError("evaluation.audit_takes_no_split")
+    in_use, broken = photos.splits_in_use(conn), set(photos.broken(conn))
+    chosen = splits.chosen(split, in_use) or [name for name in in_use if splits.usual(name) == "test"]
+    title = Message("evaluation.splits", count=len(chosen), names=sorted(chosen, key=splits.held_out))
+    sound = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.id not in broken)
+    ids = [photo.id for photo in sound if photo.split in chosen or (against and not chosen)]
     if against:
-        lineup = source_list.load(conn)
-        truth = {id: its.label for id, its in labels_of(conn, lineup, lineup.find(against), ids).items()}
-        return Ground(title if chosen else "the whole project", against, truth, len(ids) - len(truth))
-    decided = [its for its in final_labels.get(conn, ids).values() if its.status in ("settled", "rejected")]
+        sources = source_list.load(conn)
+        truth = {id: proposal.label for id, proposal in proposals_of(conn, sources, sources.find(against), ids).items()}
+        return HeldOut(title if chosen else Message("evaluation.whole_project"), against, truth, len(ids) - len(truth))
+    decided = [final for final in final_labels.get(conn, ids).values() if final.status in ("settled", "rejected")]
     if ids and len(decided) == len(ids) and not audit:
-        truth = {its.photo: only(its.label, its.examined) for its in decided if its.status == "settled"}
-        return Ground(title, "the experts", truth, len(ids) - len(truth))
-    if not wanted and (found := _audit(conn, snapshot)).truth:
-        return found
-    lacking, left = "", counted(len(ids) - len(decided), "photo")
-    if ids and not audit:
-        lacking += f"In {title}, review is still to be done for {left} of {len(ids):,}. "
-    if not wanted:
-        lacking += "No random check has been answered. "
-    raise ReviewerError(
-        f"{lacking}The queue picks doubtful photos, so a score on those would mislead. Review a whole split (filter "
-        "the Review page by it) or some random checks, or score against a source's labels with --against."
-    )
+        truth = {final.photo: only(final.label, final.examined) for final in decided if final.status == "settled"}
+        return HeldOut(title, _EXPERTS, truth, len(ids) - len(truth))
+    if not split and (audited := _audited(conn, snapshot)).truth:
+        return audited
+    unreviewed = Message("evaluation.unreviewed", photos=title, count=len(ids) - len(decided), total=len(ids))
+    reasons = [unreviewed if ids and not audit else None, None if split else Message("evaluation.no_checks")]
+    raise ReviewerError("common.sentences", items=[*reasons, Message("evaluation.no_fair_photos")])
 
 
-def runs(lineup: source_list.SourceList, source: Source) -> list[int]:
-    """The versions in which one model labelled different photos. They count as one."""
-    return [its.id for its in lineup.sources if (its.name, its.fingerprint) == (source.name, source.fingerprint)]
+def runs_of(sources: SourceList, source: Source) -> list[int]:
+    """Return the versions in which one model labelled different photos. They count as one."""
+    return [run.id for run in sources.sources if (run.name, run.fingerprint) == (source.name, source.fingerprint)]
 
 
-def labels_of(
-    conn: Connection, lineup: source_list.SourceList, source: Source, ids: Sequence[int]
-) -> dict[int, Proposal]:
-    """As stored, but with a council's votes counted."""
-    found = {id: its[max(its)] for id, its in sources.proposals_for(conn, ids, runs(lineup, source)).items()}
-    return {id: canonical.proposal(lineup, its) if its.votes else its for id, its in found.items()}
+def proposals_of(conn: Connection, sources: SourceList, source: Source, ids: Sequence[int]) -> dict[int, Proposal]:
+    """Return a source's proposals as they are stored, but with a council's votes counted."""
+    latest = {id: by_run[max(by_run)] for id, by_run in proposals_for(conn, ids, runs_of(sources, source)).items()}
+    return {id: canonical.proposal(sources, stored) if stored.votes else stored for id, stored in latest.items()}
 
 
-def _audit(conn: Connection, snapshot: Snapshot) -> Ground:
-    """By the first blind answer where there is one, as on the Agreement page."""
+def _audited(conn: Connection, snapshot: Snapshot) -> HeldOut:
+    """The first blind answer counts where there is one, as on the Agreement page."""
     evidence = report_data.load(conn, snapshot, fallbacks=True)
     ids = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn)).photos.tolist()
-    truth = {
-        id: only(its.label, its.examined) for id, its in final_labels.get(conn, ids).items() if its.status == "settled"
-    }
+    settled = (final for final in final_labels.get(conn, ids).values() if final.status == "settled")
+    truth = {final.photo: only(final.label, final.examined) for final in settled}
     for id, standing in decisions.standing_on(conn, ids).items():
-        if blind := min((its for its in standing if its.role == "blind"), key=lambda its: its.seq, default=None):
+        if blind := min((d for d in standing if d.role == "blind"), key=lambda decision: decision.seq, default=None):
             truth.pop(id, None)
             truth |= {} if blind.reason else {id: only(blind.saved, blind.examined)}
-    return Ground("the random checks", "the experts", truth, len(ids) - len(truth))
+    return HeldOut(Message("evaluation.random_checks"), _EXPERTS, truth, len(ids) - len(truth))

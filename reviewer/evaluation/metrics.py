@@ -1,9 +1,12 @@
-"""Accuracy and macro-F1 for each head, on the photos where its right answer is known."""
+"""Accuracy and macro-F1 for each head, and the interval of the difference between two accuracies."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
+from reviewer.agreement.estimator import wilson
+from reviewer.evaluation.scores import Accuracy
 from reviewer.labels import provenance
 from reviewer.labels.diagnosis import diagnosis, is_definite, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
@@ -11,38 +14,55 @@ from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label, Proposal
 from reviewer_models.records import CATEGORIES, HEADS
 
-SCORED = ("diagnosis", *HEADS)
-Pair = tuple[object, object]
-"""The right answer and the model's, which is None if it gave none."""
+SCORED_HEADS = ("diagnosis", *HEADS)
 
 
-def pairs(truth: Label, said: Proposal, vocabulary: Vocabulary, *, merged: bool) -> dict[str, Pair]:
-    """For each of `SCORED` that this photo counts in. A head is judged by its own answer where that was kept."""
-    right, given = (_answers(its, vocabulary, merged=merged) for its in (truth, said.label))
-    for head in HEADS[1:]:
-        if own := (said.raw or {}).get(provenance.HEAD.format(head)):
-            given[head] = vocabulary.name("problem", own, said.label.crop) if merged and head != "category" else own
-    if right["crop"] is None and isinstance(whole := given["diagnosis"], Diagnosis):
-        given["diagnosis"] = whole._replace(crop=None)  # a dataset of one crop may never name it
-    return {head: (right[head], given[head]) for head in SCORED if right[head]}
+class Outcome(NamedTuple):
+    truth: object
+    predicted: object
+    """None if the model gave no answer."""
 
 
-def score(answers: Sequence[Pair]) -> dict[str, Any]:
-    """Macro-F1 is over the classes that either side gave. No answer is a wrong one, and no class."""
-    right = Counter(truth for truth, said in answers if truth == said)
-    given = Counter(name for pair in answers for name in pair if name is not None)
-    return {
-        "right": right.total(),
-        "accuracy": right.total() / len(answers) if answers else None,
-        "macro_f1": sum(2 * right[name] / count for name, count in given.items()) / len(given) if given else None,
-    }
+def outcomes(truth: Label, proposal: Proposal, vocabulary: Vocabulary, *, merged: bool) -> dict[str, Outcome]:
+    """Return a photo's outcome for each head whose right answer is known. A head's own answer counts, if it is kept."""
+    right, predicted = (_by_head(label, vocabulary, merged=merged) for label in (truth, proposal.label))
+    for head in ("category", "disease", "pest"):
+        if answer := (proposal.raw or {}).get(provenance.HEAD.format(head)):
+            is_name = merged and head != "category"
+            predicted[head] = vocabulary.name("problem", answer, proposal.label.crop) if is_name else answer
+    if right["crop"] is None and isinstance(whole := predicted["diagnosis"], Diagnosis):
+        predicted["diagnosis"] = whole._replace(crop=None)  # a dataset of one crop may never name it
+    return {head: Outcome(right[head], predicted[head]) for head in SCORED_HEADS if right[head]}
 
 
-def _answers(stored: Label, vocabulary: Vocabulary, *, merged: bool) -> dict[str, object]:
-    read = vocabulary.read(stored)
-    label = read if merged else stored
+def accuracy(outcomes: Sequence[Outcome]) -> Accuracy:
+    """Macro-F1 is the mean over the classes that either side gave. No answer is a wrong one, and no class."""
+    right = Counter(truth for truth, predicted in outcomes if truth == predicted)
+    uses = Counter(name for outcome in outcomes for name in outcome if name is not None)
+    macro_f1 = sum(2 * right[name] / count for name, count in uses.items()) / len(uses) if uses else None
+    return Accuracy(right.total(), right.total() / len(outcomes) if outcomes else None, macro_f1)
+
+
+def paired_interval(both: int, better: int, worse: int, neither: int) -> tuple[float, float]:
+    """Return a 95% interval for the gain, by method 10 of Newcombe (1998), Statistics in Medicine 17, 2635–2650."""
+    n = both + better + worse + neither
+    new, old = (both + better) / n, (both + worse) / n
+    (new_low, new_high), (old_low, old_high) = wilson(new, n), wilson(old, n)
+    determinant = both * neither - better * worse
+    margins = (both + better) * (worse + neither) * (both + worse) * (better + neither)
+    phi = (max(determinant - n / 2, 0) if determinant > 0 else determinant) / math.sqrt(margins) if margins else 0
+
+    def width(one: float, other: float) -> float:
+        return math.sqrt(max(0, one**2 - 2 * phi * one * other + other**2))
+
+    return new - old - width(new - new_low, old_high - old), new - old + width(new_high - new, old - old_low)
+
+
+def _by_head(stored: Label, vocabulary: Vocabulary, *, merged: bool) -> dict[str, object]:
+    canonical = vocabulary.read(stored)
+    label = canonical if merged else stored
     (crop, problem), disease, pest = diagnosis(label), label.disease, label.pest
-    if vocabulary.is_pest(Diagnosis(read.crop, read.disease)):
+    if vocabulary.is_pest(Diagnosis(canonical.crop, canonical.disease)):
         disease, pest = None, disease
     if problem == HEALTHY:
         disease, pest = HEALTHY, None

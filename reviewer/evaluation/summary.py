@@ -1,97 +1,92 @@
-"""Scores in words, for the terminal and the Models page."""
+"""Scores as messages, for the terminal, a notebook and the Models page."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from reviewer.agreement.estimator import ENOUGH
+from reviewer.evaluation.scores import AnswerScores, Gain, LabelScores
 from reviewer.evaluation.vqa.leafbench import TASKS
-from reviewer.plurals import counted
+from reviewer.messages import Message, Text, lines
 
-Result = Mapping[str, Any]
-_LEFT_OUT = {
-    "trained_on": "used in training, or copies of such",
-    "not_predicted": "with no label to score",
-    "no_right_label": "with no right label",
-}
-_UNKNOWN = "It is not known what {} was trained on. If it was these photos, its score is too high."
-_VERDICTS = {"better": "is better than", "worse": "is worse than", "not clear": "is not clearly different from"}
-_LISTED = 10
+_PHOTOS_LISTED = 10
+
+
+def describe(scores: LabelScores | AnswerScores) -> Message:
+    return lines(*(_label_lines(scores) if isinstance(scores, LabelScores) else _answer_lines(scores)))
 
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
 
 
-def points(gain: Result) -> str:
-    return "{:+.1f} points ({:+.1f} to {:+.1f})".format(*(100 * gain[its] for its in ("gain", "low", "high")))
+def points(gain: Gain) -> Message:
+    return Message("evaluation.points", gain=100 * gain.gain, low=100 * gain.low, high=100 * gain.high)
 
 
-def verdict(result: Result) -> str | None:
-    """Of the later version against the earlier, on the whole diagnosis."""
-    if not (gain := result["comparison"] and result["comparison"]["heads"].get("diagnosis")):
+def verdict(scores: LabelScores) -> Message | None:
+    """Return how the later version does against the earlier, on the whole diagnosis."""
+    if not (scores.comparison and (gain := scores.comparison.heads.get("diagnosis"))):
         return None
-    earlier, later = (its["name"] for its in result["models"])
-    return f"{later} {_VERDICTS[result['comparison']['verdict']]} {earlier}: {points(gain)} on the diagnosis."
+    earlier, later = (model.name for model in scores.models)
+    return Message(f"evaluation.verdict.{scores.comparison.verdict}", earlier=earlier, later=later, gain=points(gain))
 
 
-def basis(result: Result) -> Iterator[str]:
-    """What was scored, and what to beware of."""
-    yield f"Scored on {counted(result['photos'], 'photo')} of {result['on']}, against {result['against']}."
-    if left_out := [f"{count:,} {words}" for key, words in _LEFT_OUT.items() if (count := result["left_out"][key])]:
-        yield f"Left out: {'; '.join(left_out)}."
-    if result["photos"] < ENOUGH:
-        yield "That is too few to rely on."
-    if unknown := [its["name"] for its in result["models"] if not its["training_known"]]:
-        yield _UNKNOWN.format(" or ".join(unknown))
-    if result["simulated"]:
-        yield "This project is simulated."
+def basis(scores: LabelScores) -> Iterator[Message]:
+    """Yield what was scored, and what to beware of."""
+    yield Message("evaluation.scored_on", count=scores.photos, photos=scores.on, against=scores.against)
+    if reasons := [Message(f"evaluation.reason.{key}", count=count) for key, count in scores.left_out.items() if count]:
+        yield Message("evaluation.left_out", reasons=reversed(reasons))
+    if scores.photos < ENOUGH:
+        yield Message("evaluation.too_few")
+    if unknown := [model.name for model in scores.models if not model.training_known]:
+        yield Message("evaluation.training_unknown", models=unknown)
+    if scores.simulated:
+        yield Message("evaluation.simulated")
 
 
-def of_labels(result: Result) -> Iterator[str]:
-    yield from basis(result)
-    for model in result["models"]:
-        yield f"\n{model['name']}, trained on export {model['export']}" if model["export"] else f"\n{model['name']}"
-        yield f"  {'':<10}{'right':>16}{'accuracy':>10}{'macro-F1':>10}   without merging synonyms"
-        for head, its in model["heads"].items():
-            if not its["n"]:
-                continue
-            figures = [
-                f"{percent(side[name]):>10}" for side in (its, its["unmerged"]) for name in ("accuracy", "macro_f1")
-            ]
-            yield f"  {head:<10}{_count(its):>16}{''.join(figures)}"
-    if said := verdict(result):
-        yield f"\n{said}"
-        for head, gain in result["comparison"]["heads"].items():
-            yield f"  {head:<10}{points(gain)}: {gain['better']:,} better, {gain['worse']:,} worse"
-        for name in ("better", "worse"):
-            rows = result["comparison"][name]
-            if rows:
-                yield f"\nGot {name}:"
-            yield from (f"  {its['image']}: {its['earlier']} → {its['later']}" for its in rows[:_LISTED])
-            if len(rows) > _LISTED:
-                yield f"  and {len(rows) - _LISTED:,} more, which the JSON lists."
+def _label_lines(scores: LabelScores) -> Iterator[Text]:
+    yield from basis(scores)
+    for model in scores.models:
+        key = "evaluation.model_of_export" if model.export else "evaluation.model"
+        yield Message(key, name=model.name, export=model.export)
+        for head, score in model.heads.items():
+            figures = (score.accuracy, score.macro_f1, score.unmerged.accuracy, score.unmerged.macro_f1)
+            if score.n:
+                yield _row(f"{head:<10}", score.right, score.n, *figures)
+    if scores.comparison and (conclusion := verdict(scores)):
+        yield Message("evaluation.paragraph", text=conclusion)
+        for head, gain in scores.comparison.heads.items():
+            yield Message("evaluation.gain_row", head=head, gain=points(gain), better=gain.better, worse=gain.worse)
+        for key, photos in (("better", scores.comparison.better), ("worse", scores.comparison.worse)):
+            if photos:
+                yield Message(f"evaluation.got.{key}")
+            for photo in photos[:_PHOTOS_LISTED]:
+                yield Message("evaluation.changed_row", image=photo.image, earlier=photo.earlier, later=photo.later)
+            if len(photos) > _PHOTOS_LISTED:
+                yield Message("evaluation.more_in_json", count=len(photos) - _PHOTOS_LISTED)
 
 
-def of_questions(result: Result) -> Iterator[str]:
-    yield f"Scored {counted(result['questions'], 'question')}."
-    if result["trained_on"]:
-        yield f"Left out: {result['trained_on']:,} on photos that the model was trained on."
-    if result["empty_replies"]:
-        yield f"Empty replies, which count as wrong: {result['empty_replies']:,}."
-    if not result["training_known"]:
-        yield _UNKNOWN.format("the model")
-    if bench := result["leafbench"]:
+def _answer_lines(scores: AnswerScores) -> Iterator[Text]:
+    yield Message("evaluation.scored_questions", count=scores.questions)
+    if scores.trained_on:
+        yield Message("evaluation.questions_trained_on", count=scores.trained_on)
+    if scores.empty_replies:
+        yield Message("evaluation.empty_replies", count=scores.empty_replies)
+    if not scores.training_known:
+        yield Message("evaluation.training_unknown", models=[Message("evaluation.the_model")])
+    if bench := scores.leafbench:
         yield "\nLeafBench"
-        for task, its in (bench["tasks"] | {"all": bench["all"]}).items():
-            yield f"  {task:<5}{TASKS.get(task, ''):<21}{_count(its):>16}{percent(its['accuracy']):>8}"
-        yield f"  {'mean of the tasks':<42}{percent(bench['mean']):>8}"
-        if bench["unreadable"]:
-            yield f"  {bench['unreadable']:,} of the replies picked no option, and count as wrong."
-    if result["cddm"]:
-        yield f"\nCDDM{'its own rule':>31}{'strict':>26}"
-        for part, rules in result["cddm"].items():
-            yield f"  {part:<7}" + "".join(f"{_count(its):>18}{percent(its['accuracy']):>8}" for its in rules.values())
+        for task, share in {**bench.tasks, "all": bench.all}.items():
+            yield _row(f"{task:<5}{TASKS.get(task, ''):<21}", share.right, share.n, share.accuracy)
+        yield Message("evaluation.mean_of_tasks", mean=bench.mean)
+        if bench.unreadable:
+            yield Message("evaluation.no_option_picked", count=bench.unreadable)
+    if scores.cddm:
+        yield Message("evaluation.cddm_headings")
+        for part, rules in scores.cddm.items():
+            own_rule, strict = (_row("", share.right, share.n, share.accuracy) for share in rules.values())
+            yield Message("evaluation.cddm_row", part=part, own_rule=own_rule, strict=strict)
 
 
-def _count(share: Result) -> str:
-    return f"{share['right']:,} of {share['n']:,}"
+def _row(name: str, right: int, n: int, *shares: float | None) -> Message:
+    figures = "".join(f"{percent(share):>10}" for share in shares)
+    return Message("evaluation.row", name=name, right=right, total=n, figures=figures)

@@ -1,4 +1,4 @@
-"""The `models` extra: saying how to install it, and turning its errors into the product's."""
+"""The border with `reviewer_models`: saying how to install its extra, and turning its keys into messages."""
 
 import os
 import sys
@@ -8,47 +8,57 @@ from importlib.util import find_spec
 
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
-from reviewer_models import ModelError, checkpoints
+from reviewer.messages import Message
+from reviewer_models import ModelError, checkpoints, records
 from reviewer_models.checkpoints import Checkpoint
 
-Named = str | os.PathLike[str]
+ModelName = str | os.PathLike[str]
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-224"
 _PACKAGES = ("torch", "torchvision", "transformers", "peft", "timm", "accelerate")
 
 
-def how_to_install() -> str | None:
-    """None where it is installed."""
-    if not (lacking := [name for name in _PACKAGES if not find_spec(name)]):
-        return None
-    # pip takes the name to mean what is installed, whether that came from a checkout, a wheel or git.
-    command = f'"{sys.executable}" -m pip install "crop-reviewer[models]"'
-    return f"Models need the models extra, and this Python lacks {', '.join(lacking)}. Install it with:\n{command}"
+def how_to_install() -> Message | None:
+    """Return None where the extra is installed."""
+    missing = [name for name in _PACKAGES if not find_spec(name)]
+    return Message("models.extra_missing", packages=missing, python=sys.executable) if missing else None
 
 
 @contextmanager
 def required() -> Iterator[None]:
+    """Refuse to run without the extra, and raise the errors of models as `ReviewerError`."""
     if message := how_to_install():
         raise ReviewerError(message)
     try:
         yield
     except ModelError as error:
-        raise ReviewerError(str(error)) from error
+        raise ReviewerError(message_of(error)) from error
     except RuntimeError as error:
         if type(error).__name__ != "OutOfMemoryError":
             raise
-        raise ReviewerError("The GPU is out of memory. Give a smaller --batch-size, or a smaller model.") from error
+        raise ReviewerError("models.out_of_gpu_memory") from error
 
 
-def find(model: Named, adapter: Named | None, progress: Progress) -> Checkpoint:
-    progress("Finding the model", 0, None)
-    return checkpoints.find(os.fspath(model), os.fspath(adapter) if adapter else None, progress)
+def message_of(error: ModelError) -> Message:
+    causes = {name: message_of(value) for name, value in error.values.items() if isinstance(value, ModelError)}
+    return Message(error.key, **{**error.values, **causes})
+
+
+def relayed(progress: Progress) -> records.Progress:
+    return lambda key, done, total, **values: progress(Message(key, **values), done, total)
+
+
+def find(model: ModelName, adapter: ModelName | None, progress: Progress) -> Checkpoint:
+    progress(Message("models.step.finding"), 0, None)
+    return checkpoints.find(os.fspath(model), os.fspath(adapter) if adapter else None, relayed(progress))
 
 
 @contextmanager
-def model_if_named(model: Named | None, adapter: Named | None, progress: Progress) -> Iterator[Checkpoint | None]:
+def find_if_named(
+    model: ModelName | None, adapter: ModelName | None, progress: Progress
+) -> Iterator[Checkpoint | None]:
     """For work that needs the extra only if it is given a model."""
     if adapter and not model:
-        raise ReviewerError("--adapter goes with --model. An adapter's folder can also be given as the model.")
+        raise ReviewerError("models.adapter_without_model")
     with required() if model else nullcontext():
         yield find(model, adapter, progress) if model else None

@@ -1,10 +1,11 @@
-"""Training a model on an export, into a folder that says so. It resumes."""
+"""Training a model on an export, into a folder that records how. It resumes."""
 
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,31 +14,26 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from reviewer.errors import ReviewerError
-from reviewer.export import manifest as manifests
+from reviewer.export.manifest import MAKER
 from reviewer.jobs.progress import Progress, silent
-from reviewer.messages import Text
+from reviewer.messages import Message, Text, lines
 from reviewer.modelling import dataset, loader, model_metadata, train_config
 from reviewer.modelling.dataset import CLASSIFIER, TrainingSet
-from reviewer.modelling.loader import Shot
-from reviewer.modelling.optional_deps import DEFAULT_MODEL, Named, find
-from reviewer.plurals import counted
+from reviewer.modelling.optional_deps import DEFAULT_MODEL, ModelName, find, relayed
+from reviewer.modelling.train_config import TrainOptions
 from reviewer.results import Result
 from reviewer.storage.store import Store
 from reviewer_models.checkpoints import Checkpoint
-from reviewer_models.records import Labelled, Recipe
-from reviewer_models.records import Trained as Run
+from reviewer_models.records import LabelledFile, TrainingRun
 
 if TYPE_CHECKING:
     from reviewer_models.backbones import Backbone
-    from reviewer_models.training.loop import Team
 
 _UNFINISHED, _PLAN = "unfinished", "plan.json"
 
 
 @dataclass(frozen=True, repr=False)
 class Trained(Result):
-    """The result of `train`."""
-
     folder: Path
     export: str
     """The id in the export's manifest."""
@@ -50,147 +46,115 @@ class Trained(Result):
 
 
 def train(
-    store: Store | None,
-    export: Path,
-    out: Path,
-    base: Named | None,
-    asked: train_config.TrainOptions,
-    progress: Progress,
+    store: Store | None, export: Path, out: Path, base_name: ModelName | None, options: TrainOptions, progress: Progress
 ) -> Trained:
-    """A project lends the embeddings that it has, and keeps the new ones."""
+    """Train and save a model. A project, if there is one, lends the embeddings that it has and keeps the new ones."""
     data = dataset.read(export)
-    recipe = train_config.recipe(asked, data.format)
-    start = _base(base, data, progress)
-    from reviewer_models.training.loop import Team
+    recipe, base = train_config.recipe(options, data.format), _find_base(base_name, data, progress)
+    from reviewer_models.training import classifier, loop, vlm_lora
 
-    team, out = Team(), out.resolve()
-    plan = {
-        "export": {name: data.manifest[name] for name in ("id", "project", "options", "simulated")},
-        "base": {
-            "name": start.name,
-            "fingerprint": start.fingerprint,
-            model_metadata.UNKNOWN: model_metadata.is_unknown(start),
-        },
-        "recipe": asdict(recipe),
-    }
-    work = _claimed(out, plan) if team.rank == 0 else out / _UNFINISHED
-    run, save, files, hashes = _fitted(store, team, start, data, recipe, work, silent if team.rank else progress)
-    if team.rank:
+    group, out = loop.ProcessGroup(), out.resolve()
+    export_record = {name: data.manifest[name] for name in ("id", "project", "options", "simulated")}
+    plan = {"export": export_record, "base": model_metadata.of_base(base), "recipe": asdict(recipe)}
+    work, progress = (out / _UNFINISHED, silent) if group.rank else (_claim(out, plan), progress)
+    progress(Message("models.step.loading", model=base.title), 0, None)
+    session = loop.Session(group, recipe, work, relayed(progress))
+    if data.format == CLASSIFIER:
+        examples, hashes = data.labelled_files()
+        files, embed = {example.file for example in examples}, partial(_embeddings, store, examples, hashes, progress)
+        run, save = classifier.train(session, base, data.folder, examples, _read, embed)
+    else:
+        dialogues, hashes = data.dialogues()
+        files = {dialogue.file for dialogue in dialogues}
+        run, save = vlm_lora.train(session, base, dialogues, _read)
+    if group.rank:
         return Trained(out, data.manifest["id"], len(files), "")
-    record = {"made_with": manifests.MAKER, **plan, "photos": len(files), "run": run._asdict()}
+    record = {"made_with": MAKER, **plan, "photos": len(files), "run": run._asdict()}
     try:
-        model_metadata.write(out, record, {*hashes, *map(data.hash_of, files), *model_metadata.hashes(start)})
+        model_metadata.write(out, record, {*hashes, *map(data.hash_of, files), *model_metadata.training_hashes(base)})
         save(work)
-        for file in sorted(work.iterdir(), key=lambda its: its.suffix == ".safetensors"):  # the weights last
+        for file in sorted(work.iterdir(), key=lambda file: file.suffix == ".safetensors"):  # the weights last
             if file.suffix != ".pt" and file.name != _PLAN:
                 shutil.rmtree(out / file.name, ignore_errors=True)
                 os.replace(file, out / file.name)
         shutil.rmtree(work)
     except OSError as error:
-        raise ReviewerError(
-            f"The model cannot be saved in {out}: {error.strerror}. Make room, and run it again."
-        ) from error
-    return Trained(out, data.manifest["id"], len(files), _told(out, data, start, run, len(files)))
+        raise ReviewerError("models.cannot_save", folder=out, cause=error.strerror) from error
+    return Trained(out, data.manifest["id"], len(files), _summary(out, data, base, run, len(files)))
 
 
-def _base(name: Named | None, data: TrainingSet, progress: Progress) -> Checkpoint:
+def _find_base(name: ModelName | None, data: TrainingSet, progress: Progress) -> Checkpoint:
     if not name and data.format != CLASSIFIER:
-        raise ReviewerError("Name the model to train with --base, such as HuggingFaceTB/SmolVLM-256M-Instruct.")
-    found = find(name or DEFAULT_MODEL, None, progress)
-    if found.adapter:
-        raise ReviewerError(f"{name} is an adapter. Train anew from the model under it: --base {found.name}")
-    if (found.kind == "vision-language") == (data.format == CLASSIFIER):
-        needed = dataset.CONVERSATIONS if data.format == CLASSIFIER else CLASSIFIER
-        raise ReviewerError(f"{found.title} is trained on an export with --format {needed}, and this is {data.format}.")
-    return found
+        raise ReviewerError("models.base_needed")
+    base = find(name or DEFAULT_MODEL, None, progress)
+    if base.adapter:
+        raise ReviewerError("models.base_is_adapter", adapter=name, model=base.name)
+    if (needed := dataset.CONVERSATIONS if base.kind == "vision-language" else CLASSIFIER) != data.format:
+        raise ReviewerError("models.base_needs_format", model=base.title, needed=needed, format=data.format)
+    return base
 
 
-def _claimed(out: Path, plan: Mapping[str, Any]) -> Path:
-    """The folder for work in progress. `out` is new, or holds an interrupted run of the same plan."""
+def _claim(out: Path, plan: Mapping[str, Any]) -> Path:
+    """Return the folder for work in progress. `out` must be new, or hold an interrupted run of the same plan."""
     work = out / _UNFINISHED
     try:
-        if any(work.glob("*.pt")) and (was := ", ".join(_differences(json.loads((work / _PLAN).read_bytes()), plan))):
-            raise ReviewerError(f"{out} holds an unfinished run with {was}. Repeat that command, or name a new folder.")
+        if any(work.glob("*.pt")) and (changes := list(_differences(json.loads((work / _PLAN).read_bytes()), plan))):
+            raise ReviewerError("models.other_run_unfinished", folder=out, settings=changes)
         if out.exists() and any(out.iterdir()) and not work.exists():
-            raise ReviewerError(f"{out} is not empty, and a model is never overwritten. Name a new folder.")
+            raise ReviewerError("models.folder_not_empty", folder=out)
         work.mkdir(parents=True, exist_ok=True)
         (work / _PLAN).write_text(json.dumps(plan), encoding="utf-8")
     except OSError as error:
-        raise ReviewerError(f"No model can be kept in {out}: {error.strerror}. Name another folder.") from error
+        raise ReviewerError("models.folder_unusable", folder=out, cause=error.strerror) from error
     return work
 
 
-def _differences(earlier: Mapping[str, Any], plan: Mapping[str, Any]) -> Iterator[str]:
+def _differences(earlier: Mapping[str, Any], plan: Mapping[str, Any]) -> Iterator[Message]:
     if earlier["export"]["id"] != plan["export"]["id"]:
-        yield f"export {earlier['export']['id']}"
+        yield Message("models.export_id", id=earlier["export"]["id"])
     if earlier["base"]["fingerprint"] != plan["base"]["fingerprint"]:
-        yield f"--base {earlier['base']['name']}"
-    yield from (
-        f"{train_config.flag(name)} {its}" for name, its in earlier["recipe"].items() if its != plan["recipe"][name]
-    )
-
-
-def _fitted(
-    store: Store | None,
-    team: "Team",
-    base: Checkpoint,
-    data: TrainingSet,
-    recipe: Recipe,
-    work: Path,
-    progress: Progress,
-) -> tuple[Run, Callable[[Path], None], set[Path], Sequence[str]]:
-    """With what saves the model, and its photos' files and original hashes."""
-    from reviewer_models.training import classifier, vlm_lora
-
-    progress(f"Loading {base.title}", 0, None)
-    if data.format != CLASSIFIER:
-        spoken, hashes = data.dialogues()
-        return *vlm_lora.train(team, base, spoken, recipe, work, _read, progress), {its.file for its in spoken}, hashes
-    examples, hashes = data.labelled()
-
-    def embed(backbone: "Backbone", places: Sequence[int]) -> NDArray[np.float16]:
-        return _embeddings(store, backbone, [(examples[at], hashes[at]) for at in places], progress)
-
-    fitted = classifier.train(team, base, data.folder, examples, recipe, work, _read, embed, progress)
-    return *fitted, {its.file for its in examples}, hashes
+        yield Message("models.option_value", option=train_config.option("base"), value=earlier["base"]["name"])
+    for name, value in earlier["recipe"].items():
+        if value != plan["recipe"][name]:
+            yield Message("models.option_value", option=train_config.option(name), value=str(value))
 
 
 def _embeddings(
-    store: Store | None, backbone: "Backbone", examples: Sequence[tuple[Labelled, str]], progress: Progress
+    store: Store | None,
+    examples: Sequence[LabelledFile],
+    hashes: Sequence[str],
+    progress: Progress,
+    backbone: "Backbone",
+    indices: Sequence[int],
 ) -> NDArray[np.float16]:
-    found = np.empty((len(examples), backbone.width()), np.float16)
-    given = (Shot(place, its.file, sha256) for place, (its, sha256) in enumerate(examples))
-    for batch in loader.embedded(store, backbone, given):
-        for shot in batch:
-            if shot.fault:
-                raise _unreadable(shot.file, shot.fault)
-            found[shot.id] = shot.value
-        progress("Reading the photos", batch[-1].id + 1, len(examples))
-    return found
+    vectors = np.empty((len(indices), backbone.width()), np.float16)
+    items = (loader.Item(row, examples[index].file, hashes[index]) for row, index in enumerate(indices))
+    for batch in loader.embedded(store, backbone, items):
+        for item in batch:
+            if item.fault:
+                raise ReviewerError("models.training_photo_unreadable", file=item.file, cause=item.fault)
+            vectors[item.id] = item.value
+        progress(Message("models.step.reading_photos"), batch[-1].id + 1, len(indices))
+    return vectors
 
 
 def _read(file: Path, side: int) -> Image.Image:
     try:
         return loader.read(file, side)
     except ReviewerError as error:
-        raise _unreadable(file, str(error)) from error
+        raise ReviewerError("models.training_photo_unreadable", file=file, cause=error) from error
 
 
-def _unreadable(file: Path, fault: str) -> ReviewerError:
-    return ReviewerError(f"Training stopped at {file}: {fault}. Write the export again with `reviewer remake`.")
-
-
-def _told(out: Path, data: TrainingSet, base: Checkpoint, run: Run, photos: int) -> str:
-    parts = ", ".join(f"{count:,} in the {part}" for part, count in run.parameters.items())
-    how = [f"{counted(run.steps, 'step')} on {run.device.upper()}"]
-    if run.processes > 1:
-        how.append(f"in {run.processes} processes")
-    if run.resumed_at:
-        how.append(f"resumed after {run.resumed_at:,}")
-    lines = [
-        f"Saved the model in {out}.",
-        f"It is built on {base.title}, and trained on {photos:,} photos of {data.folder.name} "
-        f"(export {data.manifest['id']}).",
-        f"{', '.join(how)}. The loss went from {run.losses[0]:.2f} to {run.losses[1]:.2f}. Weights trained: {parts}.",
+def _summary(out: Path, data: TrainingSet, base: Checkpoint, run: TrainingRun, photos: int) -> Message:
+    how = [
+        Message("models.steps_on", count=run.steps, device=run.device.upper()),
+        Message("models.in_processes", count=run.processes) if run.processes > 1 else None,
+        Message("models.resumed_after", count=run.resumed_at) if run.resumed_at else None,
     ]
-    return "\n".join([*lines, manifests.SIMULATED] if data.manifest["simulated"] else lines)
+    weights = [Message(f"models.weights.{part}", count=count) for part, count in run.parameters.items()]
+    return lines(
+        Message("models.saved", folder=out),
+        Message("models.trained_on", base=base.title, count=photos, export=data.folder.name, id=data.manifest["id"]),
+        Message("models.training_run", how=how, first=run.losses[0], last=run.losses[1], weights=weights),
+        Message("models.simulated") if data.manifest["simulated"] else None,
+    )

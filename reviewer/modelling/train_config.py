@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reviewer.errors import ReviewerError
+from reviewer.messages import Message
 from reviewer.modelling.dataset import CLASSIFIER, CONVERSATIONS
 from reviewer_models.records import HEADS, Recipe
 
@@ -14,7 +15,7 @@ _DEFAULTS = {
     CLASSIFIER: (Recipe("heads", 100, 256, 0.03), Recipe("lora", 10, 32, 3e-4), Recipe("full", 25, 128, 3e-4)),
     CONVERSATIONS: (Recipe("lora", 1, 8, 3e-4),),
 }
-_ONLY = {CLASSIFIER: ("loss_weights", "smoothing"), CONVERSATIONS: ("freeze_encoder",)}
+_ONLY_FOR_FORMAT = {CLASSIFIER: ("loss_weights", "smoothing"), CONVERSATIONS: ("freeze_encoder",)}
 
 
 @dataclass(frozen=True)
@@ -30,33 +31,30 @@ class TrainOptions:
     seed: int | None = None
 
 
-def recipe(asked: TrainOptions, format: str) -> Recipe:
-    given: dict[str, Any] = {name: value for name, value in vars(asked).items() if value is not None}
-    defaults = {its.tune: its for its in _DEFAULTS[format]}
-    if (tune := given.pop("tune", next(iter(defaults)))) not in defaults:
-        raise ReviewerError(f"{tune!r} is not a way to tune on a {format} export. Choose from: {', '.join(defaults)}.")
-    for other, own in _ONLY.items():
-        for name in given.keys() & own if other != format else ():
-            raise ReviewerError(f"{flag(name)} is for training on a {other} export. Leave it out.")
-    found = replace(defaults[tune], **given)
-    weights = found.loss_weights
-    rules = {
-        "epochs": (found.epochs >= 1, "1 or more"),
-        "max_steps": (found.max_steps is None or found.max_steps >= 1, "1 or more"),
-        "batch_size": (found.batch_size >= 1, "1 or more"),
-        "learning_rate": (0 < found.learning_rate < math.inf, "above 0"),
-        "smoothing": (0 <= found.smoothing < 1, "from 0 to under 1"),
-        "seed": (0 <= found.seed < 2**32, "from 0 to 4,294,967,295"),
-        "loss_weights": (
-            len(weights) == len(HEADS) and any(weights) and all(0 <= its < math.inf for its in weights),
-            f"a number of 0 or more for each of {', '.join(HEADS)}",
-        ),
+def recipe(options: TrainOptions, format: str) -> Recipe:
+    overrides: dict[str, Any] = {name: value for name, value in vars(options).items() if value is not None}
+    defaults = {default.tune: default for default in _DEFAULTS[format]}
+    if (tune := overrides.pop("tune", next(iter(defaults)))) not in defaults:
+        raise ReviewerError("models.unknown_tuning", tune=tune, format=format, choices=list(defaults))
+    for other, names in _ONLY_FOR_FORMAT.items():
+        if other != format and (misplaced := overrides.keys() & names):
+            raise ReviewerError("models.option_for_other_format", option=option(min(misplaced)), format=other)
+    result = replace(defaults[tune], **overrides)
+    weights = list(result.loss_weights)
+    is_valid = {
+        "epochs": result.epochs >= 1,
+        "max_steps": result.max_steps is None or result.max_steps >= 1,
+        "batch_size": result.batch_size >= 1,
+        "learning_rate": 0 < result.learning_rate < math.inf,
+        "smoothing": 0 <= result.smoothing < 1,
+        "seed": 0 <= result.seed < 2**32,
+        "loss_weights": len(weights) == len(HEADS) and any(weights) and all(0 <= w < math.inf for w in weights),
     }
-    for name, (holds, rule) in rules.items():
-        if not holds:
-            raise ReviewerError(f"{flag(name)} must be {rule}, and is {getattr(found, name)}.")
-    return replace(found, loss_weights=list(weights))
+    if name := next((name for name in is_valid if not is_valid[name]), None):
+        raise ReviewerError(f"models.invalid.{name}", option=option(name), value=getattr(result, name))
+    return replace(result, loss_weights=weights)
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def option(name: str) -> Message:
+    """Return the name of an option, as a flag or as a keyword."""
+    return Message("models.option", keyword=name, flag=name.replace("_", "-"))

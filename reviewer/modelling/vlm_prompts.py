@@ -20,34 +20,34 @@ _EVASIVE = re.compile(
 _MOST_WORDS = 5
 
 
-def read(reply: str, mentions: Mentions) -> Label:
-    """From JSON, from lines such as "Crop: maize", or from sentences. Only the first two can bring a new name."""
-    fields = _fields(reply)
-    said, stated = mentions.only(reply), fields.get("disease") or fields.get("diagnosis")
-    crop = _named(fields.get("crop"), mentions, 0) if fields else said.crop
-    disease = _named(stated, mentions, 1, crop) if fields.keys() - {"crop"} else said.problem
-    return Label(crop, disease, _named(fields.get("pest"), mentions, 1, crop))
+def parse_label(reply: str, mentions: Mentions) -> Label:
+    """Read JSON, lines such as "Crop: maize", or sentences. Only the first two can bring a new name."""
+    fields, mentioned = _fields(reply), mentions.only(reply)
+    crop = _name(fields.get("crop"), mentions, "crop") if fields else mentioned.crop
+    stated = fields.get("disease") or fields.get("diagnosis")
+    disease = _name(stated, mentions, "problem", crop) if fields.keys() - {"crop"} else mentioned.problem
+    return Label(crop=crop, disease=disease, pest=_name(fields.get("pest"), mentions, "problem", crop))
 
 
-def caption(reply: str) -> str | None:
-    """Without a last sentence that was cut off."""
+def parse_caption(reply: str) -> str | None:
+    """Return the reply without a last sentence that was cut off."""
     return normalize.caption(re.sub(r"(?<=[.!?])\s+[^.!?]*$", "", reply))
 
 
 def _fields(reply: str) -> dict[str, str]:
     with suppress(ValueError, AttributeError, RecursionError):
-        given = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-        return {key.lower(): value for key, value in given.items() if isinstance(value, str)}
+        fields = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+        return {key.lower(): value for key, value in fields.items() if isinstance(value, str)}
     _, *parts = _HEADING.split(reply)
-    values = [re.split(r"[\n.;]", its.lstrip("\r\n\t *"))[0].strip("\r ,*#-") for its in parts[1::2]]
+    values = [re.split(r"[\n.;]", part.lstrip("\r\n\t *"))[0].strip("\r ,*#-") for part in parts[1::2]]
     return {field.lower(): value for field, value in reversed(list(zip(parts[::2], values, strict=True)))}
 
 
-def _named(value: str | None, mentions: Mentions, part: int, crop: str | None = None) -> str | None:
+def _name(value: str | None, mentions: Mentions, kind: str, crop: str | None = None) -> str | None:
     name = normalize.name(re.sub(r"\(.*?\)|\*", "", value or ""))
     if not name or name == normalize.NONE:
         return name
     is_plain = not _EVASIVE.search(name) and len(name.split()) <= _MOST_WORDS and len(name) <= normalize.MAX_NAME
-    known = mentions.only(name, crop)[part]
+    known: str | None = getattr(mentions.only(name, crop), kind)
     # "Tomato plant" is tomato, but "zonate leaf spot" is not "leaf spot".
-    return name if is_plain and not (known and part == 0) else known
+    return name if is_plain and not (known and kind == "crop") else known

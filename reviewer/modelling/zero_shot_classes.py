@@ -4,7 +4,8 @@ from reviewer.labels import default_vocabulary, provenance, source_list
 from reviewer.labels.diagnosis import diagnosis, is_definite, is_named, main_problem
 from reviewer.labels.normalize import HEALTHY
 from reviewer_db import Connection
-from reviewer_db.queries import label_values, sources
+from reviewer_db.queries import label_values
+from reviewer_db.queries.sources import findings_of
 from reviewer_db.records import Label
 
 # A change here alters predictions, and so needs measuring: `make bench-models`.
@@ -13,32 +14,26 @@ _ILL = ("a photo of a {crop} leaf with {problem}", "a close-up photo of {problem
 
 
 def of_project(conn: Connection) -> list[Label]:
-    """Those of its imported sources and vocabularies, or else the starter's; and those that experts settled on."""
-    lineup = source_list.load(conn)
-    vocabulary = lineup.vocabulary
-    terms = [(title, Label(term.crop, term.problem)) for title, term in vocabulary.terms()]
-    given = [
-        its
-        for source in lineup.sources
-        if not {provenance.TASK, provenance.KIND} & source.origin.keys()  # a prediction must not steer the next
-        for its in sources.findings_of(conn, source.id)
-    ]
-    own = [*given, *(label for title, label in terms if title != default_vocabulary.TITLE)]
-    if not any(is_definite(main_problem(label)) for label in own):
-        own = [label for _, label in terms]
-    found: dict[tuple[str, str], Label] = {}
-    for label in map(vocabulary.read, (*own, *label_values.decided(conn))):
+    """Return the classes of the imported sources and vocabularies (or else the default one) and of the decisions."""
+    sources, classes = source_list.load(conn), dict[tuple[str, str], Label]()
+    terms = [(title, Label(crop=term.crop, disease=term.problem)) for title, term in sources.vocabulary.terms()]
+    # A prediction must not steer the next.
+    imported = [source for source in sources.sources if not {provenance.TASK, provenance.KIND} & source.origin.keys()]
+    labels = [label for source in imported for label in findings_of(conn, source.id)]
+    labels += (label for title, label in terms if title != default_vocabulary.TITLE)
+    if not any(is_definite(main_problem(label)) for label in labels):
+        labels = [label for _, label in terms]
+    for label in map(sources.vocabulary.read, (*labels, *label_values.decided(conn))):
         crop, problem = diagnosis(label)
         if problem and is_definite(problem) and (crop is None or is_definite(crop)):
-            in_column = (
-                Label(crop, pest=problem) if is_named(problem) and problem == label.pest else Label(crop, problem)
-            )
-            found.setdefault((crop or "", problem), in_column)
+            is_pest = is_named(problem) and problem == label.pest
+            class_ = Label(crop=crop, pest=problem) if is_pest else Label(crop=crop, disease=problem)
+            classes.setdefault((crop or "", problem), class_)
+    ordered = [classes[key] for key in sorted(classes)]
     # A problem that a vocabulary lists for any crop would otherwise draw photos from those that name their crop.
-    on_crops = [label for _, label in sorted(found.items()) if label.crop]
-    return on_crops or [label for _, label in sorted(found.items())]
+    return [label for label in ordered if label.crop] or ordered
 
 
-def wordings(label: Label) -> list[str]:
+def prompts(label: Label) -> list[str]:
     crop, problem = diagnosis(label)
-    return [its.format(crop=crop or "plant", problem=problem) for its in (_HEALTHY if problem == HEALTHY else _ILL)]
+    return [text.format(crop=crop or "plant", problem=problem) for text in (_HEALTHY if problem == HEALTHY else _ILL)]

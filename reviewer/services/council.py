@@ -1,45 +1,44 @@
 """Paid work by the hosted models that `reviewer.toml` names. Unless `dry_run` is set, a job sends without asking."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self, TypeVar
 
 from reviewer.council import members
-from reviewer.council.photo_selection import PhotoSelection
-from reviewer.council.run import CouncilRun, RunSettings
+from reviewer.council.few_shot import MAX_EXAMPLES as MAX_EXAMPLES
+from reviewer.council.run import CouncilRun as CouncilRun
+from reviewer.council.run import RunOptions, RunSettings
 from reviewer.council.tasks import captions, conversations, diagnose, judge
 from reviewer.evaluation.vqa import run_hosted
+from reviewer.evaluation.vqa.dataset import QuestionTable
 from reviewer.jobs.progress import Progress
+from reviewer.jobs.records import JobRecord
+from reviewer.messages import Text
+from reviewer.results import with_left_out
 from reviewer.services.project import Job, ProjectHandle
+from reviewer.storage import config
 
-
-@dataclass(frozen=True, kw_only=True)
-class MemberJob(Job[CouncilRun]):
-    """The settings that all work by members shares."""
-
-    lane = "members"
-    takes_one_member: ClassVar[bool] = False
-
-    members: tuple[str, ...] = ()
-    """By default all, or the first for a task that takes one."""
-    source: str | None = None
-    split: tuple[str, ...] = ()
-    limit: int | None = None
-    budget: float | None = None
-    afresh: bool = False
-    dry_run: bool = False
-
-    @property
-    def _photos(self) -> PhotoSelection:
-        return PhotoSelection(self.split, self.limit)
-
-    def _settings(self, project: ProjectHandle, progress: Progress) -> RunSettings:
-        chosen = members.chosen(project.store, self.members)[: 1 if self.takes_one_member else None]
-        return RunSettings(project.store, chosen, self.budget, self.afresh, self.dry_run, progress)
+Run = TypeVar("Run", bound=CouncilRun)
 
 
 @dataclass(frozen=True)
-class Diagnose(MemberJob):
+class MemberJob(RunOptions, Job[Run]):
+    lane = "members"
+    takes_one_member: ClassVar[bool] = False
+
+    def resumed(self, project: ProjectHandle, earlier: JobRecord) -> Self:
+        return replace(self, first_started=earlier.started)
+
+    def summarize(self, result: Run) -> Text:
+        return with_left_out(result.message, result.left_out)
+
+    def _settings(self, project: ProjectHandle, progress: Progress) -> RunSettings:
+        chosen = members.named(project.store, self.members)[: 1 if self.takes_one_member else None]
+        return RunSettings(project.store, chosen, self, progress)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnose(MemberJob[CouncilRun]):
     kind = "council"
 
     quorum: int | None = None
@@ -47,48 +46,53 @@ class Diagnose(MemberJob):
     examples: int = 0
 
     def run(self, project: ProjectHandle, progress: Progress) -> CouncilRun:
-        rules = diagnose.Rules(self.quorum, self.fallback, self.examples)
-        return diagnose.convene(self._settings(project, progress), self._photos, self.source, rules)
+        return diagnose.diagnose(self._settings(project, progress), self.quorum, self.fallback, self.examples)
 
 
-@dataclass(frozen=True)
-class WriteCaptions(MemberJob):
+@dataclass(frozen=True, kw_only=True)
+class WriteCaptions(MemberJob[CouncilRun]):
     kind, takes_one_member = "caption", True
 
     stale: bool = False
     examples: int = 0
 
     def run(self, project: ProjectHandle, progress: Progress) -> CouncilRun:
-        settings = self._settings(project, progress)
-        return captions.write(settings, self._photos, self.source, self.examples, stale=self.stale)
+        return captions.write(self._settings(project, progress), self.examples, only_stale=self.stale)
 
 
 @dataclass(frozen=True)
-class WriteQuestions(MemberJob):
+class WriteQuestions(MemberJob[CouncilRun]):
     kind, takes_one_member = "questions", True
 
     def run(self, project: ProjectHandle, progress: Progress) -> CouncilRun:
-        return conversations.write(self._settings(project, progress), self._photos, self.source)
+        return conversations.write(self._settings(project, progress))
 
 
-@dataclass(frozen=True)
-class Judge(MemberJob):
+@dataclass(frozen=True, kw_only=True)
+class Judge(MemberJob[CouncilRun]):
     kind = "judge"
 
-    what: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
     reviewed: bool = False
 
     def run(self, project: ProjectHandle, progress: Progress) -> CouncilRun:
-        settings = self._settings(project, progress)
-        return judge.judge(settings, self._photos, self.source, self.what, reviewed=self.reviewed)
+        return judge.judge(self._settings(project, progress), self.subjects, only_settled=self.reviewed)
 
 
-@dataclass(frozen=True)
-class EvaluateMember(MemberJob):
+@dataclass(frozen=True, kw_only=True)
+class EvaluateMember(MemberJob[run_hosted.MemberEvaluation]):
     kind, takes_one_member = "evaluate-member", True
 
     path: Path
     images: Path | None = None
 
-    def run(self, project: ProjectHandle, progress: Progress) -> CouncilRun:
-        return run_hosted.evaluate(self._settings(project, progress), self.path, self.images, self.limit)
+    def run(self, project: ProjectHandle, progress: Progress) -> run_hosted.MemberEvaluation:
+        return run_hosted.evaluate(self._settings(project, progress), QuestionTable(self.path, self.images))
+
+
+def member_names(project: ProjectHandle) -> list[str]:
+    return [member.name for member in members.configured(project.store)]
+
+
+def members_file(project: ProjectHandle) -> Path:
+    return project.folder / config.NAME

@@ -1,42 +1,66 @@
 """Training, running and scoring local models."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
+from reviewer.evaluation import compare
+from reviewer.evaluation import summary as summary
+from reviewer.evaluation.scores import AnswerScores as AnswerScores
+from reviewer.evaluation.scores import LabelScores as LabelScores
+from reviewer.evaluation.scores import as_json as as_json
+from reviewer.evaluation.vqa import score
+from reviewer.evaluation.vqa.dataset import QuestionTable
+from reviewer.export.output_folder import export_in
+from reviewer.importing.readers.registry import is_table as is_table
+from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress
-from reviewer.modelling import optional_deps, predict, train
-from reviewer.modelling.predictors import PredictOptions
-from reviewer.modelling.train_config import TrainOptions
+from reviewer.labels import source_list, splits, vocabulary
+from reviewer.messages import Message, Text, lines
+from reviewer.modelling import dataset, optional_deps, predict, predictors, train
+from reviewer.modelling.optional_deps import DEFAULT_MODEL as DEFAULT_MODEL
+from reviewer.modelling.optional_deps import how_to_install as how_to_install
+from reviewer.modelling.predict import Predicted as Predicted
+from reviewer.modelling.predictors import PredictOptions as PredictOptions
+from reviewer.modelling.train import Trained as Trained
+from reviewer.modelling.train_config import TrainOptions as TrainOptions
+from reviewer.results import with_left_out
 from reviewer.services.imports import ImportLabels
-from reviewer.services.project import Job, ProjectHandle
+from reviewer.services.project import Job, ProjectHandle, StrPath
+from reviewer_db.queries import exports, photos
+from reviewer_db.queries.project import uid
 
 
 @dataclass(frozen=True)
-class Predict(Job[predict.Predicted]):
+class Predict(Job[Predicted]):
     kind, lane = "predict", "models"
     makes_project = True
 
     photos: Path | str | None = None
     """A folder to import first."""
-    model: Path | str = optional_deps.DEFAULT_MODEL
+    model: Path | str = DEFAULT_MODEL
     adapter: Path | str | None = None
     source: str | None = None
     split: tuple[str, ...] = ()
     options: PredictOptions = field(default_factory=PredictOptions)
 
-    def run(self, project: ProjectHandle, progress: Progress) -> predict.Predicted:
+    def run(self, project: ProjectHandle, progress: Progress) -> Predicted:
         if self.photos and any(Path(self.photos).glob("*.safetensors")):
-            raise ReviewerError(f"{self.photos} holds a model, and not photos. Give it as --model.")
+            raise ReviewerError("models.model_as_photos", folder=self.photos)
         with optional_deps.required():
             imported = ImportLabels(self.photos).run(project, progress) if self.photos else None
             store, checkpoint = project.store, optional_deps.find(self.model, self.adapter, progress)
-            job = predict.job_for(store, checkpoint, self.options, progress)
-            return predict.predict(job, self.source, self.split, imported)
+            setup = predictors.set_up(store, checkpoint, self.options, progress)
+            return predict.predict(setup, self.source, self.split, imported)
+
+    def summarize(self, result: Predicted) -> Text:
+        return with_left_out(result.message, result.left_out)
 
 
 @dataclass(frozen=True)
-class Train(Job[train.Trained]):
+class Train(Job[Trained]):
     kind, lane = "train", "models"
 
     export: Path
@@ -44,6 +68,88 @@ class Train(Job[train.Trained]):
     base: Path | str | None = None
     options: TrainOptions = field(default_factory=TrainOptions)
 
-    def run(self, project: ProjectHandle, progress: Progress) -> train.Trained:
+    def run(self, project: ProjectHandle, progress: Progress) -> Trained:
         with optional_deps.required():
             return train.train(project.store_if_made(), self.export, self.out, self.base, self.options, progress)
+
+    def summarize(self, result: Trained) -> Text:
+        return lines(result.message, Message("models.press_predict"))
+
+
+class Evaluation(NamedTuple):
+    """Which sources or model to score, and on which photos. It stores no labels, and so is no job."""
+
+    source: str | None
+    later: str | None
+    model: StrPath | None
+    adapter: StrPath | None
+    split: tuple[str, ...]
+    audit: bool
+    against: str | None
+
+    def run(self, project: ProjectHandle, progress: Progress) -> LabelScores:
+        store, titles = project.store, [title for title in (self.source, self.later) if title]
+        with optional_deps.find_if_named(self.model, self.adapter, progress) as model:
+            setup = predictors.set_up(store, model, PredictOptions(captions=False), progress) if model else None
+            snapshot = project.queue.ranker.snapshot(progress)
+            return compare.evaluate(store, snapshot, titles, setup, self.split, self.audit, self.against)
+
+
+class AnswersEvaluation(NamedTuple):
+    """A table of questions whose replies are to be scored, or that a model is to answer. It needs no project."""
+
+    path: Path
+    model: StrPath | None
+    adapter: StrPath | None
+    images: Path | None
+    save: Path | None
+
+    def run(self, project: ProjectHandle, progress: Progress) -> AnswerScores:
+        if (self.images or self.save) and not self.model:
+            raise ReviewerError("evaluation.images_without_model")
+        with project.store.read() if project.exists() else nullcontext() as conn:
+            names = vocabulary.load(conn) if conn else vocabulary.as_loaded(None)
+        with optional_deps.find_if_named(self.model, self.adapter, progress) as model:
+            table = QuestionTable(self.path, self.images)
+            return score.of_model(model, table, self.save, names, progress) if model else score.of_table(table, names)
+
+
+class Scorable(NamedTuple):
+    """What a project offers for a comparison."""
+
+    project_uid: str
+    sources: list[str]
+    """The titles of those that give diagnoses, the newest last."""
+    rival: str
+    """The newest one's earlier version, or else another model or source. Empty if there is none."""
+    splits: list[str]
+
+
+class TrainingExport(NamedTuple):
+    folder: str
+    default_tuning: str
+
+
+def scorable(project: ProjectHandle) -> Scorable:
+    with project.store.read() as conn:
+        sources, in_use = source_list.load(conn), sorted(photos.splits_in_use(conn), key=splits.held_out)
+        diagnosing = list(filter(source_list.gives_diagnoses, sources.sources))
+        rivals = sorted(diagnosing[:-1], key=lambda rival: (rival.name == diagnosing[-1].name, rival.kind == "model"))
+        rival = sources.title(rivals[-1]) if rivals else ""
+        return Scorable(uid(conn), list(map(sources.title, diagnosing)), rival, in_use)
+
+
+def is_large(project: ProjectHandle) -> bool:
+    """Return whether an evaluation is heavy enough for a worker."""
+    return project.queue.ranker.snapshot().size > worker.LARGE
+
+
+def latest_training_export(project: ProjectHandle) -> TrainingExport | None:
+    """Return the latest export that can be trained on, and is still in its folder."""
+    with project.store.read() as conn:
+        for export in reversed(exports.list_all(conn)):
+            format, include = (export.manifest["options"][name] for name in ("format", "include"))
+            is_trainable = format in (dataset.CLASSIFIER, dataset.CONVERSATIONS) and include != "changed"
+            if is_trainable and export_in(Path(export.folder)) == export.id:
+                return TrainingExport(export.folder, "lora" if format == dataset.CONVERSATIONS else "heads")
+    return None

@@ -1,6 +1,7 @@
 import pytest
 
 import reviewer
+from reviewer_db.records import Label
 from tests.support import read_csv, run
 
 
@@ -18,14 +19,14 @@ def test_a_caption_is_guided_by_the_description_of_its_stage(job, provider):
     provider.seat(job.project, first=naming, second=naming)
     assert "no reference description to guide their captions: teff, blotch." in str(job.project.caption(dry_run=True))
     assert job.project.caption().source == "captions@1"
-    assert sorted(str(its.given.get("reference_description")) for its in provider.asked("first")) == [
+    assert sorted(str(request.given.get("reference_description")) for request in provider.asked("first")) == [
         "None",
         """{'early': 'Say "no".', 'late': 'Sooty.'}""",
         """{'early': 'Say "no".'}""",
     ]
     card = job.card("c.jpg")
     assert card.start.label.caption == "A teff leaf: blotch."
-    assert card.columns[1].label[:3] == (None, None, None)
+    assert card.columns[1].label == Label(caption="A teff leaf: blotch.")
     assert job.project.report()["sources"]["captions"]["diagnosis"]["n"] == 0
 
 

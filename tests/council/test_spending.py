@@ -62,6 +62,7 @@ def test_a_budget_holds_where_a_photo_costs_far_more_than_was_guessed(job, provi
     assert job.project.council(budget=1).cost == pytest.approx(3 * 0.255)
 
 
+@pytest.mark.slow
 def test_each_member_keeps_to_its_own_concurrency(job, provider):
     provider.seat(job.rusty(20).project, "concurrency = 5", one=vote(), two=vote())
     file = job.project.folder / "reviewer.toml"
@@ -85,6 +86,7 @@ def test_nothing_is_paid_for_again_after_reviews_new_names_or_a_copy(job, provid
 
 
 @pytest.mark.parametrize(("stop", "lost"), [(signal.SIGKILL, 3), (signal.SIGINT, 0)])
+@pytest.mark.slow
 def test_a_stopped_run_pays_again_only_for_what_had_not_come_back(job, provider, stop, lost):
     provider.seat(job.rusty(30, "dataset").project, "concurrency = 3", one=vote())
     provider.latency = 0.2

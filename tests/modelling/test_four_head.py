@@ -32,11 +32,11 @@ def decided(crop, category):
 
 
 def test_the_predicted_crop_masks_diseases():
-    found = decided((0.6, 0.4, 0), (0.2, 0.7, 0.1))
-    assert found.guesses[0] == ("apple", "scab", None, pytest.approx(0.6 * 0.7))
-    assert found.guesses[1] == ("maize", "smut", None, pytest.approx(0.4 * 0.7))
-    assert sum(its.probability for its in found.guesses) == pytest.approx(1)
-    assert found.heads == {"category": "disease", "disease": "scab", "pest": "mite"}
+    prediction = decided((0.6, 0.4, 0), (0.2, 0.7, 0.1))
+    assert prediction.guesses[0] == ("apple", "scab", None, pytest.approx(0.6 * 0.7))
+    assert prediction.guesses[1] == ("maize", "smut", None, pytest.approx(0.4 * 0.7))
+    assert sum(guess.probability for guess in prediction.guesses) == pytest.approx(1)
+    assert prediction.heads == {"category": "disease", "disease": "scab", "pest": "mite"}
 
 
 def test_no_crop_masks_a_pest_and_one_with_no_disease_gets_none():
@@ -77,7 +77,7 @@ def photos(job, data):
 def test_a_checkpoint_of_the_published_architecture_predicts_as_plain_timm_does(project, published, photos):
     folder, model = published
     tensors = load_file(folder / "model.safetensors")
-    assert (len(tensors), round(sum(its.numel() for its in tensors.values()) / 1e6, 1)) == (410, 87.4)
+    assert (len(tensors), round(sum(tensor.numel() for tensor in tensors.values()) / 1e6, 1)) == (410, 87.4)
     project.predict(model=folder, source="davit", full_precision=True)
     prepare = transforms.Compose(
         [

@@ -4,6 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from reviewer.jobs.records import JobLog
 from tests.browsing import Server
 from tests.scripted import vote
 from tests.ui.delays import Delay, until
@@ -16,6 +17,11 @@ def as_if_in_the_background():
     before = signal.signal(signal.SIGINT, signal.SIG_IGN)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+def number_of_council(job):
+    [number] = job.project.jobs().query("kind == 'council'").number
+    return number
 
 
 @pytest.mark.usefixtures("as_if_in_the_background")
@@ -44,14 +50,32 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
     screen.button("Send 6 requests").click()
     expect(status).to_contain_text("Asking: 3 of 6", **PATIENTLY)
     screen.button("Stop").click()
-    while not job.project._running.workspace.asking._work._to.closed:
-        page.wait_for_timeout(100)
-    threading.Timer(2, release.set).start()
+    until(page, JobLog(job.project.folder).stop_file(number_of_council(job)).exists)
+    threading.Timer(2, release.set).start()  # the slow reply comes in the time that a stopped run still waits
     expect(status).to_contain_text("Stopped.", **PATIENTLY)
     screen.button("Estimate").click()
     screen.button("Send 2 requests").click()
     expect(status).to_contain_text("kept as given: <b>zebra", **PATIENTLY)
     assert len(provider.seen) == 6
+
+
+def test_send_starts_the_estimate_on_its_own_screen_and_only_once(job, app, visit, provider):
+    provider.seat(job.usual().project, one=vote())
+    first = app().ready()
+    second = visit(first.page.url).ready()
+    for screen, limit in ((first, "1"), (second, "3")):
+        screen.page.bring_to_front()
+        screen.go("Council")
+        screen.page.get_by_label("How many photos").fill(limit)
+        screen.button("Estimate").click()
+        expect(screen.page.locator("#asking")).to_contain_text(f"Send {limit} request", **PATIENTLY)
+    page, status = first.page, first.page.locator("#asking")
+    page.bring_to_front()
+    with page.expect_request(lambda call: '"ticket"' in (call.post_data or "")) as sent:
+        first.button("Send 1 request").click()
+    expect(status).to_contain_text("has votes on 1 photo", **PATIENTLY)
+    assert "has been sent already" in page.request.post(sent.value.url, data=sent.value.post_data_json).text()
+    assert (len(provider.seen), len(job.project.jobs().query("kind == 'council'"))) == (1, 1)
 
 
 def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(job, app, provider):
@@ -78,7 +102,7 @@ def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(j
     screen.button("Estimate").click()
     screen.button("Send 2 requests").click()
     expect(page.locator("#asking")).to_contain_text("has captions for 2 photos", **PATIENTLY)
-    assert all("<i>" in its.text for its in provider.seen)
+    assert all("<i>" in request.text for request in provider.seen)
     screen.go("Review")
     expect(screen.ready().field("caption")).to_have_value("Grey ears.")
     screen.part("comparing").click()
@@ -106,13 +130,13 @@ def test_a_member_who_was_unticked_stays_so_and_the_form_fits_the_last_task_chos
     screen.go("Council")
     expect(page.get_by_role("checkbox", name="two")).to_be_checked()
     screen.go("Review")
-    slow = Delay.of_handler(job, page, "council_page.<lambda>")
+    slow = Delay.of_handler(job, page, "council.offer")
     screen.go("Council")
     slow.wait()
     page.get_by_role("checkbox", name="two").uncheck()
     slow.release()
     expect(page.get_by_role("checkbox", name="two")).not_to_be_checked()
-    slow = Delay.of_handler(job, page, "council_page.fit")
+    slow = Delay.of_handler(job, page, "council.fit")
     page.get_by_role("radio", name="Captions").check()
     slow.wait()
     page.get_by_role("radio", name="Scores").check()

@@ -52,6 +52,7 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     page.reload()
     screen.ready().go("Models")
     expect(status).to_contain_text("Saved the model", **PATIENTLY)
+    expect(status).to_contain_text("Press Predict to bring it back for review.")
     expect(page.get_by_label("A folder, or an id")).to_have_value(str(tmp_path / "new"))
     screen.button("Predict").click()
     expect(status).to_contain_text("new, version 1, has labels for 32 photos", **PATIENTLY)
@@ -71,7 +72,7 @@ def test_models_offers_a_whole_export_and_keeps_what_is_typed_meanwhile(job, app
     job.project.export(tmp_path / "replaced", format="four-head", include="changed")
     screen = app().ready()
     page = screen.page
-    slow = Delay.of_handler(job, page, "models_page.suggest")
+    slow = Delay.of_handler(job, page, "models.suggest")
     screen.go("Models")
     slow.wait()
     page.get_by_text("Train a model").click()

@@ -6,11 +6,10 @@ import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
@@ -18,15 +17,15 @@ from accelerate.utils import broadcast_object_list
 from transformers import get_cosine_schedule_with_warmup
 
 from reviewer_models import ModelError, devices
-from reviewer_models.prefetch import ahead
-from reviewer_models.records import Progress, Recipe, Trained
+from reviewer_models.prefetch import map_ahead
+from reviewer_models.records import Progress, Recipe, TrainingRun
 
 STATE = "checkpoint.pt"
 _WARMUP, _DECAY = 0.03, 0.05
 _SAVE_EVERY_S = 120
 
 
-class Team:
+class ProcessGroup:
     """The processes that train together: this one alone, unless `accelerate launch` or `torchrun` started it."""
 
     def __init__(self) -> None:
@@ -37,13 +36,19 @@ class Team:
         self.size: int = self.accelerator.num_processes
 
 
-@dataclass(frozen=True)
-class Task:
+class Session(NamedTuple):
+    group: ProcessGroup
+    recipe: Recipe
+    folder: Path
+    progress: Progress
+
+
+class Task(NamedTuple):
     model: torch.nn.Module
     """Called with what `load` gives, it returns that part's share of the whole batch's loss."""
     examples: int
     load: Callable[[Sequence[int], Sequence[int], int], Any]
-    """From some examples, the whole batch that they are in, and the step."""
+    """Takes some examples, the whole batch that they are in, and the step."""
     at_once: int
     """How many examples a device takes. Gradients add up over the rest of the batch."""
     groups: Mapping[str, tuple[Sequence[torch.nn.Parameter], float]]
@@ -51,76 +56,81 @@ class Task:
     threads: int = 1
 
 
-def fit(team: Team, task: Task, recipe: Recipe, folder: Path, progress: Progress) -> Trained:
-    """Continues from the state in `folder`, and keeps it there until the caller removes it."""
-    size = max(team.size, min(recipe.batch_size, task.examples))
+class _MicroBatch(NamedTuple):
+    examples: Sequence[int]
+    batch: Sequence[int]
+    step: int
+    ends_step: bool
+
+
+def fit(session: Session, task: Task) -> TrainingRun:
+    """Train, going on from any state in the session's folder. The state stays there until the caller removes it."""
+    group, recipe, folder, progress = session
+    size = max(group.size, min(recipe.batch_size, task.examples))
     steps = math.ceil(recipe.epochs * task.examples / size)
     steps = min(steps, recipe.max_steps or steps)
-    groups: list[dict[str, Any]] = [
-        {"params": its, "lr": recipe.learning_rate * factor} for its, factor in task.groups.values() if its
-    ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=_DECAY)
+    trained = {part: (params, factor) for part, (params, factor) in task.groups.items() if params}
+    rates = [{"params": params, "lr": recipe.learning_rate * factor} for params, factor in trained.values()]
+    optimizer = torch.optim.AdamW(rates, weight_decay=_DECAY)
     schedule = get_cosine_schedule_with_warmup(optimizer, int(_WARMUP * steps), steps)
-    frozen = {name for name, its in task.model.named_parameters(remove_duplicate=False) if not its.requires_grad}
+    frozen = {name for name, param in task.model.named_parameters(remove_duplicate=False) if not param.requires_grad}
     losses: list[float] = []
 
     def save() -> None:
-        if team.rank == 0:
-            weights = {name: its for name, its in task.model.state_dict().items() if name not in frozen}
+        if group.rank == 0:
+            weights = {name: tensor for name, tensor in task.model.state_dict().items() if name not in frozen}
             torch.save([weights, optimizer.state_dict(), schedule.state_dict(), losses], folder / f"{STATE}.new")
             os.replace(folder / f"{STATE}.new", folder / STATE)
 
-    has_state = team.rank == 0 and (folder / STATE).exists()
+    def load(part: _MicroBatch) -> tuple[Any, bool]:
+        return task.load(part.examples, part.batch, part.step), part.ends_step
+
+    has_state = group.rank == 0 and (folder / STATE).exists()
     if state := broadcast_object_list([torch.load(folder / STATE, "cpu") if has_state else None])[0]:
-        weights, of_optimizer, of_schedule, earlier_losses = state
+        weights, optimizer_state, schedule_state, earlier_losses = state
         task.model.load_state_dict(weights, strict=False)
-        optimizer.load_state_dict(of_optimizer)
-        schedule.load_state_dict(of_schedule)
+        optimizer.load_state_dict(optimizer_state)
+        schedule.load_state_dict(schedule_state)
         losses += earlier_losses
-    model = team.accelerator.prepare(task.model.train())
-    begun = len(losses)
-    saved = time.monotonic()
-    parts = _parts(team, task, recipe.seed, size, range(begun, steps))
-    total = torch.zeros(())
-    is_whole = True
+    model = group.accelerator.prepare(task.model.train())
+    resumed_at, saved_at, total, is_consistent = len(losses), time.monotonic(), torch.zeros(()), True
+    parts = _micro_batches(group, task, recipe.seed, size, range(resumed_at, steps))
     try:
-        for inputs, is_last in ahead(lambda its: (task.load(*its[:3]), its[3]), parts, task.threads, task.threads + 1):
-            torch.manual_seed(hash((recipe.seed, len(losses), team.rank)))
-            with nullcontext() if is_last else team.accelerator.no_sync(model):
+        for inputs, is_last in map_ahead(load, parts, task.threads, task.threads + 1):
+            torch.manual_seed(hash((recipe.seed, len(losses), group.rank)))
+            with nullcontext() if is_last else group.accelerator.no_sync(model):
                 loss = model(inputs)
-                (loss * team.size).backward()  # the processes' gradients are averaged
+                (loss * group.size).backward()  # the processes' gradients are averaged
             total = total + loss.detach()
             if not is_last:
                 continue
-            mean, total = float(team.accelerator.reduce(total)), torch.zeros(())
+            mean, total = float(group.accelerator.reduce(total)), torch.zeros(())
             if not math.isfinite(mean):
-                raise ModelError(f"The loss ran away at step {len(losses) + 1}. Try a lower --learning-rate.")
-            is_whole = False
-            torch.nn.utils.clip_grad_norm_([its for group in groups for its in group["params"]], 1.0)
+                raise ModelError("models.loss_diverged", step=len(losses) + 1)
+            is_consistent = False
+            torch.nn.utils.clip_grad_norm_([param for params, _ in trained.values() for param in params], 1.0)
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
             losses.append(mean)
-            is_whole = True
-            if time.monotonic() > saved + _SAVE_EVERY_S:
+            is_consistent = True
+            if time.monotonic() > saved_at + _SAVE_EVERY_S:
                 save()
-                saved = time.monotonic()
-            progress(f"Training, loss {fmean(losses[-20:]):.2f}", len(losses), steps)
+                saved_at = time.monotonic()
+            progress("models.step.training", len(losses), steps, loss=round(fmean(losses[-20:]), 2))
     except KeyboardInterrupt:
-        if is_whole:
+        if is_consistent:
             save()
         raise
-    team.accelerator.free_memory()
+    group.accelerator.free_memory()
     tenth = max(1, steps // 10)
-    counts = {part: sum(its.numel() for its in trained) for part, (trained, _) in task.groups.items() if trained}
+    counts = {part: sum(param.numel() for param in params) for part, (params, _) in trained.items()}
     ends = fmean(losses[:tenth]), fmean(losses[-tenth:])
-    return Trained(steps, begun, ends, team.device.place.type, team.size, counts)
+    return TrainingRun(steps, resumed_at, ends, group.device.place.type, group.size, counts)
 
 
-def _parts(
-    team: Team, task: Task, seed: int, size: int, steps: range
-) -> Iterator[tuple[Sequence[int], Sequence[int], int, bool]]:
-    """This process's examples, their batch, its step, and whether they end it. A batch can span two epochs."""
+def _micro_batches(group: ProcessGroup, task: Task, seed: int, size: int, steps: range) -> Iterator[_MicroBatch]:
+    """Yield this process's share of each step's batch, in parts that fit its device. A batch can span two epochs."""
 
     @lru_cache(2)
     def order(epoch: int) -> list[int]:
@@ -128,6 +138,6 @@ def _parts(
 
     for step in steps:
         batch = [order(at // task.examples)[at % task.examples] for at in range(step * size, (step + 1) * size)]
-        own = batch[team.rank :: team.size]
+        own = batch[group.rank :: group.size]
         for first in range(0, len(own), task.at_once):
-            yield own[first : first + task.at_once], batch, step, first + task.at_once >= len(own)
+            yield _MicroBatch(own[first : first + task.at_once], batch, step, first + task.at_once >= len(own))

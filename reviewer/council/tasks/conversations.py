@@ -1,140 +1,173 @@
 """CDDM's questions, written from text alone: a conversation on each photo's diagnosis, and knowledge of its class."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
-from reviewer.council import reply_cache, request, run, save_source
-from reviewer.council.photo_selection import Known, PhotoSelection
-from reviewer.council.reply_cache import Answered
-from reviewer.council.request import MALFORMED, TEXT, Ask, Form, UnusableError, Work
-from reviewer.council.run import CouncilRun, RunSettings, Stored
-from reviewer.council.save_source import Draft, Edition
-from reviewer.council.tasks.conversation_check import Checker, is_negative
+from reviewer.council import photo_selection, prompts, reply_cache, run, save_source
+from reviewer.council.prompts import ReplyFormat, Request, UnusableError, Workload
+from reviewer.council.run import CouncilRun, RunSettings
+from reviewer.council.save_source import Draft, SourceSpec
 from reviewer.export.text.distractors import Confusions, Rivals, wrong_crop, wrong_problem
 from reviewer.labels import descriptions, provenance
 from reviewer.labels.descriptions import Descriptions, is_class
 from reviewer.labels.diagnosis import diagnosis, is_named
-from reviewer.labels.mentions import Mentions
-from reviewer.labels.normalize import HEALTHY
-from reviewer.plurals import counted
+from reviewer.labels.mentions import Claim, Mentions, yes_or_no
+from reviewer.labels.normalize import HEALTHY, overlap
+from reviewer.messages import Message
 from reviewer_db.bulk import hash_id
 from reviewer_db.queries import questions
 from reviewer_db.records import Conversation, Diagnosis, Exchange, Label
 
 _MOST_TURNS = 8
-_TURNS = {"type": "array", "items": request.fields(question=TEXT, answer=TEXT), "minItems": 3, "maxItems": _MOST_TURNS}
+_TURN = prompts.schema(question=prompts.STRING, answer=prompts.STRING)
+_SCHEMA = prompts.schema(turns={"type": "array", "items": _TURN, "minItems": 3, "maxItems": _MOST_TURNS})
 _SHAPE = 'Reply with one JSON object and nothing else, whose "turns" is a list of objects with "question" and "answer".'
 _DIAGNOSIS = f"""\
 Write a conversation of four to six turns in which a farmer asks about a photo of a plant, and an expert answers as if \
 looking at it. The farmer asks what the crop is and what is wrong with it, if anything, and the answers name both. The \
 farmer also asks whether it is the wrong_crop, and whether it has the wrong_problem: those answers begin with "No," \
 and give the right name. Every answer to a yes-or-no question begins with "Yes," or "No,". Keep answers short, and \
-use only the facts given. {_SHAPE} {request.DATA}"""
+use only the facts given. {_SHAPE} {prompts.DATA_NOTICE}"""
 _KNOWLEDGE = f"""\
 Write three to six questions that a farmer might ask about this problem, on its symptoms, cause, spread and control, \
 as far as the reference covers them. Each question names the problem and makes sense alone, with no photo. Answer \
-each in full, from the reference only. {_SHAPE} {request.DATA}"""
-_FORMS = {"diagnosis": Form(request.fields(turns=_TURNS), 220), "knowledge": Form(request.fields(turns=_TURNS), 600)}
+each in full, from the reference only. {_SHAPE} {prompts.DATA_NOTICE}"""
 _VARIANTS = 5
 """Photos with no caption of their own share so many conversations for each class."""
+_YES_OR_NO_QUESTION = re.compile(r"(?i)\W*(?:is|are|does|do|has|have|could|was)\b(?!.*\bor\b)")
+_ASKS_IF_SICK = re.compile(r"(?i)\b(?:diseased|sick|unhealthy|infected|(?:a|any|of) disease)\W*$")
 
 
-def write(terms: RunSettings, scope: PhotoSelection, name: str | None) -> CouncilRun:
-    store = terms.store
-    name = save_source.name_for(store, "questions", "llm", name, "questions")
-    with store.read() as conn:
-        described = Descriptions(conn)
-        writer = _Writer(described, described.classes(conn), described.uses(conn))
-    made = [
-        ask._replace(photo=known.photo.id, wanted=wanted)
-        for page in scope.photos(store, terms.progress, lambda known: is_class(known.said))
-        for known, wanted in page
-        if is_class(known.said)
-        for ask in writer.asks(known)
+def write(settings: RunSettings) -> CouncilRun:
+    name = save_source.source_name(settings, "questions", "llm", "questions")
+    with settings.store.read() as conn:
+        texts = Descriptions(conn)
+        builder = _RequestBuilder(texts, texts.classes(conn), texts.uses(conn))
+    requests = [
+        request._replace(photo=labelled.photo.id, in_run=in_run)
+        for page in photo_selection.pages(settings, lambda labelled: is_class(labelled.diagnosis))
+        for labelled, in_run in page
+        if is_class(labelled.diagnosis)
+        for request in builder.requests(labelled)
     ]
-    notes = [] if made else ["No photo has a diagnosis to write from."]
-    if undescribed := len(writer.undescribed):
-        notes.append(f"{undescribed:,} of the classes have no reference text, and so get no knowledge questions.")
-    work = Work("questions", made, notes)
-    edition = Edition(name, "llm", ["questions"], {provenance.PROMPT: f"{_DIAGNOSIS}\n\n{_KNOWLEDGE}"})
-    return run.run(terms, work, lambda: _published(terms, work, edition))
+    notes = [] if requests else [Message("council.no_diagnoses")]
+    if builder.undescribed:
+        notes.append(Message("council.no_reference_text", count=len(builder.undescribed)))
+    workload = Workload("questions", requests, notes)
+    spec = SourceSpec(name, "llm", ["questions"], {provenance.PROMPT: f"{_DIAGNOSIS}\n\n{_KNOWLEDGE}"})
+    return run.run(settings, workload, lambda: save_source.save(settings, workload, spec, _write_page))
 
 
-class _Writer:
-    def __init__(self, described: Descriptions, named: Iterable[Diagnosis], in_use: Iterable[Diagnosis]) -> None:
+class TurnChecker:
+    """Tells whether a question and its answer fit the diagnosis that they were written for. It reads English."""
+
+    def __init__(self, mentions: Mentions) -> None:
+        self._read, self._name = mentions.read, mentions.vocabulary.name
+
+    def fits(self, class_: Diagnosis, question: str, answer: str) -> bool:
+        """The answer must name no other crop or problem, deny neither of its own, and say yes or no rightly."""
+        if not all(self._matches(class_, self._read(answer))) or self._denies(class_, answer):
+            return False
+        matches = self._matches(class_, self._read(question))
+        if _ASKS_IF_SICK.search(question):
+            matches.append(class_.problem != HEALTHY)
+        if matches and _YES_OR_NO_QUESTION.match(question):
+            return yes_or_no(answer) == ("yes" if all(matches) else "no")
+        return all(matches) or yes_or_no(answer) == "no" or " or " in question  # "How do I cure this rust?" of a blight
+
+    def names_problem(self, class_: Diagnosis, answer: str) -> bool:
+        return any(self._matches(class_, Claim([], self._read(answer).problems)))
+
+    def is_about(self, class_: Diagnosis, question: str, answer: str, reference: str) -> bool:
+        """The question must name the problem and no other, and the answer bring in none that the reference lacks."""
+        asked, allowed = self._read(question), self._read(reference).problems
+        others = [problem for problem in self._read(answer).problems if problem not in (*allowed, HEALTHY)]
+        return bool(asked.problems) and all(self._matches(class_, Claim(asked.crops, [*asked.problems, *others])))
+
+    def _denies(self, class_: Diagnosis, answer: str) -> bool:
+        """Only the full name counts: "not late blight" and "no leaf spot" leave "septoria leaf spot" standing."""
+        denied = self._read(answer, denied=True)
+        crops = [self._name("crop", crop) for crop in denied.crops]
+        problems = [self._name("problem", problem, class_.crop) for problem in denied.problems]
+        return class_.problem in problems or (class_.crop in crops and not self._read(answer).crops and not problems)
+
+    def _matches(self, class_: Diagnosis, claim: Claim) -> list[bool]:
+        """Return whether each name in a claim is the diagnosis's. Where that has no crop, any crop is."""
+        crops = [overlap(self._name("crop", crop), class_.crop) for crop in claim.crops if class_.crop]
+        problems = (self._name("problem", problem, class_.crop) for problem in claim.problems)
+        return crops + [overlap(problem, class_.problem or "") for problem in problems]
+
+
+class _RequestBuilder:
+    def __init__(self, texts: Descriptions, named: Iterable[Diagnosis], in_use: Iterable[Diagnosis]) -> None:
         """Answers are checked for all that are `named`, by outvoted members too. Only those in use are asked about."""
-        self._described, self._checker = described, Checker(Mentions(described.vocabulary, named))
-        self._rivals = Rivals(Confusions(), [Label(*its) for its in in_use], described.vocabulary.classes)
-        self._of_class, self._shared = cache(self._knowledge), cache(self._conversation)
-        self._reader = cache(lambda said: partial(self._diagnosis_turns, said))
+        self._texts, self._checker = texts, TurnChecker(Mentions(texts.vocabulary, named))
+        labels = [Label(crop=class_.crop, disease=class_.problem) for class_ in in_use]
+        self._rivals = Rivals(Confusions(), labels, texts.vocabulary.classes)
+        self._cached_knowledge, self._cached_conversation = cache(self._knowledge), cache(self._conversation)
+        self._parser = cache(lambda class_: partial(self._parse_conversation, class_))
         self.undescribed: set[Diagnosis] = set()
 
-    def asks(self, known: Known) -> Iterator[Ask]:
-        label = known.label._replace(caption=None, severity=None)
-        if known.label.caption and not known.caption_is_stale:
-            yield self._conversation(label, known.label.caption, 0)
+    def requests(self, labelled: photo_selection.LabelledPhoto) -> Iterator[Request]:
+        label = labelled.label._replace(caption=None, severity=None)
+        if labelled.label.caption and not labelled.caption_is_stale:
+            yield self._conversation(label, labelled.label.caption, 0)
         else:
-            yield self._shared(label, None, known.photo.id % _VARIANTS)
-        yield from self._of_class(known.said)
+            yield self._cached_conversation(label, None, labelled.photo.id % _VARIANTS)
+        yield from self._cached_knowledge(labelled.diagnosis)
 
-    def _conversation(self, label: Label, caption: str | None, variant: int) -> Ask:
-        said = diagnosis(label)
-        identity = hash_id(("conversation", label, caption, variant))
+    def _conversation(self, label: Label, caption: str | None, variant: int) -> Request:
+        # Paid replies are stored under this very list, whose last two places were a severity and a caption.
+        hashed = (label.crop, label.disease, label.pest, label.further, label.stage, None, None)
+        class_, identity = diagnosis(label), hash_id(("conversation", hashed, caption, variant))
         wrong: dict[str, str | None] = {}
         for part, is_wrong in (("crop", wrong_crop(label)), ("problem", wrong_problem(label))):
-            rivals = (getattr(its, part) for its in self._rivals.in_turn(said, None, random.Random(identity)))
-            wrong[f"wrong_{part}"] = next((its for its in rivals if its != HEALTHY and is_wrong(its)), None)
-        looks = caption or descriptions.words(self._described.looks(said, label.stage))
-        parts = (_DIAGNOSIS, request.data(**said._asdict(), appearance=looks, **wrong))
-        return Ask(identity, parts, _FORMS["diagnosis"], self._reader(said), None)
+            names = (getattr(rival, part) for rival in self._rivals.in_turn(class_, None, random.Random(identity)))
+            wrong[f"wrong_{part}"] = next((name for name in names if name != HEALTHY and is_wrong(name)), None)
+        appearance = caption or descriptions.words(self._texts.looks(class_, label.stage))
+        parts = (_DIAGNOSIS, prompts.data(crop=class_.crop, problem=class_.problem, appearance=appearance, **wrong))
+        return Request(identity, parts, ReplyFormat(_SCHEMA, 220), self._parser(class_), None)
 
-    def _knowledge(self, said: Diagnosis) -> list[Ask]:
-        if not is_named(said.problem):
+    def _knowledge(self, class_: Diagnosis) -> list[Request]:
+        if not is_named(class_.problem):
             return []
-        if not self._described.of(said):
-            self.undescribed.add(said)
+        if not self._texts.of(class_):
+            self.undescribed.add(class_)
             return []
-        reference = self._described.knowledge(said)
-        parts = (_KNOWLEDGE, request.data(**said._asdict(), reference=reference))
-        read = cache(partial(self._knowledge_turns, said, reference))
-        return [Ask(hash_id(("knowledge", said)), parts, _FORMS["knowledge"], read, None)]
+        identity, reference = hash_id(("knowledge", (class_.crop, class_.problem))), self._texts.knowledge(class_)
+        parts = (_KNOWLEDGE, prompts.data(crop=class_.crop, problem=class_.problem, reference=reference))
+        parse = cache(partial(self._parse_knowledge, class_, reference))
+        return [Request(identity, parts, ReplyFormat(_SCHEMA, 600), parse, None)]
 
-    def _diagnosis_turns(self, said: Diagnosis, reply: str) -> Conversation:
+    def _parse_conversation(self, class_: Diagnosis, reply: str) -> Conversation:
         """Turns that do not fit are dropped. The rest must still give the diagnosis, and say no once."""
-        turns = [its for its in _turns(reply) if self._checker.fits(said, *its)]
-        answers = [answer for _, answer in turns]
-        if not (any(self._checker.states(said, its) for its in answers) and any(map(is_negative, answers))):
-            raise UnusableError("not true to the label")
-        return Conversation("diagnosis", tuple(Exchange(*its, written_for=said) for its in turns))
+        turns = [turn for turn in _turns(class_, reply) if self._checker.fits(class_, turn.question, turn.answer)]
+        gives_diagnosis = any(self._checker.names_problem(class_, turn.answer) for turn in turns)
+        if not (gives_diagnosis and any(yes_or_no(turn.answer) == "no" for turn in turns)):
+            raise UnusableError(prompts.UNTRUE_TO_LABEL)
+        return Conversation("diagnosis", tuple(turns))
 
-    def _knowledge_turns(self, said: Diagnosis, reference: str, reply: str) -> Conversation:
-        if not (turns := [its for its in _turns(reply) if self._checker.is_about(said, *its, reference)]):
-            raise UnusableError("not true to the label")
-        return Conversation("knowledge", tuple(Exchange(*its, written_for=said, general=True) for its in turns))
-
-
-def _turns(reply: str) -> list[tuple[str, str]]:
-    given = request.parsed(reply).get("turns")
-    if not isinstance(given, list) or not all(isinstance(its, dict) for its in given):
-        raise UnusableError(MALFORMED)
-    pairs = ((request.text(its.get("question")), request.text(its.get("answer"))) for its in given[:_MOST_TURNS])
-    turns = {question: answer for question, answer in pairs if question and answer and not request.declines(answer)}
-    return list(turns.items())
+    def _parse_knowledge(self, class_: Diagnosis, reference: str, reply: str) -> Conversation:
+        is_about = partial(self._checker.is_about, class_, reference=reference)
+        if not (turns := [turn for turn in _turns(class_, reply) if is_about(turn.question, turn.answer)]):
+            raise UnusableError(prompts.UNTRUE_TO_LABEL)
+        return Conversation("knowledge", tuple(turn._replace(general=True) for turn in turns))
 
 
-def _published(terms: RunSettings, work: Work, edition: Edition) -> Stored:
-    covered: set[int] = set()
+def _turns(class_: Diagnosis, reply: str) -> list[Exchange]:
+    turns = prompts.parse_object(reply).get("turns")
+    if not isinstance(turns, list) or not all(isinstance(turn, dict) for turn in turns):
+        raise UnusableError(prompts.MALFORMED)
+    pairs = ([prompts.parse_text(turn.get(key)) for key in ("question", "answer")] for turn in turns[:_MOST_TURNS])
+    answers = {question: answer for question, answer in pairs if question and answer and not prompts.is_refusal(answer)}
+    return [Exchange(question=question, answer=answer, written_for=class_) for question, answer in answers.items()]
 
-    def store(draft: Draft, page: Sequence[Answered]) -> None:
-        read = ((ask.photo, reply_cache.read(ask, reply)[0]) for ask, (reply,) in page)
-        if new := [(photo, None, its) for photo, its in read if photo and its]:
-            with terms.store.write(durable=False) as conn:
-                questions.add(conn, draft.source(conn), new)
-            covered.update(photo for photo, *_ in new)
 
-    source, is_new = save_source.publish(terms, work, edition, store)
-    if source is None:
-        return Stored(None, [save_source.NOTHING, *work.notes])
-    holds = f"questions on {counted(len(covered), 'photo')}" if is_new else "all these questions"
-    return Stored(source.versioned, [save_source.headline(source, is_new, holds)])
+def _write_page(draft: Draft, page: reply_cache.Page) -> None:
+    answers = ((request.photo, reply_cache.answer(request, reply)) for request, (reply,) in page)
+    if new := [(photo, None, conversation) for photo, conversation in answers if photo and conversation]:
+        with draft.store.write(durable=False) as conn:
+            questions.add(conn, draft.source_id(conn), new)
+        draft.written.update(photo for photo, *_ in new)

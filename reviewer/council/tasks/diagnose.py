@@ -1,180 +1,223 @@
 """A council's labels: each member diagnoses each photo, and they vote."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from reviewer.council import reply_cache, request, run, save_source
-from reviewer.council.few_shot import Exemplars
-from reviewer.council.photo_selection import Known, PhotoSelection
-from reviewer.council.reply_cache import Answered
-from reviewer.council.request import Ask, Picture, Work
-from reviewer.council.run import CouncilRun, RunSettings, Stored
-from reviewer.council.save_source import Draft, Edition
-from reviewer.council.tasks import ballots
-from reviewer.council.tasks.ballots import CATEGORIES
+from reviewer.council import photo_selection, prompts, reply_cache, run, save_source
+from reviewer.council.few_shot import Examples
+from reviewer.council.photo_selection import LabelledPhoto
+from reviewer.council.prompts import Picture, ReplyFormat, Request, UnusableError, Workload
+from reviewer.council.run import CouncilRun, RunSettings, Saved
+from reviewer.council.save_source import Draft, SourceSpec
 from reviewer.errors import ReviewerError
-from reviewer.labels import canonical, provenance, source_list, voting
+from reviewer.importing.records import bare_name
+from reviewer.labels import canonical, normalize, provenance, source_list, voting
 from reviewer.labels.consensus import default_quorum
-from reviewer.labels.diagnosis import diagnosis, in_words
-from reviewer.labels.normalize import RESERVED
-from reviewer.labels.vocabulary import NAME_KINDS
+from reviewer.labels.diagnosis import diagnosis, in_words, is_named
+from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, NONE, RESERVED
+from reviewer.labels.vocabulary import Vocabulary
+from reviewer.messages import Message
 from reviewer.modelling import zero_shot_classes
-from reviewer.plurals import counted
+from reviewer.results import LeftOut
 from reviewer.review.initial_form import lacks_consensus
 from reviewer_db.bulk import hash_id
-from reviewer_db.queries import sources
-from reviewer_db.records import Diagnosis, Label, Source
+from reviewer_db.queries.sources import proposals_for
+from reviewer_db.records import Diagnosis, Label, NameKind, Source
 
+_CATEGORIES = [HEALTHY, "disease", "pest", "disorder", CANNOT_TELL]
+_TEXT, _CATEGORY = prompts.STRING, {**prompts.STRING, "enum": _CATEGORIES}
+_FORMAT = ReplyFormat(prompts.schema(crop=_TEXT, category=_CATEGORY, disease=_TEXT, pest=_TEXT, caption=_TEXT), 90)
 _PROMPT = f"""\
 You are a plant pathologist. Diagnose the plant in the last photo. Reply with one JSON object and nothing else:
 - "crop": the crop's common name, or "cannot tell".
-- "category": one of {", ".join(f'"{its}"' for its in CATEGORIES)}. Nutrients, drought and sprays cause disorders.
+- "category": one of {", ".join(f'"{name}"' for name in _CATEGORIES)}. Nutrients, drought and sprays cause disorders.
 - "disease": the common name of the disease or disorder, or "none", or "cannot tell".
 - "pest": the common name of the pest, or "none", or "cannot tell".
 - "caption": one or two sentences on the symptoms that are visible.
-Take names from the list where they fit, and give another where none does. {request.DATA}"""
-_CANDIDATES, _LISTED = 6, 8
+Take names from the list where they fit, and give another where none does. {prompts.DATA_NOTICE}"""
+_CLASSES_SHOWN, _NEW_NAMES_SHOWN = 6, 8
+_PARAPHRASES = {
+    NONE: re.compile(r"(?:none|no)\b(?!-)|not (?:applicable|present|visible|detected|observed)"),
+    CANNOT_TELL: re.compile(r"(?:cannot|can.t|unable to|not sure)\b|(?:un(?:clear|certain|determined|identified))$"),
+}
+_BRACKETED = re.compile(r"([^()]+?) ?\(([^()]+)\)")
+_ABBREVIATION_OR_BINOMIAL = re.compile(r"[A-Z][A-Za-z]?[A-Z]+|(?:caused by )?[A-Z](?:[a-z]+|\.) [a-z]{3,}.*")
 
 
-class Rules(NamedTuple):
-    quorum: int | None
-    fallback: str | None
-    examples: int
-
-
-def convene(terms: RunSettings, scope: PhotoSelection, name: str | None, rules: Rules) -> CouncilRun:
-    store, voters = terms.store, [its.name for its in terms.members]
-    quorum = default_quorum(len(voters)) if rules.quorum is None else rules.quorum
+def diagnose(settings: RunSettings, quorum: int | None, fallback_title: str | None, examples: int) -> CouncilRun:
+    voters = [member.name for member in settings.members]
+    quorum = default_quorum(len(voters)) if quorum is None else quorum
     if not 1 <= quorum <= len(voters):
-        raise ReviewerError(f"The quorum must be from 1 to the number of members, {len(voters)}, and is {quorum}.")
-    name = save_source.name_for(store, "council", "council", name, "council")
-    with store.read() as conn:
-        lineup, listed = source_list.load(conn), zero_shot_classes.of_project(conn)
-    fallback = _fallback(lineup, rules.fallback, name)
-    prompt = _prompt(listed)
-    exemplars = Exemplars(store, rules.examples, terms.progress, captioned=False)
-    others = {its.id for its in lineup.sources if provenance.TASK not in its.origin}
-    made, vote = [], partial(ballots.vote, lineup.vocabulary)
-    for known, wanted, picture in scope.pictures(store, terms.progress, lambda _: True):
-        parts = (prompt, *_examples(known, picture, exemplars, others), picture)
-        identity = hash_id(("council", picture.sha256, rules.examples))
-        made.append(Ask(identity, parts, ballots.FORM, vote, known.photo.id, wanted))
-    origin = {provenance.PROMPT: prompt, "examples": str(rules.examples)}
+        raise ReviewerError("council.wrong_quorum", members=len(voters), quorum=quorum)
+    name = save_source.source_name(settings, "council", "council", "council")
+    with settings.store.read() as conn:
+        sources, classes = source_list.load(conn), list(map(diagnosis, zero_shot_classes.of_project(conn)))
+    fallback = sources.find(fallback_title) if fallback_title else None
+    if fallback and (fallback.name == name or not source_list.gives_diagnoses(fallback)):
+        raise ReviewerError("council.wrong_fallback", source=fallback_title)
+    confirmed = Examples(settings.store, examples, settings.progress, captioned=False)
+    other_sources = {source.id for source in sources.sources if provenance.TASK not in source.origin}
+    prompt, parse, requests, unreadable = _prompt(classes), partial(parse_vote, sources.vocabulary), [], list[LeftOut]()
+    for labelled, in_run, picture in photo_selection.pictures(settings, lambda _: True, unreadable):
+        parts = (prompt, *_few_shot_parts(labelled, picture, confirmed, other_sources), picture)
+        identity = hash_id(("council", picture.sha256, examples))
+        requests.append(Request(identity, parts, _FORMAT, parse, labelled.photo.id, in_run))
+    origin = {provenance.PROMPT: prompt, "examples": str(examples)}
     if fallback:
         origin["fallback"] = fallback.versioned
-    if not rules.examples:
+    if not examples:
         origin[provenance.TRAINING] = ""  # it has seen none of the experts' answers
-    edition = Edition(name, "council", ("crop", "disease", "pest", "caption"), origin, voters, quorum)
-    work = Work("council", made, list(_changes(lineup, edition)), scope.unread)
-    return run.run(terms, work, lambda: _Count(terms, edition, fallback, listed).published(work))
+    spec = SourceSpec(name, "council", ("crop", "disease", "pest", "caption"), origin, voters, quorum)
+    workload = Workload("council", requests, list(_changes(sources, spec)), unreadable)
+    return run.run(settings, workload, lambda: _VoteCount(settings, spec, fallback, classes).save(workload))
 
 
-def _changes(lineup: source_list.SourceList, edition: Edition) -> Iterator[str]:
-    """A flag that is forgotten makes another council under the same name, and may cost nothing."""
-    last = next((its for its in reversed(lineup.sources) if its.name == edition.name), None)
-    if last is None:
+def parse_vote(vocabulary: Vocabulary, reply: str) -> Label:
+    """Return a member's vote. Its category says which of its disease and its pest is the main problem."""
+    fields = prompts.parse_object(reply)
+    crop = _parse_name(vocabulary, "crop", fields.get("crop"))
+    category = normalize.name(bare_name(prompts.parse_text(fields.get("category")) or ""))
+    if not crop or crop == HEALTHY or category not in _CATEGORIES:
+        raise UnusableError(prompts.MALFORMED)
+    disease, pest = (_parse_name(vocabulary, "problem", fields.get(key), crop) for key in ("disease", "pest"))
+    crop, pest = CANNOT_TELL if crop == NONE else crop, NONE if pest in (None, HEALTHY) else pest
+    further: tuple[str, ...] = ()
+    if category == HEALTHY and (is_named(disease) or is_named(pest)):
+        raise UnusableError(prompts.SELF_CONTRADICTORY)
+    if category == HEALTHY:
+        disease, pest = HEALTHY, NONE
+    elif category == "pest" and is_named(pest):
+        if disease and is_named(disease) and disease != pest:
+            further = (disease,)
+        disease = NONE
+    elif not (is_named(disease) or is_named(pest)):
+        disease, pest = (NONE, "a pest") if category == "pest" else (CANNOT_TELL, NONE)
+    elif disease in (None, HEALTHY):
+        disease = NONE
+    caption = prompts.parse_text(fields.get("caption"))
+    caption = None if prompts.is_refusal(caption) else caption
+    return Label(crop=crop, disease=disease, pest=pest, further=further, caption=caption)
+
+
+def _parse_name(vocabulary: Vocabulary, kind: NameKind, value: object, crop: str | None = None) -> str | None:
+    """Brackets that only say the name again are dropped. Any others may narrow it, as in "rust (southern)"."""
+
+    def known(text: str) -> str | None:
+        return vocabulary.known(kind, normalize.words(text), crop)
+
+    whole = normalize.name(typed := bare_name(prompts.parse_text(value) or ""))
+    if len(whole or "") > normalize.MAX_NAME:
+        raise UnusableError(prompts.MALFORMED)
+    if not whole or known(whole):
+        return whole
+    for meaning, paraphrase in _PARAPHRASES.items():
+        if paraphrase.match(whole):
+            return meaning
+    if not (parts := _BRACKETED.fullmatch(typed)):
+        return whole
+    name, aside = parts.groups()
+    if known(joined := f"{aside} {name}"):
+        return normalize.name(joined)
+    is_repeated = known(aside) == known(name) if known(aside) else _ABBREVIATION_OR_BINOMIAL.fullmatch(aside)
+    return normalize.name(name) if is_repeated else whole
+
+
+def _changes(sources: source_list.SourceList, spec: SourceSpec) -> Iterator[Message]:
+    """Point out how this differs from the last version, since a forgotten setting makes another council for free."""
+    if not (last := next((source for source in reversed(sources.sources) if source.name == spec.name), None)):
         return
+    none = Message("council.no_fallback")
     settings = (
-        ("members", ", ".join(edition.voters), ", ".join(last.members)),
-        ("quorum", edition.quorum, last.quorum),
-        ("fallback", edition.origin.get("fallback", "none"), last.origin.get("fallback", "none")),
+        ("members", tuple(spec.voters), tuple(last.members)),
+        ("quorum", spec.quorum, last.quorum),
+        ("fallback", spec.origin.get("fallback", none), last.origin.get("fallback", none)),
     )
-    if changed := "; ".join(f"{what} {now}, not {before}" for what, now, before in settings if now != before):
-        yield f"Unlike {last.versioned}, this has {changed}."
-        if lineup.reference == last and not lineup.pinned:
-            yield "It takes that version's place under review. The Data page, or `reviewer reference`, can go back."
+    if changes := [Message(f"council.changed.{key}", now=now, before=old) for key, now, old in settings if now != old]:
+        yield Message("council.unlike_last", version=last.versioned, changes=changes)
+        if sources.reference == last and not sources.pinned:
+            yield Message("council.replaces_reference")
 
 
-def _prompt(listed: Sequence[Label]) -> str:
+def _prompt(classes: Sequence[Diagnosis]) -> str:
     by_crop = defaultdict(list)
-    for crop, problem in map(diagnosis, listed):
-        by_crop[crop or "any crop"].append(problem)
-    return f"{_PROMPT}\n{request.data(known_problems_by_crop=by_crop)}"
+    for class_ in classes:
+        by_crop[class_.crop or "any crop"].append(class_.problem)
+    return f"{_PROMPT}\n{prompts.data(known_problems_by_crop=by_crop)}"
 
 
-def _fallback(lineup: source_list.SourceList, title: str | None, own: str) -> Source | None:
-    found = lineup.find(title) if title else None
-    if found and (found.name == own or not source_list.gives_diagnoses(found)):
-        raise ReviewerError(f"{title} cannot be the fallback. Name another source that gives diagnoses.")
-    return found
-
-
-def _examples(known: Known, picture: Picture, exemplars: Exemplars, others: set[int]) -> Iterator[str | Picture]:
-    """The candidates are what other sources propose, then the rest on those crops. They are shown in order of name."""
-    if not exemplars.by_class:
+def _few_shot_parts(
+    labelled: LabelledPhoto, picture: Picture, confirmed: Examples, other_sources: set[int]
+) -> Iterator[str | Picture]:
+    """Yield examples of what other sources propose, then of other classes on those crops, in order of name."""
+    if not confirmed.by_class:
         return
-    proposals = [its for id, its in known.proposals.items() if id in others]
-    labels = [
-        *(p.label for p in proposals),
-        *(its for p in proposals for its in (*p.votes, *(a.label for a in p.alternatives))),
-    ]
-    crops = {p.label.crop for p in proposals} - {None}
-    rest = (said for said in exemplars.by_class if said.crop in crops or not crops)
-    shown = {said: exemplars.of(said, known.photo.id, picture) for said in (*map(diagnosis, labels), *rest)}
-    for said in sorted([said for said, its in shown.items() if its][:_CANDIDATES], key=in_words):
-        yield f"Experts confirmed what follows as {request.data(**said._asdict())}"
-        yield from (its.picture for its in shown[said])
+    proposals = [proposal for source, proposal in labelled.proposals.items() if source in other_sources]
+    labels = [proposal.label for proposal in proposals]
+    crops = {label.crop for label in labels} - {None}
+    for proposal in proposals:
+        labels += (*proposal.votes, *(alternative.label for alternative in proposal.alternatives))
+    rest = (class_ for class_ in confirmed.by_class if class_.crop in crops or not crops)
+    examples = {class_: confirmed.of(class_, labelled.photo.id, picture) for class_ in (*map(diagnosis, labels), *rest)}
+    for class_ in sorted([class_ for class_ in examples if examples[class_]][:_CLASSES_SHOWN], key=in_words):
+        yield f"Experts confirmed what follows as {prompts.data(crop=class_.crop, problem=class_.problem)}"
+        yield from (example.picture for example in examples[class_])
     yield "The photo to diagnose, which may show something else:"
 
 
-class _Count:
-    """Turns the replies into proposals."""
+class _VoteCount:
+    """Turns the replies into proposals, and counts what the summary tells."""
 
-    def __init__(self, terms: RunSettings, edition: Edition, fallback: Source | None, listed: Sequence[Label]) -> None:
-        self._terms, self._edition, self._fallback = terms, edition, fallback
-        self._listed = {name for its in listed for name in diagnosis(its)} | RESERVED
-        self._undecided = self._fallbacks = self._short = 0
+    def __init__(self, settings: RunSettings, spec: SourceSpec, fallback: Source | None, classes: list[Diagnosis]):
+        self._settings, self._spec, self._fallback = settings, spec, fallback
+        self._offered = {name for class_ in classes for name in (class_.crop, class_.problem)} | RESERVED
+        self._split_votes = self._fallbacks = self._below_quorum = 0
         self._new_names: Counter[str] = Counter()
 
-    def published(self, work: Work) -> Stored:
-        source, is_new = save_source.publish(self._terms, work, self._edition, self._write)
-        short = f"{counted(self._short, 'photo')} had fewer usable votes than the quorum of {self._edition.quorum}"
-        short += ", and got no label."
+    def save(self, workload: Workload) -> Saved:
+        source, headline = save_source.save(self._settings, workload, self._spec, self._write_page)
+        below_quorum = Message("council.below_quorum", count=self._below_quorum, quorum=self._spec.quorum)
         if source is None:
-            return Stored(None, [short if self._short else save_source.NOTHING])
-        lines = [save_source.headline(source, is_new, f"votes on {counted(source.photos, 'photo')}")]
-        if self._undecided or self._fallbacks:
-            lines.append(f"The members did not agree on {self._undecided + self._fallbacks:,}.")
-            if self._fallback:
-                lines[-1] += f" {self._fallbacks:,} of them took the fallback's label, and are marked."
-        if self._short:
-            lines.append(short)
-        lines += work.notes
+            return Saved(None, [below_quorum if self._below_quorum else headline[0]])
+        summary = list(headline)
+        if self._split_votes:
+            key = "council.disagreed_with_fallback" if self._fallback else "council.disagreed"
+            summary.append(Message(key, count=self._split_votes, fallbacks=self._fallbacks))
+        summary += [below_quorum, *workload.notes] if self._below_quorum else workload.notes
         if self._new_names:
-            common = ", ".join(f"{name[:60]} ({count:,})" for name, count in self._new_names.most_common(_LISTED))
-            lines.append(f"{counted(len(self._new_names), 'name')} outside the vocabulary, kept as given: {common}.")
-        with self._terms.store.read() as conn:
-            lineup = source_list.load(conn)
-        if lineup.reference and lineup.reference != source:
-            lines.append(f"Reviews start from {lineup.title(lineup.reference)}, where it has a label.")
-        return Stored(source.versioned, lines)
+            names = [f"{name[:60]} ({count:,})" for name, count in self._new_names.most_common(_NEW_NAMES_SHOWN)]
+            summary.append(Message("council.new_names", count=len(self._new_names), names=names))
+        with self._settings.store.read() as conn:
+            sources = source_list.load(conn)
+        if sources.reference and sources.reference.versioned != source:
+            summary.append(Message("council.other_reference", source=sources.title(sources.reference)))
+        return Saved(source, summary)
 
-    def _write(self, draft: Draft, page: Sequence[Answered]) -> None:
-        with self._terms.store.read() as conn:
-            lineup = source_list.load(conn)
-            backing = [its.id for its in lineup.sources if self._fallback and its.name == self._fallback.name]
-            standing_in = sources.proposals_for(conn, [ask.photo or 0 for ask, _ in page], backing)
-        new, edition = [], self._edition
-        for ask, stored in page:
-            votes: list[Label | None] = [reply_cache.read(ask, its)[0] for its in stored]
-            # Too few votes come from failures, and must not let the fallback in.
-            if sum(map(bool, votes)) < edition.quorum:
-                self._short += any(stored)
+    def _write_page(self, draft: Draft, page: reply_cache.Page) -> None:
+        with self._settings.store.read() as conn:
+            sources, fallback = source_list.load(conn), self._fallback
+            versions = [source.id for source in sources.sources if fallback and source.name == fallback.name]
+            fallback_proposals = proposals_for(conn, [request.photo or 0 for request, _ in page], versions)
+        proposals, spec, vocabulary = [], self._spec, sources.vocabulary
+        for request, replies in page:
+            photo, answers = request.photo or 0, [reply_cache.answer(request, reply) for reply in replies]
+            if sum(map(bool, answers)) < spec.quorum:  # failures must not let the fallback in
+                self._below_quorum += any(replies)
                 continue
-            other = Label()
-            if self._fallback and (own := standing_in[ask.photo or 0]):
-                other = canonical.proposal(lineup, own.get(self._fallback.id) or own[max(own)]).label
-            cast = [(name, its or Label()) for name, its in zip(edition.voters, votes, strict=True)]
-            other = other if diagnosis(other).problem else Label()
-            new.append(voting.proposal(0, ask.photo or 0, cast, other, edition.quorum, lineup.vocabulary))
-            self._undecided += lacks_consensus(new[-1])
-            self._fallbacks += new[-1].fallback
-            self._new_names.update(name for _, its in cast for name in self._unknown(lineup, diagnosis(its)))
-        draft.propose(new)
+            stand_in = Label()
+            if fallback and (by_version := fallback_proposals[photo]):
+                stand_in = canonical.proposal(sources, by_version.get(fallback.id) or by_version[max(by_version)]).label
+            stand_in = stand_in if diagnosis(stand_in).problem else Label()
+            votes = [(voter, vote or Label()) for voter, vote in zip(spec.voters, answers, strict=True)]
+            proposals.append(proposal := voting.proposal(0, photo, votes, stand_in, spec.quorum, vocabulary))
+            self._split_votes += lacks_consensus(proposal) + proposal.fallback
+            self._fallbacks += proposal.fallback
+            self._new_names.update(name for _, vote in votes for name in self._unknown(vocabulary, diagnosis(vote)))
+        draft.add_proposals(proposals)
 
-    def _unknown(self, lineup: source_list.SourceList, said: Diagnosis) -> Iterator[str]:
-        for kind, name in zip(NAME_KINDS, lineup.vocabulary.diagnosis(said), strict=False):
-            if name and name not in self._listed and not lineup.vocabulary.known(kind, name, said.crop):
-                yield name
+    def _unknown(self, vocabulary: Vocabulary, vote: Diagnosis) -> list[str]:
+        merged = vocabulary.diagnosis(vote)
+        names: dict[NameKind, str | None] = {"crop": merged.crop, "problem": merged.problem}
+        new = ((kind, name) for kind, name in names.items() if name and name not in self._offered)
+        return [name for kind, name in new if not vocabulary.known(kind, name, vote.crop)]

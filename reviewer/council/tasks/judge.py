@@ -4,170 +4,149 @@ A judge is shown what the machine wrote, and nothing that an expert made of it.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import get_args
 
-from reviewer.council import reply_cache, request, run, save_source
-from reviewer.council.photo_selection import Known, PhotoSelection
-from reviewer.council.reply_cache import Answered
-from reviewer.council.request import MALFORMED, TEXT, Ask, Form, UnusableError, Work
-from reviewer.council.run import CouncilRun, RunSettings, Stored
-from reviewer.council.save_source import Draft, Edition
+from reviewer.council import photo_selection, prompts, reply_cache, run, save_source
+from reviewer.council.photo_selection import Eligible, LabelledPhoto
+from reviewer.council.prompts import ReplyFormat, Request, UnusableError, Workload
+from reviewer.council.run import CouncilRun, RunSettings, Saved
+from reviewer.council.save_source import Draft, SourceSpec
 from reviewer.errors import ReviewerError
 from reviewer.labels import descriptions, provenance, source_list
 from reviewer.labels.descriptions import Descriptions
-from reviewer.plurals import counted
+from reviewer.messages import Message
 from reviewer.ranking.judge_scores import LOW
+from reviewer.results import LeftOut
 from reviewer.review import questions
 from reviewer_db.bulk import digest, hash_id
 from reviewer_db.queries import scores
-from reviewer_db.records import Diagnosis, Score, Subject
+from reviewer_db.records import Diagnosis, Exchange, Score, Subject
 
-Fits = Callable[[Known], bool]
-SUBJECTS: tuple[Subject, ...] = get_args(Subject)
 _MARK = {"type": "integer", "minimum": 1, "maximum": 10}
-_TWO = Form(request.fields(reason=TEXT, clarity=_MARK, relevance=_MARK), 60)
-_ONE = Form(request.fields(reason=TEXT, score=_MARK), 60)
+_TWO_MARKS = ReplyFormat(prompts.schema(reason=prompts.STRING, clarity=_MARK, relevance=_MARK), 60)
+_ONE_MARK = ReplyFormat(prompts.schema(reason=prompts.STRING, score=_MARK), 60)
 _SCALE = "from 1 (useless or wrong) to 10 (a plant pathologist would keep it as it is)"
 _REPLY = 'Reply with one JSON object and nothing else: a "reason" of one sentence, then'
 _PROMPTS: dict[Subject, str] = {
     "captions": f"Judge the caption of this photo of a plant, {_SCALE}. Clarity: it is specific and easy to read. "
     "Relevance: it describes what this photo shows, and that fits the diagnosis. "
-    f'{_REPLY} "clarity" and "relevance" as whole numbers. {request.DATA}',
+    f'{_REPLY} "clarity" and "relevance" as whole numbers. {prompts.DATA_NOTICE}',
     "answers": f"Judge the answer to a farmer's question, {_SCALE}, for its helpfulness, relevance, accuracy and "
-    f'detail. Use the reference, if there is one. {_REPLY} "score" as a whole number. {request.DATA}',
+    f'detail. Use the reference, if there is one. {_REPLY} "score" as a whole number. {prompts.DATA_NOTICE}',
     "descriptions": f"Judge this reference description of a plant problem, {_SCALE}. Clarity: it is specific and "
     "easy to read. Relevance: it is true of this problem at this stage, and tells it apart from others. "
-    f'{_REPLY} "clarity" and "relevance" as whole numbers. {request.DATA}',
+    f'{_REPLY} "clarity" and "relevance" as whole numbers. {prompts.DATA_NOTICE}',
 }
 
 
-def judge(
-    terms: RunSettings, scope: PhotoSelection, name: str | None, what: Sequence[str], *, reviewed: bool
-) -> CouncilRun:
-    if unknown := set(what) - set(SUBJECTS):
-        raise ReviewerError(f"Judges cannot score {min(unknown)!r}. Choose from: {', '.join(SUBJECTS)}.")
-    name = save_source.name_for(terms.store, "judge", "llm", name, "judges")
-    wanted = what or SUBJECTS
-    with terms.store.read() as conn:
-        described = Descriptions(conn)
-    in_run: set[Diagnosis] = set()
+def judge(settings: RunSettings, subjects: Sequence[str], *, only_settled: bool) -> CouncilRun:
+    if unknown := set(subjects) - _PROMPTS.keys():
+        raise ReviewerError("council.unknown_subject", subject=min(unknown), choices=list(_PROMPTS))
+    name, subjects = save_source.source_name(settings, "judge", "llm", "judges"), subjects or list(_PROMPTS)
+    with settings.store.read() as conn:
+        texts = Descriptions(conn)
+        all_classes, classes, unreadable = texts.classes(conn), set[Diagnosis](), list[LeftOut]()
 
-    def fits(known: Known) -> bool:
-        return not reviewed or bool(known.final and known.final.status == "settled")
+    def is_eligible(labelled: LabelledPhoto) -> bool:
+        return not only_settled or bool(labelled.final and labelled.final.status == "settled")
 
-    made = [*_answers(terms, scope, described, fits, in_run, is_wanted="answers" in wanted)]
-    made += _descriptions(terms, described, in_run if "descriptions" in wanted else set())
-    made += _captions(terms, scope, described, lambda its: "captions" in wanted and fits(its))
-    has_work = any(its.wanted for its in made)
-    notes = [] if has_work else ["There is no caption, knowledge answer or description to score."]
-    work = Work("judge", made, notes, scope.unread)
-    edition = Edition(name, "llm", ["scores"], {provenance.PROMPT: "\n\n".join(_PROMPTS.values())})
-    return run.run(terms, work, lambda: _published(terms, work, edition))
+    def has_eligible_caption(labelled: LabelledPhoto) -> bool:
+        return "captions" in subjects and bool(labelled.start.label.caption) and is_eligible(labelled)
 
-
-def _captions(terms: RunSettings, scope: PhotoSelection, described: Descriptions, fits: Fits) -> Iterator[Ask]:
-    looks = cache(lambda said, stage: descriptions.words(described.looks(said, stage)))
-    for known, wanted, picture in scope.pictures(
-        terms.store, terms.progress, lambda its: bool(its.start.label.caption) and fits(its)
-    ):
-        label, said, id = known.start.label, known.start.caption_for, known.photo.id
-        if label.caption:
-            given = request.data(
-                caption=label.caption, **said._asdict(), reference_description=looks(said, label.stage)
-            )
-            read = partial(_score, "captions", id, id, label.caption)
-            identity = hash_id(("judge caption", picture.sha256, label.caption, said))
-            yield Ask(identity, (_PROMPTS["captions"], given, picture), _TWO, read, id, wanted)
+    requests = list(_answer_requests(settings, texts, is_eligible, classes, "answers" in subjects))
+    for class_ in all_classes:
+        requests += _description_requests(texts, class_, "descriptions" in subjects and class_ in classes)
+    requests += _caption_requests(settings, texts, has_eligible_caption, unreadable)
+    notes = [] if any(request.in_run for request in requests) else [Message("council.nothing_to_score")]
+    workload = Workload("judge", requests, notes, unreadable)
+    spec = SourceSpec(name, "llm", ["scores"], {provenance.PROMPT: "\n\n".join(_PROMPTS.values())})
+    return run.run(settings, workload, lambda: _save(settings, workload, spec))
 
 
-def _answers(
-    terms: RunSettings,
-    scope: PhotoSelection,
-    described: Descriptions,
-    fits: Fits,
-    in_run: set[Diagnosis],
-    *,
-    is_wanted: bool,
-) -> Iterator[Ask]:
-    """One check settles an answer for its whole class, so a low score raises one photo that awaits review.
+def _caption_requests(
+    settings: RunSettings, texts: Descriptions, is_eligible: Eligible, unreadable: list[LeftOut]
+) -> Iterator[Request]:
+    description = cache(lambda class_, stage: descriptions.words(texts.looks(class_, stage)))
+    for labelled, in_run, picture in photo_selection.pictures(settings, is_eligible, unreadable):
+        if caption := labelled.start.label.caption:
+            class_, photo = labelled.start.caption_for, labelled.photo.id
+            looks = description(class_, labelled.start.label.stage)
+            data = prompts.data(caption=caption, crop=class_.crop, problem=class_.problem, reference_description=looks)
+            parse = partial(_parse, "captions", photo, photo, caption)
+            identity = hash_id(("judge caption", picture.sha256, caption, (class_.crop, class_.problem)))
+            yield Request(identity, (_PROMPTS["captions"], data, picture), _TWO_MARKS, parse, photo, in_run)
 
-    `in_run` gains the classes of the run's photos.
+
+def _answer_requests(
+    settings: RunSettings, texts: Descriptions, is_eligible: Eligible, classes: set[Diagnosis], are_wanted: bool
+) -> Iterator[Request]:
+    """Yield a request for each knowledge answer, and add the classes of the run's photos to `classes`.
+
+    One check settles an answer for its whole class, so a low score raises just one photo that awaits review.
     """
-    found: dict[int, questions.Question] = {}
-    chosen: set[int] = set()
-    carriers: dict[int, int] = {}
-    for page in scope.photos(terms.store, terms.progress, fits):
-        with terms.store.read() as conn:
-            asked = questions.for_photos(conn, source_list.load(conn), [its.photo.id for its, _ in page], {})
-        for known, wanted in page:
-            if wanted:
-                in_run.add(known.said)
-            for its in filter(lambda question: question.exchange.general, asked.get(known.photo.id, ())):
-                found.setdefault(its.id, its)
-                if wanted and is_wanted:
-                    chosen.add(its.id)
-                if not its.check and (not known.final or known.final.status == "awaiting review"):
-                    carriers.setdefault(its.id, known.photo.id)
-    for id, (_, _, exchange, _) in sorted(found.items()):
-        said = exchange.written_for
-        given = request.data(
-            **said._asdict(), question=exchange.question, answer=exchange.answer, reference=described.knowledge(said)
-        )
-        read = partial(_score, "answers", id, carriers.get(id), f"{exchange.question} {exchange.answer}")
-        yield Ask(hash_id(("judge answer", id)), (_PROMPTS["answers"], given), _ONE, read, None, id in chosen)
+    exchanges, wanted, photo_to_raise = dict[int, Exchange](), set[int](), dict[int, int]()
+    for page in photo_selection.pages(settings, is_eligible):
+        with settings.store.read() as conn:
+            asked = questions.for_photos(conn, source_list.load(conn), [labelled.photo.id for labelled, _ in page], {})
+        for labelled, in_run in page:
+            if in_run:
+                classes.add(labelled.diagnosis)
+            for question in filter(lambda question: question.exchange.general, asked.get(labelled.photo.id, ())):
+                exchanges.setdefault(question.id, question.exchange)
+                if in_run and are_wanted:
+                    wanted.add(question.id)
+                if not question.check and (not labelled.final or labelled.final.status == "awaiting review"):
+                    photo_to_raise.setdefault(question.id, labelled.photo.id)
+    for id, exchange in sorted(exchanges.items()):
+        class_, turn = exchange.written_for, {"question": exchange.question, "answer": exchange.answer}
+        data = prompts.data(crop=class_.crop, problem=class_.problem, **turn, reference=texts.knowledge(class_))
+        parse = partial(_parse, "answers", id, photo_to_raise.get(id), f"{exchange.question} {exchange.answer}")
+        yield Request(hash_id(("judge answer", id)), (_PROMPTS["answers"], data), _ONE_MARK, parse, None, id in wanted)
 
 
-def _descriptions(terms: RunSettings, described: Descriptions, wanted: set[Diagnosis]) -> Iterator[Ask]:
-    with terms.store.read() as conn:
-        listed = described.classes(conn)
-    for said in listed:
-        for part, (words, _) in described.looks(said).items():
-            parts = (_PROMPTS["descriptions"], request.data(**said._asdict(), stage=part, description=words))
-            read = partial(_score, "descriptions", descriptions.target(said, part), None, words)
-            yield Ask(hash_id(("judge description", said, part, words)), parts, _TWO, read, None, said in wanted)
+def _description_requests(texts: Descriptions, class_: Diagnosis, in_run: bool) -> Iterator[Request]:
+    for stage, text in descriptions.words(texts.looks(class_)).items():
+        data = prompts.data(crop=class_.crop, problem=class_.problem, stage=stage, description=text)
+        parse = partial(_parse, "descriptions", descriptions.target(class_, stage), None, text)
+        identity = hash_id(("judge description", (class_.crop, class_.problem), stage, text))
+        yield Request(identity, (_PROMPTS["descriptions"], data), _TWO_MARKS, parse, None, in_run)
 
 
-def _score(subject: Subject, target: int, photo: int | None, text: str, reply: str) -> Score:
+def _parse(subject: Subject, target: int, photo: int | None, text: str, reply: str) -> Score:
     """A text is as good as the lower of its two marks: a clear caption of something else is no use."""
-    given = request.parsed(reply)
-    marks = [_mark(given.get(name)) for name in (("score",) if subject == "answers" else ("clarity", "relevance"))]
+    fields = prompts.parse_object(reply)
+    marks = [_mark(fields.get(name)) for name in (("score",) if subject == "answers" else ("clarity", "relevance"))]
     clarity, relevance = marks if len(marks) == 2 else (None, None)
-    reason = request.text(given.get("reason")) or ""
+    reason = prompts.parse_text(fields.get("reason")) or ""
     return Score(subject, target, digest(text), "", photo, min(marks), clarity, relevance, reason, text)
 
 
-def _mark(given: object) -> int:
+def _mark(value: object) -> int:
     """A half goes to the even mark, so that halves raise no mean."""
     with suppress(ValueError):
-        if 1 <= (mark := float(str(given))) <= 10:
+        if 1 <= (mark := float(str(value))) <= 10:
             return round(mark)
-    raise UnusableError(MALFORMED)
+    raise UnusableError(prompts.MALFORMED)
 
 
-def _published(terms: RunSettings, work: Work, edition: Edition) -> Stored:
+def _save(settings: RunSettings, workload: Workload, spec: SourceSpec) -> Saved:
     scored, low = Counter[str](), Counter[str]()
 
-    def write(draft: Draft, page: Sequence[Answered]) -> None:
+    def write_page(draft: Draft, page: reply_cache.Page) -> None:
         new: list[Score] = []
-        for ask, stored in page:
-            read = (
-                (member.name, reply_cache.read(ask, its)[0]) for member, its in zip(terms.members, stored, strict=True)
-            )
-            if own := [score._replace(member=name) for name, score in read if score]:
-                new += own
-                scored[own[0].subject] += 1
-                low[own[0].subject] += sum(its.score for its in own) < LOW * len(own)
+        for request, replies in page:
+            answers = zip(settings.members, (reply_cache.answer(request, reply) for reply in replies), strict=True)
+            if panel := [score._replace(member=member.name) for member, score in answers if score]:
+                new += panel
+                scored[panel[0].subject] += 1
+                low[panel[0].subject] += sum(mark.score for mark in panel) < LOW * len(panel)
         if new:
-            with terms.store.write(durable=False) as conn:
-                scores.add(conn, draft.source(conn), new)
+            with settings.store.write(durable=False) as conn:
+                scores.add(conn, draft.source_id(conn), new)
+            draft.written.update((score.subject, score.target) for score in new)
 
-    source, is_new = save_source.publish(terms, work, edition, write)
-    if source is None:
-        return Stored(None, [save_source.NOTHING, *work.notes])
-    holds = f"scores for {counted(scored.total(), 'text')}" if is_new else "these scores"
-    lines = [save_source.headline(source, is_new, holds)]
-    lines += (f"  {subject}: {low[subject]:,} of {count:,} are low" for subject, count in scored.items())
-    return Stored(source.versioned, lines)
+    source, summary = save_source.save(settings, workload, spec, write_page)
+    shares = [Message(f"council.low.{subject}", low=low[subject], total=total) for subject, total in scored.items()]
+    return Saved(source, [*summary, *shares])

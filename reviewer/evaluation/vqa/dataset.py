@@ -3,23 +3,25 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.columns.aliases import BESIDE_QUESTIONS, ROLES, by_role
 from reviewer.importing.datasets import conversations
+from reviewer.importing.photo_lookup import Finder
+from reviewer.importing.photo_paths import Locator, photo_folder
 from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, left_out, text
-from reviewer.importing.skipped_rows import describe
+from reviewer.messages import Text
 from reviewer.results import LeftOut
 from reviewer_db.records import Diagnosis
 
-REPLIES = ("generation answer", "prediction", "pred", "model answer", "response", "reply")
+REPLY_COLUMNS = ("generation answer", "prediction", "pred", "model answer", "response", "reply")
 _COLUMNS = {
     **{role: ROLES[role] for role in ("image", "question")},
     **BESIDE_QUESTIONS,
     "answer": ("ground truth", "answer"),
-    "reply": REPLIES,
+    "reply": REPLY_COLUMNS,
 }
 
 
@@ -40,44 +42,47 @@ class Question(NamedTuple):
         return (crop.strip(), disease.strip()) if crop.strip() and disease.strip() else None
 
 
-def is_table(name: str) -> bool:
-    return registry.is_table(Path(name))
+class QuestionTable:
+    def __init__(self, file: Path, images: Path | None) -> None:
+        """Read a table, whose paths start at `images` or else beside it."""
+        self.file, self._images, self.questions, self.left_out = file, images, list[Question](), list[LeftOut]()
+        for record in registry.read_named(file):
+            if not isinstance(record, Record):
+                self.left_out.append(record)
+                continue
+            try:
+                self.questions.append(_question(record))
+            except (ValueError, ReviewerError) as error:
+                self.left_out.append(left_out(file, record.row, "", error))
+        if not self.questions:
+            key = "evaluation.no_usable_questions" if self.left_out else "evaluation.no_questions"
+            raise ReviewerError(key, file=file, first=[problem.message for problem in self.left_out[:1]])
 
+    def with_photos(self, questions: Sequence[Question]) -> Iterator[tuple[Question, Path]]:
+        """Yield each question with its photo's file, and leave out those whose photo is not there."""
+        root = photo_folder(self._images or self.file.parent)
+        finder = Finder(Locator(root), list, on_disk=True)
+        for question in questions:
+            try:
+                yield question, root / finder.resolve(question.image)
+            except (ValueError, OSError) as error:
+                self.leave_out(question, error)
 
-def read(file: Path) -> tuple[list[Question], list[LeftOut]]:
-    """With the rows that cannot be used."""
-    rows = list(_rows(file))
-    found = [its for its in rows if isinstance(its, Question)]
-    unusable = [its for its in rows if isinstance(its, LeftOut)]
-    if not found:
-        first = f" {describe(unusable[0])}." if unusable else ""
-        raise ReviewerError(f"{file} has no question of CDDM or LeafBench that can be scored.{first}")
-    return found, unusable
-
-
-def share(right: int, n: int) -> dict[str, Any]:
-    return {"right": right, "n": n, "accuracy": right / n if n else None}
-
-
-def _rows(file: Path) -> Iterator[Question | LeftOut]:
-    for record in registry.read_named(file):
-        try:
-            yield _question(record) if isinstance(record, Record) else record
-        except ValueError as error:
-            yield left_out(file, record.row, "", str(error))
+    def leave_out(self, question: Question, reason: Text | Exception) -> None:
+        self.left_out.append(left_out(self.file, question.row, question.image, reason))
 
 
 def _question(record: Record) -> Question:
     cells = by_role(record.cells, _COLUMNS)
-    if lacking := [role for role in ("image", "question", "answer") if role not in cells]:
-        raise ValueError(f"it has no {lacking[0]} column. To score a table of labels, import it and name its source")
+    if missing := [role for role in ("image", "question", "answer") if role not in cells]:
+        raise ReviewerError("evaluation.column_missing", column=missing[0])
     if isinstance(cells["image"], dict):  # a Parquet file with the photo inside
         cells["image"] = cells["image"].get("path")
-    if "reply" in cells and any(not one and other for one, other in pairwise(text(cells.get(its)) for its in "abcde")):
-        raise ValueError("an option between others is empty, so a reply's letter is ambiguous")
+    if "reply" in cells and any(not one and other for one, other in pairwise(text(cells.get(key)) for key in "abcde")):
+        raise ReviewerError("evaluation.option_missing")
     [asked] = conversations.read(cells, Diagnosis()).exchanges
     image, reply = text(cells["image"]).strip().replace("\\", "/"), text(cells["reply"]) if "reply" in cells else None
-    found = Question(record.row, image, asked.question, asked.answer, asked.options, asked.task, reply)
-    if not (found.options or found.folder):
-        raise ValueError("it has no options, and its photo is in no folder named Crop,Disease")
-    return found
+    question = Question(record.row, image, asked.question, asked.answer, asked.options, asked.task, reply)
+    if not (question.options or question.folder):
+        raise ReviewerError("evaluation.no_options_or_folder")
+    return question

@@ -1,63 +1,62 @@
 """Putting a table's questions to a member."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from reviewer.council import reply_cache, run
-from reviewer.council.request import Ask, Form, Picture, Work
-from reviewer.council.run import CouncilRun, RunSettings, Stored
+from reviewer.council.prompts import Picture, ReplyFormat, Request, Workload
 from reviewer.errors import ReviewerError
-from reviewer.evaluation.vqa import dataset, leafbench, score
-from reviewer.evaluation.vqa.dataset import Question
-from reviewer.importing.photo_lookup import Finder
-from reviewer.importing.photo_paths import Locator, photo_folder
-from reviewer.importing.records import left_out
-from reviewer.importing.skipped_rows import describe
+from reviewer.evaluation.scores import AnswerScores, as_json
+from reviewer.evaluation.vqa import leafbench, score
+from reviewer.evaluation.vqa.dataset import Question, QuestionTable
 from reviewer.labels import vocabulary
+from reviewer.messages import Message
 from reviewer.photos.scan import content_hash
 from reviewer_db.bulk import hash_id
 
-_LETTER, _ANSWER = Form(None, 5), Form(None, 80)
+
+@dataclass(frozen=True, repr=False)
+class MemberEvaluation(run.CouncilRun):
+    answer_scores: AnswerScores | None = None
+    """None after a dry run."""
+
+    @property
+    def scores(self) -> Any:
+        """The dict that the manual gives to programs."""
+        return as_json(self.answer_scores, "python")
 
 
-def evaluate(terms: RunSettings, file: Path, images: Path | None, limit: int | None) -> CouncilRun:
+def evaluate(settings: run.RunSettings, table: QuestionTable) -> MemberEvaluation:
     """A refusal or a cut-off reply counts as wrong. A question that got no reply at all is left out."""
-    if limit is not None and limit < 1:
-        raise ReviewerError(f"A limit is 1 or more, not {limit}.")
-    listed, unusable = dataset.read(file)
-    root, hashes = photo_folder(images or file.parent), dict[Path, str]()
-    finder, asked, made = Finder(Locator(root), list, on_disk=True), list[Question](), list[Ask]()
-    # In a fixed random order, so that a limit or a budget leaves a fair sample.
-    for done, question in enumerate(sorted(listed, key=lambda its: hash_id((its.image, its.text)))):
-        terms.progress("Reading the photos", done, len(listed))
-        if len(asked) == limit:
-            break
+    questions, requests, hashes = list[Question](), list[Request](), dict[Path, str]()
+    # The order is random and fixed, so that a limit or a budget leaves a fair sample.
+    for question, photo in table.with_photos(sorted(table.questions, key=lambda q: hash_id((q.image, q.text)))):
+        settings.progress(Message("models.step.reading_photos"), len(questions), len(table.questions))
         try:
-            photo = root / finder.resolve(question.image)
-            hashes[photo] = hashes.get(photo) or content_hash(photo)
-        except (ValueError, OSError) as error:
-            unusable.append(left_out(file, question.row, question.image, str(error)))
+            sha256 = hashes[photo] = hashes.get(photo) or content_hash(photo)
+        except OSError as error:
+            table.leave_out(question, error)
             continue
-        text, form = (leafbench.prompt(question), _LETTER) if question.options else (question.text, _ANSWER)
-        asked.append(question)
-        made.append(
-            Ask(hash_id(("evaluate", hashes[photo], text)), (Picture(str(photo), hashes[photo]), text), form, str, None)
-        )
-    if not asked:
-        raise ReviewerError(f"No question in {file} can be asked. {describe(unusable[0])}.")
-    notes = [f"{len(unusable):,} of the rows cannot be used."] if unusable else []
-    result = run.run(terms, Work("evaluate", made, notes), lambda: Stored(None, ()))
-    if terms.dry_run:
-        return replace(result, left_out=tuple(unusable))
-    replies = (reply for page in reply_cache.pages(terms.store, terms.members, made) for _, (reply,) in page)
-    answered = []
-    for question, reply in zip(asked, replies, strict=True):
-        if reply:
-            answered.append(question._replace(reply="" if reply.abstention else reply.text))
-        else:
-            unusable.append(left_out(file, question.row, question.image, "it got no reply"))
-    if not answered:
-        raise ReviewerError(f"No question in {file} was answered.\n{result}")
-    with terms.store.read() as conn:
-        scores = score.scored(answered, unusable, vocabulary.load(conn))
-    return replace(result, left_out=tuple(unusable), scores=scores)
+        parts = (Picture(str(photo), sha256), text := leafbench.prompt(question))
+        reply_format = ReplyFormat(None, 5 if question.options else 80)
+        questions.append(question)
+        requests.append(Request(hash_id(("evaluate", sha256, text)), parts, reply_format, str, None))
+        if len(questions) == settings.options.limit:
+            break
+    if not questions:
+        raise ReviewerError("evaluation.none_askable", file=table.file, first=table.left_out[0].message)
+    notes = [Message("evaluation.unusable_rows", count=len(table.left_out))] if table.left_out else []
+    result, scores = run.run(settings, Workload("evaluate", requests, notes), lambda: run.Saved(None, ())), None
+    if not settings.options.dry_run:
+        pages, answered = reply_cache.pages(settings.store, settings.members, requests), []
+        for question, reply in zip(questions, (reply for page in pages for _, (reply,) in page), strict=True):
+            if reply:
+                answered.append(question._replace(reply="" if reply.abstention else reply.text))
+            else:
+                table.leave_out(question, Message("evaluation.no_reply"))
+        if not answered:
+            raise ReviewerError("evaluation.none_answered", file=table.file, summary=result.message)
+        with settings.store.read() as conn:
+            scores = score.of_replies(answered, table.left_out, vocabulary.load(conn))
+    return replace(MemberEvaluation(**vars(result)), left_out=tuple(table.left_out), answer_scores=scores)

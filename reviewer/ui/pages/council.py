@@ -1,31 +1,35 @@
 """The Council page: put the members to work, after seeing what that would send and cost."""
 
+import secrets
+from dataclasses import replace
 from typing import Any
 
 import gradio as gr
 
-from reviewer.council import members
-from reviewer.council.few_shot import MOST
 from reviewer.errors import ReviewerError
-from reviewer.labels import source_list
-from reviewer.storage import config
-from reviewer.ui.components.html import UNQUEUED, panel, render, reworded
-from reviewer.ui.jobs import Job
-from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED
+from reviewer.messages import Message
+from reviewer.services import council, jobs, models
+from reviewer.services.council import MAX_EXAMPLES, CouncilRun, MemberJob
+from reviewer.services.project import ProjectHandle, several
+from reviewer.ui.components.html import UNQUEUED, panel, render
+from reviewer.ui.components.job_panel import JobPanel
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
-_TASKS = {
-    "council": ("Labels", "Each member diagnoses each photo, and they vote."),
-    "caption": ("Captions", "One member captions each photo, guided by its class's description."),
-    "write_questions": ("Questions", "One member writes conversations and knowledge questions. No photo is sent."),
-    "judge": (
-        "Scores",
-        "Each member scores captions, knowledge answers and descriptions. Low scores go first in the queue.",
-    ),
+_JOBS: dict[str, type[MemberJob[CouncilRun]]] = {
+    "Labels": council.Diagnose,
+    "Captions": council.WriteCaptions,
+    "Questions": council.WriteQuestions,
+    "Scores": council.Judge,
 }
-_OWN = {"council": ("quorum", "fallback", "examples"), "caption": ("stale", "examples"), "judge": ("reviewed",)}
-_ALONE = ("caption", "write_questions")
-_ON_THE_PAGE = {"--afresh asks": "“Ask afresh” asks", "leave out --examples": "show no examples", " --source": " name"}
+_ABOUT = {
+    "Labels": "Each member diagnoses each photo, and they vote.",
+    "Captions": "One member captions each photo, guided by its class's description.",
+    "Questions": "One member writes conversations and knowledge questions. No photo is sent.",
+    "Scores": "Each member scores captions, knowledge answers and descriptions. Low scores go first in the queue.",
+}
+_OPTIONAL = ("quorum", "fallback", "examples", "stale", "reviewed")
+"""The form's fields that only some of the jobs have."""
 _ANY_CHOICE: dict[str, Any] = {**UNQUEUED, "preprocess": False}
 """Gradio checks a choice against those that it offered to this tab, which it forgets in a restart."""
 
@@ -35,138 +39,97 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     setup = panel("members")
     with gr.Column(visible=False) as form:
         fields = _fields()
-        estimate = gr.Button("Estimate", variant="primary")
-    status = panel("asking", ON_ACTION)
-    timer, seen = gr.Timer(0.5, active=False), gr.State(None)
-    shown: list[Any] = [status, timer, estimate]
+        button = gr.Button("Estimate", variant="primary")
+    with gr.Column(elem_id="asking"):
+        view = panel("estimate", ON_ACTION)
+        kinds = [kind for kind, job in jobs.KINDS.items() if job.lane == MemberJob.lane]
+        job_panel = JobPanel(workspace, tab, kinds, "members-job", [button])
+    # Send carries its estimate's ticket, so it starts those settings, once, whatever has been typed anywhere since.
+    estimated: dict[str, tuple[ProjectHandle, MemberJob[CouncilRun]]] = {}
 
-    def show(refusal: str | None = None) -> tuple[object, ...]:
-        job = workspace.asking
-        ending = dict(job.ending or {}) if job else {}
-        words = reworded(ending.get("done") or ending.get("failed", ""), _ON_THE_PAGE)
-        running = bool(job and not ending)
-        html = render("asking", job=job, refusal=refusal, words=words)
-        return html, gr.Timer(active=running), gr.Button(interactive=not running)
-
-    def start(*values: Any) -> tuple[object, ...]:
+    def estimate(*values: Any) -> str:
         try:
-            if not workspace.asking or workspace.asking.ending:
-                method, arguments = _arguments(dict(zip(fields, values, strict=True)))
-                workspace.asking = Job(workspace.required().folder, method, arguments | {"dry_run": True})
+            project, job = workspace.required(), _job(dict(zip(fields, values, strict=True)))
+            result = jobs.compute(project, replace(job, dry_run=True).run)
         except ReviewerError as error:
-            return show(str(error))
-        return show()
+            return render("message", text=error, failed=True)
+        estimated[ticket := secrets.token_hex()] = project, job
+        label = Message("council.send", count=result.requests) if result.requests else Message("council.store_answered")
+        return render("asking", text=job.summarize(result), ticket=ticket, button=label)
 
-    def act(chosen: gr.SelectData) -> tuple[object, ...]:
-        """What is sent is the estimate that was on this screen, whatever the form or another tab has done since."""
-        job = workspace.asking
-        if job and chosen.value["action"] == "stop":
-            job.stop()
-        elif job and job.ending and job.arguments["dry_run"] and chosen.value.get("ticket") == job.ticket:
-            workspace.asking = Job(job.folder, job.method, {**job.arguments, "dry_run": False})
-        return show()
-
-    def forget_estimate() -> tuple[object, ...]:
-        if (job := workspace.asking) and job.ending and job.arguments["dry_run"]:
-            workspace.asking = None
-            return show()
-        return (gr.skip(),) * len(shown)  # an answer that came late would hide the estimate that was asked for since
-
-    def ended(before: str | None) -> str | None:
-        job = workspace.asking
-        return job.ticket if job and job.ending and not job.arguments["dry_run"] else before
+    def send(clicked: gr.SelectData) -> tuple[object, ...]:
+        if chosen := estimated.pop(clicked.value["ticket"], None):
+            return "", *job_panel.start(lambda: chosen)
+        return "", *job_panel.show(Message("council.estimate_used"))
 
     def fit(task: str) -> list[object]:
-        own = [gr.update(visible=name in _OWN.get(task, ())) for name in optional]
-        return [
-            gr.update(info=_TASKS[task][1]),
-            gr.update(visible=task not in _ALONE),
-            gr.update(visible=task in _ALONE),
-            *own,
-        ]
+        job = _JOBS[task]
+        visible = (not job.takes_one_member, job.takes_one_member, *(hasattr(job, name) for name in _OPTIONAL))
+        return [gr.update(info=_ABOUT[task]), *(gr.update(visible=is_visible) for is_visible in visible)]
 
-    optional = list(dict.fromkeys(name for its in _OWN.values() for name in its))
-    lists = [fields[name] for name in ("members", "member", "fallback")]
-    opened = tab.select(
-        lambda *chosen: _offered(workspace, *chosen), lists[:2], [setup, form, *lists], js=AFTER_SAVING, **_ANY_CHOICE
-    )
-    opened = opened.then(lambda: show(), None, shown, **UNQUEUED)
-    fields["task"].change(
-        fit, fields["task"], [fields[name] for name in ("task", "members", "member", *optional)], **UNQUEUED
-    )
-    gr.on([its.change for its in fields.values()], forget_estimate, None, shown, **UNQUEUED)
-    estimate.click(start, list(fields.values()), shown, **_ANY_CHOICE)
-    for event in (
-        opened,
-        status.select(act, None, shown, **UNQUEUED),
-        timer.tick(lambda: show(), None, shown, **UNQUEUED),
-    ):
-        event.then(ended, seen, seen, api_visibility="private", show_progress="hidden")
-    seen.change(None, js=PROJECT_CHANGED)
+    def offer(ticked: list[str], selected: str | None) -> tuple[object, ...]:
+        return _choices(workspace.current(), ticked, selected)
+
+    lists = [fields["members"], fields["member"], fields["fallback"]]
+    tab.select(offer, lists[:2], [setup, form, *lists], js=AFTER_SAVING, **_ANY_CHOICE)
+    fields["task"].change(fit, fields["task"], [fields["task"], *lists[:2], *map(fields.get, _OPTIONAL)], **UNQUEUED)
+    gr.on([field.change for field in fields.values()], lambda: "", None, view, **UNQUEUED)
+    waiting = render("asking", text=Message("council.estimating"), ticket=None)
+    button.click(lambda: waiting, None, view, **UNQUEUED).then(estimate, [*fields.values()], view, **_ANY_CHOICE)
+    view.select(send, None, [view, *job_panel.outputs], **UNQUEUED)
 
 
 def _fields() -> dict[str, Any]:
-    tasks = [(title, method) for method, (title, _) in _TASKS.items()]
-    found: dict[str, Any] = {
-        "task": gr.Radio(tasks, value="council", label="Make", info=_TASKS["council"][1]),
+    fields: dict[str, Any] = {
+        "task": gr.Radio(list(_JOBS), value="Labels", label="Make", info=_ABOUT["Labels"]),
         "members": gr.CheckboxGroup([], label="Members"),
         "member": gr.Radio([], label="Member", visible=False),
         "stale": gr.Checkbox(label="Only captions that a correction made stale", visible=False),
         "reviewed": gr.Checkbox(label="Only photos that experts have settled, to test the judges", visible=False),
     }
     with gr.Row():
-        found["limit"], found["budget"] = _box("How many photos", "all"), _box("Budget", "none")
+        fields["limit"], fields["budget"] = _box("How many photos", "all"), _box("Budget", "none")
     with gr.Accordion("More settings", open=False):
         with gr.Row():
-            found["source"], found["split"] = _box("Name of the source"), _box("Only this split")
+            fields["source"], fields["split"] = _box("Name of the source"), _box("Only this split")
         with gr.Row():
-            found["quorum"] = _box("Quorum", "half of the members")
-            found["fallback"] = gr.Dropdown([("none", "")], value="", label="Fallback where they tie")
-        found["examples"] = gr.Slider(0, MOST, 0, step=1, label="Confirmed photos to show of each class")
-        found["afresh"] = gr.Checkbox(label="Ask afresh where a reply was unusable or its prompt has changed")
-    return found
+            fields["quorum"] = _box("Quorum", "half of the members")
+            fields["fallback"] = gr.Dropdown([("none", "")], value="", label="Fallback where they tie")
+        fields["examples"] = gr.Slider(0, MAX_EXAMPLES, 0, step=1, label="Confirmed photos to show of each class")
+        fields["afresh"] = gr.Checkbox(label="Ask afresh where a reply was unusable or its prompt has changed")
+    return fields
 
 
 def _box(label: str, placeholder: str | None = None) -> gr.Textbox:
     return gr.Textbox("", label=label, placeholder=placeholder, max_lines=1)
 
 
-def _offered(workspace: Workspace, several: list[str], one: str | None) -> tuple[object, ...]:
+def _choices(project: ProjectHandle | None, ticked: list[str], selected: str | None) -> tuple[object, ...]:
     """A choice that still holds is not sent back, since it may have changed by the time that this arrives."""
-    project, listed, titles, fault = workspace.current(), [], [], None
     try:
-        if project:
-            listed = members.configured(project.store)
-            with project.store.read() as conn:
-                lineup = source_list.load(conn)
-            titles = [lineup.title(its) for its in lineup.sources if source_list.gives_diagnoses(its)]
+        names, fault = council.member_names(project) if project else [], None
     except ReviewerError as error:
-        fault = str(error)
-    names, file = [its.name for its in listed], project and project.folder / config.NAME
-    ticked = [name for name in several if name in names] or names
+        names, fault = [], error
+    to_tick, file = [name for name in ticked if name in names] or names, project and council.members_file(project)
     return (
-        render("members", members=listed, file=file, fault=fault, example=members.EXAMPLE),
+        render("members", names=names, file=file, fault=fault, example=Message("council.example_member")),
         gr.Column(visible=bool(names)),
-        gr.update(choices=names) if ticked == several else gr.update(choices=names, value=ticked),
-        gr.update(choices=names) if one in names else gr.update(choices=names, value=next(iter(names), None)),
-        gr.update(choices=[("none", ""), *titles]),
+        gr.update(choices=names) if to_tick == ticked else gr.update(choices=names, value=to_tick),
+        gr.update(choices=names) if selected in names else gr.update(choices=names, value=next(iter(names), None)),
+        gr.update(choices=[("none", ""), *(models.scorable(project).sources if project else ())]),
     )
 
 
-def _arguments(typed: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    task = typed["task"]
-    asked = "member" if task in _ALONE else "members"
-    if not typed[asked]:
-        raise ReviewerError("Choose a member first.")
-    given = {name: typed[name] for name in (asked, "source", "split", "limit", "budget", "afresh", *_OWN.get(task, ()))}
-    given = {
-        name: its.strip() if isinstance(its, str) else its for name, its in given.items() if str(its or "").strip()
-    }
-    for name, kind, example in (("limit", int, "200"), ("quorum", int, "3"), ("budget", float, "2.50")):
+def _job(form: dict[str, Any]) -> MemberJob[CouncilRun]:
+    job = _JOBS[form["task"]]
+    if not (members := form["member" if job.takes_one_member else "members"]):
+        raise ReviewerError("council.no_member_chosen")
+    names = ("source", "split", "limit", "budget", "afresh", *(name for name in _OPTIONAL if hasattr(job, name)))
+    values = {name: form[name].strip() if isinstance(form[name], str) else form[name] for name in names}
+    values = {name: value for name, value in values.items() if value}
+    for name, parse, example in (("limit", int, "200"), ("quorum", int, "3"), ("budget", float, "2.50")):
         try:
-            given |= {name: kind(given[name])} if name in given else {}
+            values |= {name: parse(values[name])} if name in values else {}
         except ValueError as error:
-            raise ReviewerError(
-                f"{given[name][:20]!r} is not a number as it is needed here. Write it as in {example}."
-            ) from error
-    return task, given
+            raise ReviewerError("council.not_a_number", text=values[name][:20], example=example) from error
+    return job(several(members), split=several(values.pop("split", ())), **values)

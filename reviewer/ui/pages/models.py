@@ -7,20 +7,14 @@ from typing import Any
 import gradio as gr
 
 from reviewer.errors import ReviewerError
-from reviewer.export.output_folder import export_in
-from reviewer.modelling import optional_deps
-from reviewer.modelling.dataset import CLASSIFIER, CONVERSATIONS
-from reviewer.modelling.predictors import PredictOptions
-from reviewer.modelling.train_config import TrainOptions
-from reviewer.services import jobs
-from reviewer.services.models import Predict, Train
+from reviewer.services import jobs, models
+from reviewer.services.models import DEFAULT_MODEL, Predict, PredictOptions, Train, TrainOptions
 from reviewer.services.project import ProjectHandle, path_or_name
 from reviewer.ui.components import comparison, html, path_picker
 from reviewer.ui.components.html import UNQUEUED, Prefill, render
 from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.scripts import AFTER_SAVING
 from reviewer.ui.workspace import Workspace
-from reviewer_db.queries import exports
 
 _TUNINGS = [("Heads only", "heads"), ("LoRA", "lora"), ("In full", "full"), ("LoRA, encoder frozen", "frozen")]
 
@@ -29,11 +23,10 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     with gr.Row(elem_classes="halves"):
         with gr.Column(scale=2):
             gr.Markdown("## Predict")
-            photos = path_picker.build(
-                "New photos", "A folder to import first. Leave it empty for the project's photos."
-            )
+            about = "A folder to import first. Leave it empty for the project's photos."
+            photos = path_picker.build("New photos", about)
             about = "A folder, or an id on the Hugging Face Hub, which is downloaded once. No photo is sent."
-            model = _box("Model", about, value=optional_deps.DEFAULT_MODEL)
+            model = _box("Model", about, value=DEFAULT_MODEL)
             with gr.Accordion("Name, split and adapter", open=False):
                 name = _box("Name of the source", "By default, the model's. A name in use gets a new version.")
                 split, adapter = _box("Only this split"), _box("Adapter", "For a vision-language model.")
@@ -42,7 +35,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             missing, status = html.panel("extra"), gr.Column()
             with gr.Accordion("Train a model", open=False, elem_id="training"):
                 export = _box("Export", "The folder of a four-head or LLaVA export. At first, the latest.")
-                base = _box("Start from", f"For a classifier, by default {optional_deps.DEFAULT_MODEL}.")
+                base = _box("Start from", f"For a classifier, by default {DEFAULT_MODEL}.")
                 tune = gr.Radio(_TUNINGS, value="heads", label="Tune", info="Heads take minutes. The rest want a GPU.")
                 out = _box("Folder for the model", "A new one, or that of a run that was stopped.")
                 train = gr.Button("Train")
@@ -55,9 +48,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def start_predicting(photos: str, model: str, name: str, split: str, adapter: str, captions: bool) -> Any:
         def choose() -> tuple[ProjectHandle, Predict]:
             if not (project := workspace.own if _typed(photos) else workspace.current()):
-                raise ReviewerError("There are no photos yet. Choose a folder of them under “New photos”.")
+                raise ReviewerError("models.no_photos_chosen")
             source, splits = (name or "").strip() or None, tuple(filter(None, [(split or "").strip()]))
-            weights = _typed(model) or optional_deps.DEFAULT_MODEL
+            weights = _typed(model) or DEFAULT_MODEL
             options = PredictOptions(captions=captions)
             return project, Predict(_typed(photos), weights, _typed(adapter), source, splits, options)
 
@@ -66,7 +59,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     def start_training(export: str, base: str, tune: str, out: str) -> Any:
         def choose() -> tuple[ProjectHandle, Train]:
             if not ((folder := _typed(export)) and (new := _typed(out))):
-                raise ReviewerError("Training needs an export and a folder for the model. Make one on the Export page.")
+                raise ReviewerError("models.export_not_chosen")
             options = TrainOptions("lora" if tune == "frozen" else tune, tune == "frozen" or None, seed=0)
             return workspace.required(), Train(Path(folder), Path(new), _typed(base), options)
 
@@ -80,10 +73,10 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         return [None, str(job.out), _new_folder(workspace)] if isinstance(job, Train) else ["", None, None]
 
     def suggest(untouched: list[str | None], export: str, out: str) -> list[str | None]:
-        folder, format = _latest_export(workspace)
-        tuning = "lora" if format == CONVERSATIONS else "heads"
-        is_own_export = (export or "") != (untouched[0] or "")
-        return [folder, None if is_own_export else tuning, None if out else _new_folder(workspace)]
+        project = workspace.current()
+        folder, tuning = (project and models.latest_training_export(project)) or ("", "heads")
+        is_typed = (export or "") != (untouched[0] or "")
+        return [folder, None if is_typed else tuning, None if out else _new_folder(workspace)]
 
     opened = tab.select(_missing_extra, outputs=missing, js=AFTER_SAVING, **UNQUEUED)
     on_opening.after(opened.then(suggest, [on_opening.untouched, export, out], on_opening.offered, **UNQUEUED))
@@ -97,7 +90,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
 
 def _missing_extra() -> str:
-    advice = optional_deps.how_to_install()
+    advice = models.how_to_install()
     return render("message", text=advice, failed=True) if advice else ""
 
 
@@ -107,18 +100,6 @@ def _typed(text: str | None) -> Path | str | None:
 
 def _box(label: str, info: str | None = None, value: str = "") -> gr.Textbox:
     return gr.Textbox(value, label=label, info=info, max_lines=1)
-
-
-def _latest_export(workspace: Workspace) -> tuple[str, str]:
-    """The folder and format of the latest that can be trained on, and is still in its folder."""
-    if project := workspace.current():
-        with project.store.read() as conn:
-            for its in reversed(exports.list_all(conn)):
-                options = its.manifest["options"]
-                is_trainable = options["format"] in (CLASSIFIER, CONVERSATIONS) and options["include"] != "changed"
-                if is_trainable and export_in(Path(its.folder)) == its.id:
-                    return its.folder, options["format"]
-    return "", ""
 
 
 def _new_folder(workspace: Workspace) -> str:

@@ -3,12 +3,12 @@ import json
 import pytest
 
 import reviewer
-from reviewer.council.tasks.conversation_check import Checker
+from reviewer.council.tasks.conversations import TurnChecker
 from reviewer.labels import vocabulary
 from reviewer.labels.mentions import Mentions
 from reviewer_db.records import Diagnosis
 
-CHECKER = Checker(Mentions(vocabulary.as_loaded(None)))
+CHECKER = TurnChecker(Mentions(vocabulary.as_loaded(None)))
 BLIGHT, HEALTHY = Diagnosis("tomato", "early blight"), Diagnosis("apple", "healthy")
 
 
@@ -17,22 +17,22 @@ def turns(*pairs):
 
 
 def writer(seen):
-    its = seen.given
-    if "reference" in its:
+    data = seen.given
+    if "reference" in data:
         return turns(
-            (f"How is {its['problem']} controlled?", "By rotation."),
-            (f"How does {its['problem']} spread?", "The reference does not say."),
+            (f"How is {data['problem']} controlled?", "By rotation."),
+            (f"How does {data['problem']} spread?", "The reference does not say."),
             ("And powdery mildew?", "By sulphur."),
         )
     return turns(
-        ("What is this?", f"This is {its['crop']}: {its['problem']}."),
-        (f"Is it {its['wrong_problem']}?", f"No, it is {its['problem']}."),
-        (f"Is it {its['wrong_crop']}?", "Yes, it is."),
+        ("What is this?", f"This is {data['crop']}: {data['problem']}."),
+        (f"Is it {data['wrong_problem']}?", f"No, it is {data['problem']}."),
+        (f"Is it {data['wrong_crop']}?", "Yes, it is."),
     )
 
 
 @pytest.mark.parametrize(
-    ("said", "question", "answer", "fits"),
+    ("diagnosis", "question", "answer", "fits"),
     [
         (BLIGHT, "What is wrong?", "The tomato leaf has early blight.", True),
         (BLIGHT, "Is it late blight?", "No, it is not late blight. It is early blight.", True),
@@ -52,8 +52,8 @@ def writer(seen):
         (HEALTHY, "Is it healthy?", "No, it is not.", False),
     ],
 )
-def test_a_turn_is_checked_against_the_label(said, question, answer, fits):
-    assert CHECKER.fits(said, question, answer) is fits
+def test_a_turn_is_checked_against_the_label(diagnosis, question, answer, fits):
+    assert CHECKER.fits(diagnosis, question, answer) is fits
 
 
 def test_conversations_are_written_from_text_for_the_experts_label_and_wrong_turns_are_dropped(job, provider, tmp_path):
@@ -62,11 +62,13 @@ def test_conversations_are_written_from_text_for_the_experts_label_and_wrong_tur
     provider.seat(job.project, one=writer)
     assert "Only text goes to: this machine." in str(job.project.write_questions(dry_run=True))
     assert "has questions on 3 photos" in str(job.project.write_questions())
-    assert not any(its.files for its in provider.seen)
-    assert "Tomato leaf with early blight and dark rings." in [its.given.get("appearance") for its in provider.seen]
-    assert not any("wet blotches" in its.text for its in provider.seen)
+    assert not any(request.files for request in provider.seen)
+    assert "Tomato leaf with early blight and dark rings." in [
+        request.given.get("appearance") for request in provider.seen
+    ]
+    assert not any("wet blotches" in request.text for request in provider.seen)
     asked = job.card("b.jpg", "another").questions
-    assert [(its.exchange.answer, its.exchange.general) for its in asked] == [
+    assert [(question.exchange.answer, question.exchange.general) for question in asked] == [
         ("This is tomato: septoria leaf spot.", False),
         ("No, it is septoria leaf spot.", False),
         ("By rotation.", True),
@@ -95,10 +97,10 @@ def test_a_conversation_needs_the_diagnosis_and_a_negative_answer(job, provider,
 
 def test_an_outvoted_name_is_neither_asked_about_nor_given_as_an_answer(job, provider):
     cast = {"one": "tomato,early blight", "two": "tomato,early blight", "three": "tomato,zebra stripe"}
-    rows = "".join(f"{n}.jpg,{member},{said}\n" for n in range(5) for member, said in cast.items())
+    rows = "".join(f"{n}.jpg,{member},{diagnosis}\n" for n in range(5) for member, diagnosis in cast.items())
     job.source("votes", f"image,member,crop,disease\n{rows}")
     stray = turns(("What else is wrong?", "It has zebra stripe."))["turns"]
     provider.seat(job.project, one=lambda seen: {"turns": writer(seen)["turns"] + stray})
     assert job.project.write_questions().requests == 6
-    assert not any("zebra" in its.text for its in provider.seen)
+    assert not any("zebra" in request.text for request in provider.seen)
     assert not job.project.labels(questions=True).answer.str.contains("zebra").any()

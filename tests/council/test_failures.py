@@ -17,7 +17,7 @@ def project(project, tmp_path, monkeypatch):
 
 
 def votes(job):
-    return {name: its.disease for name, its in job.card("0.jpg").columns[0].votes.items()}
+    return {name: cast.disease for name, cast in job.card("0.jpg").columns[0].votes.items()}
 
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(project, provider):
@@ -34,7 +34,7 @@ def test_a_server_error_is_tried_again(project, provider, status):
 
 
 def slow(_):
-    time.sleep(1.5)
+    time.sleep(1.5)  # the server's latency, which is longer than the time-out
     return vote(disease="too late")
 
 
@@ -50,7 +50,7 @@ def slow(_):
         (Http(200, {"error": {"message": "The provider is down"}}), "The provider is down"),
         (Http(200, b"<html>Sign in</html>"), "no chat completion"),
         (Http(200, {"choices": []}), "no chat completion"),
-        (slow, "no reply in 1 s"),
+        pytest.param(slow, "no reply in 1 s", marks=pytest.mark.slow),
     ],
 )
 def test_a_member_that_fails_casts_no_vote_and_the_others_go_on(job, provider, failure, message):
@@ -118,6 +118,7 @@ def test_a_model_that_wants_max_completion_tokens_gets_it_and_keeps_its_schema(p
 @pytest.mark.parametrize(
     "refusal", [error(401, f"Incorrect API key: {KEY[:12]}"), error(400, f"API key not valid: {KEY}"), error(403)]
 )
+@pytest.mark.slow
 def test_a_wrong_key_stops_everything_at_once_and_is_never_shown(project, provider, refusal):
     provider.seat(project, KEYED, bad=refusal, good=lambda _: time.sleep(0.5) or vote())
     result = run(project.folder, "council", "--yes")
@@ -136,8 +137,8 @@ def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monke
     job.project.council(limit=1)
     provider.seat(job.project, open=vote())
     job.project.council(limit=1)
-    assert [its.headers["authorization"] for its in provider.seen] == [f"Bearer {KEY}", "Bearer none"]
-    assert "for-openai-alone" not in str([its.headers for its in provider.seen])
+    assert [request.headers["authorization"] for request in provider.seen] == [f"Bearer {KEY}", "Bearer none"]
+    assert "for-openai-alone" not in str([request.headers for request in provider.seen])
     assert KEY not in str(job.dump())
 
 

@@ -38,19 +38,19 @@ def test_each_way_of_tuning_learns_on_either_library(project, export, tmp_path, 
     out = project.train(export, tmp_path / "out", base=base, tune=tune, **pace).folder
     assert right(project, out) == 8
     assert not any("lora" in name for name in weights(out))
-    before = [its for its in weights(base).values() if its.dim() > 1]
-    after = [its for name, its in weights(out).items() if name.startswith("backbone.") and its.dim() > 1]
-    kept = sum(any(torch.equal(own, its) for its in before) for own in after)
+    before = [tensor for tensor in weights(base).values() if tensor.dim() > 1]
+    after = [tensor for name, tensor in weights(out).items() if name.startswith("backbone.") and tensor.dim() > 1]
+    kept = sum(any(torch.equal(own, tensor) for tensor in before) for own in after)
     assert kept == len(after) if tune == "heads" else kept < len(after)
     assert kept == 0 or tune != "full"
 
 
 def test_a_model_records_its_export_its_recipe_and_only_its_training_photos(project, classifier):
-    found = record(classifier)
-    assert found["export"]["id"] == project.exports().id[0]
-    assert (found["recipe"]["loss_weights"], found["recipe"]["smoothing"]) == ([1.5, 0.5, 1.0, 1.2], 0.1)
-    assert found["run"]["device"] == ("cuda" if torch.cuda.is_available() else "cpu")
-    assert len((classifier / "trained_on.txt").read_text().split()) == found["photos"] == 24
+    training = record(classifier)
+    assert training["export"]["id"] == project.exports().id[0]
+    assert (training["recipe"]["loss_weights"], training["recipe"]["smoothing"]) == ([1.5, 0.5, 1.0, 1.2], 0.1)
+    assert training["run"]["device"] == ("cuda" if torch.cuda.is_available() else "cpu")
+    assert len((classifier / "trained_on.txt").read_text().split()) == training["photos"] == 24
     assert not (classifier / "unfinished").exists()
 
 
@@ -94,7 +94,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(project, export, backbone
     whole = project.train(export, tmp_path / "whole", **asked).folder
     with pytest.raises(KeyboardInterrupt):
         project.train(export, tmp_path / "out", **asked, progress=Interrupting("Training", 7))
-    with pytest.raises(reviewer.ReviewerError, match="unfinished run with --"):
+    with pytest.raises(reviewer.ReviewerError, match="unfinished run with seed 0"):
         project.train(export, tmp_path / "out", **asked, seed=1)
     with pytest.raises(reviewer.ReviewerError, match="If it is being trained, let that finish"):
         project.predict(model=tmp_path / "out")
@@ -127,10 +127,10 @@ def test_two_processes_train_the_model_that_one_does(project, export, backbone, 
     ("asked", "message"),
     [
         ({"tune": "all"}, "Choose from: heads, lora, full"),
-        ({"epochs": 0}, "--epochs must be 1 or more"),
-        ({"learning_rate": float("nan")}, "--learning-rate must be above 0"),
+        ({"epochs": 0}, "epochs must be 1 or more"),
+        ({"learning_rate": float("nan")}, "learning_rate must be above 0"),
         ({"loss_weights": (1, 1)}, "each of crop, category, disease, pest"),
-        ({"freeze_encoder": True}, "--freeze-encoder is for training on a llava export"),
+        ({"freeze_encoder": True}, "freeze_encoder is for training on a llava export"),
     ],
 )
 def test_a_wrong_recipe_is_refused_before_anything_is_made(project, export, backbone, tmp_path, asked, message):
@@ -146,7 +146,7 @@ def test_what_cannot_be_trained_on_or_into_is_named(job, export, backbone, class
         return str(error.value)
 
     assert "is no export's folder" in refusal(job.folder)
-    assert "Export with --format four-head" in refusal(
+    assert "Export with the format four-head" in refusal(
         job.project.export(tmp_path / "csv", format="csv", include="all").folder
     )
     assert "never overwritten" in refusal(export, classifier)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -6,13 +7,15 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
 import reviewer
-from reviewer.evaluation import paired
+from reviewer.evaluation import compare, metrics
+from reviewer.jobs import worker
+from reviewer.ui.components import comparison
 from tests.experts import Expert
 from tests.support import read_csv, run
 
 
 def counts(result, place=0):
-    return {head: (its["right"], its["n"]) for head, its in result["models"][place]["heads"].items()}
+    return {head: (score["right"], score["n"]) for head, score in result["models"][place]["heads"].items()}
 
 
 def test_scores_on_plantdoc_match_scikit_learn(project, data):
@@ -21,12 +24,12 @@ def test_scores_on_plantdoc_match_scikit_learn(project, data):
     result = project.evaluate("council", "model", against="published", split=["train", "valid", "test"])
     assert [counts(result)["diagnosis"], counts(result)["crop"]] == [(1293, 1785), (1610, 1785)]
     assert len(result["comparison"]["better"]) - len(result["comparison"]["worse"]) == 1240 - 1293
-    truth, said = (
+    truth, predicted = (
         {row["image"]: row for row in read_csv(data / "plantdoc" / f"{n}.csv")} for n in ("published", "model")
     )
     for head in ("crop", "disease"):
         sides, own = (
-            [[its[image][head] for image in truth] for its in (truth, said)],
+            [[labels[image][head] for image in truth] for labels in (truth, predicted)],
             result["models"][1]["heads"][head],
         )
         assert (own["accuracy"], own["macro_f1"]) == pytest.approx(
@@ -36,8 +39,8 @@ def test_scores_on_plantdoc_match_scikit_learn(project, data):
 
 def test_each_head_has_its_own_denominator_and_synonyms_count_once_merged(job):
     truth = ["maize,rust", "maize,healthy", "maize,aphids", "maize,a virus", "cannot tell,smut", "maize,cannot tell"]
-    said = ["corn,rust", "maize,rust", "maize,aphids", "maize,streak", "maize,smut", "maize,"]
-    for name, rows in (("truth", truth), ("model", said)):
+    predicted = ["corn,rust", "maize,rust", "maize,aphids", "maize,streak", "maize,smut", "maize,"]
+    for name, rows in (("truth", truth), ("model", predicted)):
         job.source(name, "image,crop,disease\n" + "".join(f"{n}.jpg,{row}\n" for n, row in enumerate(rows)))
     result = job.project.evaluate("model", against="truth")
     assert counts(result) == {
@@ -47,7 +50,7 @@ def test_each_head_has_its_own_denominator_and_synonyms_count_once_merged(job):
         "disease": (2, 3),
         "pest": (1, 1),
     }
-    assert [its["unmerged"]["right"] for its in result["models"][0]["heads"].values()] == [1, 4, 4, 2, 1]
+    assert [score["unmerged"]["right"] for score in result["models"][0]["heads"].values()] == [1, 4, 4, 2, 1]
 
 
 def test_the_queues_picks_are_refused_until_the_test_split_is_fully_reviewed(job):
@@ -113,11 +116,27 @@ def test_an_imported_source_that_came_after_the_answers_is_said_to_be_suspect(jo
 
 
 def test_the_paired_interval_is_newcombes():
-    assert paired.interval(36, 12, 2, 0) == pytest.approx((0.0569, 0.3404), abs=1e-4)
+    assert metrics.paired_interval(36, 12, 2, 0) == pytest.approx((0.0569, 0.3404), abs=1e-4)
 
 
 @pytest.mark.parametrize("shares", [(0.6, 0.1, 0.05, 0.25), (0.9, 0.02, 0.02, 0.06), (0.2, 0.3, 0.4, 0.1)])
 def test_the_paired_interval_holds_the_true_gain_19_times_in_20(shares):
     draws = np.random.default_rng(0).multinomial(200, shares, 2000).tolist()
-    held = [low <= shares[1] - shares[2] <= high for low, high in (paired.interval(*its) for its in draws)]
+    held = [low <= shares[1] - shares[2] <= high for low, high in (metrics.paired_interval(*draw) for draw in draws)]
     assert 0.935 < np.mean(held) < 0.985
+
+
+def test_a_large_projects_comparison_is_the_same_from_a_worker(job, monkeypatch):
+    job.usual().decide("c.jpg", disease="rust")
+    job.decide("d.jpg")
+    here = comparison.as_html(job.project._handle, {})
+    assert "data-verdict" in here
+    monkeypatch.setattr(worker, "LARGE", 0)
+    monkeypatch.setattr(compare, "evaluate", lambda *_: pytest.fail("it was done in this process"))
+    assert comparison.as_html(job.project._handle, {}) == here
+
+
+def test_scores_show_as_a_table_and_can_be_pickled(job):
+    scores = job.usual().project.evaluate("model", against="council")
+    assert "Scored on 2 photos of the test split, against council." in repr(scores)
+    assert repr(pickle.loads(pickle.dumps(scores))) == repr(scores)

@@ -8,7 +8,7 @@ from tests.support import UPRIGHT, corners, run, save_turned
 LATE = vote(disease="Late Blight", caption="Wet blotches.")
 
 
-def said(project, source):
+def labels_by_image(project, source):
     return {row.image: (row.disease, row.label_source) for row in project.labels(source).fillna("").itertuples()}
 
 
@@ -19,7 +19,7 @@ def test_members_vote_and_the_source_records_their_models_and_prompt(job, provid
     assert (made.source, made.requests, made.failed) == ("council@1", 3, 0)
     column = job.card("a.jpg").columns[0]
     assert (column.label.disease, column.label.caption, column.confidence) == ("late blight", "Wet blotches.", 2 / 3)
-    assert [its.disease for its in column.votes.values()] == ["early blight", "late blight", "late blight"]
+    assert [cast.disease for cast in column.votes.values()] == ["early blight", "late blight", "late blight"]
     origin = job.project.status()["sources"]["council"]["origin"]
     assert origin["prompt"] == provider.seen[0].text
     assert "two: two at 127.0.0.1" in origin["model"]
@@ -30,7 +30,7 @@ def test_asked_votes_come_to_what_the_same_votes_do_when_imported(job, provider)
     cast = {"one": ("corn", "common rust"), "two": ("maize", "rust"), "three": ("maize", "grey leaf spot")}
     rows = "".join(f"a.jpg,{name},{crop},{disease},none\n" for name, (crop, disease) in cast.items())
     job.source("votes", f"image,member,crop,disease,pest\n{rows}")
-    provider.seat(job.project, **{name: vote(*its, caption="") for name, its in cast.items()})
+    provider.seat(job.project, **{name: vote(*names, caption="") for name, names in cast.items()})
     job.project.council()
     assert job.project.labels("council").equals(job.project.labels("votes"))
 
@@ -39,10 +39,10 @@ def test_a_tie_takes_the_fallback_and_is_marked(job, provider):
     provider.seat(job.usual().project, one=vote(), two=LATE)
     made = job.project.council()
     assert made.source == "council 2@1"
-    assert said(job.project, "council 2")["c.jpg"] == ("", "no consensus")
+    assert labels_by_image(job.project, "council 2")["c.jpg"] == ("", "no consensus")
     again = job.project.council(fallback="model")
     assert (again.source, again.requests) == ("council 2@2", 0)
-    assert said(job.project, "council 2")["c.jpg"] == ("rust", "vendor fallback")
+    assert labels_by_image(job.project, "council 2")["c.jpg"] == ("rust", "vendor fallback")
 
 
 @pytest.mark.parametrize("reviewed", [False, True])
@@ -75,7 +75,7 @@ def test_too_few_votes_give_no_label_and_no_fallback(job, provider):
     assert "4 photos had fewer usable votes than the quorum of 2" in str(made)
     provider.script["three"] = vote()
     assert job.project.council(source="mine").requests == 4
-    assert [its.disease for its in job.card("a.jpg").columns[-1].votes.values()] == [
+    assert [cast.disease for cast in job.card("a.jpg").columns[-1].votes.values()] == [
         "early blight",
         None,
         "early blight",
@@ -113,15 +113,15 @@ def test_members_are_shown_confirmed_photos_of_the_candidates_and_never_the_phot
     job.project.council(examples=2)
     prompts = job.project.replies().set_index("image").prompt
     assert 'confirmed what follows as {"crop": "tomato", "problem": "zebra stripe"}' in prompts["a.jpg"]
-    assert [prompts[its].count("[photo") for its in ("a.jpg", "b.jpg", "c.jpg", "d.jpg")] == [2, 1, 1, 2]
-    assert sorted(len(its.files) for its in provider.seen) == [1, 1, 2, 2]
+    assert [prompts[image].count("[photo") for image in ("a.jpg", "b.jpg", "c.jpg", "d.jpg")] == [2, 1, 1, 2]
+    assert sorted(len(request.files) for request in provider.seen) == [1, 1, 2, 2]
 
 
 def test_unreadable_photos_are_listed_and_the_rest_are_labelled(job, provider):
     provider.seat(job.usual().project, one=vote())
     (job.folder / "a.jpg").write_text("no photo")
     made = job.project.council()
-    assert (made.requests, [its.value for its in made.left_out]) == (3, ["a.jpg"])
+    assert (made.requests, [problem.value for problem in made.left_out]) == (3, ["a.jpg"])
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,7 @@ def test_a_wrong_request_sends_nothing(job, provider, asked, message):
     assert not provider.seen
 
 
+@pytest.mark.slow
 def test_the_command_sends_only_with_consent(job, provider):
     provider.seat(job.usual().project, one=vote())
     refused = run(job.project.folder, "council")

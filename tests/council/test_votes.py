@@ -1,16 +1,18 @@
 import json
 from functools import partial
+from operator import attrgetter
 
 import pytest
 
-from reviewer.council.request import UnusableError
-from reviewer.council.tasks import ballots
+from reviewer.council.prompts import UnusableError
+from reviewer.council.tasks import diagnose
 from reviewer.labels import vocabulary
 from reviewer_db.records import Label
 from tests.scripted import vote
 
 NAMES = vocabulary.as_loaded(None)
-read = partial(ballots.vote, NAMES)
+names = attrgetter("crop", "disease", "pest")
+read = partial(diagnose.parse_vote, NAMES)
 
 
 @pytest.mark.parametrize(
@@ -26,12 +28,13 @@ read = partial(ballots.vote, NAMES)
 )
 def test_the_category_decides_the_main_problem(given, expected):
     reply = f"<think>Is it {{rust}}?</think>Here:\n```json\n{json.dumps(given)}\n```"
-    assert read(reply) == Label("tomato", *expected, caption="Dark rings.")
+    disease, pest, further = expected
+    assert read(reply) == Label(crop="tomato", disease=disease, pest=pest, further=further, caption="Dark rings.")
 
 
 def test_words_that_belong_in_another_field_name_no_crop_or_pest():
     given = read(json.dumps(vote(crop="none", pest="healthy")))
-    assert given[:3] == ("cannot tell", "early blight", "none")
+    assert names(given) == ("cannot tell", "early blight", "none")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +71,7 @@ def test_what_is_no_whole_answer_is_no_vote(given):
     ],
 )
 def test_a_name_in_other_words_is_the_same_vote(given, expected):
-    assert NAMES.read(read(json.dumps(given)))[:3] == expected
+    assert names(NAMES.read(read(json.dumps(given)))) == expected
 
 
 def test_a_refusal_is_no_caption():

@@ -25,8 +25,8 @@ MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
         ("It could be wheat or barley.", (None, None, None)),
         ("Crop: NAME\nDiagnosis: not sure", (None, "cannot tell", None)),
         *(
-            (f"Crop: Tomato\nDiagnosis: {its}", ("tomato", None, None))
-            for its in ("I cannot tell", "The leaves look yellow", "Yes", "A. solani", "early blight, late blight")
+            (f"Crop: Tomato\nDiagnosis: {text}", ("tomato", None, None))
+            for text in ("I cannot tell", "The leaves look yellow", "Yes", "A. solani", "early blight, late blight")
         ),
         ("Crop: Tomato\nDiagnosis: Healthy plant", ("tomato", "healthy", None)),
         ("Crop:\nDiagnosis: rust", (None, "rust", None)),
@@ -37,18 +37,25 @@ MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
     ],
 )
 def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
-    assert vlm_prompts.read(reply, MENTIONS)[:3] == expected
+    label = vlm_prompts.parse_label(reply, MENTIONS)
+    assert (label.crop, label.disease, label.pest) == expected
 
 
 @pytest.mark.parametrize("wording", templates.WORDINGS)
 @pytest.mark.parametrize(
-    "label", [Label("teff", "smudge"), Label("orange", "healthy"), Label("apple", "cedar apple rust")]
+    "label",
+    [
+        Label(crop="teff", disease="smudge"),
+        Label(crop="orange", disease="healthy"),
+        Label(crop="apple", disease="cedar apple rust"),
+    ],
 )
 def test_every_answer_that_an_export_teaches_can_be_read_back(wording, label):
-    assert vlm_prompts.read(wording.says(label), MENTIONS) == label
+    assert vlm_prompts.parse_label(wording.says(label), MENTIONS) == label
 
 
 def test_a_caption_loses_the_sentence_that_was_cut_off():
     assert (
-        vlm_prompts.caption("A green\nleaf. It has 2.5 mm spots. The edge is") == "A green leaf. It has 2.5 mm spots."
+        vlm_prompts.parse_caption("A green\nleaf. It has 2.5 mm spots. The edge is")
+        == "A green leaf. It has 2.5 mm spots."
     )

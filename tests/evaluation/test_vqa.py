@@ -16,16 +16,19 @@ HEADINGS = "image_path,task,question,choice_a,choice_b,choice_c,choice_d,ground_
 def test_cddms_own_rule_gives_the_published_counts_with_no_project(data, tmp_path):
     result = run(tmp_path / "none", "evaluate", data / "cddm" / "model_answers.json", "--json")
     scores = json.loads(result.stdout)["cddm"]
-    assert [(its["own_rule"]["right"], its["own_rule"]["n"]) for its in scores.values()] == [(2123, 3963), (709, 2813)]
-    assert [its["strict"]["n"] for its in scores.values()] == [3963, 2813]
-    assert all(0 < its["strict"]["right"] < its["own_rule"]["right"] for its in scores.values())
+    assert [(part["own_rule"]["right"], part["own_rule"]["n"]) for part in scores.values()] == [
+        (2123, 3963),
+        (709, 2813),
+    ]
+    assert [part["strict"]["n"] for part in scores.values()] == [3963, 2813]
+    assert all(0 < part["strict"]["right"] < part["own_rule"]["right"] for part in scores.values())
     assert not (tmp_path / "none").exists()
 
 
 def test_the_gold_answers_get_a_full_strict_score(project, data, job):
     rows = json.loads((data / "cddm" / "disease_diagnosis.json").read_text(encoding="utf-8"))
     file = job.table("gold.json", json.dumps([{**row, "prediction": row["answer"]} for row in rows]))
-    assert [its["strict"]["accuracy"] for its in project.evaluate_answers(file)["cddm"].values()] == [1, 1]
+    assert [part["strict"]["accuracy"] for part in project.evaluate_answers(file)["cddm"].values()] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -48,39 +51,42 @@ def test_the_strict_score_understands_negation_hedging_and_synonyms(job, reply, 
         "reply": reply,
     }
     scores = job.project.evaluate_answers(job.table("one.jsonl", json.dumps(row)))["cddm"].values()
-    assert [tuple(its[rule]["right"] for its in scores) for rule in ("own_rule", "strict")] == [own, strict]
+    assert [tuple(part[rule]["right"] for part in scores) for rule in ("own_rule", "strict")] == [own, strict]
 
 
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        *((its, "Leaf spot") for its in ("B", "b.", "(B) Leaf spot", "Answer: B", "The answer is **B**.", "leaf spot")),
         *(
-            (its, "Leaf spot")
-            for its in ("The answer is B because", "Option B is right", "B, as", "Answer: b", "It is B.")
+            (reply, "Leaf spot")
+            for reply in ("B", "b.", "(B) Leaf spot", "Answer: B", "The answer is **B**.", "leaf spot")
         ),
-        *((its, None) for its in ("B or C", "A. solani", "It is not a fungus.")),
+        *(
+            (reply, "Leaf spot")
+            for reply in ("The answer is B because", "Option B is right", "B, as", "Answer: b", "It is B.")
+        ),
+        *((reply, None) for reply in ("B or C", "A. solani", "It is not a fungus.")),
         ("The answer is a fungus", "A fungus"),
         ("Not a leaf spot but a fungus", "A fungus"),
         ("A fungus", "A fungus"),
         ("A leaf with grey leaf spot", "Grey leaf spot"),
-        *((its, None) for its in ("D", "", "A fungus or a leaf spot", "Cannot say")),
+        *((reply, None) for reply in ("D", "", "A fungus or a leaf spot", "Cannot say")),
     ],
 )
 def test_a_reply_picks_one_option_by_letter_or_in_words(reply, expected):
     question = Question(1, "a.jpg", "Which?", "Leaf spot", ("Grey leaf spot", "Leaf spot", "A fungus"), "DI", reply)
-    assert leafbench.chosen(question) == expected
+    assert leafbench.picked_option(question) == expected
 
 
 @pytest.mark.parametrize(("asked", "yes"), [("Is this leaf healthy?", "healthy"), ("Is it diseased?", "diseased")])
 def test_a_clip_like_model_is_given_what_yes_means(asked, yes):
     question = Question(1, "a.jpg", asked, "Yes", ("No", "Yes"), "HDC", None)
-    assert leafbench.descriptions(question)[1] == f"a photo of a {yes} leaf"
+    assert leafbench.clip_prompts(question)[1] == f"a photo of a {yes} leaf"
 
 
 def test_a_reply_that_opens_with_yes_is_a_yes():
     question = Question(1, "a.jpg", "Healthy?", "Yes", ("Yes", "No"), "HDC", "Yes, there is no sign of disease.")
-    assert leafbench.chosen(question) == "Yes"
+    assert leafbench.picked_option(question) == "Yes"
 
 
 def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):
@@ -90,12 +96,12 @@ def test_each_of_the_nine_tasks_is_scored_and_a_bad_row_is_listed(job):
     file = job.table("answers.csv", "\n".join([f"{HEADINGS},prediction", *rows]))
     result = job.project.evaluate_answers(file)
     bench = result["leafbench"]
-    assert {task: its["accuracy"] for task, its in bench["tasks"].items()} == dict.fromkeys(leafbench.TASKS, 1) | {
+    assert {task: share["accuracy"] for task, share in bench["tasks"].items()} == dict.fromkeys(leafbench.TASKS, 1) | {
         "DI": 0.5,
         "HDC": 0.5,
     }
     assert (bench["all"]["accuracy"], bench["mean"], bench["unreadable"]) == (9 / 11, 8 / 9, 1)
-    assert [(its["row"], its["reason"]) for its in result["left_out"]] == [
+    assert [(problem["row"], problem["reason"]) for problem in result["left_out"]] == [
         (13, "its answer 'F' is none of its options"),
         (14, "an option between others is empty, so a reply's letter is ambiguous"),
     ]
@@ -146,7 +152,7 @@ def test_a_generative_models_replies_are_saved_resumed_and_scored_again_from_the
     saved.write_bytes(saved.read_bytes()[:-20])
     result = job.project.evaluate_answers(file, model=speaker, save=saved)
     assert result["questions"] == len(saved.read_text().splitlines()) == 20
-    assert [its["value"] for its in result["left_out"]] == ["gone.jpg"]
+    assert [problem["value"] for problem in result["left_out"]] == ["gone.jpg"]
     assert job.project.evaluate_answers(saved)["leafbench"] == result["leafbench"]
     with pytest.raises(reviewer.ReviewerError, match="something other than this model's replies"):
         job.project.evaluate_answers(file, model=speaker, save=job.table("mine.jsonl", "my notes"))

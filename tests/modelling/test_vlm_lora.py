@@ -26,7 +26,7 @@ def prepared(speaker, job, **recipe):
 def test_all_three_parts_get_gradients_and_two_when_the_encoder_is_frozen(speaker, job, frozen, parts):
     _, task, batch = prepared(speaker, job, freeze_encoder=frozen)
     task.model.train()(batch).backward()
-    moved = [name for name, its in task.model.named_parameters() if its.grad is not None and its.grad.any()]
+    moved = [name for name, param in task.model.named_parameters() if param.grad is not None and param.grad.any()]
     assert [part for part, inside in INSIDE.items() if any(inside in name for name in moved)] == parts
     assert all("lora_" in name for name in moved)
     assert [part for part, (trained, _) in task.groups.items() if trained] == parts

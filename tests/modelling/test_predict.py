@@ -9,13 +9,14 @@ from PIL import Image
 
 import reviewer
 from reviewer.modelling import loader, model_metadata, zero_shot_classes
+from reviewer_db.records import Label
 from reviewer_models import checkpoints
 from tests import tiny
 from tests.support import UPRIGHT, corners, read_csv, run, save_turned
 from tests.tiny import Interrupting
 
 
-def said(project, source):
+def diagnoses(project, source):
     rows = project.labels(source).fillna("")
     return {row.image: (row.crop, row.pest or row.disease) for row in rows.itertuples()}
 
@@ -23,11 +24,12 @@ def said(project, source):
 def test_predictions_become_a_source_that_experts_see(job, classifier):
     made = job.project.predict(model=classifier, source="model")
     assert (made.source, made.photos, made.left_out) == ("model@1", 32, ())
-    assert said(job.project, "model") == said(job.project, "dataset")
+    assert diagnoses(job.project, "model") == diagnoses(job.project, "dataset")
     assert job.project.status()["sources"]["model"]["fields"] == ["crop", "disease", "pest"]
     dataset, model = job.card("2-0.jpg").columns
-    assert (dataset.label[:3], model.label[:3]) == (("tomato", "aphids", None), ("tomato", "none", "aphids"))
-    assert model.confidence > max(its.confidence for its in model.alternatives)
+    assert dataset.label == Label(crop="tomato", disease="aphids")
+    assert model.label == Label(crop="tomato", disease="none", pest="aphids")
+    assert model.confidence > max(alternative.confidence for alternative in model.alternatives)
 
 
 def test_an_interrupted_run_is_hidden_and_then_finishes_the_same_version(job, classifier):
@@ -38,7 +40,7 @@ def test_an_interrupted_run_is_hidden_and_then_finishes_the_same_version(job, cl
     made = job.project.predict(model=classifier)
     assert made.source == "classifier@1"
     assert 0 < made.photos < 32
-    assert said(job.project, "classifier") == said(job.project, "dataset")
+    assert diagnoses(job.project, "classifier") == diagnoses(job.project, "dataset")
 
 
 def test_a_repeat_changes_nothing_and_another_model_labels_every_photo_again(job, classifier, export, backbone):
@@ -73,7 +75,7 @@ def test_training_is_unknown_without_its_list_of_photos(project, classifier, exp
 
 def test_a_moved_folder_is_an_error_that_says_what_to_do(job, classifier):
     job.folder.rename(job.folder.with_name("moved"))
-    with pytest.raises(reviewer.ReviewerError, match=r"No photo could be read\. .*reviewer relocate"):
+    with pytest.raises(reviewer.ReviewerError, match=r"No photo could be read\. .*call `relocate`"):
         job.project.predict(model=classifier)
 
 
@@ -83,7 +85,7 @@ def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job
     (job.folder / "1-0.jpg").unlink()
     made = job.project.predict(model=classifier)
     assert made.photos == 30
-    assert [(its.value, its.reason[:19]) for its in made.left_out] == [
+    assert [(problem.value, problem.reason[:19]) for problem in made.left_out] == [
         ("0-0.jpg", "the file is damaged"),
         ("1-0.jpg", "the file cannot be "),
     ]
@@ -99,10 +101,10 @@ def test_photos_that_cannot_be_read_are_listed_and_done_once_they_are_mended(job
 def test_a_changed_file_is_left_out_until_it_is_accepted_and_then_not_given_its_old_embedding(job, classifier):
     shutil.copy(job.folder / "3-0.jpg", job.folder / "0-5.jpg")
     job.project.predict(model=classifier)
-    assert "0-5.jpg" not in said(job.project, "classifier")
+    assert "0-5.jpg" not in diagnoses(job.project, "classifier")
     job.project.check(accept_changed=True)
     job.project.predict(model=classifier)
-    assert said(job.project, "classifier")["0-5.jpg"] == ("maize", "rust")
+    assert diagnoses(job.project, "classifier")["0-5.jpg"] == ("maize", "rust")
 
 
 def test_experts_go_on_saving_while_another_process_predicts(job, classifier):
@@ -144,14 +146,16 @@ def test_one_command_labels_a_bare_folder_with_siglip(data, tmp_path):
     assert "broken.jpg" in result.stderr
     with reviewer.open(tmp_path / "project") as project:
         assert project.status()["reference"] == "zero-shot"
-        crops = said(project, "zero-shot")
+        crops = diagnoses(project, "zero-shot")
         assert sum(crops[f"{number}.jpg"][0] == row["crop"] for number, row in enumerate(rows)) >= 0.8 * len(rows)
 
 
 def test_zero_shot_chooses_among_the_projects_diagnoses_and_keeps_them_through_a_resume(job, data):
     rows = read_csv(data / "plantdoc" / "published.csv")
     for crop in ("maize", "grape"):
-        for number, row in enumerate([its for its in rows if its["crop"] == crop and its["disease"] != "healthy"][:2]):
+        for number, row in enumerate(
+            [other for other in rows if other["crop"] == crop and other["disease"] != "healthy"][:2]
+        ):
             shutil.copy(data / "plantdoc" / row["image"], job.folder / f"{crop}{number}.jpg")
     job.project.import_labels(job.folder)
     job.project.import_labels(job.table("classes.csv", "crop,disease\ncorn,streak virus\ngrape,anthracnose"))
@@ -162,7 +166,9 @@ def test_zero_shot_chooses_among_the_projects_diagnoses_and_keeps_them_through_a
     assert (made.source, made.photos) == ("zero-shot@1", 2)
     assert "among 2 diagnoses" in str(made)
     expected = {"maize": ("maize", "streak virus"), "grape": ("grape", "anthracnose")}
-    assert said(job.project, "zero-shot") == {f"{crop}{n}.jpg": its for crop, its in expected.items() for n in (0, 1)}
+    assert diagnoses(job.project, "zero-shot") == {
+        f"{crop}{n}.jpg": diagnosis for crop, diagnosis in expected.items() for n in (0, 1)
+    }
     assert job.project.report()["sources"]["zero-shot"]["trained_on"] is None
 
 
@@ -190,7 +196,7 @@ def test_a_reply_that_cannot_be_read_is_kept_and_is_no_label(job, speaker):
         (None, "There is no model at"),
         ({"config.json": "{}"}, "holds no weights"),
         ({"model.safetensors": "cut short"}, "cannot be loaded"),
-        ({"adapter_model.safetensors": "", "adapter_config.json": '{"base_model_name_or_path": "/gone"}'}, "--adapter"),
+        ({"adapter_model.safetensors": "", "adapter_config.json": '{"base_model_name_or_path": "/gone"}'}, "`adapter`"),
     ],
 )
 def test_a_folder_that_is_no_model_is_explained_and_nothing_is_written(job, tmp_path, files, message):
@@ -239,6 +245,6 @@ def test_a_model_given_in_the_wrong_place_is_refused_with_the_right_one(job, cla
     before = job.dump()
     with pytest.raises(reviewer.ReviewerError, match="holds a model, and not photos"):
         job.project.predict(classifier)
-    with pytest.raises(reviewer.ReviewerError, match="To score the model in that folder, give it as --model"):
+    with pytest.raises(reviewer.ReviewerError, match="To score the model in that folder, give it as `model`"):
         job.project.evaluate(str(classifier), against="dataset")
     assert job.dump() == before

@@ -13,8 +13,8 @@ def marking(score):
     """A judge who gives `score` of the text."""
 
     def reply(seen):
-        its = seen.given
-        mark = score(its.get("caption") or its.get("answer") or its["description"])
+        data = seen.given
+        mark = score(data.get("caption") or data.get("answer") or data["description"])
         return {"reason": "Because.", "clarity": 10, "relevance": mark, "score": mark}
 
     return reply
@@ -34,30 +34,30 @@ def test_a_low_score_raises_a_photo_until_its_caption_is_replaced(job, provider)
     assert "captions: 2 of 20 are low" in str(made)
     first, second = job.deal(limit=2).cards
     assert (first.path, first.why, second.path) == ("7.jpg", "the judges give its caption 2 out of 10", "3.jpg")
-    assert [its.title for its in first.columns] == list(job.project.report()["sources"]) == ["council"]
+    assert [column.title for column in first.columns] == list(job.project.report()["sources"]) == ["council"]
     row = job.project.labels("judges").set_index("image").loc["7.jpg"]
     assert row[["text", "judge", "score", "clarity", "reason"]].tolist() == ["Text 7", "one", 2, 10, "Because."]
     provider.script["one"] = {"caption": "Sooty ears."}
     job.project.caption()
-    assert not any("judges" in its.why for its in job.deal("another", limit=20).cards)
+    assert not any("judges" in card.why for card in job.deal("another", limit=20).cards)
 
 
 def test_each_judge_is_set_against_what_experts_did_with_the_same_text(job, provider):
     chance = random.Random(0)
     kept = {f"Text {n}": n % 3 > 0 for n in range(40)}
     marks = {
-        "sharp": {text: chance.randint(4, 10) if its else chance.randint(1, 6) for text, its in kept.items()},
+        "sharp": {text: chance.randint(4, 10) if is_kept else chance.randint(1, 6) for text, is_kept in kept.items()},
         "blunt": {text: chance.randint(6, 10) for text in kept},
     }
-    provider.seat(captioned(job, 43), **{name: marking(its.get) for name, its in marks.items()})
-    for n, its in enumerate(kept.values()):
-        job.decide(f"{n}.jpg", **{} if its else {"caption": "The expert's words."})
+    provider.seat(captioned(job, 43), **{name: marking(own.get) for name, own in marks.items()})
+    for n, is_kept in enumerate(kept.values()):
+        job.decide(f"{n}.jpg", **{} if is_kept else {"caption": "The expert's words."})
     job.reject("40.jpg")
     assert job.project.judge("captions", reviewed=True).requests == 80
-    assert not any("expert's" in its.text for its in provider.seen)
+    assert not any("expert's" in request.text for request in provider.seen)
     marks[None] = {text: (marks["sharp"][text] + marks["blunt"][text]) / 2 for text in kept}
     rows = job.project.report()["tables"]["judges"]
-    assert [its["judge"] for its in rows] == ["blunt", "sharp", None]
+    assert [row["judge"] for row in rows] == ["blunt", "sharp", None]
     for row in rows:
         scores = marks[row["judge"]]
         assert row["auc"] == pytest.approx(roc_auc_score(list(kept.values()), list(scores.values())))
@@ -80,7 +80,7 @@ def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(j
     job.asked().project.settings(audit_share=0)
     provider.seat(job.project, one=marking(lambda text: 3))
     assert job.project.judge("answers").requests == 1
-    [card] = [its for its in job.deal(limit=2).cards if "one of its answers 3 out of 10" in its.why]
+    [card] = [card for card in job.deal(limit=2).cards if "one of its answers 3 out of 10" in card.why]
     check = Checked(card.questions[-1].id, "corrected", "How do I control Rice Blast?", "Drain the field.")
     job.decide(card.path, about={"checks": (check,)})
     [row] = job.project.report()["tables"]["judges"]
