@@ -24,7 +24,7 @@ import reviewer
 from benchmarks.scale import conversation_file
 from reviewer.export.formats import FORMATS
 from reviewer.jobs.progress import silent
-from reviewer.photos.copies import search as copies
+from reviewer.photos.copies import search
 from reviewer_db.queries import copies as copy_queries
 from tests.photos.test_copies import CHANGES
 from tests.support import COMMAND, read_csv
@@ -72,41 +72,41 @@ def make(data, work):
 
 
 def export(project, out, format, *flags):
-    """Seconds and peak memory of the command, from its start to its end."""
+    """Return the seconds and peak memory of the command, from its start to its end."""
     start = time.perf_counter()
     command = [*COMMAND, "-p", project, "export", out, "--format", format, "--include", "all", *flags]
     # Through a small parent: a child's peak starts from that of the process that made it.
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     peak = int(subprocess.run([sys.executable, "-c", measure, *command], check=True, capture_output=True).stdout)
-    found = {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak * 1024 / 10**6)}
-    found["photos"] = json.loads((out / "manifest.json").read_text())["photos"]
+    figures = {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak * 1024 / 10**6)}
+    figures["photos"] = json.loads((out / "manifest.json").read_text())["photos"]
     shutil.rmtree(out)
-    print(format, *flags, found, file=sys.stderr)
-    return found
+    print(format, *flags, figures, file=sys.stderr)
+    return figures
 
 
-def search(data, folder):
+def find_copies(data, folder):
     with reviewer.open(folder) as project:
         with project._handle.store.write() as conn:
             copy_queries.add_contents(conn, [])
         start = time.perf_counter()
-        copies.search(project._handle.store, silent)
+        search.search(project._handle.store, silent)
         seconds, groups = time.perf_counter() - start, project.copies().groupby("group")["image"]
-    found = {frozenset(pair) for _, images in groups for pair in combinations(images, 2)}
+    pairs = {frozenset(pair) for _, images in groups for pair in combinations(images, 2)}
     known = {frozenset(row.values()) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")}
-    simulated = {pair for pair in found if any(image.startswith("mosaics") for image in pair)}
+    simulated = {pair for pair in pairs if any(image.startswith("mosaics") for image in pair)}
     return {
         "seconds": round(seconds, 1),
-        "known_pairs_found": f"{len(found & known)} of {len(known)}",
+        "known_pairs_found": f"{len(pairs & known)} of {len(known)}",
         "pairs_with_a_mosaic": len(simulated),
-        "further_pairs": sorted(map(sorted, found - known - simulated)),
+        "further_pairs": sorted(map(sorted, pairs - known - simulated)),
     }
 
 
 def changed_copies(data, work):
     """Of 150 PlantDoc photos made oblong, how many are found again after each change."""
-    rows, found = random.Random(0).sample(read_csv(data / "plantdoc" / "published.csv"), 150), {}
+    rows, recovered = random.Random(0).sample(read_csv(data / "plantdoc" / "published.csv"), 150), {}
     originals = [Image.open(data / "plantdoc" / row["image"]).convert("RGB").resize((416, 312)) for row in rows]
     for name, change in CHANGES.items():
         (folder := work / name / "photos").mkdir(parents=True)
@@ -117,8 +117,8 @@ def changed_copies(data, work):
             project.import_labels(folder)
             project.check()
             group = dict(project.copies()[["image", "group"]].to_numpy())
-        found[name] = sum(group.get(f"{n}.jpg", 0) == group.get(f"{n} changed.jpg") for n in range(len(originals)))
-    return found
+        recovered[name] = sum(group.get(f"{n}.jpg", 0) == group.get(f"{n} changed.jpg") for n in range(len(originals)))
+    return recovered
 
 
 def conversations(data, work):
@@ -146,7 +146,7 @@ def main(data, work):
     if not project.exists():
         make(data, work)
         figures["csv with every photo still to check"] = export(project, out, "csv")
-    figures["copies"] = search(data, project)
+    figures["copies"] = find_copies(data, project)
     figures["csv with every split drawn"] = export(project, out, "csv", "--redraw", "--seed", str(os.getpid()))
     figures |= {name: export(project, out, name) for name in FORMATS}
     with tempfile.TemporaryDirectory(dir=work) as scratch:

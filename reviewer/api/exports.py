@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from reviewer.api.base import Base
-from reviewer.export import licences, pipeline
-from reviewer.export.options import ExportOptions, read_shares
-from reviewer.export.tables import labels, question_rows, queue
-from reviewer.jobs.progress import silent
+from reviewer.api.base import Base, as_frame
 from reviewer.notebook import UserProgress
-from reviewer.ranking import filters
-from reviewer.services.exports import Export, Remake
+from reviewer.services import exports, tables
+from reviewer.services.exports import Export, Exported, ExportOptions, Remake, Target
 from reviewer.services.project import StrPath, as_path
 
 if TYPE_CHECKING:
@@ -39,16 +36,15 @@ class Exports(Base):
         dry_run: bool = False,
         name_experts: bool = False,
         progress: UserProgress = None,
-    ) -> pipeline.Exported:
+    ) -> Exported:
         """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good.
 
         Experts have pseudonyms unless `name_experts` is set.
         """
-        drawing = (None if shares is None else read_shares(shares), seed, group)
-        chosen = ExportOptions(
-            format, include, since, fallbacks, settled_test, captions_only, *drawing, name_experts=name_experts
-        )
-        return self._run(Export(pipeline.Target(as_path(out), overwrite, link), chosen, redraw, dry_run), progress)
+        split = None if shares is None else exports.read_shares(shares)
+        options = ExportOptions(format, include, since, fallbacks, settled_test, captions_only, split, seed, group)
+        target = Target.at(as_path(out), overwrite=overwrite, link=link)
+        return self._run(Export(target, replace(options, name_experts=name_experts), redraw, dry_run), progress)
 
     def remake(
         self,
@@ -58,33 +54,32 @@ class Exports(Base):
         link: bool = False,
         overwrite: bool = False,
         progress: UserProgress = None,
-    ) -> pipeline.Exported:
+    ) -> Exported:
         """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
-        return self._run(Remake(export, pipeline.Target(as_path(out), overwrite, link)), progress)
+        return self._run(Remake(export, Target.at(as_path(out), overwrite=overwrite, link=link)), progress)
 
     def exports(self) -> pd.DataFrame:
         """A row per export that was made."""
-        return self._read(pipeline.table)
+        return as_frame(exports.exports_table(self._handle))
 
     def licences(self) -> pd.DataFrame:
         """What exports give as the licence of each photo folder, source and vocabulary."""
-        return self._read(lambda conn: licences.table(self._handle.store, conn))
+        return as_frame(exports.licences_table(self._handle))
 
     def set_licence(self, name: str, licence: str) -> str:
         """State the licence of one of `licences()`. Empty text withdraws what was stated."""
-        return licences.state(self._handle.store, name, licence)
+        return str(exports.set_licence(self._handle, name, licence))
 
     def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
         """One source's labels or, with no source, every photo's status and final label.
 
         With `questions`, a row per photo and question instead, with its answer as experts left it.
         """
-        table = question_rows.table if questions else labels.labels
-        return self._read(lambda conn: table(self._handle.store, conn, source))
+        return as_frame(tables.labels(self._handle, source, questions=questions))
 
     def decisions(self) -> pd.DataFrame:
         """A row per standing decision."""
-        return self._read(lambda conn: labels.standing_decisions(self._handle.store, conn))
+        return as_frame(tables.decisions(self._handle))
 
     def queue(
         self,
@@ -99,42 +94,37 @@ class Exports(Base):
         where: Mapping[str, str] | None = None,
     ) -> pd.DataFrame:
         """Photos by doubt, or in the audit's order. `where` holds values of metadata."""
-        facets = {**({"split": split} if split else {}), **(where or {})}
-        wanted, ranked = (
-            filters.asked_for(status, source, crop, disease, facets),
-            self._handle.queue.ranker.rank(silent),
-        )
-        return self._read(lambda conn: queue.table(self._handle.store, conn, ranked, wanted, order, limit))
+        query = tables.QueueQuery(order, limit, status, source, crop, disease, split, where or {})
+        return as_frame(tables.queue(self._handle, query))
 
     def copies(self) -> pd.DataFrame:
         """A row per photo that has a copy, as of the last `check` or export."""
-        ranked = self._handle.queue.ranker.rank(silent)
-        return self._read(lambda conn: queue.copies(self._handle.store, conn, ranked))
+        return as_frame(tables.copies(self._handle))
 
     def pseudonyms(self) -> pd.DataFrame:
         """Who is who: a row per pseudonym that exports and reports use, with the real name."""
-        return self._read(labels.pseudonyms)
+        return as_frame(tables.pseudonyms(self._handle))
 
     def names(self) -> pd.DataFrame:
         """A row per name in use or in a vocabulary, with its other spellings and what is known of it."""
-        return self._read(labels.names)
+        return as_frame(tables.names(self._handle))
 
     def name_suggestions(self) -> pd.DataFrame:
         """Pairs of names that may be two spellings of one."""
-        return self._read(labels.name_suggestions)
+        return as_frame(tables.name_suggestions(self._handle))
 
     def name_changes(self) -> pd.DataFrame:
         """The merges, renamings and loaded vocabularies that stand."""
-        return self._read(labels.name_changes)
+        return as_frame(tables.name_changes(self._handle))
 
     def users(self) -> pd.DataFrame:
         """A row per account."""
-        return self._read(labels.users)
+        return as_frame(tables.users(self._handle))
 
     def replies(self) -> pd.DataFrame:
         """A row per reply that a member gave, with its prompt and its tokens."""
-        return self._read(labels.replies)
+        return as_frame(tables.replies(self._handle))
 
     def descriptions(self) -> pd.DataFrame:
         """A row per class, with its reference text."""
-        return self._read(labels.descriptions)
+        return as_frame(tables.descriptions(self._handle))

@@ -1,1 +1,1 @@
-"""Giving labels out: exports for training, and plain tables."""
+"""Exports for training, and the project's contents as plain tables. `pipeline` is where an export starts."""

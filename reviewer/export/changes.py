@@ -1,98 +1,91 @@
-"""What has changed since an earlier export. Each export keeps a digest of every photo that was within its reach."""
+"""What has changed since an earlier export. Each export keeps a digest of every photo that its options admitted."""
 
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 
-from reviewer.export.options import numbered
+from reviewer.export import history, stored_rows
 from reviewer.export.rows import Item, Omitted
-from reviewer.export.stored_rows import Part
 from reviewer.export.text.base import Composer
-from reviewer.plurals import listed
+from reviewer.messages import Message
 from reviewer_db import Connection
 from reviewer_db.queries import exports, photos
-from reviewer_db.records import Export
 
-_STORED = "<u4"
+_DIGEST = "<u4"
+# Stored digests were made of these fields, in this order. With any others, every photo would count as changed.
+_digested_fields = attrgetter("crop", "disease", "pest", "further", "stage", "severity", "caption")
 
 
 class Changes:
-    """Call `add` for every photo within reach. An export of changes calls `recall` first, and `removed` per batch."""
+    """Call `add` for every admitted photo. An export of changes calls `replay` first, and `removed` per batch."""
 
-    def __init__(self, conn: Connection, base: Export | None, size: int) -> None:
+    def __init__(self, conn: Connection, base: history.PastExport | None, size: int) -> None:
         self._conn, self._base = conn, base
-        self._before, self._now = np.zeros(size, _STORED), np.zeros(size, _STORED)
+        self._old_digests, self._new_digests, self._old_details = np.zeros((3, size), _DIGEST)
         if base:
-            then = np.frombuffer(zlib.decompress(exports.state(conn, base.id)), _STORED)
-            self._before[: len(then)] = then
-        self._had_rows = self._before > 0
-        self._changed, self._has_rows = np.zeros(size, bool), np.zeros(size, bool)
+            stored = np.frombuffer(zlib.decompress(exports.state(conn, base.manifest.id)), _DIGEST)
+            self._old_digests[: len(stored)] = stored
+        self._had_rows = self._old_digests > 0
+        self._changed, self._has_rows = np.zeros((2, size), bool)
         self._composer: Composer | None = None
-        self._details = np.zeros(size, _STORED)
 
-    def recall(self, format: str, composer: Composer) -> None:
+    def replay(self, format: str, composer: Composer) -> None:
         """Work out which photos have rows in the last whole export, once the exports of changes since are applied.
 
-        Rows in another format cannot be compared. Then every photo that was within reach is taken to have had some.
+        Rows in another format cannot be compared. Then every photo that was admitted is taken to have had some.
         """
-        chain = _chain(exports.list_all(self._conn), self._base)
-        if any(export.manifest["options"]["format"] != format for export in chain):
+        earlier, chain, export = history.load(self._conn), [], self._base
+        while export:
+            chain.append(export.manifest)
+            export = history.find(earlier, since) if (since := export.manifest.options.since) else None
+        if any(manifest.options.format != format for manifest in chain):
             return
         self._composer = composer
         self._had_rows[:] = False
-        for export in chain:
-            for part in map(Part.unpacked, exports.parts(self._conn, export.id)):
-                added, removed = ([entry.photo for entry in entries] for entries in (part.items, part.removed))
-                self._had_rows[added], self._details[added] = True, [self._detail(item) for item in part.items]
-                self._had_rows[removed], self._details[removed] = False, 0
+        for manifest in reversed(chain):
+            for part in map(stored_rows.unpack, exports.parts(self._conn, manifest.id)):
+                added, removed = [item.photo for item in part.items], [entry.photo for entry in part.removed]
+                self._had_rows[added], self._old_details[added] = True, list(map(self._detail, part.items))
+                self._had_rows[removed], self._old_details[removed] = False, 0
 
     def add(self, item: Item) -> bool:
-        """Whether it is new, or a model would learn something else from it."""
-        texts = [its[:2] for conversation in item.conversations for its in conversation]
-        self._now[item.photo] = digest = zlib.crc32(ascii((item.sha256, item.split, item.label[:], texts)).encode()) | 1
-        changed = bool(digest != self._before[item.photo] or self._detail(item) != self._details[item.photo])
-        self._changed[item.photo] = changed
+        """Return whether the photo is new, or a model would learn something else from it."""
+        texts = [(turn.question, turn.answer) for turns in item.conversations for turn in turns]
+        digest = zlib.crc32(ascii((item.sha256, item.split, _digested_fields(item.label), texts)).encode()) | 1
+        changed = bool(digest != self._old_digests[item.photo] or self._detail(item) != self._old_details[item.photo])
+        self._new_digests[item.photo], self._changed[item.photo] = digest, changed
         self._has_rows[item.photo] = changed or self._had_rows[item.photo]
         return changed
 
     def removed(self, ids: Iterable[int], left_out: Sequence[Omitted], roots: Mapping[int, str]) -> list[Omitted]:
         """Return those of `ids` that had rows and now have none.
 
-        A photo that is only out of reach keeps its rows and its digest, so a later export finds any change to it.
+        A photo whose file is only missing keeps its rows and its digest, so a later export finds any change to it.
         """
-        away = [entry.photo for entry in left_out if entry.reason.startswith("missing")]
-        self._has_rows[[entry.photo for entry in left_out]] = False
-        self._now[away], self._has_rows[away] = self._before[away], self._had_rows[away]
+        reasons = {entry.photo: entry.reason for entry in left_out}
+        missing = [entry.photo for entry in left_out if entry.cause == "missing"]
+        self._has_rows[list(reasons)] = False
+        self._new_digests[missing], self._has_rows[missing] = self._old_digests[missing], self._had_rows[missing]
         gone = photos.get(self._conn, [id for id in ids if self._had_rows[id] and not self._has_rows[id]])
-        reasons = {its.photo: its.reason for its in left_out}
         return [
-            Omitted(id, its.path, roots[its.root], reasons.get(id, "no longer settled"))
-            for id, its in sorted(gone.items())
+            Omitted(id, photo.path, roots[photo.root], reasons.get(id, "no longer settled"))
+            for id, photo in sorted(gone.items())
         ]
 
-    def state(self) -> bytes:
-        return zlib.compress(self._now.tobytes(), 1)
+    def packed_digests(self) -> bytes:
+        return zlib.compress(self._new_digests.tobytes(), 1)
 
-    def remarks(self) -> Iterator[str]:
-        was, stays = self._had_rows, self._has_rows
-        kinds = {"new": stays & ~was, "changed": stays & was & self._changed, "removed": was & ~stays}
-        counts = {name: int(its.sum()) for name, its in kinds.items()}
-        if self._base:
-            found = listed(counts) if any(counts.values()) else "no label has changed"
-            yield f"Since export {self._base.number}: {found}."
+    def remarks(self) -> Iterator[Message]:
+        had, has = self._had_rows, self._has_rows
+        new, changed, removed = (int(mask.sum()) for mask in (has & ~had, has & had & self._changed, had & ~has))
+        if self._base and (new or changed or removed):
+            yield Message("export.changes", number=self._base.number, new=new, changed=changed, removed=removed)
+        elif self._base:
+            yield Message("export.no_changes", number=self._base.number)
 
     def _detail(self, item: Item) -> int:
         detail = self._composer.detail(item) if self._composer else None
         return zlib.crc32(json.dumps(detail).encode()) | 1 if detail else 0
-
-
-def _chain(earlier: Sequence[Export], last: Export | None) -> list[Export]:
-    """Return `last` after the exports that it holds the changes to, beginning with a whole one."""
-    chain = []
-    while last:
-        chain.append(last)
-        since = last.manifest["options"]["since"]
-        last = numbered(earlier, since) if since else None
-    return chain[::-1]

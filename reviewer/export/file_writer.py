@@ -1,4 +1,4 @@
-"""The folder that an export is written to, with a checksum of everything in it."""
+"""Writing an export's files, with a checksum of each."""
 
 import json
 import os
@@ -15,10 +15,9 @@ from reviewer.photos import export_copy
 from reviewer.photos.scan import content_hash
 
 CHECKSUMS = "checksums.txt"
-_MEND = "Put the original back or, for a new export, take the file as it is with `reviewer check --accept-changed`."
 
 
-class Output(ExitStack):
+class FileWriter(ExitStack):
     """Files are opened on first use, and closed when the block ends."""
 
     def __init__(self, folder: Path, manifest: Manifest, roots: Mapping[str, Path], *, link: bool) -> None:
@@ -30,48 +29,48 @@ class Output(ExitStack):
         self._folders: set[Path] = set()
         self._checksums = self.enter_context((folder / CHECKSUMS).open("w", encoding="utf-8", newline=""))
 
-    def file(self, name: str) -> Path:
-        """Where to write a file that is no photo."""
+    def path(self, name: str) -> Path:
+        """Return where to write a file that is no photo, and list it for a checksum."""
         self._files.append(name)
-        return self._made_room(name)
+        return self._with_parent(name)
 
     def text(self, name: str) -> TextIO:
         if name not in self._streams:
-            self._streams[name] = self.enter_context(self.file(name).open("w", encoding="utf-8", newline=""))
+            self._streams[name] = self.enter_context(self.path(name).open("w", encoding="utf-8", newline=""))
         return self._streams[name]
 
     def json(self, name: str, value: object) -> None:
         self.text(name).write(json.dumps(value, indent=2) + "\n")
 
-    def rows(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        """Add to a CSV file."""
+    def add_rows(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """Add rows to a CSV file."""
         if name not in self._tables:
             self._tables[name] = csv_writer(self.text(name), columns)
         self._tables[name](rows)
 
-    def shared(self, item: Item) -> export_copy.Shared:
-        """The photo as it may be given out. It was found in order a moment ago, so anything else stops the export."""
+    def read_photo(self, item: Item) -> export_copy.Shared:
+        """Return the photo as it may be given out. It was checked a moment ago, so any fault stops the export."""
         file = self._roots[item.root] / item.image
         try:
             return export_copy.read(file, item.sha256, self.manifest.facts.get("photo_rules", 1))
         except ReviewerError as error:
-            raise ReviewerError(f"Nothing was exported, because of {file}: {error}. {_MEND}") from error
+            raise ReviewerError("export.photo_unreadable", file=file, cause=error) from error
 
-    def photo(self, item: Item, folder: str) -> str:
-        """Write it under its number, since loaders read "train" or "test" in a name as a split. Returns the name."""
-        shared = self.shared(item)
-        name = f"{item.photo:07d}{shared.suffix}"
-        file = self._made_room(f"{folder}/{name}")
-        self._checksums.write(f"{shared.sha256}  {folder}/{name}\n")
-        if self._link and shared.sha256 == item.sha256:
+    def add_photo(self, item: Item, folder: str) -> str:
+        """Write a photo and return its file's name: a number, since loaders read "test" in a name as a split."""
+        copy = self.read_photo(item)
+        name = f"{item.photo:07d}{copy.suffix}"
+        file = self._with_parent(f"{folder}/{name}")
+        self._checksums.write(f"{copy.sha256}  {folder}/{name}\n")
+        if self._link and copy.sha256 == item.sha256:
             with suppress(OSError):  # a link cannot cross from one disk to another
                 os.link((self._roots[item.root] / item.image).resolve(), file)
                 return name
-        file.write_bytes(shared.data)
+        file.write_bytes(copy.data)
         return name
 
-    def seal(self) -> str:
-        """Once everything is written: complete the list of checksums, and return its own."""
+    def finish(self) -> str:
+        """Complete the list of checksums once everything is written, and return the list's own checksum."""
         for stream in self._streams.values():
             stream.close()
         for name in sorted(self._files):
@@ -79,7 +78,7 @@ class Output(ExitStack):
         self._checksums.close()
         return content_hash(self.folder / CHECKSUMS)
 
-    def _made_room(self, name: str) -> Path:
+    def _with_parent(self, name: str) -> Path:
         file = self.folder / name
         if file.parent not in self._folders:
             file.parent.mkdir(parents=True, exist_ok=True)

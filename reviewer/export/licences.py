@@ -3,29 +3,31 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import default_vocabulary, source_list
+from reviewer.messages import Message
 from reviewer.photos import symlinks
 from reviewer.photos.roots import Roots
-from reviewer.results import Table
+from reviewer.review.pseudonyms import Pseudonyms
 from reviewer.storage.disk import PHOTOS
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import project
 
-MAX_STATED = 2000
-_MAX_FILE = 100_000
+COLUMNS = ("name", "covers", "licence", "found_in")
+_MAX_STATED, _MAX_FILE = 2000, 100_000
 _FILE = re.compile(r"(?i)(?:licen[cs]e|copying)(?:[-_](?P<of>.+?))?(?:\.\w{1,4})?")
 _LINKED_LICENCE = re.compile(r"(?i).*/(?:(?:licen[cs]e|copying)(?:\.(?:txt|md|rst))?|(?:common-)?licenses/[^/]+)")
 _IN_CARD = re.compile(r"(?s)---\s*\n(?:(?!\n---).)*?(?<![^\n])license:[\s\[\"'-]*(?P<licence>\w[\w.-]*)")
 
 
-class Licence(NamedTuple):
+@dataclass(frozen=True)
+class Licence:
     name: str
     covers: str
     licence: str | None = None
@@ -33,77 +35,80 @@ class Licence(NamedTuple):
     """The name of a file, unless a user stated it."""
     text: str | None = None
 
+    def without_text(self) -> dict[str, str | None]:
+        return {column: getattr(self, column) for column in COLUMNS}
+
+    def with_pseudonyms(self, pseudonyms: Pseudonyms) -> "Licence":
+        """Rename a folder, source or file that is named after a person, as the export's rows do."""
+        new_names = [names[self.name] for names in (pseudonyms.folders, pseudonyms.sources) if self.name in names]
+        if not new_names and not (self.covers == "vocabulary" and pseudonyms.hides(self.name)):
+            return self
+        name = " and ".join(new_names) or "unnamed-vocabulary"
+        return replace(self, name=name, found_in=self.found_in and "a file beside it")
+
 
 def of_project(store: Store, conn: Connection) -> list[Licence]:
-    """One for each name of a photo folder, a source or a vocabulary."""
-    roots, lineup = Roots(store, conn), source_list.load(conn)
+    """Return a licence, known or not, for each name of a photo folder, a source or a vocabulary."""
+    roots, sources = Roots(store, conn), source_list.load(conn)
     covers: dict[str, dict[str, None]] = defaultdict(dict)
     places: dict[str, list[Path]] = defaultdict(list)
     for id, name in roots.names.items():
         covers[name]["photos"] = None
         places[name].append(roots.folder(id))
-    for source in reversed(lineup.sources):
+    for source in reversed(sources.sources):
         covers[source.name]["labels"] = None
         if imported_from := source.origin.get("imported from"):
             places[source.name].append(Path(imported_from))
     unpacked = store.folder / PHOTOS  # where a zip's licence can lie above its dataset
-    for its in places.values():
-        its += [above for place in its for above in place.parents if unpacked in above.parents]
-    for change in lineup.vocabulary.changes:
+    for paths in places.values():
+        paths += [above for path in paths for above in path.parents if unpacked in above.parents]
+    for change in sources.vocabulary.changes:
         if change.action == "load" and change.name != default_vocabulary.TITLE:
             covers[re.sub("^of the ", "the ", change.name)]["vocabulary"] = None
     stated = project.licences(conn)
-    return [
-        Licence(name, " and ".join(its), *((stated[name],) if stated.get(name) else next(_found(places[name]), ())))
-        for name, its in covers.items()
-    ]
+    licences = (Licence(name, " and ".join(kinds), stated.get(name) or None) for name, kinds in covers.items())
+    return [licence if licence.licence else _from_files(licence, places[licence.name]) for licence in licences]
 
 
-def table(store: Store, conn: Connection) -> Table:
-    return Table(Licence._fields[:-1], (its[:-1] for its in of_project(store, conn)))
-
-
-def state(store: Store, name: str, licence: str) -> str:
-    """Empty text withdraws what was stated."""
+def state(store: Store, name: str, licence: str) -> Message:
+    """Store the licence that a user states. Empty text withdraws what was stated."""
     licence = " ".join(licence.encode(errors="replace").decode().split())
-    if len(licence) > MAX_STATED:
-        raise ReviewerError(f"A licence is stated in up to {MAX_STATED:,} characters. Give its name and a link.")
+    if len(licence) > _MAX_STATED:
+        raise ReviewerError("export.licence.too_long", limit=_MAX_STATED)
     with store.read() as conn:
-        known = [its.name for its in of_project(store, conn)]
-    if not (named := [its for its in known if its.casefold() == name.strip().casefold()]):
-        raise ReviewerError(
-            f"No photo folder, source or vocabulary is called {name!r}. Choose from: {', '.join(known)}."
-        )
+        names = [entry.name for entry in of_project(store, conn)]
+    if not (matches := [known for known in names if known.casefold() == name.strip().casefold()]):
+        raise ReviewerError("export.licence.unknown_name", name=name, choices=names)
     with store.write() as conn:
-        for its in named:
-            project.set_licence(conn, its, licence)
-    return (
-        f"Exports now give the licence of {named[0]} as {licence}." if licence else f"{named[0]} has no stated licence."
-    )
+        for match in matches:
+            project.set_licence(conn, match, licence)
+    return Message("export.licence.stated" if licence else "export.licence.withdrawn", name=matches[0], licence=licence)
 
 
-def _found(places: Iterable[Path]) -> Iterator[tuple[str, str, str | None]]:
-    """In a folder or beside a table: LICENSE-<table>, else LICENSE, else the `license` of a Hub dataset's card."""
+def _from_files(unknown: Licence, places: Iterable[Path]) -> Licence:
+    """Look in a folder or beside a table for LICENSE-<table>, else LICENSE, else the `license` of a Hub card."""
     for place in places:
         with suppress(OSError):
             folder = place if place.is_dir() else place.parent
-            named = {file: _FILE.fullmatch(file.name) for file in sorted(folder.glob("[lLcC][iIoO][cCpP]*"))}
+            matches = {file: _FILE.fullmatch(file.name) for file in sorted(folder.glob("[lLcC][iIoO][cCpP]*"))}
             for wanted in (place.stem, None):
-                for file in (file for file, its in named.items() if its and its["of"] == wanted):
+                for file in (file for file, match in matches.items() if match and match["of"] == wanted):
                     if text := _start_of(file).strip("\n").rstrip():
-                        yield " ".join(text.partition("\n")[0].strip("# ").split())[:200], file.name, text
-            if said := _IN_CARD.match(_start_of(folder / "README.md")):
-                yield said["licence"], "README.md", None
+                        title = " ".join(text.partition("\n")[0].strip("# ").split())[:200]
+                        return replace(unknown, licence=title, found_in=file.name, text=text)
+            if header := _IN_CARD.match(_start_of(folder / "README.md")):
+                return replace(unknown, licence=header["licence"], found_in="README.md")
+    return unknown
 
 
 def _start_of(file: Path) -> str:
-    if not (file.is_file() and _is_what_it_is_called(file)):
+    if not (file.is_file() and _is_safe_to_quote(file)):
         return ""
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(_MAX_FILE)
 
 
-def _is_what_it_is_called(file: Path) -> bool:
+def _is_safe_to_quote(file: Path) -> bool:
     """A link in a downloaded dataset can lead to any file, even within its folder, and the card would publish that."""
     target = Path(os.path.realpath(file))
     if not file.is_symlink() or target.as_posix().startswith(symlinks.hub_blobs(file.parent)):

@@ -1,11 +1,18 @@
-"""What an export holds, in figures. It has no clock time and no path, so that the same export has the same manifest."""
+"""An export's manifest, and the counting for it. It has no clock time and no path, so equal exports have equal ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from reviewer.labels.diagnosis import in_words
-from reviewer.plurals import counted, listed, some
+from reviewer.export.licences import Licence
+from reviewer.export.options import ExportOptions
+from reviewer.export.rows import Part
+from reviewer.labels import splits
+from reviewer.labels.diagnosis import alphabetical, diagnosis, in_words, is_definite
+from reviewer.labels.normalize import CANNOT_TELL
+from reviewer.messages import Message, Text
+from reviewer.messages.message import NAMED
 from reviewer_db.records import Diagnosis
 
 FILE = "manifest.json"
@@ -16,46 +23,134 @@ SIMULATED = "These photos were drawn by a program and their sources are simulate
 
 
 @dataclass(frozen=True)
+class ClassCount:
+    crop: str | None
+    problem: str | None
+    photos: Mapping[str, int]
+    """By split."""
+    thin: bool
+
+
+@dataclass(frozen=True)
 class Manifest:
     id: str
     made_with: str
     project: str
     as_of: Mapping[str, Any]
-    """The last event of the project's history that it reflects."""
-    options: Mapping[str, Any]
+    """The number (`event`) and time (`at`) of the last event in the project's history that it reflects."""
+    options: ExportOptions
     simulated: bool
     photos: int
     splits: Mapping[str, int]
-    classes: Sequence[Mapping[str, Any]]
-    """Each has `crop`, `problem`, `photos` by split, and whether it is `thin`."""
+    classes: Sequence[ClassCount]
     settled: int
     corrected: int
     """Photos on which experts changed the machine's diagnosis."""
     left_out: Mapping[str, int]
-    licences: Sequence[Mapping[str, str | None]]
+    licences: Sequence[Licence]
     notes: Sequence[str]
     facts: Mapping[str, Any]
     """What the format needs beside the photos' rows."""
 
-    @property
-    def thin(self) -> list[str]:
-        return [in_words(Diagnosis(its["crop"], its["problem"])) for its in self.classes if its["thin"]]
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Manifest":
+        options = ExportOptions(**{"name_experts": True, **stored["options"]})  # release 0.1.0 had no pseudonyms
+        classes = [ClassCount(**fields) for fields in stored["classes"]]
+        licences = [Licence(**fields) for fields in stored["licences"]]
+        return cls(**{**stored, "options": options, "classes": classes, "licences": licences})
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"licences": [licence.without_text() for licence in self.licences]}
 
     @property
-    def unlicensed(self) -> list[str]:
-        return [str(its["name"]) for its in self.licences if not its["licence"]]
+    def thin_classes(self) -> list[str]:
+        return [in_words(Diagnosis(count.crop, count.problem)) for count in self.classes if count.thin]
 
-    def lines(self) -> Iterator[str]:
-        """What a user is told, beside where the export is."""
-        if self.left_out:
-            yield f"Left out, and listed in left_out.csv: {listed(self.left_out)}."
-        yield from self.notes
-        if thin := self.thin:
-            yield f"Too thin to train on, with under {THIN} training photos: {some(thin)}."
-        if self.unlicensed:
-            yield f"No licence is known for {some(self.unlicensed)}. State it with `reviewer licences NAME TEXT`."
-        if self.simulated:
-            yield SIMULATED
+    def contents(self) -> Message:
+        if not self.photos:
+            return Message("export.photo_count", count=0)
+        return Message("export.photos_by_split", count=self.photos, splits=counted(self.splits))
 
-    def in_brief(self) -> str:
-        return counted(self.photos, "photo") + (f": {listed(self.splits)}" if self.photos else "")
+    def left_out_message(self) -> Message | None:
+        return Message("export.left_out", causes=counted(self.left_out, "cause")) if self.left_out else None
+
+
+class Counts:
+    """The figures of an export, added up part by part."""
+
+    def __init__(self) -> None:
+        self.splits: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
+        self.settled = self.corrected = self.removed = self._kept_without_file = 0
+        self._classes: dict[Diagnosis, Counter[str]] = defaultdict(Counter)
+        self._caption_states: Counter[str] = Counter()
+        self._answer_states: Counter[str] = Counter()
+        self._first_by_cause: dict[str, list[str]] = defaultdict(list)
+        self._diagnosis_of_copies: dict[int, Diagnosis] = {}
+        self._conflicting_copies: set[int] = set()
+
+    def add(self, part: Part) -> None:
+        self.removed += len(part.removed)
+        self._kept_without_file += len(part.missing)
+        self.left_out.update(entry.cause for entry in part.left_out)
+        self.splits.update(item.split for item in part.items)
+        self._caption_states.update(item.caption_state for item in part.items)
+        for entry in (*part.left_out, *part.missing):
+            if len(images := self._first_by_cause[entry.cause]) < NAMED:
+                images.append(entry.image)
+        for item in part.items:
+            class_ = diagnosis(item.label)
+            self._classes[class_][item.split] += 1
+            self.settled += item.status == "settled"
+            self.corrected += item.replaced_diagnosis is not None
+            if item.conversations:
+                self._answer_states.update(turn.state for turn in item.questions())
+            if item.copy_group and self._diagnosis_of_copies.setdefault(item.copy_group, class_) != class_:
+                self._conflicting_copies.add(item.copy_group)
+
+    def by_class(self, *, for_training: bool) -> Iterator[ClassCount]:
+        """What is no definite class, such as "a fungus", is never called thin."""
+        for_training &= "train" in map(splits.usual, self.splits)
+        for class_ in sorted(self._classes, key=alphabetical):
+            photos = dict(self._classes[class_])
+            training = sum(count for split, count in photos.items() if splits.usual(split) == "train")
+            is_thin = for_training and training < THIN and is_definite(class_.problem) and class_.crop != CANNOT_TELL
+            yield ClassCount(class_.crop, class_.problem, photos, is_thin)
+
+    def notes(self, answers_left_out: Mapping[str, int]) -> Iterator[Message]:
+        if count := self.left_out["missing"] + self._kept_without_file:
+            key = "export.note.missing_kept" if self._kept_without_file else "export.note.missing"
+            yield Message(key, photos=first_few(self._first_by_cause["missing"], count))
+        if count := self.left_out["changed"]:
+            yield Message("export.note.changed", photos=first_few(self._first_by_cause["changed"], count))
+        if self.removed:
+            yield Message("export.note.removed", count=self.removed)
+        if count := self._caption_states["stale"]:
+            yield Message("export.note.stale_captions", count=count)
+        if count := self._caption_states["contradicts"]:
+            yield Message("export.note.contradicting_captions", count=count)
+        if self._answer_states:
+            yield Message("export.note.questions", states=counted(dict(self._answer_states.most_common()), "answer"))
+        if answers_left_out:
+            states = counted(dict(sorted(answers_left_out.items())), "answer")
+            yield Message("export.note.answers_left_out", states=states)
+        if self._conflicting_copies:
+            yield Message("export.note.conflicting_copies", count=len(self._conflicting_copies))
+
+
+def counted(counts: Mapping[str, int], kind: str | None = None) -> Iterable[Message]:
+    """Return each count with its name. The names of a `kind` are stored keys, which the catalogue words."""
+    return [
+        Message("export.counted", number=number, name=Message(f"export.kind.{kind}.{name}") if kind else name)
+        for name, number in counts.items()
+    ]
+
+
+def first_few(names: Sequence[Text], total: int) -> list[Text]:
+    """Return the first of `total` names and how many more there are, so that a message need not hold them all."""
+    return [*names[:NAMED], Message("common.and_more", count=total - NAMED)] if total > NAMED else list(names)
+
+
+def file_text(message: Message) -> str:
+    """Return a message as exported files give it, whichever front and language the export was made in."""
+    return message.worded("cli")

@@ -1,40 +1,32 @@
-"""Making an export, and making it again. Both write from the same planned rows."""
+"""Making an export, and making it again. Both write from the same stored rows."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
-from reviewer.export import formats
-from reviewer.export import manifest as manifests
-from reviewer.export.file_writer import Output
-from reviewer.export.manifest import Manifest
-from reviewer.export.options import ExportOptions, completed, in_format, numbered
-from reviewer.export.output_folder import Destination
-from reviewer.export.overwrite_check import require_no_loss
-from reviewer.export.plan import Plan, Planner
+from reviewer.export import formats, history, stored_rows
+from reviewer.export.file_writer import FileWriter
+from reviewer.export.manifest import FILE, SIMULATED, THIN, Manifest, counted, first_few
+from reviewer.export.options import ExportOptions
+from reviewer.export.output_folder import OutputFolder, Target
+from reviewer.export.plan import Plan, planned
 from reviewer.export.rows import Item, Omitted
-from reviewer.export.stored_rows import Part
 from reviewer.garbage_collection import seldom_collected
 from reviewer.jobs.progress import Progress
-from reviewer.messages import Text
+from reviewer.messages import Message, Text, lines
 from reviewer.photos import scan
-from reviewer.photos.copies import search
 from reviewer.photos.roots import Roots
-from reviewer.plurals import listed, some
-from reviewer.results import Result, Table
-from reviewer.review import pseudonyms
-from reviewer.spool import Spool
+from reviewer.results import Result
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import exports, photos
 
-_DRAWN_PER_WRITE = 5000
-_LISTS = ("left_out.csv", "missing.csv", "removed.csv")
+_DRAWN_PER_WRITE, _PREVIEWED = 5000, 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,146 +46,90 @@ class Exported(Result):
 
 
 @dataclass(frozen=True)
-class Target:
-    folder: Path
-    overwrite: bool = False
-    link: bool = False
-
-
-@dataclass(frozen=True)
 class Preview:
     manifest: Manifest
-    remarks: Sequence[str]
-    left_out: Sequence[Omitted]
-
-
-@contextmanager
-def _planned(store: Store, asked: ExportOptions, progress: Progress, *, redraw: bool) -> Iterator[Plan]:
-    """Every photo is checked first, also those that stay out: one of them can be a copy of one that goes in."""
-    store = store.for_derived_data()  # planning writes only what it finds out about the photos
-    format = formats.named(asked.format)
-    with store.read() as conn:
-        earlier = exports.list_all(conn)
-    options, base = completed(asked, earlier)
-    alike = in_format(earlier, options.format)
-    facts = alike[-1].manifest["facts"] if alike else {}
-    scan.check(store, scan.UNSOUND, progress)
-    search.search(store, progress)
-    with Spool[bytes](store.scratch) as parts:
-        with store.read() as conn:
-            plan = Planner(store, conn, options, format, base, progress).plan(facts, parts, redraw=redraw)
-        if plan.empty:
-            raise ReviewerError(_why_empty(plan.manifest))
-        yield plan
+    remarks: Sequence[Message]
+    first_left_out: Sequence[Omitted]
 
 
 @seldom_collected()
-def preview(store: Store, asked: ExportOptions, progress: Progress, *, redraw: bool, most: int) -> Preview:
-    """With the first `most` of the photos that stay out."""
-    with _planned(store, asked, progress, redraw=redraw) as plan:
-        left_out = (its for part in plan.parts for its in Part.unpacked(part).left_out)
-        first = islice(left_out, min(most, sum(plan.manifest.left_out.values())))
-        return Preview(plan.manifest, plan.remarks, list(first))
+def preview(store: Store, options: ExportOptions, progress: Progress, *, redraw: bool) -> Preview:
+    with planned(store, options, progress, redraw=redraw) as plan:
+        manifest = plan.manifest
+        left_out = (entry for part in plan.parts for entry in stored_rows.unpack(part).left_out)
+        first = list(islice(left_out, min(_PREVIEWED, sum(manifest.left_out.values()))))
+    settled = Message("export.settled", settled=manifest.settled, count=manifest.photos, corrected=manifest.corrected)
+    remarks = filter(None, (settled, manifest.left_out_message(), *plan.remarks))
+    return Preview(manifest, list(remarks), first)
 
 
 @seldom_collected()
 def export(
-    store: Store, target: Target, asked: ExportOptions, progress: Progress, *, redraw: bool, dry: bool
+    store: Store, target: Target, options: ExportOptions, progress: Progress, *, redraw: bool, dry_run: bool
 ) -> Exported:
-    destination, roots = _opened(store, target)
-    with _planned(store, asked, progress, redraw=redraw) as plan:
+    output, number = OutputFolder(store, target), None
+    with planned(store, options, progress, redraw=redraw) as plan:
         manifest = plan.manifest
-        require_no_loss(store, destination.folder, manifest)
-        if dry:
-            return _told(destination, manifest, None, "Would export to {}", plan.remarks)
-        with destination.scratch() as folder:
-            checksum = _write(Output(folder, manifest, roots, link=target.link), plan.card, plan.parts, progress)
-            number = None if store.read_only else _record(store, plan, destination.folder, checksum)
-    if number is None:
-        remark = "The project is read-only, so this export was not recorded: `remake` and --since cannot use it."
-        remark += " The splits that it drew were not kept, and a later export may draw others." * bool(plan.drawn)
-        return _told(destination, manifest, None, "Exported to {}", [remark, *plan.remarks])
-    return _told(destination, manifest, number, f"Exported to {{}}, as number {number}", plan.remarks)
+        output.require_no_loss(manifest.options)
+        if not dry_run:
+            with output.writer(manifest) as writer:
+                checksum = _write(writer, manifest.as_json(), plan.card, plan.parts, progress)
+                number = None if store.read_only else _record(store, plan, output.folder, checksum)
+    key = "export.would_export" if dry_run else "export.exported" if number else "export.exported_unrecorded"
+    warning = Message("export.splits_not_kept") if plan.drawn and not (dry_run or number) else None
+    return _result(key, output.folder, manifest, number, warning, plan.remarks)
 
 
 @seldom_collected()
 def remake(store: Store, which: int | str, target: Target, progress: Progress) -> Exported:
-    destination, roots = _opened(store, target)
+    output = OutputFolder(store, target)
     with store.read() as conn:
-        made = numbered(exports.list_all(conn), which)
-        manifest = Manifest(**made.manifest)
-        if formats.named(manifest.options["format"]).holds_photos:
-            _require_photos(store, conn, made.id, made.number, progress)
-        require_no_loss(store, destination.folder, manifest)
-        with destination.scratch() as folder:
-            output = Output(folder, manifest, roots, link=target.link)
-            same = _write(output, exports.card(conn, made.id), exports.parts(conn, made.id), progress) == made.checksum
-    differs = "It holds the same, but not byte for byte: another version of Pillow or PyArrow has encoded it."
-    remark = "It is the same as the first time, byte for byte." if same else differs
-    if manifest.options.get("name_experts", True):  # exports from before there were pseudonyms name them all
-        remark += " It names the experts, as it did then. A new export gives them pseudonyms."
-    return _told(destination, manifest, made.number, f"Made export {made.number} again in {{}}", [remark])
+        original = history.find(history.load(conn), which)
+        manifest = original.manifest
+        if formats.named(manifest.options.format).holds_photos:
+            _require_originals(store, conn, original, progress)
+        output.require_no_loss(manifest.options)
+        with output.writer(manifest) as writer:
+            card, parts = exports.card(conn, manifest.id), exports.parts(conn, manifest.id)
+            checksum = _write(writer, original.manifest_json, card, parts, progress)
+    comparison = Message("export.same_bytes" if checksum == original.checksum else "export.other_bytes")
+    if manifest.options.name_experts:
+        comparison = Message("common.sentences", items=[comparison, Message("export.names_experts")])
+    notes = [Message("export.stored_notes", notes=manifest.notes)]
+    return _result("export.remade", output.folder, manifest, original.number, comparison, notes)
 
 
-def table(conn: Connection) -> Table:
-    def rows() -> Iterator[tuple[object, ...]]:
-        for its in exports.list_all(conn):
-            asked = [its.manifest["options"][name] for name in ("format", "include")]
-            yield its.number, its.at.replace(microsecond=0), *asked, its.manifest["photos"], its.folder, its.id
-
-    return Table(("number", "at", "format", "include", "photos", "folder", "id"), rows())
-
-
-def _why_empty(manifest: Manifest) -> str:
-    options = manifest.options
-    hints = {
-        "settled": "Review some photos, or include all of them (--include all).",
-        "all": "Import labels.",
-        "changed": f"Nothing has changed since export {options['since']}.",
-    }
-    why = f" Left out: {listed(manifest.left_out)}." if manifest.left_out else ""
-    return f"There is nothing to export.{why} {formats.named(options['format']).needs or hints[options['include']]}"
-
-
-def _opened(store: Store, target: Target) -> tuple[Destination, dict[str, Path]]:
-    with store.read() as conn:
-        roots = Roots(store, conn)
-    destination = Destination(target.folder, overwrite=target.overwrite, in_use=[store.folder, *roots.folders.values()])
-    unnamed = {pseudonyms.of_folder(id): folder for id, folder in roots.folders.items()}
-    return destination, unnamed | {name: roots.folders[id] for id, name in roots.names.items()}
-
-
-def _write(output: Output, card: str, parts: Iterable[bytes], progress: Progress) -> str:
-    manifest = output.manifest
+def _write(
+    writer: FileWriter, manifest_json: Mapping[str, Any], card: str, parts: Iterable[bytes], progress: Progress
+) -> str:
+    """Write all of an export's files, and return the checksum of its list of checksums."""
+    manifest = writer.manifest
 
     def items() -> Iterator[Item]:
         done = 0
-        for part in map(Part.unpacked, parts):
-            for name, rows in zip(_LISTS, part[1:], strict=True):
-                if rows:
-                    output.rows(name, Omitted._fields[1:], (its[1:] for its in rows))
+        for part in map(stored_rows.unpack, parts):
+            for name, entries in (("left_out", part.left_out), ("missing", part.missing), ("removed", part.removed)):
+                if rows := [(entry.image, entry.root, entry.reason) for entry in entries]:
+                    writer.add_rows(f"{name}.csv", ("image", "root", "reason"), rows)
             for item in part.items:
                 yield item
                 done += 1
                 if not done % 50 or done == manifest.photos:
-                    progress("Exporting", done, manifest.photos)
+                    progress(Message("export.exporting"), done, manifest.photos)
 
-    with output:
-        formats.named(manifest.options["format"]).write(output, items())
-        output.text("README.md").write(card)
-        if manifest.simulated:
-            output.text("SIMULATED.txt").write(manifests.SIMULATED + "\n")
-        output.json(manifests.FILE, asdict(manifest))
-        return output.seal()
+    formats.named(manifest.options.format).write(writer, items())
+    writer.text("README.md").write(card)
+    if manifest.simulated:
+        writer.text("SIMULATED.txt").write(SIMULATED + "\n")
+    writer.json(FILE, manifest_json)
+    return writer.finish()
 
 
 def _record(store: Store, plan: Plan, folder: Path, checksum: str) -> int:
-    """In short transactions, the export itself last. What an interruption leaves is used by the next try."""
+    """Store the export in short transactions, and return its number. The next try uses what an interruption leaves."""
     with store.read() as conn:
-        if plan.drawn and photos.last_assignment(conn) != plan.assigned:
-            raise ReviewerError(
-                "Nothing was exported: an import or another export gave out splits meanwhile. Try again."
-            )
+        if plan.drawn and photos.last_assignment(conn) != plan.last_assignment:
+            raise ReviewerError("export.splits.given_meanwhile")
     for split, ids in plan.drawn.items():
         for batch in batched(ids, _DRAWN_PER_WRITE):
             with store.write(durable=False) as conn:
@@ -202,31 +138,37 @@ def _record(store: Store, plan: Plan, folder: Path, checksum: str) -> int:
         with store.write(durable=False) as conn:
             exports.add_part(conn, plan.manifest.id, place, part)
     with store.write() as conn:
-        shown = os.fsencode(folder).decode(errors="replace")
-        return exports.add(conn, plan.manifest.id, shown, asdict(plan.manifest), plan.card, checksum, plan.state)
+        name = os.fsencode(folder).decode(errors="replace")
+        return exports.add(conn, plan.manifest.id, name, plan.manifest.as_json(), plan.card, checksum, plan.digests)
 
 
-def _require_photos(store: Store, conn: Connection, id: str, number: int, progress: Progress) -> None:
+def _require_originals(store: Store, conn: Connection, export: history.PastExport, progress: Progress) -> None:
     roots, faults, done = Roots(store, conn), [], 0
-    for part in map(Part.unpacked, exports.parts(conn, id)):
-        known = photos.get(conn, [item.photo for item in part.items])
+    for part in map(stored_rows.unpack, exports.parts(conn, export.manifest.id)):
+        by_id = photos.get(conn, [item.photo for item in part.items])
         for item in part.items:
-            photo = known[item.photo]
-            file = roots.file(photo)
-            if fault := scan.fault(photo, file, item.sha256):
-                faults.append(f"{file} is {fault}")
+            file = roots.file(by_id[item.photo])
+            if fault := scan.fault(by_id[item.photo], file, item.sha256):
+                faults.append(Message(f"export.original.{fault}", file=file))
         done += len(part.items)
-        progress("Checking photos", done, None)
+        progress(Message("photos.checking"), done, None)
     if faults:
-        raise ReviewerError(
-            f"Export {number} cannot be made again: {some(faults)}. Put the originals back or, if they have moved, "
-            "run `reviewer relocate`."
-        )
+        raise ReviewerError("export.originals_gone", number=export.number, faults=first_few(faults, len(faults)))
 
 
-def _told(
-    destination: Destination, manifest: Manifest, number: int | None, done: str, remarks: Iterable[str]
+def _result(
+    key: str, folder: Path, manifest: Manifest, number: int | None, caveat: Message | None, remarks: Iterable[Message]
 ) -> Exported:
-    lines = (f"{done.format(destination.folder)}. {manifest.in_brief()}.", *remarks, *manifest.lines())
-    left_out = sum(manifest.left_out.values())
-    return Exported(destination.folder, manifest.photos, dict(manifest.splits), left_out, "\n".join(lines), number)
+    """Sum an export up under the headline `key`. A page shows only that and the caveat, since it has the preview."""
+    details = list(remarks)
+    if manifest.left_out:
+        details.append(Message("export.left_out_listed", causes=counted(manifest.left_out, "cause")))
+    if manifest.thin_classes:
+        details.append(Message("export.thin_classes", limit=THIN, classes=manifest.thin_classes))
+    if unlicensed := [licence.name for licence in manifest.licences if not licence.licence]:
+        details.append(Message("export.licence.unknown", names=unlicensed))
+    if manifest.simulated:
+        details.append(Message("export.simulated"))
+    headline = Message(key, folder=folder, number=number, contents=manifest.contents())
+    message = lines(headline, caveat, Message("export.details", items=details))
+    return Exported(folder, manifest.photos, dict(manifest.splits), sum(manifest.left_out.values()), message, number)

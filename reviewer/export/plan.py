@@ -7,32 +7,33 @@ drawn, which takes every photo's class; the second pass leaves out what the spli
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from reviewer.export import dataset_card, licences
+from reviewer.errors import ReviewerError
+from reviewer.export import dataset_card, formats, history, licences, stored_rows
 from reviewer.export.changes import Changes
-from reviewer.export.counts import Counts
-from reviewer.export.formats.base import Format
-from reviewer.export.manifest import MAKER, Manifest
+from reviewer.export.history import PastExport
+from reviewer.export.manifest import MAKER, Counts, Manifest, file_text
 from reviewer.export.options import ExportOptions
-from reviewer.export.rows import Item
+from reviewer.export.rows import Item, Part
 from reviewer.export.selection import Selector
-from reviewer.export.splits import Placing
-from reviewer.export.stored_rows import Part
-from reviewer.export.text.base import Composer, Setting
+from reviewer.export.splits import Splitter
+from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.distractors import Confusions
 from reviewer.jobs.progress import Progress
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
-from reviewer.photos import export_copy
+from reviewer.messages import Message
+from reviewer.photos import export_copy, scan
+from reviewer.photos.copies import search
 from reviewer.snapshot.snapshot import Array
 from reviewer.spool import Spool
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import events, photos, project
-from reviewer_db.records import Export, Label
 
 _BATCH = 1000
 
@@ -42,122 +43,127 @@ class Plan:
     manifest: Manifest
     card: str
     parts: Spool[bytes]
-    state: bytes
+    digests: bytes
     drawn: Mapping[str, Array]
-    assigned: int
-    """The last event that gave any photo a split, when those were drawn."""
-    empty: bool
-    remarks: Sequence[str]
-    """How it differs from the project and from an earlier export. They would not hold of the same export made again."""
+    last_assignment: int
+    """The last event that gave any photo a split, at the time of the draw."""
+    remarks: Sequence[Message]
+    """How the export differs from the project and from an earlier one, and then the manifest's notes."""
 
 
-class Planner:
+@contextmanager
+def planned(store: Store, asked: ExportOptions, progress: Progress, *, redraw: bool) -> Iterator[Plan]:
+    """Check every photo and yield the plan. Even a photo that stays out can be a copy of one that goes in."""
+    store = store.for_derived_data()  # planning writes only what it finds out about the photos
+    formats.named(asked.format)  # a wrong option is refused before the long check
+    with store.read() as conn:
+        earlier = history.load(conn)
+    options, base = history.complete_options(asked, earlier)
+    alike = history.in_format(earlier, options.format)
+    scan.check(store, scan.UNSOUND, progress)
+    search.search(store, progress)
+    with Spool[bytes](store.scratch) as parts:
+        with store.read() as conn:
+            planner = _Planner(store, conn, options, base, progress)
+            plan = planner.plan(alike[-1].manifest.facts if alike else {}, parts, redraw=redraw)
+        yield plan
+
+
+class _Planner:
     def __init__(
-        self,
-        store: Store,
-        conn: Connection,
-        options: ExportOptions,
-        format: Format,
-        base: Export | None,
-        progress: Progress,
+        self, store: Store, conn: Connection, options: ExportOptions, base: PastExport | None, progress: Progress
     ) -> None:
-        """`base` is the earlier export to compare with."""
-        self._store, self._conn, self._options, self._format, self._progress = store, conn, options, format, progress
-        self._last = photos.last_id(conn)
-        self._selector = Selector(store, conn, options, needs_files=format.holds_photos)
-        self._placing = Placing(conn, options, self._last + 1)
-        self._changes = Changes(conn, base, self._last + 1)
+        self._store, self._conn, self._options, self._progress = store, conn, options, progress
+        self._format, self._last_id = formats.named(options.format), photos.last_id(conn)
+        self._selector = Selector(store, conn, options, needs_files=self._format.holds_photos)
+        self._splitter = Splitter(conn, options, self._last_id + 1)
+        self._changes = Changes(conn, base, self._last_id + 1)
         self._confusions, self._counts = Confusions(), Counts()
-        self._labels: set[tuple[Any, ...]] = set()
 
-    def plan(self, facts: Mapping[str, Any], parts: Spool[bytes], *, redraw: bool) -> Plan:
-        """`facts` are those of the last export in this format."""
-        digest, placing, changes = hashlib.sha256(), self._placing, self._changes
+    def plan(self, earlier_facts: Mapping[str, Any], parts: Spool[bytes], *, redraw: bool) -> Plan:
+        digest, options, selector = hashlib.sha256(), self._options, self._selector
         with Spool[tuple[list[int], Part]](self._store.scratch) as selected:
-            for batch in self._selected():
+            for batch in self._select():
                 selected.append(batch)
-            placing.draw(self._selector.unusable, afresh=redraw)
-            labels = [Label(*its) for its in self._labels]
-            setting = Setting(self._options, self._selector.lineup.vocabulary, labels, self._confusions, facts)
-            composer = self._format.composer(setting)
-            if self._options.include == "changed":
-                changes.recall(self._options.format, composer)
+            self._splitter.draw(selector.unusable, redraw=redraw)
+            context = Context(options, selector.sources.vocabulary, selector.labels, self._confusions, earlier_facts)
+            composer = self._format.composer(context)
+            if options.include == "changed":
+                self._changes.replay(options.format, composer)
             for ids, part in selected:
-                final = self._composed(ids, part, composer)
-                self._counts.add(final)
-                packed = final.packed()
-                parts.append(packed)
-                digest.update(packed)
-                self._progress("Planning", ids[-1], self._last)
-        licensed = dataset_card.with_pseudonyms(licences.of_project(self._store, self._conn), self._selector.pseudonyms)
-        manifest = self._manifest(composer.notes(), composer.facts(), licensed)
-        text = dataset_card.write(manifest, self._format, licensed)
-        digest.update(json.dumps([asdict(manifest), text]).encode())
+                self._counts.add(composed := self._compose(ids, part, composer))
+                digest.update(packed := stored_rows.pack(composed))
+                parts.append(stored_rows.HEADER + packed)
+                self._progress(Message("export.planning"), ids[-1], self._last_id)
+        notes = [*self._counts.notes(selector.answers_left_out), *composer.notes()]
+        manifest = self._manifest(notes, composer.facts())
+        if not (manifest.photos or self._counts.removed):
+            advice = self._format.needs or Message(f"export.empty.{options.include}", since=options.since)
+            raise ReviewerError("export.empty.refusal", reasons=[manifest.left_out_message(), advice])
+        card = dataset_card.write(manifest, self._format)
+        digest.update(json.dumps([manifest.as_json(), card]).encode())
         return Plan(
             manifest=replace(manifest, id=digest.hexdigest()[:16]),
-            card=text,
+            card=card,
             parts=parts,
-            state=changes.state(),
-            drawn=placing.drawn,
-            assigned=photos.last_assignment(self._conn),
-            empty=not (manifest.photos or self._counts.removed),
-            remarks=[*placing.remarks(), *changes.remarks()],
+            digests=self._changes.packed_digests(),
+            drawn=self._splitter.drawn,
+            last_assignment=photos.last_assignment(self._conn),
+            remarks=[*self._splitter.remarks(), *self._changes.remarks(), *notes],
         )
 
-    def _selected(self) -> Iterator[tuple[list[int], Part]]:
-        """Each batch after the ids of all its photos."""
+    def _select(self) -> Iterator[tuple[list[int], Part]]:
+        """Yield the ids of each batch of photos, and what is selected of it."""
         for batch in photos.batches(self._conn, _BATCH):
             part = self._selector.select(batch)
-            self._placing.add(batch.values(), part.items)
+            self._splitter.add(batch.values(), part.items)
             for item in part.items:
-                self._labels.add(item.label[:-1])
-                if item.was:
-                    self._confusions.add(diagnosis(item.label), item.was)
+                if item.replaced_diagnosis:
+                    self._confusions.add(diagnosis(item.label), item.replaced_diagnosis)
             yield list(batch), part
-            self._progress("Reading labels", max(batch), self._last)
+            self._progress(Message("export.reading_labels"), max(batch), self._last_id)
 
-    def _composed(self, ids: Sequence[int], part: Part, composer: Composer) -> Part:
+    def _compose(self, ids: Sequence[int], part: Part, composer: Composer) -> Part:
         only_changes = self._options.include == "changed"
-        items = list[Item]()
-        left_out = list(part.left_out)
-        for item, leak in self._placing.place(part.items):
-            if reason := leak or self._against(item):
+        items, left_out = list[Item](), list(part.left_out)
+        for item, leak in self._splitter.assign(part.items):
+            if reason := leak or self._exclusion(item):
                 left_out.append(item.omitted(reason))
             elif self._changes.add(item) or not only_changes:
-                if isinstance(made := composer.compose(item), str):
-                    left_out.append(item.omitted(made))
+                if isinstance(composed := composer.compose(item), str):
+                    left_out.append(item.omitted(composed))
                 else:
-                    items.append(made)
-        written = {its.photo for its in items} if part.missing else ()
+                    items.append(composed)
+        written = {item.photo for item in items} if part.missing else ()
         removed = self._changes.removed(ids, left_out, self._selector.roots.names) if only_changes else []
-        return Part(items, sorted(left_out), [its for its in part.missing if its.photo in written], removed)
+        return Part(items, sorted(left_out), [entry for entry in part.missing if entry.photo in written], removed)
 
-    def _against(self, item: Item) -> str | None:
+    def _exclusion(self, item: Item) -> str | None:
         if self._options.settled_test and item.status != "settled" and splits.usual(item.split) == "test":
             return "unsettled in test: no expert has settled it"
         if self._options.captions_only and not item.label.caption:
             return f"without a usable caption: its state is {item.caption_state}"
         return None
 
-    def _manifest(
-        self, notes: Sequence[str], facts: Mapping[str, object], licensed: Sequence[licences.Licence]
-    ) -> Manifest:
-        conn, counts, options = self._conn, self._counts, self._options
-        seq, at = events.latest(conn, besides="draw")
+    def _manifest(self, notes: Sequence[Message], facts: Mapping[str, object]) -> Manifest:
+        conn, counts = self._conn, self._counts
+        event, at = events.latest(conn, besides="draw")
         return Manifest(
             id="",
             made_with=f"{MAKER} {version('crop-reviewer')}",
             project=project.uid(conn),
-            as_of={"event": seq, "at": f"{at:%Y-%m-%dT%H:%M:%SZ}"},
-            options=asdict(replace(options, split=list(options.shares))),
+            as_of={"event": event, "at": f"{at:%Y-%m-%dT%H:%M:%SZ}"},
+            options=self._options,
             simulated=project.is_simulated(conn),
-            photos=counts.classes.total(),
-            splits=counts.by_split(),
-            classes=counts.by_class(trains=self._format.trains and options.include != "changed"),
+            photos=counts.splits.total(),
+            splits={split: counts.splits[split] for split in sorted(counts.splits, key=splits.held_out)},
+            classes=list(counts.by_class(for_training=self._format.trains and self._options.include != "changed")),
             settled=counts.settled,
             corrected=counts.corrected,
             left_out=dict(counts.left_out.most_common()),
-            licences=[dict(zip(its._fields[:-1], its, strict=False)) for its in licensed],
-            notes=[*counts.notes(self._selector.unfit), *notes],
+            licences=[
+                licence.with_pseudonyms(self._selector.pseudonyms) for licence in licences.of_project(self._store, conn)
+            ],
+            notes=list(map(file_text, notes)),
             facts={**facts, "photo_rules": export_copy.RULES} if self._format.holds_photos else facts,
         )

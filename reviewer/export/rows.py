@@ -1,33 +1,49 @@
-"""One photo of an export, with all that any format writes of it. Items are stored as JSON lists: add fields last."""
+"""One photo of an export, with all that any format writes of it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from reviewer.labels.cells import LABEL_COLUMNS, label_cells
 from reviewer_db.records import Diagnosis, Label
 
+# Earlier exports are made again with these columns, so they do not follow `Label`. A new column is written only where
+# the manifest's facts ask for it.
+LABEL_COLUMNS = ("crop", "disease", "pest", "caption", "further", "stage", "severity")
 _ABOUT = ("status", "examined", "caption_state", "probable", "fallback", "root", "sha256", "copy_group")
 COLUMNS = ("image", "split", *LABEL_COLUMNS, *_ABOUT, *(f"{name}_source" for name in LABEL_COLUMNS))
-KEYS = ("source_path", *COLUMNS[1:])
-"""The columns where `image` is the photo itself."""
-FLAGS = ("probable", "fallback")
+COLUMNS_WITH_PHOTO = ("source_path", *COLUMNS[1:])  # for formats in which `image` is the photo itself
+BOOLEAN_COLUMNS = ("probable", "fallback")
+QUESTION_COLUMNS = ("image", "question", "answer", "options", "task", "about_class", "state", "source", "root")
 
 
-class Asked(NamedTuple):
+class Turn(NamedTuple):
     """A question whose answer may be trained on."""
 
     question: str
     answer: str
     options: Sequence[str]
     task: str | None
-    general: bool
+    about_class: bool
     state: str
     source: str
-    was: str | None
+    replaced_answer: str | None
     """The machine's answer, where an expert corrected it."""
 
 
+class Omitted(NamedTuple):
+    photo: int
+    image: str
+    root: str
+    reason: str
+    """As the export's files give it: a cause and, after a colon, its details."""
+
+    @property
+    def cause(self) -> str:
+        return self.reason.partition(":")[0]
+
+
 class Item(NamedTuple):
+    """An exported photo. `stored_rows` lists the fields that are stored, and a new one needs a default."""
+
     photo: int
     image: str
     root: str
@@ -35,7 +51,7 @@ class Item(NamedTuple):
     split: str
     """Empty until one is drawn."""
     label: Label
-    """With no caption that contradicts it."""
+    """It has no caption that contradicts it."""
     status: str
     examined: str
     caption_state: str
@@ -45,43 +61,39 @@ class Item(NamedTuple):
     sources: Sequence[str | None]
     """Who or what gave each of `LABEL_COLUMNS`."""
     copy_group: int | None
-    was: Diagnosis | None
+    replaced_diagnosis: Diagnosis | None
     """The machine's diagnosis, where an expert corrected it."""
-    was_caption: str | None
-    conversations: Sequence[Sequence[Asked]]
-    rows: Sequence[Any] = ()
-    """What the format made of all that."""
+    replaced_caption: str | None
+    conversations: Sequence[Sequence[Turn]]
+    composed: Sequence[Any] = ()
+    """What the format's `Composer` made of the other fields."""
 
     def cells(self) -> tuple[str | int | None, ...]:
-        """A cell for each of `COLUMNS`."""
+        """Return a cell for each of `COLUMNS`."""
+        label, further = self.label, "; ".join(self.label.further) or None
+        values = (label.crop, label.disease, label.pest, label.caption, further, label.stage, label.severity)
         about = (self.status, self.examined, self.caption_state, self.probable, self.fallback, self.root, self.sha256)
-        return self.image, self.split, *label_cells(self.label), *about, self.copy_group, *self.sources
+        return self.image, self.split, *values, *about, self.copy_group, *self.sources
 
     def record(self) -> dict[str, str | bool]:
-        """By `KEYS`. Empty text and not null: a column that is all null in one split stops a load."""
+        """Return the cells by `COLUMNS_WITH_PHOTO`. Empty text stands for null: a column of nulls stops a load."""
         cells = (cell if isinstance(cell, bool) else str(cell or "") for cell in self.cells())
-        return dict(zip(KEYS, cells, strict=True))
+        return dict(zip(COLUMNS_WITH_PHOTO, cells, strict=True))
 
-    def questions(self) -> Iterable[Asked]:
-        """Each once, whichever conversations it is in."""
-        return {its[:2]: its for turns in self.conversations for its in turns}.values()
+    def questions(self) -> Iterable[Turn]:
+        """Return each question once, whichever conversations it is in."""
+        return {(turn.question, turn.answer): turn for turns in self.conversations for turn in turns}.values()
 
-    def source_of(self, field: str) -> str | None:
-        return self.sources[LABEL_COLUMNS.index(field)]
-
-    def omitted(self, reason: str) -> "Omitted":
+    def omitted(self, reason: str) -> Omitted:
         return Omitted(self.photo, self.image, self.root, reason)
 
 
-class Omitted(NamedTuple):
-    photo: int
-    image: str
-    root: str
-    reason: str
-    """A cause, and after a colon its details."""
+class Part(NamedTuple):
+    """A batch of an export's photos."""
 
-
-def restored(row: Sequence[Any]) -> Item:
-    """From JSON, in which every tuple is a list."""
-    conversations = [[Asked(*its) for its in conversation] for conversation in row[15]] if row[15] else ()
-    return Item._make((*row[:5], Label._make(row[5]), *row[6:15], conversations, *row[16:]))
+    items: Sequence[Item]
+    left_out: Sequence[Omitted]
+    missing: Sequence[Omitted]
+    """The items whose files cannot be read."""
+    removed: Sequence[Omitted]
+    """The photos that an export of changes takes out of the earlier export."""

@@ -1,134 +1,228 @@
-"""Which photos an export can hold, each with its label and the texts that fit it."""
+"""Which photos an export can hold, each with its label, who gave each field of it, and the texts that fit it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from reviewer.export.exported_label import Resolved, resolve
+from reviewer.export.manifest import file_text
 from reviewer.export.options import ExportOptions
-from reviewer.export.rows import Asked, Item, Omitted
-from reviewer.export.stored_rows import Part
-from reviewer.labels import mentions, source_list
-from reviewer.labels.cells import LABEL_COLUMNS
-from reviewer.labels.diagnosis import contradicts
+from reviewer.export.rows import LABEL_COLUMNS, Item, Omitted, Part, Turn
+from reviewer.labels import canonical, mentions, source_list
+from reviewer.labels.diagnosis import contradicts, diagnosis, is_stale, main_problem
 from reviewer.labels.normalize import CANNOT_TELL
+from reviewer.messages import Message
 from reviewer.photos import scan
 from reviewer.photos.roots import Roots
-from reviewer.review import pseudonyms, questions
+from reviewer.review import initial_form, pseudonyms, questions
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import export_inputs
-from reviewer_db.records import Exchange, Label, Photo
+from reviewer_db.records import Act, Diagnosis, Exchange, Final, Label, Photo, Proposal
+
+_Conversations = Sequence[Sequence[questions.Question]]
+_CAPTION = LABEL_COLUMNS.index("caption")
+
+
+class _Outcome(NamedTuple):
+    """What follows from a photo's proposals and decisions. A caption is given as its place in the photo's captions."""
+
+    exclusion: str | None
+    """The reason why the photo stays out, if it does."""
+    final: Final
+    label: Label
+    fallback: bool
+    sources: tuple[str | None, ...]
+    reference_diagnosis: Diagnosis
+    replaced_diagnosis: Diagnosis | None
+    replaced_caption: str | None
 
 
 class Selector:
-    """The project as one transaction sees it."""
+    """Selects from the project as one transaction sees it."""
 
     def __init__(self, store: Store, conn: Connection, options: ExportOptions, *, needs_files: bool) -> None:
         self._store, self._conn, self._options, self._needs_files = store, conn, options, needs_files
         self.pseudonyms = pseudonyms.load(conn, name_experts=options.name_experts)
-        self.lineup, self.roots = self.pseudonyms.lineup(source_list.load(conn)), Roots(store, conn)
+        self.sources, self.roots = self.pseudonyms.lineup(source_list.load(conn)), Roots(store, conn)
         self.roots.names = self.pseudonyms.folder_names(self.roots.names)
-        self._sources = {source.id: source for source in self.lineup.sources}
+        self._source_by_id = {source.id: source for source in self.sources.sources}
         self._mentions = mentions.load(conn)
-        self._resolved = lru_cache(maxsize=32768)(self._resolve)
+        self._outcome = lru_cache(maxsize=32768)(self._derive_outcome)
+        self.labels: set[Label] = set()
+        """The different labels of the selected photos. Their captions are not text."""
         self.unusable: list[int] = []
         """Rejected and damaged photos, which keep no copy of theirs out."""
-        self.unfit: Counter[str] = Counter()
-        """Answers that stay out, by why."""
+        self.answers_left_out: Counter[str] = Counter()
 
     def select(self, batch: Mapping[int, Photo]) -> Part:
-        """Each photo within reach of the options, or the reason that it stays out."""
-        self.unusable += [id for id, its in batch.items() if its.condition == "broken"]
-        found = {
-            id: (resolved, captions)
-            for id, (its, captions) in export_inputs.of(self._conn, batch, self._sources).items()
-            if (resolved := self._resolved(its)).status != "awaiting review" or self._options.unreviewed
+        """Return each photo that the options admit as an item, or with the reason why it stays out."""
+        self.unusable += [id for id, photo in batch.items() if photo.condition == "broken"]
+        admitted = {
+            id: (outcome, captions)
+            for id, (inputs, captions) in export_inputs.of(self._conn, batch, self._source_by_id).items()
+            if (outcome := self._outcome(inputs)).final.status != "awaiting review" or self._options.unreviewed
         }
-        faults, asked = self._faults([batch[id] for id in found]), self._conversations(found)
+        faults, conversations = self._file_faults([batch[id] for id in admitted]), self._conversations(admitted)
         items, left_out, missing = list[Item](), list[Omitted](), list[Omitted]()
-        for id, (resolved, captions) in found.items():
+        for id, (outcome, captions) in admitted.items():
             photo, fault = batch[id], faults.get(id)
             keeps_row = fault and fault.startswith("missing") and not self._needs_files
-            if reason := resolved.against or (not keeps_row and fault):
+            if reason := outcome.exclusion or (not keeps_row and fault):
                 left_out.append(Omitted(id, photo.path, self.roots.names[photo.root], reason))
-                if resolved.status == "rejected":
+                if outcome.final.status == "rejected":
                     self.unusable.append(id)
             else:
-                items.append(self._item(photo, resolved, captions, asked.get(id, ())))
+                self.labels.add(outcome.label)
+                items.append(self._item(photo, outcome, captions, conversations.get(id, ())))
                 if fault:
                     missing.append(items[-1].omitted(fault))
         return Part(items, left_out, missing, [])
 
-    def _resolve(self, its: export_inputs.Grounds) -> Resolved:
-        return resolve(
-            self.lineup, export_inputs.read(self._conn, its), self.pseudonyms, fallbacks=self._options.fallbacks
+    def _derive_outcome(self, inputs: export_inputs.Grounds) -> _Outcome:
+        stored, read = export_inputs.read(self._conn, inputs), self.sources.vocabulary.read
+        proposals = canonical.of_photo(self.sources, stored.proposals)
+        basis = self.sources.basis(proposals)
+        form = initial_form.from_reference(proposals, basis)
+        final = stored.final or _unreviewed(form)
+        unchecked = proposals.get(basis.reference or 0) if final.status == "awaiting review" else None
+        label = read(final.label._replace(caption=None) if final.caption_state == "stale" else final.label)
+        acts = [
+            act._replace(
+                reviewer=self.pseudonyms.expert(act.reviewer), started=read(act.started), saved=read(act.saved)
+            )
+            for act in stored.acts
+        ]
+        order = (*(act.reference for act in acts), basis.reference, basis.captions, *proposals)
+        proposed = {self._source_by_id[id].versioned: proposals[id].label for id in order if id and id in proposals}
+        class_, started = diagnosis(label), (diagnosis(act.started) for act in acts if act.role != "caption")
+        rewritten = (act.started.caption for act in acts[::-1] if label.caption and act.saved.caption == label.caption)
+        return _Outcome(
+            exclusion=_exclusion(final, unchecked, fallbacks=self._options.fallbacks),
+            final=final,
+            label=label,
+            fallback=bool(unchecked and unchecked.fallback),
+            sources=tuple(_origin(field, label, acts, proposed) for field in LABEL_COLUMNS),
+            reference_diagnosis=diagnosis(form.label),
+            replaced_diagnosis=next((old for old in started if old.problem and contradicts(old, class_)), None),
+            replaced_caption=next((old for old in rewritten if old and old != label.caption), None),
         )
 
-    def _item(
-        self, photo: Photo, its: Resolved, captions: Sequence[str | None], asked: Sequence[Sequence[questions.Question]]
-    ) -> Item:
-        caption = captions[int(its.label.caption or 0)]
-        state = its.caption_state
-        sources = its.sources
-        if caption and self._caption_contradicts(caption, its):
-            caption, state = None, "contradicts"
-            sources = tuple(
-                None if field == "caption" else who for field, who in zip(LABEL_COLUMNS, sources, strict=True)
-            )
-        about = (photo.id, photo.path, self.roots.names[photo.root], photo.sha256, photo.split or "")
-        label = (Label._make((*its.label[:-1], caption)), its.status, its.examined, state, its.probable, its.fallback)
-        was = (its.was, captions[int(its.was_caption or 0)])
-        return Item._make((*about, *label, sources, None, *was, self._fitting(asked, its) if asked else (), ()))
+    def _item(self, photo: Photo, outcome: _Outcome, captions: Sequence[str | None], asked: _Conversations) -> Item:
+        caption, sources, final = captions[int(outcome.label.caption or 0)], outcome.sources, outcome.final
+        if is_contradicted := caption and self._caption_contradicts(caption, outcome):
+            sources = (*sources[:_CAPTION], None, *sources[_CAPTION + 1 :])
+        return Item(
+            photo=photo.id,
+            image=photo.path,
+            root=self.roots.names[photo.root],
+            sha256=photo.sha256,
+            split=photo.split or "",
+            label=outcome.label._replace(caption=None if is_contradicted else caption),
+            status=final.status,
+            examined=" ".join(final.examined),
+            caption_state="contradicts" if is_contradicted else final.caption_state,
+            probable=final.probable,
+            fallback=outcome.fallback,
+            sources=sources,
+            copy_group=None,
+            replaced_diagnosis=outcome.replaced_diagnosis,
+            replaced_caption=captions[int(outcome.replaced_caption or 0)],
+            conversations=self._fitting_turns(asked, outcome) if asked else (),
+        )
 
-    def _caption_contradicts(self, caption: str, resolved: Resolved) -> bool:
+    def _caption_contradicts(self, caption: str, outcome: _Outcome) -> bool:
         """Words never overrule an expert who wrote or kept the caption. "Cannot tell" confirms no named problem."""
-        if resolved.caption_state == "unconfirmed":
-            return bool(self._mentions.contradicting(caption, resolved.label))
-        is_untold = resolved.caption_state == "confirmed" and resolved.said.problem == CANNOT_TELL
-        return is_untold and bool(self._mentions.contradicting(caption, resolved.label._replace(crop=None)))
+        if outcome.final.caption_state == "unconfirmed":
+            return bool(self._mentions.contradicting(caption, outcome.label))
+        cannot_tell = outcome.final.caption_state == "confirmed" and main_problem(outcome.label) == CANNOT_TELL
+        return cannot_tell and bool(self._mentions.contradicting(caption, outcome.label._replace(crop=None)))
 
-    def _answer_contradicts(self, exchange: Exchange, label: Label) -> bool:
-        return not exchange.general and self._mentions.answer_contradicts(exchange.question, exchange.answer, label)
-
-    def _conversations(self, batch: Collection[int]) -> Mapping[int, Sequence[Sequence[questions.Question]]]:
-        if "questions" not in self.lineup.fields:
+    def _conversations(self, ids: Collection[int]) -> Mapping[int, _Conversations]:
+        if "questions" not in self.sources.fields:
             return {}
-        counted = questions.counted_decisions(self._conn, self.lineup, batch)
-        return questions.in_conversations(self._conn, self.lineup, batch, counted)
+        decisions = questions.counted_decisions(self._conn, self.sources, ids)
+        return questions.in_conversations(self._conn, self.sources, ids, decisions)
 
-    def _fitting(self, asked: Sequence[Sequence[questions.Question]], resolved: Resolved) -> list[list[Asked]]:
-        """An answer that records no diagnosis was written for the one that the photo came with."""
-        said, kept = resolved.said, defaultdict(list)
-        for place, question in ((place, its) for place, turns in enumerate(asked) for its in turns):
-            now = question.current()
-            state = str(question.state(said))
-            source = self._sources[question.source]
-            if state == "unconfirmed" and not now.written_for.problem and contradicts(resolved.machine, said):
-                state = "stale"
-            elif state == "unconfirmed" and source.kind == "model":
-                state = "unchecked from a model"
-            elif state == "unconfirmed" and self._answer_contradicts(now, resolved.label):
-                state = "contradicting"
-            if state in ("unconfirmed", "confirmed", "corrected"):
-                was = question.exchange.answer if now.answer != question.exchange.answer else None
-                kept[place].append(Asked(*now[:4], now.general, state, source.versioned, was))
-            else:
-                self.unfit[state] += 1
+    def _fitting_turns(self, conversations: _Conversations, outcome: _Outcome) -> list[list[Turn]]:
+        kept = defaultdict(list)
+        for number, conversation in enumerate(conversations):
+            for question in conversation:
+                now, original = question.current(), question.exchange.answer
+                if (state := self._state(question, now, outcome)) in ("unconfirmed", "confirmed", "corrected"):
+                    source = self._source_by_id[question.source].versioned
+                    replaced = original if now.answer != original else None
+                    turn = Turn(now.question, now.answer, now.options, now.task, now.general, state, source, replaced)
+                    kept[number].append(turn)
+                else:
+                    self.answers_left_out[state] += 1
         return list(kept.values())
 
-    def _faults(self, batch: Collection[Photo]) -> dict[int, str]:
+    def _state(self, question: questions.Question, now: Exchange, outcome: _Outcome) -> str:
+        """An answer that records no diagnosis was written for the one that the photo came with."""
+        if (state := question.state(class_ := diagnosis(outcome.label))) != "unconfirmed":
+            return state
+        if not now.written_for.problem and contradicts(outcome.reference_diagnosis, class_):
+            return "stale"
+        if self._source_by_id[question.source].kind == "model":
+            return "unchecked from a model"
+        if not now.general and self._mentions.answer_contradicts(now.question, now.answer, outcome.label):
+            return "contradicting"
+        return state
+
+    def _file_faults(self, batch: Collection[Photo]) -> dict[int, str]:
         """A file is read only where its size or time is not what it was when it was hashed."""
         files = self.roots.files(batch)
-        doubtful = [its for its in batch if its.condition == "ok" and not scan.is_as_it_was(its, files[its.id])]
-        found = scan.inspect_all(self._store, self.roots, doubtful) if doubtful else {}
+        sound = (photo for photo in batch if photo.condition == "ok")
+        touched = [photo for photo in sound if not scan.is_as_it_was(photo, files[photo.id])]
+        inspections = scan.inspect_all(self._store, self.roots, touched) if touched else {}
         faults = {}
         for photo in batch:
-            file = found.get(photo.id, photo)
+            file = inspections.get(photo.id, photo)
             if file.condition in ("broken", "missing"):
-                faults[photo.id] = f"{'damaged' if file.condition == 'broken' else 'missing'}: {file.fault}"
+                details = file_text(Message.from_stored(str(file.fault)))
+                faults[photo.id] = f"{'damaged' if file.condition == 'broken' else 'missing'}: {details}"
             elif file.condition == "unchecked":
                 faults[photo.id] = "unchecked: it was imported while this export ran"
             elif not file.stamp:
                 faults[photo.id] = "changed: the file is not the one that was labelled"
         return faults
+
+
+def _unreviewed(form: initial_form.Start) -> Final:
+    if not form.label.caption:
+        return Final(0, "awaiting review", form.label)
+    stale = is_stale(form.label, form.caption_for)
+    return Final(0, "awaiting review", form.label, caption_state="stale" if stale else "unconfirmed")
+
+
+def _exclusion(final: Final, unchecked: Proposal | None, *, fallbacks: bool) -> str | None:
+    if final.status == "rejected":
+        return f"rejected: {final.reason}"
+    if final.status == "disputed":
+        return "disputed: the experts differ"
+    if unchecked and unchecked.fallback and not fallbacks:
+        return "vendor fallback: no expert has checked it"
+    if unchecked and initial_form.lacks_consensus(unchecked):
+        return "no consensus: the council gives no diagnosis, and nor has an expert"
+    is_labelled = any(getattr(final.label, field) for field in LABEL_COLUMNS)
+    return None if is_labelled else "unlabelled: neither the reference nor an expert gives a label"
+
+
+def _origin(field: str, label: Label, acts: Sequence[Act], proposed: Mapping[str, Label]) -> str | None:
+    """Say who or what gave a field. `proposed` is by source, and begins with the one that the review started from."""
+    if not (value := getattr(label, field)):
+        return None
+    confirming = [act for act in acts if field in act.examined and getattr(act.saved, field) == value]
+    if giving := [act for act in confirming if getattr(act.started, field) != value]:
+        maker = f"given by {_experts(giving)}"
+        confirming = [act for act in confirming if act not in giving]
+    else:
+        # A council's votes can come to something else after a merge of names than they did on the expert's screen.
+        matches = [source for source, theirs in proposed.items() if getattr(theirs, field) == value]
+        maker = next(iter(matches or proposed), "unknown")
+    return f"{maker}, confirmed by {_experts(confirming)}" if confirming else maker
+
+
+def _experts(acts: Iterable[Act]) -> str:
+    return " and ".join(dict.fromkeys(act.reviewer for act in acts))

@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 
-from reviewer.export import pipeline
-from reviewer.export.options import ExportOptions
-from reviewer.export.pipeline import Exported, Target
+from reviewer.export import history, licences, pipeline
+from reviewer.export.formats import FORMATS as FORMATS
+from reviewer.export.manifest import THIN as THIN
+from reviewer.export.options import INCLUDES as INCLUDES
+from reviewer.export.options import ExportOptions as ExportOptions
+from reviewer.export.options import read_shares as read_shares
+from reviewer.export.output_folder import Target as Target
+from reviewer.export.pipeline import Exported as Exported
 from reviewer.jobs.progress import Progress
+from reviewer.messages import Message
+from reviewer.results import Table
 from reviewer.services.project import Job, ProjectHandle
+from reviewer_db.queries import photos
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,8 @@ class Export(Job[Exported]):
     dry_run: bool = False
 
     def run(self, project: ProjectHandle, progress: Progress) -> Exported:
-        return pipeline.export(project.store, self.target, self.options, progress, redraw=self.redraw, dry=self.dry_run)
+        store = project.store
+        return pipeline.export(store, self.target, self.options, progress, redraw=self.redraw, dry_run=self.dry_run)
 
 
 @dataclass(frozen=True)
@@ -32,3 +41,45 @@ class Remake(Job[Exported]):
 
     def run(self, project: ProjectHandle, progress: Progress) -> Exported:
         return pipeline.remake(project.store, self.export, self.target, progress)
+
+
+def preview(project: ProjectHandle, progress: Progress, *, options: ExportOptions, redraw: bool) -> pipeline.Preview:
+    return pipeline.preview(project.store, options, progress, redraw=redraw)
+
+
+def count_photos(project: ProjectHandle, *, only_unchecked: bool = False) -> int:
+    """Return how many photos an export has to plan, or has to check first."""
+    with project.store.read() as conn:
+        counts = photos.count_by_condition(conn)
+    return counts.get("unchecked", 0) if only_unchecked else sum(counts.values())
+
+
+def list_exports(project: ProjectHandle) -> list[history.PastExport]:
+    with project.store.read() as conn:
+        return history.load(conn)
+
+
+def default_options(project: ProjectHandle) -> ExportOptions:
+    """Return options with the shares, seed and group that the next export takes over."""
+    return history.complete_options(ExportOptions("csv"), list_exports(project))[0]
+
+
+def exports_table(project: ProjectHandle) -> Table:
+    def row(export: history.PastExport) -> tuple[object, ...]:
+        manifest, options, at = export.manifest, export.manifest.options, export.at.replace(microsecond=0)
+        return export.number, at, options.format, options.include, manifest.photos, export.folder, manifest.id
+
+    return Table(("number", "at", "format", "include", "photos", "folder", "id"), map(row, list_exports(project)))
+
+
+def list_licences(project: ProjectHandle) -> list[licences.Licence]:
+    with project.store.read() as conn:
+        return licences.of_project(project.store, conn)
+
+
+def licences_table(project: ProjectHandle) -> Table:
+    return Table(licences.COLUMNS, (list(licence.without_text().values()) for licence in list_licences(project)))
+
+
+def set_licence(project: ProjectHandle, name: str, licence: str) -> Message:
+    return licences.state(project.store, name, licence)

@@ -1,19 +1,29 @@
 """The project's contents as tables, which become DataFrames in Python and CSV on the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from reviewer.export.tables import labels as builders
-from reviewer.export.tables import question_rows
+from reviewer.export.tables import labels as label_rows
 from reviewer.export.tables import queue as queue_rows
 from reviewer.export.tables.queue import ORDERS as ORDERS
 from reviewer.export.tables.safe_csv import write_csv as write_csv
 from reviewer.importing import skipped_rows
 from reviewer.jobs.progress import Progress, silent
+from reviewer.labels import merge_suggestions, vocabulary
+from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
+from reviewer.labels.merge_suggestions import Name, Suggestion, suggestions
 from reviewer.ranking import filters
 from reviewer.ranking.filters import STATUSES as STATUSES
 from reviewer.results import LeftOut, Table
+from reviewer.review import visible_columns
+from reviewer.review.name_changes import describe, undoable
+from reviewer.review.pseudonyms import Pseudonym
+from reviewer.review.pseudonyms import load as load_pseudonyms
 from reviewer.services.project import ProjectHandle
+from reviewer_db import Connection
+from reviewer_db.queries import replies as reply_queries
+from reviewer_db.queries import users as user_queries
+from reviewer_db.records import User
 
 
 @dataclass(frozen=True)
@@ -29,12 +39,15 @@ class QueueQuery:
 
 
 def labels(project: ProjectHandle, source: str | None, *, questions: bool) -> Table:
-    build = question_rows.table if questions else builders.labels
-    return project.table(lambda conn: build(project.store, conn, source))
+    if questions:
+        return project.table(lambda conn: label_rows.questions_and_answers(project.store, conn, source))
+    if source is None:
+        return project.table(lambda conn: label_rows.finals(project.store, conn))
+    return project.table(lambda conn: label_rows.proposals(project.store, conn, source))
 
 
 def decisions(project: ProjectHandle) -> Table:
-    return project.table(lambda conn: builders.standing_decisions(project.store, conn))
+    return project.table(lambda conn: label_rows.standing_decisions(project.store, conn))
 
 
 def queue(project: ProjectHandle, query: QueueQuery, progress: Progress = silent) -> Table:
@@ -57,32 +70,44 @@ def problems(project: ProjectHandle, limit: int | None = None) -> Table:
 
 
 def pseudonyms(project: ProjectHandle) -> Table:
-    return project.table(builders.pseudonyms)
+    return _listing(project, Pseudonym._fields, lambda conn: load_pseudonyms(conn).listed())
 
 
 def columns(project: ProjectHandle) -> Table:
-    return project.table(builders.columns)
+    return _listing(project, visible_columns.Column._fields, visible_columns.list_all)
 
 
 def names(project: ProjectHandle) -> Table:
-    return project.table(builders.names)
+    return _listing(project, Name._fields, merge_suggestions.names)
 
 
 def name_suggestions(project: ProjectHandle) -> Table:
-    return project.table(builders.name_suggestions)
+    return _listing(project, Suggestion._fields, lambda conn: suggestions(conn, merge_suggestions.names(conn)))
 
 
 def name_changes(project: ProjectHandle) -> Table:
-    return project.table(builders.name_changes)
+    """Return the changes that stand, the earliest first."""
+    with project.store.read() as conn:
+        rows = [(change.seq, change.action, describe(change)) for change in undoable(vocabulary.load(conn))]
+    return Table(("number", "action", "change"), iter(rows), ["change"])
 
 
 def users(project: ProjectHandle) -> Table:
-    return project.table(builders.users)
+    return _listing(project, User._fields, user_queries.list_all)
 
 
 def replies(project: ProjectHandle) -> Table:
-    return project.table(builders.replies)
+    return _listing(project, reply_queries.LISTING, reply_queries.list_all)
 
 
 def descriptions(project: ProjectHandle) -> Table:
-    return project.table(builders.descriptions)
+    with project.store.read() as conn:
+        known, parts = Descriptions(conn), (*PARTS, GENERAL)
+        rows = [(*class_, *map(words(known.of(class_)).get, parts)) for class_ in known.classes(conn)]
+    return Table(("crop", "problem", *parts), iter(rows))
+
+
+def _listing(
+    project: ProjectHandle, columns: Sequence[str], rows: Callable[[Connection], Iterable[Sequence[object]]]
+) -> Table:
+    return project.table(lambda conn: Table(columns, iter(rows(conn))))

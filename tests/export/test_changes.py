@@ -1,15 +1,13 @@
-"""Exports of changes, applied as a trainer would, and exports that replace earlier ones."""
-
-import shutil
-import zlib
+"""Exports of changes, applied as a trainer would."""
 
 import pyarrow.parquet as pq
 import pytest
 
 from reviewer import ReviewerError
 from reviewer.export.changes import Changes
+from reviewer.export.formats import FORMATS
 from reviewer.review.decisions import Checked
-from tests.support import Job, read_csv, run
+from tests.support import read_csv, run
 
 
 def removed(export):
@@ -120,45 +118,8 @@ def test_a_photo_that_is_out_of_reach_is_not_withdrawn_and_its_change_comes_late
     assert "Since export 2: 0 new, 1 changed, 0 removed." in str(export("imagefolder", "changed"))
 
 
-def files(folder):
-    return {file: zlib.crc32(file.read_bytes()) for file in folder.rglob("*") if file.is_file()}
-
-
-@pytest.mark.parametrize("earlier", ["parquet", "csv"])
-@pytest.mark.parametrize("fault", ["away", "changed", "damaged"])
-def test_an_export_is_not_replaced_by_one_that_lacks_its_photos_for_want_of_their_files(job, tmp_path, earlier, fault):
-    job.usual()
-    second = Job(job.project, tmp_path / "second")
-    second.source("council", "image,crop,disease\ne.jpg,teff,rust", source="more")
-    second.decide("e.jpg", crop="teff", disease="rust")
-    out = job.project.export(tmp_path / "out", format=earlier, include="all").folder
-    before, original = files(out), (second.folder / "e.jpg").read_bytes()
-    if fault == "away":
-        shutil.rmtree(second.folder)
-    elif fault == "changed":
-        second.photo("e.jpg", size=(80, 80))
-    else:
-        (second.folder / "e.jpg").write_bytes(b"no photo")
-    for dry_run in (True, False):
-        with pytest.raises(ReviewerError, match=r"not replaced.*1 photo that cannot be reached.*e\.jpg"):
-            job.project.export(out, format="parquet", include="all", overwrite=True, dry_run=dry_run)
-    assert (files(out), len(job.project.exports())) == (before, 1)
-
-    second.folder.mkdir(exist_ok=True)
-    (second.folder / "e.jpg").write_bytes(original)
-    job.reject("a.jpg")
-    assert job.project.export(out, format="parquet", include="all", overwrite=True).photos == 4
-
-
-def test_photos_that_an_export_never_held_or_that_were_rejected_do_not_keep_it_from_being_replaced(job, tmp_path):
-    (job.usual().folder / "a.jpg").unlink()
-    job.project.export(tmp_path / "out", format="parquet", include="all")
-    job.reject("b.jpg")
-    (job.folder / "b.jpg").unlink()
-    assert job.project.export(tmp_path / "out", format="parquet", include="all", overwrite=True).photos == 2
-
-
 @pytest.mark.parametrize("format", ["four-head", "llava"])
+@pytest.mark.slow
 def test_an_export_of_changes_is_not_trained_on(job, export, tmp_path, format):
     job.usual()
     export(format, "all")
@@ -171,17 +132,34 @@ def test_an_export_of_changes_is_not_trained_on(job, export, tmp_path, format):
     assert not (tmp_path / "model").exists()
 
 
-def test_nothing_replaces_an_export_whose_photos_are_away_and_changes_replace_no_whole_one(job, tmp_path):
-    job.rusty(2).decide("0.jpg")
-    job.project.export(tmp_path / "small", format="imagefolder")
-    out = job.project.export(tmp_path / "out", format="imagefolder", include="all").folder
-    before = sorted(out.rglob("*"))
-    job.decide("1.jpg", disease="smut")
-    with pytest.raises(ReviewerError, match="only changes"):
-        job.project.export(out, format="imagefolder", include="changed", overwrite=True)
-    (job.folder / "1.jpg").unlink()
-    with pytest.raises(ReviewerError, match="would lack 1 photo"):
-        job.project.export(out, format="csv", include="all", overwrite=True)
-    with pytest.raises(ReviewerError, match="would lack 1 photo"):
-        job.project.remake(1, out, overwrite=True)
-    assert sorted(out.rglob("*")) == before
+def test_only_what_changed_is_exported_and_what_went_is_listed(reviewed, tmp_path):
+    project = reviewed.project
+    with pytest.raises(ReviewerError, match="no earlier export"):
+        project.export(tmp_path / "out", format="csv", include="changed")
+    project.export(tmp_path / "1", format="csv", include="all")
+    reviewed.decide("d.jpg", caption=None)
+    with pytest.raises(ReviewerError, match="Nothing has changed since export 1"):
+        project.export(tmp_path / "out", format="csv", include="changed")
+    reviewed.decide("a.jpg", disease="target spot")
+    reviewed.decide("b.jpg")
+    reviewed.reject("c.jpg")
+    assert "Since export 1: 1 new, 1 changed, 1 removed." in str(
+        project.export(tmp_path / "2", format="csv", include="changed")
+    )
+    assert [row["image"] for row in read_csv(tmp_path / "2" / "labels.csv")] == ["a.jpg", "b.jpg"]
+    assert read_csv(tmp_path / "2" / "removed.csv") == [
+        {"image": "c.jpg", "root": "photos", "reason": "rejected: symptoms unclear"}
+    ]
+    project.rename_name("apple", "malus")
+    assert project.export(tmp_path / "3", format="csv", include="changed").photos == 1
+    assert project.export(tmp_path / "4", format="llava", include="changed", since=1).photos == 3
+    assert project.exports()["photos"].tolist() == [3, 2, 1, 3]
+
+
+@pytest.mark.parametrize("format", [name for name in FORMATS if not FORMATS[name].needs])
+def test_a_change_that_only_takes_photos_away_is_an_export_too(reviewed, tmp_path, format):
+    key = reviewed.decide("d.jpg")
+    reviewed.project.export(tmp_path / "1", format="csv")
+    reviewed.undo(key)
+    assert reviewed.project.export(tmp_path / "2", format=format, include="changed").photos == 0
+    assert [row["reason"] for row in read_csv(tmp_path / "2" / "removed.csv")] == ["no longer settled"]

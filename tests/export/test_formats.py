@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.export.formats import FORMATS, shards
+from reviewer.export.formats import FORMATS, parquet
 from tests.support import read_csv, unavailable
 
 FIELDS = ["crop", "disease", "pest", "caption", "further", "stage", "severity"]
@@ -19,6 +19,7 @@ def rows(table, fields):
 
 
 @pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.slow
 def test_every_format_loads_from_its_folder_alone(varied, tmp_path, load, format):
     varied.project.export(tmp_path / "out", format=format)
     loaded = load(tmp_path / "out")
@@ -60,6 +61,7 @@ def test_a_file_of_questions_alone_comes_back_with_its_diagnoses_and_questions(v
     assert len(asked) == (text.count("\n") - 1 if format == "leafbench" else len(json.loads(text)))
 
 
+@pytest.mark.slow
 def test_a_table_loads_though_a_column_is_empty_for_its_first_ten_thousand_rows(job, tmp_path, load):
     job.project.import_labels(job.many(10_050))
     job.sheet("image,pest\ncouncil/10049.jpg,aphids")
@@ -69,9 +71,12 @@ def test_a_table_loads_though_a_column_is_empty_for_its_first_ten_thousand_rows(
 
 
 @pytest.mark.parametrize("format", ["parquet", "cddm", "trl-sft", "imagefolder", "llava"])
+@pytest.mark.slow
 def test_splits_with_other_names_come_back_in_one_source(job, tmp_path, format):
     splits = ["train", "test", "holdout", "test-ood"]
-    job.source("council", "image,split,crop,disease\n" + "".join(f"{its}.jpg,{its},maize,rust\n" for its in splits))
+    job.source(
+        "council", "image,split,crop,disease\n" + "".join(f"{split}.jpg,{split},maize,rust\n" for split in splits)
+    )
     job.project.export(tmp_path / "out", format=format, include="all")
     with reviewer.open(tmp_path / "again") as again:
         again.import_labels(tmp_path / "out")
@@ -84,9 +89,9 @@ def exported(job, tmp_path, format):
 
 
 def test_llava_rows_have_one_marker_first_and_alternate_from_human(varied, tmp_path):
-    found = exported(varied, tmp_path, "llava")
-    assert len({row["id"] for row in found}) == len(found) == 12
-    for row in found:
+    conversations = exported(varied, tmp_path, "llava")
+    assert len({row["id"] for row in conversations}) == len(conversations) == 12
+    for row in conversations:
         turns = row["conversations"]
         assert [turn["from"] for turn in turns] == ["human", "gpt"] * (len(turns) // 2)
         assert turns[0]["value"].startswith("<image>\n")
@@ -102,20 +107,21 @@ def test_qwen_vl_rows_name_their_photo_between_tags(varied, tmp_path):
 
 
 def test_llama_factory_rows_fit_their_dataset_info(varied, tmp_path):
-    found = exported(varied, tmp_path, "llama-factory")
+    conversations = exported(varied, tmp_path, "llama-factory")
     info = json.loads((tmp_path / "llama-factory" / "dataset_info.json").read_text())
-    assert {name: (its["file_name"], its["formatting"]) for name, its in info.items()} == {
+    assert {name: (entry["file_name"], entry["formatting"]) for name, entry in info.items()} == {
         "train": ("train.json", "sharegpt"),
         "test": ("test.json", "sharegpt"),
     }
     columns, tags = info["train"]["columns"], info["train"]["tags"]
-    for row in found:
+    for row in conversations:
         turns, [image] = row[columns["messages"]], row[columns["images"]]
         assert [turn[tags["role_tag"]] for turn in turns] == [tags["user_tag"], tags["assistant_tag"]]
         assert "".join(turn[tags["content_tag"]] for turn in turns).count("<image>") == 1
         assert (tmp_path / "llama-factory" / image).is_file()
 
 
+@pytest.mark.slow
 def test_cddm_rows_have_the_hubs_columns_and_a_placeholder_for_their_photo(varied, tmp_path, load):
     varied.project.export(tmp_path / "out", format="cddm")
     train = load(tmp_path / "out")["train"]
@@ -127,15 +133,16 @@ def test_cddm_rows_have_the_hubs_columns_and_a_placeholder_for_their_photo(varie
     }
 
 
+@pytest.mark.slow
 def test_parquet_is_cut_into_shards_that_load_as_one(varied, tmp_path, monkeypatch):
     import datasets
 
-    monkeypatch.setattr(shards, "_HELD_BYTES", 100)
-    monkeypatch.setattr(shards, "_SHARD_BYTES", 100)
+    monkeypatch.setattr(parquet, "_HELD_BYTES", 100)
+    monkeypatch.setattr(parquet, "_SHARD_BYTES", 100)
     varied.project.export(tmp_path / "out", format="parquet")
     assert (tmp_path / "out" / "data" / "train-00002-of-00003.parquet").is_file()
     loaded = datasets.load_dataset("parquet", data_dir=str(tmp_path / "out"), cache_dir=str(tmp_path / "hf"))
-    assert {split: list(its["source_path"]) for split, its in loaded.items()} == {
+    assert {split: list(table["source_path"]) for split, table in loaded.items()} == {
         "train": ["a.jpg", "b.jpg", "c.jpg"],
         "test": ["d.jpg", "e.jpg"],
     }
@@ -155,9 +162,9 @@ def test_trl_trains_on_the_answers_and_on_nothing_else(varied, tmp_path, load, p
     from trl.trainer.sft_trainer import DataCollatorForVisionLanguageModeling
 
     varied.project.export(tmp_path / "out", format="trl-sft")
-    found = list(load(tmp_path / "out")["train"])
-    answers = [row["completion"][0]["content"][0]["text"] for row in found]
-    batch = DataCollatorForVisionLanguageModeling(processor, completion_only_loss=True)(found)
+    examples = list(load(tmp_path / "out")["train"])
+    answers = [row["completion"][0]["content"][0]["text"] for row in examples]
+    batch = DataCollatorForVisionLanguageModeling(processor, completion_only_loss=True)(examples)
     assert batch["pixel_values"].shape[:2] == (12, 1)
     targets = [processor.decode(labels[labels != -100], skip_special_tokens=True).strip() for labels in batch["labels"]]
     assert targets == answers
@@ -183,15 +190,18 @@ def four_heads(folder, loaded):
         head: json.loads((folder / f"{head}_vocab.json").read_text())
         for head in ("crop", "category", "disease", "pest")
     }
-    names = {head: {index: name for name, index in its.items()} | {-100: None} for head, its in vocabularies.items()}
-    found = {
-        row["source_path"]: tuple(names[head][row[f"{head}_id"]] for head in names)
-        for its in loaded.values()
-        for row in its
+    names = {
+        head: {index: name for name, index in vocab.items()} | {-100: None} for head, vocab in vocabularies.items()
     }
-    return vocabularies, found
+    decoded = {
+        row["source_path"]: tuple(names[head][row[f"{head}_id"]] for head in names)
+        for split in loaded.values()
+        for row in split
+    }
+    return vocabularies, decoded
 
 
+@pytest.mark.slow
 def test_four_heads_have_indices_that_torch_ignores_where_a_field_is_unknown(job, tmp_path, load):
     import torch
 
@@ -209,8 +219,8 @@ def test_four_heads_have_indices_that_torch_ignores_where_a_field_is_unknown(job
     )
     job.project.export(tmp_path / "out", format="four-head", include="all")
     loaded = load(tmp_path / "out")
-    vocabularies, found = four_heads(tmp_path / "out", loaded)
-    assert found == {
+    vocabularies, decoded = four_heads(tmp_path / "out", loaded)
+    assert decoded == {
         "a.jpg": ("tomato", "disease", "early blight", None),
         "b.jpg": ("tomato", "pest/weed", None, "spider mites"),
         "c.jpg": ("maize", "healthy", "healthy", None),
@@ -237,13 +247,13 @@ def test_four_heads_keep_a_published_models_indices_and_add_new_names_last(varie
     varied.project.rename_name("ዋግ", "teff rust")
     varied.project.export(tmp_path / "second", format="four-head")
     first, _ = four_heads(tmp_path / "first", {})
-    second, found = four_heads(tmp_path / "second", load(tmp_path / "second"))
-    for head, its in first.items():
+    second, decoded = four_heads(tmp_path / "second", load(tmp_path / "second"))
+    for head, vocabulary in first.items():
         published = json.loads((data / "digigreen" / f"{head}_vocab.json").read_text())
-        assert published.items() <= its.items()
+        assert published.items() <= vocabulary.items()
     assert second["disease"]["teff rust"] == first["disease"]["ዋግ"]
     assert second["disease"]["aaa rot"] == len(first["disease"])
-    assert found["e.jpg"][2] == "teff rust"
+    assert decoded["e.jpg"][2] == "teff rust"
 
 
 def test_plantdoc_comes_back_whole_from_parquet(project, data, tmp_path):

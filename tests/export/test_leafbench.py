@@ -27,11 +27,11 @@ def teff(job):
     job.source(
         "council",
         "image,split,crop,disease\n"
-        + "".join(f"{n}.jpg,test,teff,{its}\n" for n, its in enumerate([*problems, "rust"])),
+        + "".join(f"{n}.jpg,test,teff,{problem}\n" for n, problem in enumerate([*problems, "rust"])),
     )
     job.sheet(
         "image,crop,disease,severity\n"
-        + "".join(f"{n}.jpg,teff,{its},{['mild', 'severe', '', ''][n % 4]}\n" for n, its in enumerate(problems))
+        + "".join(f"{n}.jpg,teff,{name},{['mild', 'severe', '', ''][n % 4]}\n" for n, name in enumerate(problems))
     )
     return job
 
@@ -47,7 +47,7 @@ def test_all_nine_tasks_have_one_right_answer_and_balanced_letters(teff, tmp_pat
             assert right == ("Yes" if own in row["question"] else "No")
         else:
             rights[row["task"], photo["disease"]].add(right)
-    assert {task: its for (task, disease), its in rights.items() if disease == "rust"} == {
+    assert {task: answers for (task, disease), answers in rights.items() if disease == "rust"} == {
         "HDC": {"No"},
         "CSI": {"Teff"},
         "DI": {"Rust"},
@@ -60,8 +60,8 @@ def test_all_nine_tasks_have_one_right_answer_and_balanced_letters(teff, tmp_pat
     assert (rights["HDC", "healthy"], rights["LI", "streak"]) == ({"Yes"}, {"Streaks or long lesions"})
     assert len(letters) == 9
     rusty = [options for _, photo, options, _ in questions(tmp_path / "out") if photo["disease"] == "rust"]
-    assert {"Red dust", "Uredo eragrostidis", "Oomycete"}.isdisjoint(its for options in rusty for its in options)
-    assert all(len(its) > 1 and max(its.values()) - min(its.values()) <= 1 for its in letters.values())
+    assert {"Red dust", "Uredo eragrostidis", "Oomycete"}.isdisjoint(text for options in rusty for text in options)
+    assert all(len(tally) > 1 and max(tally.values()) - min(tally.values()) <= 1 for tally in letters.values())
     assert (
         "Task PC needs a single problem with one pathogen type in the vocabulary, and so omits 12 photos: teff, smudge."
         in str(made)
@@ -83,6 +83,6 @@ def test_distractors_are_what_experts_confused_then_the_crops_own_and_never_anot
 def test_a_task_whose_facts_are_missing_is_left_out_and_reported(job, tmp_path):
     job.source("council", "image,split,crop,disease\na.jpg,test,teff,smudge")
     job.decide("a.jpg")
-    told = str(job.project.export(tmp_path / "out", format="leafbench"))
+    summary = str(job.project.export(tmp_path / "out", format="leafbench"))
     assert {row["task"] for row, *_ in questions(tmp_path / "out")} == {"HDC", "CSI", "DI"}
-    assert all(f"Task {task} is left out" in told for task in ("PC", "SNC", "SI", "LI", "LSD", "DSC"))
+    assert all(f"Task {task} is left out" in summary for task in ("PC", "SNC", "SI", "LI", "LSD", "DSC"))

@@ -57,6 +57,7 @@ def test_no_file_of_any_format_names_a_person_or_a_path(team, tmp_path):
     assert "same as the first time" in str(team.project.remake(2, tmp_path / "again"))
 
 
+@pytest.mark.slow
 def test_a_lead_can_ask_for_names_each_time_and_can_see_who_is_who(team, tmp_path):
     assert run(team.project.folder, "export", tmp_path / "named", "--format", "csv", "--name-experts").returncode == 0
     team.project.export(tmp_path / "next", format="csv")
@@ -82,12 +83,13 @@ def test_a_pseudonym_survives_newcomers_and_a_restore(team, tmp_path):
     assert people == {"expert-1": 1, "expert-2": 0, "expert-3": 0}
 
 
-def test_a_pseudonym_is_no_change(team, tmp_path):
+def test_pseudonyms_do_not_make_a_photo_count_as_changed(team, tmp_path):
     team.project.export(tmp_path / "named", format="csv", name_experts=True)
     with pytest.raises(ReviewerError, match="Nothing has changed"):
         team.project.export(tmp_path / "changed", format="csv", include="changed")
 
 
+@pytest.mark.slow
 def test_a_report_names_people_only_when_asked(team, tmp_path):
     team.source("votes", "image,member,crop,disease\na.jpg,Bodil,teff,rust\na.jpg,cy@example.org,teff,rust")
     for flags, is_named in (((), False), (("--name-experts",), True)):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import reviewer
 from reviewer import ReviewerError
-from reviewer.export import split_assignment
+from reviewer.export.splits import SplitArrays
 from tests.support import Job, read_csv
 
 
@@ -53,9 +53,9 @@ def test_new_splits_are_stratified_and_kept_as_the_project_grows(job, tmp_path):
 
 def test_many_small_classes_still_fill_every_split(job, tmp_path):
     add(job, {f"rot {letter}": 2 for letter in "abcdefghijklmnopqrst"})
-    found = splits(job, tmp_path / "out")
-    assert Counter(found.values()) == {"train": 32, "validation": 4, "test": 4}
-    assert len({path[:-5] for path, split in found.items() if split == "train"}) == 20
+    by_image = splits(job, tmp_path / "out")
+    assert Counter(by_image.values()) == {"train": 32, "validation": 4, "test": 4}
+    assert len({path[:-5] for path, split in by_image.items() if split == "train"}) == 20
 
 
 def test_new_splits_take_the_projects_spelling(job, tmp_path):
@@ -91,10 +91,10 @@ def test_a_group_stays_in_one_split_also_when_it_grows(job, tmp_path):
     job.source(
         "council", "image,crop,disease,Farm ID\n" + "".join(f"late{n}.jpg,maize,rust,Farm {n}\n" for n in range(20))
     )
-    found = defaultdict(set)
+    by_farm = defaultdict(set)
     for path, split in splits(job, tmp_path / "out").items():
-        found[int("".join(filter(str.isdigit, path))) % 20].add(split)
-    assert Counter(map(tuple, found.values())) == {("train",): 16, ("validation",): 2, ("test",): 2}
+        by_farm[int("".join(filter(str.isdigit, path))) % 20].add(split)
+    assert Counter(map(tuple, by_farm.values())) == {("train",): 16, ("validation",): 2, ("test",): 2}
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_group_stays_in_one_split_also_when_it_grows(job, tmp_path):
         ({"shares": "80/20"}, "not three shares"),
         ({"shares": "80/30/-10"}, "not three shares"),
         ({"shares": "nan/0/0"}, "not three shares"),
-        ({"since": 1}, "goes with --include changed"),
+        ({"since": 1}, 'since goes with include="changed"'),
     ],
 )
 def test_wrong_options_are_refused_and_draw_nothing(job, tmp_path, options, message):
@@ -141,7 +141,7 @@ def test_no_known_pair_of_plantdoc_that_was_found_lies_across_splits(project, da
     assert all("/train/" in row["image"] for row in read_csv(tmp_path / "out" / "left_out.csv"))
 
 
-def test_test_can_be_kept_to_settled_labels(reviewed, tmp_path):
+def test_the_test_split_can_be_limited_to_settled_labels(reviewed, tmp_path):
     reviewed.source("council", "image,split,crop,disease\ne.jpg,train,maize,rust")
     assert splits(reviewed, tmp_path / "out", settled_test=True) == {
         "a.jpg": "train",
@@ -152,14 +152,14 @@ def test_test_can_be_kept_to_settled_labels(reviewed, tmp_path):
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.tuples(*(st.integers(0, most) for most in (3, 5, 5, 3))), min_size=1, max_size=40))
-def test_whatever_the_photos_splits_are_kept_and_no_copy_leaks(photos):
-    split, copy, group, kind = (np.array([0, *its], np.int32) for its in zip(*photos, strict=True))
-    layout = split_assignment.Layout.of(np.array([its and list(copy).index(its) for its in copy]))
-    layout.split, layout.kind = split.copy(), kind
-    layout.group = np.array([its and list(group).index(its) for its in group])
-    split_assignment.draw(layout, (kind > 0) & (split == 0), (60, 20, 20))
-    kept = (kind > 0) & (split_assignment.leaks(layout) == 0)
-    assert (layout.split[split > 0] == split[split > 0]).all()
-    assert layout.split[kind > 0].all()
-    assert all(len(set(layout.split[kept & (copy == its)])) <= 1 for its in range(1, 6))
-    assert kept[(kind > 0) & (split == 0)].all()
+def test_any_draw_keeps_existing_splits_and_leaks_no_copy(photos):
+    split, copy, group, class_id = (np.array([0, *column], np.int32) for column in zip(*photos, strict=True))
+    arrays = SplitArrays(np.array([number and list(copy).index(number) for number in copy]))
+    arrays.split, arrays.class_id = split.copy(), class_id
+    arrays.group = np.array([number and list(group).index(number) for number in group])
+    arrays.draw((class_id > 0) & (split == 0), (60, 20, 20))
+    kept = (class_id > 0) & (arrays.leaks() == 0)
+    assert (arrays.split[split > 0] == split[split > 0]).all()
+    assert arrays.split[class_id > 0].all()
+    assert all(len(set(arrays.split[kept & (copy == number)])) <= 1 for number in range(1, 6))
+    assert kept[(class_id > 0) & (split == 0)].all()

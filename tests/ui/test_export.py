@@ -40,19 +40,21 @@ def test_the_page_shows_what_an_export_will_hold_and_then_writes_that(job, app, 
     page.get_by_label("Licence of photos").fill("CC-BY-4.0")
     page.get_by_role("button", name="Save licences").click()
     expect(page.locator("#records")).to_contain_text("2 not known")
+    expect(page.locator("#records")).to_contain_text("Exports now give the licence of photos as CC-BY-4.0.")
     page.get_by_label("LLaVA").check()
     page.get_by_label("New folder").fill(str(tmp_path / "out"))
     go.click()
     expect(page.locator("#exported")).to_contain_text("4 photos: 1 train, 3 test")
+    assert job.project.jobs()[["kind", "state"]].to_numpy().tolist()[-1] == ["export", "finished"]
     assert json.loads((tmp_path / "out" / "manifest.json").read_text())["licences"][0]["licence"] == "CC-BY-4.0"
 
     job.decide("c.jpg", disease="rust")
     page.get_by_label("Changed since an export").check()
     expect(preview).to_contain_text("Since export 1: 0 new, 1 changed, 0 removed")
     go.click()
-    expect(page.locator("#exported")).to_contain_text("never overwrites")
+    expect(page.locator("#exported")).to_contain_text("tick “Replace an earlier export in the folder”")
     page.get_by_label("New folder").fill(str(tmp_path / "again"))
-    page.get_by_text("Earlier exports", exact=False).last.click()
+    page.get_by_role("heading", name="Earlier exports").click()
     page.get_by_role("button", name="Make again").click()
     expect(page.locator("#exported")).to_contain_text("byte for byte")
     assert read_csv(tmp_path / "again" / "labels.csv") == read_csv(tmp_path / "out" / "labels.csv")
@@ -74,7 +76,7 @@ def test_export_keeps_a_typed_seed_and_the_last_export_s_group(job, app, tmp_pat
     job.project.export(tmp_path / "1", format="csv", include="all", group="farm", seed=3)
     screen = app().ready()
     page = screen.page
-    slow = Delay.of_handler(job, page, "export_page.as_last_time")
+    slow = Delay.of_handler(job, page, "export.last_split_options")
     screen.go("Export")
     slow.wait()
     page.get_by_text("New splits, links").click()
@@ -90,11 +92,11 @@ def test_the_preview_is_of_the_form_as_it_stands(job, app):
     page, first = screen.page, iter([True])
     handlers = job.project._running.blocks.fns
 
-    def is_first_look(call):
+    def is_first_preview(call):
         number = (call.post_data_json or {}).get("fn_index")
-        return number is not None and handlers[number].name == "look" and next(first, False)
+        return number is not None and handlers[number].name == "update_preview" and next(first, False)
 
-    slow = Delay(page, "**/gradio_api/**", is_first_look)
+    slow = Delay(page, "**/gradio_api/**", is_first_preview)
     screen.go("Export")
     slow.wait()
     page.get_by_label("All, with corrections").check()
@@ -132,3 +134,15 @@ def test_make_again_leaves_the_last_export_alone_and_replacing_is_allowed_once(j
     [again] = (job.project.folder / "exports").glob("*-export-1/labels.csv")
     assert again.read_text() == (tmp_path / "first" / "labels.csv").read_text()
     assert (was_ticked, licence) == (False, "CC-BY")
+
+
+def test_an_export_that_was_stopped_elsewhere_is_resumed_on_the_page(job, app, tmp_path):
+    def interrupt(*progress):
+        raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        job.usual().project.export(tmp_path / "out", format="csv", include="all", progress=interrupt)
+    page, _, _ = opened(app)
+    page.locator("#exported").get_by_role("button", name="Resume").click()
+    expect(page.locator("#exported")).to_contain_text(f"Exported to {tmp_path / 'out'}, as number 1")
+    expect(page.get_by_role("heading", name="Earlier exports 1")).to_be_visible()

@@ -1,25 +1,17 @@
-"""The formats that an export can take."""
+"""The formats of an export. A new one is a module, an entry here, and its title in the catalogue's `export.format`."""
 
 from reviewer.errors import ReviewerError
 from reviewer.export.formats import cddm, chat, four_head, imagefolder, labels_csv, leafbench, parquet, trl
 from reviewer.export.formats.base import Format
 
-FORMATS = {
-    "csv": labels_csv.FORMAT,
-    "imagefolder": imagefolder.FORMAT,
-    "parquet": parquet.FORMAT,
-    "four-head": four_head.FORMAT,
-    "cddm": cddm.FORMAT,
-    "llava": chat.LLAVA,
-    "qwen-vl": chat.QWEN_VL,
-    "llama-factory": chat.LLAMA_FACTORY,
-    "trl-sft": trl.SFT,
-    "trl-dpo": trl.DPO,
-    "leafbench": leafbench.FORMAT,
-}
+_ALL = (
+    *(labels_csv.FORMAT, imagefolder.FORMAT, parquet.FORMAT, four_head.FORMAT, cddm.FORMAT),
+    *(chat.LLAVA, chat.QWEN_VL, chat.LLAMA_FACTORY, trl.SFT, trl.DPO, leafbench.FORMAT),
+)
+FORMATS = {format.name: format for format in _ALL}
 
 
 def named(name: str) -> Format:
     if name not in FORMATS:
-        raise ReviewerError(f"{name!r} is not an export format. Choose from: {', '.join(FORMATS)}.")
+        raise ReviewerError("export.unknown_format", name=name, choices=FORMATS)
     return FORMATS[name]

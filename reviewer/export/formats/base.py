@@ -5,41 +5,48 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from reviewer.export.file_writer import Output
+from reviewer.export.file_writer import FileWriter
 from reviewer.export.rows import Item
 from reviewer.export.text.base import Composer
 from reviewer.labels import splits
 from reviewer.labels.diagnosis import diagnosis
+from reviewer.messages import Message
 from reviewer_db.records import Diagnosis
 
 WITH_DATASETS = 'datasets.load_dataset("./")'
-_TAKEN = ("all", "manifest", "dataset_info")  # `datasets` reserves the first, and the others are an export's files
+_RESERVED = ("all", "manifest", "dataset_info")  # `datasets` reserves the first, and the others are an export's files
 
 
 @dataclass(frozen=True)
 class Format:
-    title: str
-    about: str
-    """A sentence or two, for the page and the dataset card."""
+    name: str
     loading: str
     """Code or flags that load it, from its own folder."""
-    write: Callable[[Output, Iterable[Item]], None]
+    write: Callable[[FileWriter, Iterable[Item]], None]
     data_files: Callable[[Iterable[str]], Mapping[str, str]]
-    """From the export's splits to those of `datasets`, each with the pattern of its files."""
+    """Maps the export's splits to those of `datasets`, each with the pattern of its files."""
     composer: type[Composer] = Composer
     holds_photos: bool = True
     trains: bool = True
     columns: Sequence[str] = ()
-    """Of a CSV file, for the card to declare: `datasets` takes a column that starts out empty for numbers."""
-    needs: str = ""
+    """A CSV file's columns, for the card to declare: `datasets` takes one that starts out empty for numbers."""
+    needs: Message | None = None
     """What to say when no photo gives it a row."""
+
+    @property
+    def title(self) -> Message:
+        return Message(f"export.format.{self.name}.title")
+
+    @property
+    def about(self) -> Message:
+        return Message(f"export.format.{self.name}.about")
 
 
 @lru_cache(maxsize=256)
 def split_name(split: str) -> str:
-    """One that `datasets` and every file system take."""
+    """Return a name that `datasets` and every file system accept."""
     name = re.sub(r"\W", "_", splits.usual(split))[:60]
-    return f"{name}_" if name in _TAKEN else name
+    return f"{name}_" if name in _RESERVED else name
 
 
 def per_split(pattern: str) -> Callable[[Iterable[str]], dict[str, str]]:
@@ -47,21 +54,21 @@ def per_split(pattern: str) -> Callable[[Iterable[str]], dict[str, str]]:
 
 
 def class_folder(item: Item) -> str:
-    """As CDDM names them, which is the only place where a conversation says its photo's label."""
+    """Return the folder as CDDM names it, which is the only place where a conversation says its photo's label."""
     return _folder(diagnosis(item.label))
 
 
-def in_class_folders(out: Output, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
-    """Write each photo, and give its path."""
+def in_class_folders(writer: FileWriter, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
+    """Write each photo, and yield its item and its path."""
     for item in items:
         folder = f"images/{class_folder(item)}"
-        yield item, f"{folder}/{out.photo(item, folder)}"
+        yield item, f"{folder}/{writer.add_photo(item, folder)}"
 
 
 @lru_cache(maxsize=4096)
-def _folder(said: Diagnosis) -> str:
+def _folder(class_: Diagnosis) -> str:
     parts = (
         re.sub(r'[\x00-\x1f/\\<>:"|?*,]', " ", part).encode()[:120].decode(errors="ignore")
-        for part in filter(None, said)
+        for part in filter(None, class_)
     )
     return ",".join(" ".join(part.split()) for part in parts).strip(". ") or "images"

@@ -4,46 +4,32 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from reviewer.export.file_writer import Output
-from reviewer.export.formats import shards
+from reviewer.export.file_writer import FileWriter
 from reviewer.export.formats.base import WITH_DATASETS, Format, class_folder
+from reviewer.export.formats.parquet import DATA_FILES, IMAGE, MESSAGES, image, message, write_shards
 from reviewer.export.rows import Item
 from reviewer.export.text.conversations import Conversations
 from reviewer.labels.diagnosis import diagnosis
 
-_COLUMNS = {
-    "images": [shards.IMAGE],
-    "id": str,
-    "messages": shards.MESSAGES,
-    "origin_dataset": str,
-    "raw_metadata": str,
-}
+_COLUMNS = {"images": [IMAGE], "id": str, "messages": MESSAGES, "origin_dataset": str, "raw_metadata": str}
 
 
-def _rows(out: Output, items: Iterable[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for item in items:
-        image, (crop, problem) = shards.image(out, item), diagnosis(item.label)
-        named = {
-            "file_names": [f"{class_folder(item)}/{image['path']}"],
-            "crop_category": crop,
-            "disease_category": problem,
-        }
-        for number, (source, exchanges) in enumerate(item.rows):
-            messages = [
-                shards.message(role, text, shows_photo=not place and role == "user")
-                for place, exchange in enumerate(exchanges)
-                for role, text in zip(("user", "assistant"), exchange, strict=True)
-            ]
-            about = json.dumps(named | item.record() | {"text_source": source})
-            row = ([image], f"{item.photo:07d}-{number}", messages, item.root, about)
-            yield item.split, dict(zip(_COLUMNS, row, strict=True))
+def _write(writer: FileWriter, items: Iterable[Item]) -> None:
+    write_shards(writer, _COLUMNS, ((item.split, row) for item in items for row in _rows(writer, item)))
 
 
-FORMAT = Format(
-    "CDDM on the Hub",
-    "Parquet with a row per conversation and its photo inside. raw_metadata holds the label as JSON.",
-    WITH_DATASETS,
-    lambda out, items: shards.write(out, _COLUMNS, _rows(out, items)),
-    shards.DATA_FILES,
-    Conversations,
-)
+def _rows(writer: FileWriter, item: Item) -> Iterator[dict[str, Any]]:
+    photo, (crop, problem) = image(writer, item), diagnosis(item.label)
+    path = f"{class_folder(item)}/{photo['path']}"
+    names = {"file_names": [path], "crop_category": crop, "disease_category": problem}
+    for number, (source, exchanges) in enumerate(item.composed):
+        messages = [
+            message(role, text, shows_photo=not place and role == "user")
+            for place, exchange in enumerate(exchanges)
+            for role, text in zip(("user", "assistant"), exchange, strict=True)
+        ]
+        metadata = json.dumps(names | item.record() | {"text_source": source})
+        yield dict(zip(_COLUMNS, ([photo], f"{item.photo:07d}-{number}", messages, item.root, metadata), strict=True))
+
+
+FORMAT = Format("cddm", WITH_DATASETS, _write, DATA_FILES, Conversations)

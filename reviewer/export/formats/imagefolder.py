@@ -4,27 +4,27 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
-from reviewer.export.file_writer import Output
+from reviewer.export.file_writer import FileWriter
 from reviewer.export.formats.base import WITH_DATASETS, Format, split_name
 from reviewer.export.formats.labels_csv import add_questions
 from reviewer.export.rows import Item
 from reviewer.labels import splits
 
 
-def add(out: Output, item: Item, more: Mapping[str, int]) -> None:
+def add(writer: FileWriter, item: Item, extra_columns: Mapping[str, int]) -> None:
     folder = _folder(item.split)
-    row = {"file_name": out.photo(item, folder), **item.record(), **more}
-    out.text(f"{folder}/metadata.jsonl").write(json.dumps(row) + "\n")
-    add_questions(out, item)
+    row = {"file_name": writer.add_photo(item, folder), **item.record(), **extra_columns}
+    writer.text(f"{folder}/metadata.jsonl").write(json.dumps(row) + "\n")
+    add_questions(writer, item)
 
 
 def data_files(names: Iterable[str]) -> dict[str, str]:
     return {split_name(name): f"{_folder(name)}/*" for name in names}
 
 
-def _write(out: Output, items: Iterable[Item]) -> None:
+def _write(writer: FileWriter, items: Iterable[Item]) -> None:
     for item in items:
-        add(out, item, {})
+        add(writer, item, {})
 
 
 def _folder(split: str) -> str:
@@ -32,10 +32,4 @@ def _folder(split: str) -> str:
     return splits.USUAL.get(split) or "__" + re.sub(r"[^\w-]", "_", split)[:60]
 
 
-FORMAT = Format(
-    "Image folder",
-    "A folder per split, with its photos and their labels in metadata.jsonl.",
-    WITH_DATASETS,
-    _write,
-    data_files,
-)
+FORMAT = Format("imagefolder", WITH_DATASETS, _write, data_files)

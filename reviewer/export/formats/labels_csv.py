@@ -3,40 +3,32 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from reviewer.export.file_writer import Output
+from reviewer.export.file_writer import FileWriter
 from reviewer.export.formats.base import Format
-from reviewer.export.rows import COLUMNS, KEYS, Item
-from reviewer.export.tables.question_rows import COLUMNS as QUESTION_COLUMNS
+from reviewer.export.rows import COLUMNS, QUESTION_COLUMNS, Item
 
 
-def add_questions(out: Output, item: Item) -> None:
-    for asked in item.questions():
-        options = json.dumps(asked.options, ensure_ascii=False) if asked.options else None
-        row = (item.image, asked.question, asked.answer, options, asked.task, asked.general, asked.state, asked.source)
-        out.rows("questions.csv", QUESTION_COLUMNS, [(*row, item.root)])
+def add_questions(writer: FileWriter, item: Item) -> None:
+    for turn in item.questions():
+        options = json.dumps(turn.options, ensure_ascii=False) if turn.options else None
+        row = (item.image, turn.question, turn.answer, options, turn.task, turn.about_class, turn.state, turn.source)
+        writer.add_rows("questions.csv", QUESTION_COLUMNS, [(*row, item.root)])
 
 
-def add_label(out: Output, item: Item, path: str) -> None:
-    """For a photo that the export holds at `path`, in a format whose own rows have no place for its label."""
+def add_label(writer: FileWriter, item: Item, path: str) -> None:
+    """Add the label of the photo at `path`, for a format whose own rows have no place for it."""
     original, *cells = item.cells()
-    out.rows("labels.csv", (*COLUMNS, KEYS[0]), [(path, *cells, original)])
+    writer.add_rows("labels.csv", (*COLUMNS, "source_path"), [(path, *cells, original)])
 
 
-def _write(out: Output, items: Iterable[Item]) -> None:
+def _write(writer: FileWriter, items: Iterable[Item]) -> None:
     def rows() -> Iterator[Sequence[object]]:
         for item in items:
-            add_questions(out, item)
+            add_questions(writer, item)
             yield item.cells()
 
-    out.rows("labels.csv", COLUMNS, rows())
+    writer.add_rows("labels.csv", COLUMNS, rows())
 
 
-FORMAT = Format(
-    "CSV",
-    "One table of labels, with a split column. It holds no photos.",
-    'pandas.read_csv("labels.csv")',
-    _write,
-    lambda names: {"labels": "labels.csv"},
-    holds_photos=False,
-    columns=COLUMNS,
-)
+_LOADING = 'pandas.read_csv("labels.csv")'
+FORMAT = Format("csv", _LOADING, _write, lambda _: {"labels": "labels.csv"}, holds_photos=False, columns=COLUMNS)

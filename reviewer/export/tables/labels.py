@@ -1,143 +1,111 @@
-"""A project's labels, decisions and names as plain rows, for DataFrames and standard output."""
+"""A project's labels, judges' scores, questions and decisions, as a row or more for each photo."""
 
+import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from reviewer.labels import canonical, merge_suggestions, provenance, source_list
+from reviewer.export.rows import QUESTION_COLUMNS
+from reviewer.labels import canonical, provenance, source_list
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
-from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
 from reviewer.labels.diagnosis import diagnosis, in_words, only
 from reviewer.photos.roots import Roots
 from reviewer.results import Table
-from reviewer.review import name_changes as renaming
-from reviewer.review import pseudonyms as pseudonym_rules
-from reviewer.review import visible_columns
+from reviewer.review import questions
 from reviewer.review.initial_form import lacks_consensus
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, final_labels, photos, scores, sources
-from reviewer_db.queries import replies as reply_queries
-from reviewer_db.queries import users as user_queries
-from reviewer_db.records import Label, Proposal, User
+from reviewer_db.records import Label, Proposal
 
 
-def labels(store: Store, conn: Connection, source: str | None) -> Table:
-    return _final_labels(store, conn) if source is None else _proposals(store, conn, source)
-
-
-def _proposals(store: Store, conn: Connection, title: str) -> Table:
-    """What one source says of each photo that it covers."""
-    lineup, roots = source_list.load(conn), Roots(store, conn).names
-    found = lineup.find(title)
-    if "scores" in found.fields:
-        return _scores(conn, found.id)
-    source = found.id
-    replies = [provenance.REPLY] if found.origin.get(provenance.KIND) == "vision-language" else []
-
-    def rows() -> Iterator[Sequence[object]]:
-        for batch in photos.batches(conn):
-            for id, stored in sorted(sources.proposals_for(conn, batch, [source]).items()):
-                photo, said = batch[id], canonical.proposal(lineup, stored[source])
-                yield (
-                    photo.path,
-                    *label_cells(said.label),
-                    said.confidence,
-                    _origin(said),
-                    photo.split,
-                    roots[photo.root],
-                    *map((said.raw or {}).get, replies),
-                )
-
-    return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root", *replies), rows())
-
-
-def _scores(conn: Connection, source: int) -> Table:
-    def rows() -> Iterator[Sequence[object]]:
-        found = scores.of_source(conn, source)
-        while page := list(islice(found, 2000)):
-            paths = {id: its.path for id, its in photos.get(conn, {its.photo or 0 for its in page}).items()}
-            for its in page:
-                image = paths[its.target] if its.subject == "captions" else None
-                yield its.subject, image, its.text, its.member, its.score, its.clarity, its.relevance, its.reason
-
-    return Table(("subject", "image", "text", "judge", "score", "clarity", "relevance", "reason"), rows())
-
-
-def replies(conn: Connection) -> Table:
-    return Table(reply_queries.LISTING, reply_queries.list_all(conn))
-
-
-def descriptions(conn: Connection) -> Table:
-    known, parts = Descriptions(conn), (*PARTS, GENERAL)
-    rows = ((*said, *map(words(known.of(said)).get, parts)) for said in known.classes(conn))
-    return Table(("crop", "problem", *parts), rows)
-
-
-def _origin(said: Proposal) -> str | None:
-    if said.fallback:
-        return "vendor fallback"
-    return "no consensus" if lacks_consensus(said) else "consensus" if said.votes else None
-
-
-def _final_labels(store: Store, conn: Connection) -> Table:
-    """Every photo with its status, and its final label where it is settled."""
+def finals(store: Store, conn: Connection) -> Table:
+    """Return every photo with its status, and its final label where it is settled."""
     roots, vocabulary = Roots(store, conn).names, vocabularies.load(conn)
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
-            found = final_labels.get(conn, batch)
+            by_id = final_labels.get(conn, batch)
             for id, photo in batch.items():
-                final = found.get(id)
-                settled = final if final and final.status == "settled" else None
+                status = by_id[id].status if id in by_id else "awaiting review"
+                settled = by_id[id] if status == "settled" else None
                 label = label_cells(vocabulary.read(settled.label) if settled else Label())
-                status = final.status if final else "awaiting review"
                 yield photo.path, *label, status, settled and settled.caption_state, photo.split, roots[photo.root]
 
     return Table(("image", *LABEL_COLUMNS, "status", "caption_state", "split", "root"), rows())
 
 
+def proposals(store: Store, conn: Connection, title: str) -> Table:
+    all_sources, roots = source_list.load(conn), Roots(store, conn).names
+    source = all_sources.find(title)
+    if "scores" in source.fields:
+        return _scores(conn, source.id)
+    raw_columns = [provenance.REPLY] if source.origin.get(provenance.KIND) == "vision-language" else []
+
+    def rows() -> Iterator[Sequence[object]]:
+        for batch in photos.batches(conn):
+            for id, stored in sorted(sources.proposals_for(conn, batch, [source.id]).items()):
+                photo, proposal = batch[id], canonical.proposal(all_sources, stored[source.id])
+                about = (proposal.confidence, _label_source(proposal), photo.split, roots[photo.root])
+                yield photo.path, *label_cells(proposal.label), *about, *map((proposal.raw or {}).get, raw_columns)
+
+    return Table(("image", *LABEL_COLUMNS, "confidence", "label_source", "split", "root", *raw_columns), rows())
+
+
+def _label_source(proposal: Proposal) -> str | None:
+    if proposal.fallback:
+        return "vendor fallback"
+    return "no consensus" if lacks_consensus(proposal) else "consensus" if proposal.votes else None
+
+
+def _scores(conn: Connection, source: int) -> Table:
+    def rows() -> Iterator[Sequence[object]]:
+        remaining = scores.of_source(conn, source)
+        while batch := list(islice(remaining, 2000)):
+            by_id = photos.get(conn, {row.photo or 0 for row in batch})
+            for row in batch:
+                image = by_id[row.target].path if row.subject == "captions" else None
+                yield row.subject, image, row.text, row.member, row.score, row.clarity, row.relevance, row.reason
+
+    return Table(("subject", "image", "text", "judge", "score", "clarity", "relevance", "reason"), rows())
+
+
+def questions_and_answers(store: Store, conn: Connection, source: str | None) -> Table:
+    """Return a row for each photo and question, with the answer as experts left it."""
+    askers, roots = source_list.load(conn), Roots(store, conn).names
+    if source:
+        askers = replace(askers, sources=(askers.find(source),))
+
+    def rows() -> Iterator[Sequence[object]]:
+        for batch in photos.batches(conn, 500):
+            ids = list(batch)
+            settled, counted = final_labels.settled(conn, ids), questions.counted_decisions(conn, askers, ids)
+            for id, asked in sorted(questions.for_photos(conn, askers, ids, counted).items()):
+                for question in asked:
+                    now = question.current()
+                    class_ = diagnosis(askers.vocabulary.read(settled[id])) if id in settled else now.written_for
+                    options = json.dumps(now.options, ensure_ascii=False) if now.options else None
+                    about = (now.general, question.state(class_), askers.titles[question.source], roots[batch[id].root])
+                    yield batch[id].path, now.question, now.answer, options, now.task, *about
+
+    return Table(QUESTION_COLUMNS, rows() if "questions" in askers.fields else iter(()))
+
+
 def standing_decisions(store: Store, conn: Connection) -> Table:
-    """The decisions that stand. A field that the expert did not examine is empty."""
+    """Return the decisions that stand. A field that the expert did not examine is empty."""
     roots, vocabulary = Roots(store, conn).names, vocabularies.load(conn)
-    plain = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "role", "seconds", "at")
+    fields = ("reviewer", "verdict", "reason", "caption_reason", "probable", "note", "served", "role", "seconds", "at")
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, standing in sorted(decisions.standing_on(conn, batch).items()):
-                read = [canonical.decision(vocabulary, its) for its in standing]
-                blind = {d.reviewer: d.reason or in_words(diagnosis(d.saved)) for d in read if d.role == "blind"}
-                for decision in (its for its in read if its.role != "blind"):
+                read = [canonical.decision(vocabulary, decision) for decision in standing]
+                answers = (decision for decision in read if decision.role == "blind")
+                blind = {answer.reviewer: answer.reason or in_words(diagnosis(answer.saved)) for answer in answers}
+                for decision in (decision for decision in read if decision.role != "blind"):
                     cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
-                    about = (*(getattr(decision, name) for name in plain), blind.get(decision.reviewer))
+                    about = (*(getattr(decision, name) for name in fields), blind.get(decision.reviewer))
                     yield batch[id].path, *cells, *about, roots[batch[id].root]
 
-    return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *plain, "blind", "root"), rows())
-
-
-def names(conn: Connection) -> Table:
-    return Table(merge_suggestions.Name._fields, iter(merge_suggestions.names(conn)))
-
-
-def name_suggestions(conn: Connection) -> Table:
-    return Table(
-        merge_suggestions.Suggestion._fields, iter(merge_suggestions.suggestions(conn, merge_suggestions.names(conn)))
-    )
-
-
-def name_changes(conn: Connection) -> Table:
-    """Those that stand, oldest first."""
-    standing = renaming.undoable(vocabularies.load(conn))
-    return Table(("number", "action", "change"), ((its.seq, its.action, renaming.describe(its)) for its in standing))
-
-
-def users(conn: Connection) -> Table:
-    return Table(User._fields, iter(user_queries.list_all(conn)))
-
-
-def pseudonyms(conn: Connection) -> Table:
-    return Table(pseudonym_rules.Pseudonym._fields, iter(pseudonym_rules.load(conn).listed()))
-
-
-def columns(conn: Connection) -> Table:
-    return Table(visible_columns.Column._fields, iter(visible_columns.list_all(conn)))
+    return Table(("image", *LABEL_COLUMNS, *(f"started_{c}" for c in LABEL_COLUMNS), *fields, "blind", "root"), rows())

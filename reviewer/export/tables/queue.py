@@ -1,22 +1,21 @@
 """The queue, and the copies that head it, as plain rows. Listing them takes no lease."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.labels import canonical, source_list
-from reviewer.labels.cells import LABEL_COLUMNS, label_cells
 from reviewer.photos.roots import Roots
 from reviewer.ranking import filters
 from reviewer.ranking.ranker import Ranked
 from reviewer.results import Table
-from reviewer.review.queue_reasons import why
+from reviewer.review.queue_reasons import explain
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import photos, queue
-from reviewer_db.records import Label
+from reviewer_db.records import Label, Proposal
 
 ORDERS = ("doubt", "audit")
 _BATCH = 500
@@ -27,11 +26,11 @@ def table(
 ) -> Table:
     """In the audit's order no label is listed, so that the list can be given to an expert as it is."""
     if order not in ORDERS:
-        raise ReviewerError(f"There is no order called {order!r}. Choose from: {', '.join(ORDERS)}.")
+        raise ReviewerError("export.unknown_order", name=order, choices=ORDERS)
     if limit is not None and limit < 0:
-        raise ReviewerError(f"The limit is a number of photos, not {limit}.")
-    lineup, roots, snapshot = source_list.load(conn), Roots(store, conn).names, ranked.snapshot
-    passes = filters.matching(wanted, snapshot, lineup, ranked.decided)
+        raise ReviewerError("export.negative_limit", limit=limit)
+    sources, roots, snapshot = source_list.load(conn), Roots(store, conn).names, ranked.snapshot
+    passes = filters.matching(wanted, snapshot, sources, ranked.decided)
     passes[[id for id in photos.broken(conn) if id < snapshot.size]] = False
     if wanted.status == "skipped":
         passes &= np.isin(np.arange(snapshot.size), queue.skipped_by_any(conn))
@@ -40,37 +39,38 @@ def table(
     in_order = snapshot.shuffled if order == "audit" else ranked.ranking.order
     ids = in_order[passes[in_order]][:limit].tolist()
     if not ids and wanted.narrows:
-        filters.require_known(wanted, snapshot, lineup, ranked.decided)
+        filters.require_known(wanted, snapshot, sources, ranked.decided)
+
+    def label_and_reason(id: int, proposals: Mapping[int, Proposal]) -> Sequence[object]:
+        basis = sources.basis(proposals)
+        reference = proposals.get(basis.reference or 0)
+        label = reference.label if reference else Label()
+        shown = [(sources.titles[source], proposals[source]) for source in basis.seen]
+        reason = explain(id, reference, shown, ranked) if wanted.status in filters.IN_QUEUE else wanted.status
+        return label.crop, label.disease, label.pest, reason
 
     def rows() -> Iterator[Sequence[object]]:
         for batch in batched(ids, _BATCH):
-            found = photos.get(conn, batch)
-            proposed = canonical.proposals(conn, lineup, batch) if order == "doubt" else {}
+            by_id = photos.get(conn, batch)
+            proposals = canonical.proposals(conn, sources, batch) if order == "doubt" else {}
             for id in batch:
-                about: tuple[object, ...] = ()
-                if order == "doubt":
-                    basis = lineup.basis(proposed[id])
-                    reference = proposed[id].get(basis.reference or 0)
-                    shown = [(lineup.titles[its], proposed[id][its]) for its in basis.seen]
-                    reason = why(id, reference, shown, ranked)
-                    reason = reason if wanted.status in filters.IN_QUEUE else wanted.status
-                    about = (*label_cells(reference.label if reference else Label())[:3], reason)
-                yield found[id].path, *about, found[id].split, roots[found[id].root]
+                about = label_and_reason(id, proposals[id]) if order == "doubt" else ()
+                yield by_id[id].path, *about, by_id[id].split, roots[by_id[id].root]
 
-    described = (*(f"proposed_{name}" for name in LABEL_COLUMNS[:3]), "why") if order == "doubt" else ()
-    return Table(("image", *described, "split", "root"), rows())
+    about = ("proposed_crop", "proposed_disease", "proposed_pest", "why") if order == "doubt" else ()
+    return Table(("image", *about, "split", "root"), rows(), ["why"] if about else ())
 
 
 def copies(store: Store, conn: Connection, ranked: Ranked) -> Table:
-    """Each photo that has a copy, group by group."""
+    """Return each photo that has a copy, group by group."""
     roots, group = Roots(store, conn).names, ranked.snapshot.arrays["copy of"]
     ids = np.flatnonzero(group)
     ids = ids[np.argsort(group[ids], kind="stable")]
 
     def rows() -> Iterator[Sequence[object]]:
         for part in batched(ids, _BATCH):
-            found = photos.get(conn, batch := part.tolist())
-            for photo in map(found.__getitem__, batch):
+            by_id = photos.get(conn, batch := part.tolist())
+            for photo in map(by_id.__getitem__, batch):
                 about = (bool(ranked.conflicting[photo.id]), photo.split, roots[photo.root], photo.sha256)
                 yield int(group[photo.id]), photo.path, *about
 

@@ -8,7 +8,7 @@ _FORMULA = "=+-@\t\r"
 
 
 def csv_writer(stream: TextIO, columns: Sequence[str]) -> Callable[[Iterable[Sequence[object]]], None]:
-    """Text that starts like a formula gets an apostrophe; a path in `image` gets "./", and so is still a path."""
+    """Return a function that adds rows. Text that starts like a formula gets an apostrophe, or in `image` "./"."""
     guards = ["./" if column == "image" else "'" for column in columns]
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(_guarded(["'"] * len(columns), columns))

@@ -9,28 +9,31 @@ from reviewer.export.options import ExportOptions
 from reviewer.export.rows import Item
 from reviewer.export.text.distractors import Confusions
 from reviewer.labels.vocabulary import Vocabulary
+from reviewer.messages import Message
 from reviewer_db.records import Label
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
+    """What a composer knows of the export as a whole."""
+
     options: ExportOptions
     vocabulary: Vocabulary
     labels: Collection[Label]
-    """Each different one among the chosen photos, less its caption."""
+    """The different labels among the selected photos. Their captions mean nothing."""
     confusions: Confusions
-    facts: Mapping[str, Any]
-    """Those of the last export in this format."""
+    earlier_facts: Mapping[str, Any]
+    """The facts of the last export in this format."""
 
 
 class Composer:
-    """This one adds nothing. What a composer makes is stored, so it must survive JSON."""
+    """The base, which adds nothing. What a composer makes is stored, so it must survive JSON."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, context: Context) -> None:
+        self.context = context
 
     def compose(self, item: Item) -> Item | str:
-        """The item with its `rows`, or the reason that it has none."""
+        """Return the item with `composed` filled in, or the reason why the format has no row for it."""
         return item
 
     def detail(self, item: Item) -> object:
@@ -40,14 +43,14 @@ class Composer:
         """
         return None
 
-    def notes(self) -> Sequence[str]:
-        """For the user, once every item has been composed."""
+    def notes(self) -> Sequence[Message]:
+        """Return what to tell the user, once every item has been composed."""
         return ()
 
     def facts(self) -> Mapping[str, Any]:
-        """What the format needs in order to write, beside the items."""
+        """Return what the format needs in order to write, beside the items."""
         return {}
 
-    def chance(self, item: Item) -> random.Random:
-        """The same for a photo in every export with this seed."""
-        return random.Random(f"{self.setting.options.seed}:{item.sha256}")
+    def rng(self, item: Item) -> random.Random:
+        """Return a generator that is the same for a photo in every export with this seed."""
+        return random.Random(f"{self.context.options.seed}:{item.sha256}")

@@ -4,82 +4,76 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reviewer.export.rows import Asked, Item
+from reviewer.export.manifest import counted
+from reviewer.export.rows import LABEL_COLUMNS, Item, Turn
 from reviewer.export.text import templates
-from reviewer.export.text.base import Composer, Setting
+from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.distractors import Rivals, wrong_crop, wrong_problem
 from reviewer.labels.diagnosis import diagnosis
-from reviewer.plurals import counted, listed
+from reviewer.messages import Message
 
 Conversation = tuple[str, list[tuple[str, str]]]
 """Where its text came from, and its questions and answers."""
 
-_BUILT = "built from the label"
 
-
-def as_text(asked: Asked, answer: str) -> tuple[str, str]:
-    """A multiple choice is spelled out, with letters."""
-    lettered = {option: f"{letter}. {option}" for letter, option in zip("ABCDEFGH", asked.options, strict=False)}
-    return "\n".join((asked.question, *lettered.values())), lettered.get(answer, answer)
+def as_text(turn: Turn, answer: str) -> tuple[str, str]:
+    """Return the question and this answer to it. A multiple choice is spelled out, with letters."""
+    lettered = {option: f"{letter}. {option}" for letter, option in zip("ABCDEFGH", turn.options, strict=False)}
+    return "\n".join((turn.question, *lettered.values())), lettered.get(answer, answer)
 
 
 class Conversations(Composer):
     """Each built question is a conversation of its own: after one answer, the others would need no photo."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self._rivals = Rivals(setting.confusions, setting.labels, setting.vocabulary.classes)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._rivals = Rivals(context.confusions, context.labels, context.vocabulary.classes)
         self._counts: Counter[str] = Counter()
         self._uncaptioned = 0
 
     def compose(self, item: Item) -> Item | str:
-        chance, caption = self.chance(item), item.label.caption
-        made: list[Conversation] = []
-        if not self.setting.options.captions_only:
-            made += map(_kept, item.conversations)
-            self._counts["kept"] += len(made)
-            if item.was or all(asked.general for turns in item.conversations for asked in turns):
-                built = [(_BUILT, [exchange]) for exchange in self._built(item, chance)]
-                made += built
-                self._counts["built from labels"] += len(built)
+        rng, caption = self.rng(item), item.label.caption
+        conversations: list[Conversation] = []
+        if not self.context.options.captions_only:
+            conversations += map(_kept, item.conversations)
+            self._counts["kept"] += len(conversations)
+            if item.replaced_diagnosis or all(turn.about_class for turns in item.conversations for turn in turns):
+                built = [("built from the label", [exchange]) for exchange in self._built(item, rng)]
+                conversations += built
+                self._counts["built"] += len(built)
         if caption:
-            made.append((f"caption: {item.source_of('caption')}", [(chance.choice(templates.DESCRIBE), caption)]))
-            self._counts["of captions"] += 1
-        if not made:
+            source = item.sources[LABEL_COLUMNS.index("caption")]
+            conversations.append((f"caption: {source}", [(rng.choice(templates.DESCRIBE), caption)]))
+            self._counts["caption"] += 1
+        if not conversations:
             return "nothing to ask: it has no crop, diagnosis or caption"
         self._uncaptioned += not caption
-        rows = [(source, [list(map(templates.inert, its)) for its in exchanges]) for source, exchanges in made]
-        return item._replace(conversations=(), rows=rows)
+        safe = templates.without_special_tokens
+        rows = [(source, [list(map(safe, pair)) for pair in exchanges]) for source, exchanges in conversations]
+        return item._replace(conversations=(), composed=rows)
 
-    def notes(self) -> Sequence[str]:
-        if not self._counts.total():
-            return []
-        note = f"Conversations: {listed(+self._counts)}."
-        if self._uncaptioned:
-            note += f" No caption is asked of {counted(self._uncaptioned, 'photo')}, for lack of a usable one."
-        return [note]
+    def notes(self) -> Sequence[Message]:
+        key = "export.note.conversations_uncaptioned" if self._uncaptioned else "export.note.conversations"
+        kinds = counted(+self._counts, "conversation")
+        return [Message(key, kinds=kinds, count=self._uncaptioned)] if kinds else []
 
-    def _built(self, item: Item, chance: random.Random) -> Iterator[tuple[str, str]]:
-        """An open question and, as a pair so that they balance, one answered yes and one answered no."""
-        said = diagnosis(item.label)
-        if question := templates.ask(said, chance):
-            yield question, chance.choice(templates.WORDINGS).says(item.label)
+    def _built(self, item: Item, rng: random.Random) -> Iterator[tuple[str, str]]:
+        """Yield an open question and, as a pair so that they balance, one answered yes and one answered no."""
+        class_ = diagnosis(item.label)
+        if not (question := templates.open_question(class_, rng)):
+            return
+        yield question, rng.choice(templates.WORDINGS).says(item.label)
         is_wrong = {"problem": wrong_problem(item.label), "crop": wrong_crop(item.label)}
-        rivals = self._rivals.in_turn(said, item.was, chance)
-        found = (
-            (part, getattr(its, part)) for its in rivals for part in is_wrong if is_wrong[part](getattr(its, part))
-        )
-        if question and (denied := next(found, None)):
-            part, wrong = denied
-            for name, word in ((getattr(said, part), "Yes."), (wrong, "No.")):
-                yield (
-                    templates.whether(part, name, chance),
-                    f"{word} {chance.choice(templates.WORDINGS).says(item.label)}",
-                )
+        for rival in self._rivals.in_turn(class_, item.replaced_diagnosis, rng):
+            if part := next((part for part in is_wrong if is_wrong[part](getattr(rival, part))), None):
+                for asked_about, word in ((class_, "Yes."), (rival, "No.")):
+                    question = templates.yes_no_question(part, getattr(asked_about, part), rng)
+                    yield question, f"{word} {rng.choice(templates.WORDINGS).says(item.label)}"
+                return
 
 
-def _kept(turns: Sequence[Asked]) -> Conversation:
-    checked = " and ".join(sorted({its.state for its in turns} - {"unconfirmed"}))
-    partly = "partly " if any(its.state == "unconfirmed" for its in turns) else ""
+def _kept(turns: Sequence[Turn]) -> Conversation:
+    states = {turn.state for turn in turns}
+    checked, partly = " and ".join(sorted(states - {"unconfirmed"})), "partly " if "unconfirmed" in states else ""
     source = f"{turns[0].source}, {partly}{checked} by experts" if checked else turns[0].source
-    return source, [as_text(its, its.answer) for its in turns]
+    return source, [as_text(turn, turn.answer) for turn in turns]

@@ -18,9 +18,9 @@ class Confusions:
         self._corrected[right][wrong] += 1
         self._corrected[wrong][right] += 1
 
-    def of(self, said: Diagnosis) -> Counter[Diagnosis]:
-        """What it was taken for or mistaken for, and how often."""
-        return self._corrected.get(said, Counter())
+    def of(self, class_: Diagnosis) -> Counter[Diagnosis]:
+        """Return the classes that experts corrected to or from this one, and how often."""
+        return self._corrected.get(class_, Counter())
 
 
 class Rivals:
@@ -31,36 +31,36 @@ class Rivals:
     ) -> None:
         self._confusions = confusions
         self._species = {
-            said: term.scientific_name.lower().split()[1:2]
-            for said, (_, term) in listed.items()
+            class_: term.scientific_name.lower().split()[1:2]
+            for class_, (_, term) in listed.items()
             if term.scientific_name
         }
         self._in_use = {diagnosis(label) for label in labels}
-        known = (its for its in self._in_use.union(listed) if its.problem)
-        self._known = sorted(known, key=alphabetical)
+        self._known = sorted((class_ for class_ in self._in_use.union(listed) if class_.problem), key=alphabetical)
         self._tiers = cache(self._tiers_of)
 
-    def in_turn(self, said: Diagnosis, was: Diagnosis | None, chance: random.Random) -> Iterator[Diagnosis]:
-        """Its own corrected diagnosis; its class's confusions, by how often; then classes of its crop; then any."""
-        if was:
-            yield was
-        confused = self._confusions.of(said)
-        yield from sorted(confused, key=lambda its: chance.expovariate(confused[its]))
-        for tier in self._tiers(said):
+    def in_turn(self, class_: Diagnosis, replaced: Diagnosis | None, rng: random.Random) -> Iterator[Diagnosis]:
+        """Yield the diagnosis that was replaced, then confusions by how often, then the crop's classes, then any."""
+        if replaced:
+            yield replaced
+        confused = self._confusions.of(class_)
+        yield from sorted(confused, key=lambda rival: rng.expovariate(confused[rival]))
+        for tier in self._tiers(class_):
             left = list(tier)
             while left:
-                yield left.pop(chance.randrange(len(left)))
+                yield left.pop(rng.randrange(len(left)))
 
-    def _tiers_of(self, said: Diagnosis) -> list[list[Diagnosis]]:
-        """A class of its crop with the same species, under whatever genus, is itself by another name."""
-        own = self._species.get(said)
-        others = [its for its in self._known if not (own and its.crop == said.crop and self._species.get(its) == own)]
-        keys = ((True, True), (True, False), (False, True), (False, False))
-        return [[its for its in others if (its.crop == said.crop, its in self._in_use) == key] for key in keys]
+    def _tiers_of(self, class_: Diagnosis) -> list[list[Diagnosis]]:
+        """A class of the same crop and species, under whatever genus, is the same class by another name."""
+        tiers, species = defaultdict(list), self._species.get(class_)
+        for other in self._known:
+            if not (species and other.crop == class_.crop and self._species.get(other) == species):
+                tiers[other.crop != class_.crop, other not in self._in_use].append(other)
+        return [tiers[key] for key in sorted(tiers)]
 
 
 def wrong_problem(label: Label) -> Callable[[str | None], bool]:
-    """Whether a photo with this label surely lacks a problem. Of "a fungus", only that it is not healthy."""
+    """Return a test of whether a photo with this label surely lacks a problem. "A fungus" rules out only healthy."""
     main = diagnosis(label).problem
     own = [name for name in (main, label.disease, label.pest, *label.further) if name and is_definite(name)]
     vague = any(name in GROUPS for name in (label.disease, label.pest, *label.further))
@@ -68,12 +68,11 @@ def wrong_problem(label: Label) -> Callable[[str | None], bool]:
     def is_wrong(name: str | None) -> bool:
         if not name or not is_definite(name) or not (is_definite(main) or main in GROUPS):
             return False
-        return main != HEALTHY if name == HEALTHY else not vague and not any(overlap(name, its) for its in own)
+        return main != HEALTHY if name == HEALTHY else not vague and not any(overlap(name, other) for other in own)
 
     return is_wrong
 
 
 def wrong_crop(label: Label) -> Callable[[str | None], bool]:
-    return lambda name: bool(
-        name and label.crop and is_definite(label.crop) and is_definite(name) and not overlap(name, label.crop)
-    )
+    crop = label.crop if is_definite(label.crop) else None
+    return lambda name: bool(name and crop and is_definite(name) and not overlap(name, crop))

@@ -4,28 +4,20 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from reviewer.export.manifest import counted
 from reviewer.export.rows import Item
-from reviewer.export.text import lesions
-from reviewer.export.text.base import Composer, Setting
+from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.distractors import Rivals, wrong_crop, wrong_problem
 from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, in_words, is_definite, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, overlap
-from reviewer.plurals import counted, listed, some
+from reviewer.messages import Message
 from reviewer_db.records import Diagnosis, Term
 
-_NEEDS = {
-    "HDC": "a diagnosis",
-    "CSI": "a crop",
-    "DI": "a named problem",
-    "PC": "a single problem with one pathogen type in the vocabulary",
-    "SNC": "a single problem with a scientific name in the vocabulary",
-    "SI": "a single problem with a description in the vocabulary",
-    "LI": "a single problem whose description names a kind of lesion",
-    "LSD": "a single problem whose description names a kind of lesion",
-    "DSC": "a severity, and another in use",
-}
+_TASKS = ("HDC", "CSI", "DI", "PC", "SNC", "SI", "LI", "LSD", "DSC")
+_TASKS_IF_HEALTHY = ("HDC", "CSI", "LSD")
 _FACTS = {
     "SNC": ("scientific_name", "What is the scientific name of the cause of these symptoms?"),
     "SI": ("description", "Which description fits the symptoms on this plant?"),
@@ -41,7 +33,34 @@ _PATHOGENS = {
     "mite": ("mite", "insect"),
     "nematod": ("nematode", ""),
 }
-_OF_HEALTHY = ("HDC", "CSI", "LSD")
+# Each kind of lesion as an option, the words that show it, and the kinds that it can pass for. Model-written.
+_LESIONS = {
+    "pustule": ("Raised pustules", r"pustules?|blisters?|orange powder", "gall coat spot streak"),
+    "gall": ("Galls or swellings", r"galls?|swellings?", "pustule spot curl"),
+    "coat": (
+        "A powdery or mouldy coating",
+        r"powdery (patches|coating|growth)|mou?ld|coating|velvety?|fuzzy|(white|grey|gray) growth",
+        "web pustule spot blotch mottle",
+    ),
+    "web": ("Webbing", r"webs?|webbing", "coat spot mottle"),
+    "spot": ("Spots", r"spots?|flecks?|specks?|dots|stippl\w+|speckl\w+", "pustule blotch hole"),
+    "blotch": (
+        "Large blotches",
+        r"blotch(es)?|scorch\w*|(brown|dead|necrotic) (patches|areas)",
+        "spot streak wilt mine",
+    ),
+    "streak": (
+        "Streaks or long lesions",
+        r"streaks?|stripes?|(long|elongated|narrow) [\w -]{0,24}lesions",
+        "spot blotch mottle mine",
+    ),
+    "mine": ("Mines or tunnels", r"mines?|tunnels?|trails?", "blotch streak hole spot"),
+    "hole": ("Holes or chewed edges", r"holes?|chewed", "mine spot"),
+    "mottle": ("Mottling or mosaic", r"mottl\w+|mosaic", "spot streak curl blotch"),
+    "curl": ("Curling or distortion", r"curl\w*|distort\w+|twisted|cupped|pucker\w+", "wilt mottle gall"),
+    "wilt": ("Wilting", r"wilt\w*|droop\w*", "curl blotch"),
+}
+_DENIED = re.compile(r"(?i)\b(no|not|without|free of)\b[^.;]*")
 
 
 class Question(NamedTuple):
@@ -52,118 +71,126 @@ class Question(NamedTuple):
     """The most plausible first."""
 
 
-class Choices(Composer):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self._rivals = Rivals(setting.confusions, setting.labels, setting.vocabulary.classes)
-        self._severities = sorted(
-            {its.severity for its in setting.labels if its.severity and is_definite(its.severity)}
-        )
+class MultipleChoice(Composer):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._rivals = Rivals(context.confusions, context.labels, context.vocabulary.classes)
+        self._severities = sorted(filter(is_definite, {label.severity for label in context.labels if label.severity}))
         self._decks: dict[tuple[object, ...], list[int]] = {}
         self._asked: Counter[str] = Counter()
-        self._lacking: dict[str, Counter[Diagnosis]] = {task: Counter() for task in _NEEDS}
+        self._lacking: dict[str, Counter[Diagnosis]] = {task: Counter() for task in _TASKS}
 
     def compose(self, item: Item) -> Item | str:
         if item.status != "settled":
             return "not settled: a benchmark takes only experts' labels"
-        chance, rows = self.chance(item), []
-        for task, text, right, wrong in self._questions(item, chance):
+        rng, rows = self.rng(item), []
+        for task, text, right, wrong in self._questions(item, rng):
             if options := _distractors(right, wrong, str.__eq__ if task == "DSC" else overlap):
-                chance.shuffle(options)
-                place = self._deal((item.split, task), len(options) + 1, chance)
+                rng.shuffle(options)
+                place = self._deal((item.split, task), len(options) + 1, rng)
                 options.insert(place, right)
-                rows.append((task, text, [its[:1].upper() + its[1:] for its in options], place))
-        said, asked = diagnosis(item.label), [row[0] for row in rows]
+                rows.append((task, text, [option[:1].upper() + option[1:] for option in options], place))
+        class_, asked = diagnosis(item.label), [row[0] for row in rows]
         self._asked.update(asked)
-        for task in _OF_HEALTHY if said.problem == HEALTHY else _NEEDS:
+        for task in _TASKS_IF_HEALTHY if class_.problem == HEALTHY else _TASKS:
             if task not in asked:
-                self._lacking[task][said] += 1
-        return item._replace(conversations=(), rows=rows) if rows else "nothing to ask: no task fits its label"
+                self._lacking[task][class_] += 1
+        return item._replace(conversations=(), composed=rows) if rows else "nothing to ask: no task fits its label"
 
     def detail(self, item: Item) -> object:
         return item.status == "settled" and [item.examined]
 
-    def notes(self) -> Sequence[str]:
-        notes = [f"Questions: {listed({task: self._asked[task] for task in _NEEDS if self._asked[task]})}."]
+    def notes(self) -> Sequence[Message]:
+        asked = {task: self._asked[task] for task in _TASKS if self._asked[task]}
+        notes = [Message("export.note.tasks", tasks=counted(asked))]
         for task, lacking in self._lacking.items():
-            if not self._asked[task]:
-                notes.append(f"Task {task} is left out: it needs {_NEEDS[task]}.")
-            elif lacking:
-                classes = some([in_words(said) for said, _ in lacking.most_common()])
-                notes.append(
-                    f"Task {task} needs {_NEEDS[task]}, and so omits {counted(lacking.total(), 'photo')}: {classes}."
-                )
-        return notes if self._asked else []
+            needs, count = Message(f"export.task_needs.{task}"), lacking.total()
+            if task not in asked:
+                notes.append(Message("export.note.task_left_out", task=task, needs=needs))
+            elif count:
+                classes = [in_words(class_) for class_, _ in lacking.most_common()]
+                notes.append(Message("export.note.task_omits", task=task, needs=needs, count=count, classes=classes))
+        return notes if asked else []
 
-    def _deal(self, key: tuple[object, ...], size: int, chance: random.Random) -> int:
-        """From a shuffled deck of 0 to `size`, so that none is ever more than one ahead."""
+    def _deal(self, key: tuple[object, ...], size: int, rng: random.Random) -> int:
+        """Return a number below `size` from a shuffled deck, so that none is ever more than one ahead of another."""
         if not self._decks.get((*key, size)):
-            self._decks[*key, size] = chance.sample(range(size), size)
+            self._decks[*key, size] = rng.sample(range(size), size)
         return self._decks[*key, size].pop()
 
-    def _questions(self, item: Item, chance: random.Random) -> Iterator[Question]:
-        """Only of what an expert examined."""
+    def _questions(self, item: Item, rng: random.Random) -> Iterator[Question]:
+        """Yield questions only about what an expert examined."""
         label, examined = item.label, item.examined.split()
-        said, (crop, problem) = diagnosis(label), examined_diagnosis(label, examined)
+        class_, (crop, problem) = diagnosis(label), examined_diagnosis(label, examined)
 
-        def rivals(is_wrong: Callable[[str | None], bool], part: int) -> Iterator[Diagnosis]:
-            return (its for its in self._rivals.in_turn(said, item.was, chance) if is_wrong(its[part]))
+        def rivals(is_wrong: Callable[[str | None], bool], part: str) -> Iterator[Diagnosis]:
+            classes = self._rivals.in_turn(class_, item.replaced_diagnosis, rng)
+            return (rival for rival in classes if is_wrong(getattr(rival, part)))
 
         if problem and problem != CANNOT_TELL:
             right, wrong = ("Yes", "No") if problem == HEALTHY else ("No", "Yes")
             yield Question("HDC", "Is this plant healthy?", right, [wrong])
         if crop and is_definite(crop):
-            yield Question("CSI", "Which crop is this?", crop, (its.crop for its in rivals(wrong_crop(label), 0)))
+            crops = (rival.crop for rival in rivals(wrong_crop(label), "crop"))
+            yield Question("CSI", "Which crop is this?", crop, crops)
         if problem and is_definite(problem):
+            is_wrong = wrong_problem(label)
             if is_named(problem):
-                others = (its.problem for its in rivals(wrong_problem(label), 1) if its.problem != HEALTHY)
+                others = (rival.problem for rival in rivals(is_wrong, "problem") if rival.problem != HEALTHY)
                 yield Question("DI", "Which disease, pest or disorder does this plant show?", problem, others)
             # With several problems on it, no one pathogen or description is the right one.
             if not label.further and not (is_named(label.disease) and is_named(label.pest)):
-                about = self._about(said) if is_named(problem) else Term()
-                yield from _of_pathogen((about.pathogen or "").lower(), chance)
+                about = self._about(class_) if is_named(problem) else Term()
+                yield from _of_pathogen((about.pathogen or "").lower(), rng)
                 for task, (fact, text) in _FACTS.items():
                     if right := getattr(about, fact):
-                        facts = (getattr(self._about(its), fact) for its in rivals(wrong_problem(label), 1))
+                        facts = (getattr(self._about(rival), fact) for rival in rivals(is_wrong, "problem"))
                         yield Question(task, text, right, facts)
-                yield from self._of_lesions(item, said, chance)
+                yield from self._of_lesions(item, class_, rng)
         if label.severity in self._severities and label.severity and "severity" in examined:
-            yield Question(
-                "DSC", "How severe is it?", label.severity, chance.sample(self._severities, len(self._severities))
-            )
+            severities = rng.sample(self._severities, len(self._severities))
+            yield Question("DSC", "How severe is it?", label.severity, severities)
 
-    def _of_lesions(self, item: Item, said: Diagnosis, chance: random.Random) -> Iterator[Question]:
+    def _of_lesions(self, item: Item, class_: Diagnosis, rng: random.Random) -> Iterator[Question]:
         """LSD asks after its own kind on every other diseased photo, and otherwise after one that is absent."""
-        own, absent = lesions.of("" if said.problem == HEALTHY else self._about(said).description or "")
+        own, absent = _lesions_in("" if class_.problem == HEALTHY else self._about(class_).description or "")
         if own:
-            yield Question("LI", "Which kind of lesion does this plant show?", own, chance.sample(absent, len(absent)))
-        if absent and (own or said.problem == HEALTHY):
-            present = own if own and self._deal((item.split, "present"), 2, chance) else None
-            text = f"Does this plant show {(present or chance.choice(absent)).lower()}?"
+            yield Question("LI", "Which kind of lesion does this plant show?", own, rng.sample(absent, len(absent)))
+        if absent and (own or class_.problem == HEALTHY):
+            present = own if own and self._deal((item.split, "present"), 2, rng) else None
+            text = f"Does this plant show {(present or rng.choice(absent)).lower()}?"
             yield Question("LSD", text, "Yes" if present else "No", ["No" if present else "Yes"])
 
-    def _about(self, said: Diagnosis) -> Term:
-        about = self.setting.vocabulary.about(said)
+    def _about(self, class_: Diagnosis) -> Term:
+        about = self.context.vocabulary.about(class_)
         return about[1] if about else Term()
 
 
-def _of_pathogen(said: str, chance: random.Random) -> Iterator[Question]:
-    """Only where the vocabulary gives one type."""
-    stems = [stem for stem in _PATHOGENS if re.search(rf"\b{stem}", said)]
+def _of_pathogen(pathogen: str, rng: random.Random) -> Iterator[Question]:
+    """Yield a question only where the vocabulary gives one type."""
+    stems = [stem for stem in _PATHOGENS if re.search(rf"\b{stem}", pathogen)]
     if len(stems) == 1:
         right, near = _PATHOGENS[stems[0]]
         others = [name for stem, (name, _) in _PATHOGENS.items() if stem != near]
-        common = sorted(
-            chance.sample(others, len(others)), key=lambda name: name not in ("fungus", "bacterium", "virus")
-        )
+        common = sorted(rng.sample(others, len(others)), key=lambda name: name not in ("fungus", "bacterium", "virus"))
         yield Question("PC", "What type of organism causes the symptoms on this plant?", right, common)
 
 
 def _distractors(right: str, offered: Iterable[str | None], alike: Callable[[str, str], bool]) -> list[str]:
     chosen: list[str] = []
     for option in offered:
-        if option and not any(alike(option, its) for its in (right, *chosen)):
+        if option and not any(alike(option, other) for other in (right, *chosen)):
             chosen.append(option)
             if len(chosen) == 3:
                 break
     return chosen
+
+
+@lru_cache(maxsize=4096)
+def _lesions_in(description: str) -> tuple[str | None, tuple[str, ...]]:
+    """Return the kind of lesion that a description names first, and the kinds that none it names can pass for."""
+    text = _DENIED.sub("", description)
+    matches = ((re.search(rf"(?i)\b({words})\b", text), name) for name, (_, words, _) in _LESIONS.items())
+    named = [name for _, name in sorted((match.start(), name) for match, name in matches if match)]
+    near = {other for name in named for other in (name, *_LESIONS[name][2].split())}
+    return _LESIONS[named[0]][0] if named else None, tuple(_LESIONS[name][0] for name in _LESIONS if name not in near)

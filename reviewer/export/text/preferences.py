@@ -3,54 +3,57 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from reviewer.export.manifest import counted
 from reviewer.export.rows import Item
 from reviewer.export.text import templates
-from reviewer.export.text.base import Composer, Setting
+from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.conversations import as_text
 from reviewer.labels.diagnosis import diagnosis
-from reviewer.plurals import listed
+from reviewer.messages import Message
 from reviewer_db.records import Label
 
 
 class Preferences(Composer):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._counts: Counter[str] = Counter()
         self._first_photo: dict[tuple[str, str], int] = {}
 
     def compose(self, item: Item) -> Item | str:
-        rows = self._rows(item)
-        self._counts.update(f"for a {row[0]}" for row in rows)
-        return item._replace(conversations=(), rows=rows) if rows else "not corrected: so there is no answer to reject"
+        if not (rows := self._rows(item)):
+            return "not corrected: so there is no answer to reject"
+        self._counts.update(kind for kind, *_ in rows)
+        return item._replace(conversations=(), composed=rows)
 
     def detail(self, item: Item) -> object:
-        return item.rows or self._rows(item)
+        return item.composed or self._rows(item)
 
-    def notes(self) -> Sequence[str]:
-        return [f"Pairs: {listed(self._counts)}."] if self._counts else []
+    def notes(self) -> Sequence[Message]:
+        return [Message("export.note.pairs", kinds=counted(self._counts, "pair"))] if self._counts else []
 
     def _rows(self, item: Item) -> list[tuple[str, str, str, str]]:
         pairs = self._pairs(item) if item.status == "settled" else ()
         rows = []
         for kind, *texts in dict.fromkeys(pairs):
-            question, chosen, rejected = map(templates.inert, texts)
+            question, chosen, rejected = map(templates.without_special_tokens, texts)
             if chosen and rejected and chosen != rejected:
                 rows.append((f"corrected {kind}", question, chosen, rejected))
         return rows
 
     def _pairs(self, item: Item) -> Iterator[tuple[str, str, str, str]]:
-        chance = self.chance(item)
-        if item.label.caption and item.was_caption:
-            yield "caption", chance.choice(templates.DESCRIBE), item.label.caption, item.was_caption
-        if self.setting.options.captions_only:
+        rng = self.rng(item)
+        if item.label.caption and item.replaced_caption:
+            yield "caption", rng.choice(templates.DESCRIBE), item.label.caption, item.replaced_caption
+        if self.context.options.captions_only:
             return
-        if item.was:
+        if replaced := item.replaced_diagnosis:
             # Both name the crop or neither does, or the chosen answer would always be the longer.
-            label = item.label._replace(crop=item.was.crop and item.label.crop)
-            wording = chance.choice(templates.WORDINGS)
-            question = templates.ask(diagnosis(label), chance) or ""
-            yield "diagnosis", question, wording.says(label), wording.says(Label(*item.was))
-        for asked in (its for turns in item.conversations for its in turns):
-            # A correction about the class stands on all its photos, and is one lesson.
-            if asked.was and (self._first_photo.setdefault(asked[:2], item.photo) == item.photo or not asked.general):
-                yield "answer", *as_text(asked, asked.answer), as_text(asked, asked.was)[1]
+            right = item.label._replace(crop=replaced.crop and item.label.crop)
+            wrong, wording = Label(crop=replaced.crop, disease=replaced.problem), rng.choice(templates.WORDINGS)
+            question = templates.open_question(diagnosis(right), rng) or ""
+            yield "diagnosis", question, wording.says(right), wording.says(wrong)
+        for turn in (turn for turns in item.conversations for turn in turns):
+            if turn.replaced_answer:
+                first = self._first_photo.setdefault((turn.question, turn.answer), item.photo)
+                if first == item.photo or not turn.about_class:  # a class's correction is on all its photos
+                    yield "answer", *as_text(turn, turn.answer), as_text(turn, turn.replaced_answer)[1]

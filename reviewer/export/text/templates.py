@@ -8,7 +8,7 @@ from reviewer.labels.diagnosis import diagnosis, is_definite, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer_db.records import Diagnosis, Label
 
-_ASK = {
+_OPEN = {
     "both": (
         "What crop is this, and what is wrong with it, if anything?",
         "Name the crop and give your diagnosis.",
@@ -30,7 +30,7 @@ DESCRIBE = (
     "Write a caption for this photo.",
     "What can be seen in this picture?",
 )
-_WHETHER = {
+_YES_NO = {
     "problem": (
         "Does this plant have {}?",
         "Is this a case of {}?",
@@ -40,7 +40,7 @@ _WHETHER = {
     "healthy": ("Is this plant healthy?", "Does this plant look healthy?", "Does this photo show a healthy plant?"),
     "crop": ("Is this crop {}?", "Is the plant in this photo {}?", "Does this picture show {}?"),
 }
-_MARKERS = re.compile(r"<(\|[^<>|]*\||/?[A-Za-z_][\w-]*)>")
+_TOKENS = re.compile(r"<(\|[^<>|]*\||/?[A-Za-z_][\w-]*)>")
 
 
 class Wording(NamedTuple):
@@ -49,15 +49,13 @@ class Wording(NamedTuple):
     healthy: str
 
     def says(self, label: Label) -> str:
-        said = diagnosis(label)
-        others = [its for its in (label.pest, *label.further) if its and is_named(its) and its != said.problem]
-        crop = self.crop.format(said.crop) if is_definite(said.crop) else None
-        if said.problem == CANNOT_TELL:
-            problem: str | None = "Its condition cannot be told from this photo."
-        else:
-            problem = said.problem and (self.healthy if said.problem == HEALTHY else self.problem.format(said.problem))
+        crop, problem = diagnosis(label)
+        others = [name for name in (label.pest, *label.further) if name and is_named(name) and name != problem]
+        special = {CANNOT_TELL: "Its condition cannot be told from this photo.", HEALTHY: self.healthy}
+        of_crop = self.crop.format(crop) if is_definite(crop) else None
+        of_problem = problem and special.get(problem, self.problem.format(problem))
         also = f"It also has {' and '.join(others)}." if others else None
-        return " ".join(filter(None, (crop, problem, also)))
+        return " ".join(filter(None, (of_crop, of_problem, also)))
 
 
 WORDINGS = (
@@ -67,18 +65,18 @@ WORDINGS = (
 )
 
 
-def ask(said: Diagnosis, chance: random.Random) -> str | None:
-    """An open question that `said` answers in full."""
-    if not said.problem:
-        return chance.choice(_ASK["crop"]) if is_definite(said.crop) else None
-    return chance.choice(_ASK["both" if is_definite(said.crop) else "problem"])
+def open_question(class_: Diagnosis, rng: random.Random) -> str | None:
+    """Return a question that the class answers in full."""
+    if not class_.problem:
+        return rng.choice(_OPEN["crop"]) if is_definite(class_.crop) else None
+    return rng.choice(_OPEN["both" if is_definite(class_.crop) else "problem"])
 
 
-def whether(part: str, name: str, chance: random.Random) -> str:
-    """Asks whether the "crop" or the "problem" is `name`."""
-    return chance.choice(_WHETHER[HEALTHY if name == HEALTHY else part]).format(name)
+def yes_no_question(part: str, name: str, rng: random.Random) -> str:
+    """Ask whether the "crop" or the "problem" is `name`."""
+    return rng.choice(_YES_NO[HEALTHY if name == HEALTHY else part]).format(name)
 
 
-def inert(text: str) -> str:
-    """So that no trainer takes somebody's `<image>` or `<|im_end|>` for a photo or a special token."""
-    return _MARKERS.sub(r"(\1)", text) if "<" in text else text
+def without_special_tokens(text: str) -> str:
+    """Put `<image>`, `<|im_end|>` and the like in round brackets, so that no trainer acts on them."""
+    return _TOKENS.sub(r"(\1)", text) if "<" in text else text

@@ -11,15 +11,15 @@ from reviewer_db.records import Diagnosis
 from tests.support import read_csv
 
 
-def talks(project, out, **options):
+def conversations_of(project, out, **options):
     """By the photo's own path, its conversations as lists of (question, answer)."""
     made = project.export(out, format="llava", **options)
     paths = {row["image"]: row["source_path"] for row in read_csv(out / "labels.csv")}
-    found = defaultdict(list)
+    by_image = defaultdict(list)
     for row in (row for split in made.splits for row in json.loads((out / f"{split}.json").read_text())):
         texts = [turn["value"].removeprefix("<image>\n") for turn in row["conversations"]]
-        found[paths[row["image"]]].append(list(zip(texts[::2], texts[1::2], strict=True)))
-    return found, str(made)
+        by_image[paths[row["image"]]].append(list(zip(texts[::2], texts[1::2], strict=True)))
+    return by_image, str(made)
 
 
 def denied(conversations):
@@ -59,8 +59,8 @@ def test_an_unchecked_caption_that_names_another_problem_stays_out(job, tmp_path
         """,
     )
     made = job.project.export(tmp_path / "out", format="csv", include="all")
-    found = [(bool(row["caption"]), row["caption_state"]) for row in read_csv(tmp_path / "out" / "labels.csv")]
-    assert found == [(False, "contradicts"), (True, "unconfirmed"), (True, "unconfirmed")]
+    captions = [(bool(row["caption"]), row["caption_state"]) for row in read_csv(tmp_path / "out" / "labels.csv")]
+    assert captions == [(False, "contradicts"), (True, "unconfirmed"), (True, "unconfirmed")]
     assert "because they name another crop or problem: 1." in str(made)
 
 
@@ -90,7 +90,7 @@ def test_an_answer_that_an_expert_corrected_is_exported_whatever_its_words(job, 
     checks = (Checked(first.id, "corrected", answer="It looks like brown spot at first."),)
     job.decide("Rice,Blast/a.jpg", about={"checks": checks}, crop="rice", disease="blast")
     job.source("model", "image,crop,disease\nother.jpg,rice,brown spot")
-    assert "It looks like brown spot at first." in str(talks(job.project, tmp_path / "out")[0])
+    assert "It looks like brown spot at first." in str(conversations_of(job.project, tmp_path / "out")[0])
 
 
 def test_a_sources_caption_that_names_a_disease_is_not_confirmed_under_cannot_tell(job, tmp_path):
@@ -126,37 +126,39 @@ def test_an_answer_whose_words_contradict_the_label_stays_out(job, tmp_path, dis
     job.project.import_labels(
         job.table("asked.json", json.dumps([{"image": "a.jpg", "question": question, "answer": answer}]))
     )
-    assert ([(question, answer)] in talks(job.project, tmp_path / "out", include="all")[0]["a.jpg"]) == fits
+    assert ([(question, answer)] in conversations_of(job.project, tmp_path / "out", include="all")[0]["a.jpg"]) == fits
 
 
 def test_built_answers_name_every_problem_of_the_photo(job, tmp_path):
     job.source("council", "image,crop,disease,pest,further\na.jpg,coffee,rust,leaf miner,cercospora")
-    answers = [answer for [(_, answer)] in talks(job.project, tmp_path / "out", include="all")[0]["a.jpg"]]
+    answers = [answer for [(_, answer)] in conversations_of(job.project, tmp_path / "out", include="all")[0]["a.jpg"]]
     assert [answer.endswith("It also has leaf miner and cercospora.") for answer in answers] == [True] * 3
 
 
 def test_photos_without_a_usable_caption_are_counted_and_can_be_left_out(reviewed, tmp_path):
-    assert "No caption is asked of 2 photos" in talks(reviewed.project, tmp_path / "all", include="all")[1]
-    found, told = talks(reviewed.project, tmp_path / "captions", include="all", captions_only=True)
-    assert {path: [answer for [(_, answer)] in its] for path, its in found.items()} == {
+    assert "No caption is asked of 2 photos" in conversations_of(reviewed.project, tmp_path / "all", include="all")[1]
+    by_image, summary = conversations_of(reviewed.project, tmp_path / "captions", include="all", captions_only=True)
+    assert {path: [answer for [(_, answer)] in conversations] for path, conversations in by_image.items()} == {
         "c.jpg": ["Apple leaf with olive patches."]
     }
-    assert "2 without a usable caption" in told
+    assert "2 without a usable caption" in summary
 
 
 def test_conversations_are_kept_as_they_came_and_rebuilt_where_the_diagnosis_changed(job, tmp_path):
-    said = ["<image>\nWhat is this?", "Rice with blast.", "Is it serious?", "Blast can be."]
-    turns = [{"from": role, "value": text} for role, text in zip(["human", "gpt"] * 2, said, strict=True)]
+    texts = ["<image>\nWhat is this?", "Rice with blast.", "Is it serious?", "Blast can be."]
+    turns = [{"from": role, "value": text} for role, text in zip(["human", "gpt"] * 2, texts, strict=True)]
     rows = [{"id": name, "image": str(job.photo(f"Rice,Blast/{name}.jpg")), "conversations": turns} for name in "ab"]
     job.project.import_labels(job.table("train.json", json.dumps(rows)))
     job.decide("Rice,Blast/a.jpg", disease="brown spot")
-    found, told = talks(job.project, tmp_path / "out", include="all")
-    assert found["Rice,Blast/b.jpg"] == [[("What is this?", "Rice with blast."), ("Is it serious?", "Blast can be.")]]
-    answers = [answer for turns in found["Rice,Blast/a.jpg"] for _, answer in turns]
+    by_image, summary = conversations_of(job.project, tmp_path / "out", include="all")
+    assert by_image["Rice,Blast/b.jpg"] == [
+        [("What is this?", "Rice with blast."), ("Is it serious?", "Blast can be.")]
+    ]
+    answers = [answer for turns in by_image["Rice,Blast/a.jpg"] for _, answer in turns]
     assert len(answers) == 3
     assert all("brown spot" in answer and "blast" not in answer.lower() for answer in answers)
-    assert "blast" in denied(found["Rice,Blast/a.jpg"])
-    assert "Answers left out: 2 stale." in told
+    assert "blast" in denied(by_image["Rice,Blast/a.jpg"])
+    assert "Answers left out: 2 stale." in summary
 
 
 def test_answers_that_record_no_diagnosis_go_when_the_machines_is_corrected(job, tmp_path):
@@ -164,24 +166,25 @@ def test_answers_that_record_no_diagnosis_go_when_the_machines_is_corrected(job,
     asked = [{"image": f"{n}.jpg", "question": "Is it bad?", "answer": "Yes, spray it."} for n in range(2)]
     job.project.import_labels(job.table("asked.json", json.dumps(asked)))
     job.sheet("image,disease\n0.jpg,healthy\n1.jpg,rust")
-    found, _ = talks(job.project, tmp_path / "out")
-    assert ["spray" in json.dumps(found[name]) for name in ("0.jpg", "1.jpg")] == [False, True]
+    by_image, _ = conversations_of(job.project, tmp_path / "out")
+    assert ["spray" in json.dumps(by_image[name]) for name in ("0.jpg", "1.jpg")] == [False, True]
 
 
+@pytest.mark.slow
 def test_built_questions_vary_balance_and_deny_what_experts_corrected(job, tmp_path):
     job.rusty(60)
     job.sheet(
         "image,disease\n"
         + "".join(f"{n}.jpg,{'gray leaf spot' if n < 9 else 'smut' if n < 10 else 'rust'}\n" for n in range(50))
     )
-    found, _ = talks(job.project, tmp_path / "out", include="all")
-    exchanges = [exchange for its in found.values() for turns in its for exchange in turns]
+    by_image, _ = conversations_of(job.project, tmp_path / "out", include="all")
+    exchanges = [exchange for conversations in by_image.values() for turns in conversations for exchange in turns]
     words = Counter(answer.split()[0] for _, answer in exchanges)
     assert words["Yes."] == words["No."] == 60
     assert len({question for question, _ in exchanges}) > 15
-    assert all("rust" in denied(found[f"{n}.jpg"]) for n in range(10))
+    assert all("rust" in denied(by_image[f"{n}.jpg"]) for n in range(10))
     rivals = Counter(
-        next(its for its in ("gray leaf spot", "smut") if its in denied(found[f"{n}.jpg"])) for n in range(10, 60)
+        next(name for name in ("gray leaf spot", "smut") if name in denied(by_image[f"{n}.jpg"])) for n in range(10, 60)
     )
     assert rivals["gray leaf spot"] > 35
     assert rivals["smut"]
@@ -199,21 +202,22 @@ def test_built_questions_vary_balance_and_deny_what_experts_corrected(job, tmp_p
 def test_nothing_that_may_be_true_is_denied(job, tmp_path, machine, expert, never):
     job.source("council", f"image,crop,disease,pest\na.jpg,{machine}")
     job.decide("a.jpg", **expert)
-    question = denied(talks(job.project, tmp_path / "out")[0]["a.jpg"])
-    assert [its for its in never if its in question] == []
+    question = denied(conversations_of(job.project, tmp_path / "out")[0]["a.jpg"])
+    assert [phrase for phrase in never if phrase in question] == []
 
 
 def test_a_corrected_crop_is_what_is_denied(job, tmp_path):
     job.source("council", "image,crop,disease\na.jpg,tomato,early blight")
     job.decide("a.jpg", crop="potato")
-    assert "tomato" in denied(talks(job.project, tmp_path / "out")[0]["a.jpg"])
+    assert "tomato" in denied(conversations_of(job.project, tmp_path / "out")[0]["a.jpg"])
 
 
+@pytest.mark.slow
 def test_a_corrected_answer_is_preferred_to_the_one_it_replaced(job, tmp_path, load):
     job.asked()
     with pytest.raises(ReviewerError, match="an expert changed the diagnosis"):
         job.project.export(tmp_path / "out", format="trl-dpo", include="all")
-    first, _, general = (its.id for its in job.card("Rice,Blast/a.jpg").questions)
+    first, _, general = (question.id for question in job.card("Rice,Blast/a.jpg").questions)
     checks = (
         Checked(first, "corrected", answer="Young rice with blast."),
         Checked(general, "corrected", answer="Use less nitrogen."),

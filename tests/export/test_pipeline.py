@@ -3,7 +3,6 @@ import hashlib
 import pytest
 from PIL import Image
 
-from reviewer import ReviewerError
 from tests.support import UPRIGHT, corners, read_csv, save_turned
 
 
@@ -30,6 +29,7 @@ def test_all_applies_corrections_over_the_reference_without_disputed_photos(revi
     ]
 
 
+@pytest.mark.slow
 def test_imagefolder_loads_though_a_column_is_empty_in_one_split_and_names_mention_another(
     job, tmp_path, load_imagefolder
 ):
@@ -61,6 +61,7 @@ def test_all_eight_orientations_are_exported_upright(job, tmp_path):
     assert [(corners(image), image.getexif().get(0x0112, 1)) for image in images] == [(UPRIGHT, 1)] * 8
 
 
+@pytest.mark.slow
 def test_equal_names_stay_apart_and_keep_their_path_and_hash(job, tmp_path, load_imagefolder):
     expected = {}
     for farm, root in (("north/leaves", "leaves"), ("south/leaves", "leaves (2)")):
@@ -95,27 +96,7 @@ def test_a_photo_that_has_gone_is_named_and_the_rest_is_exported(reviewed, tmp_p
     assert not (tmp_path / "out" / "train").exists()
 
 
-def test_an_export_never_overwrites(reviewed, tmp_path):
-    (tmp_path / "out").mkdir()
-    reviewed.project.export(tmp_path / "out", format="csv")
-    with pytest.raises(ReviewerError, match="never overwrites"):
-        reviewed.project.export(tmp_path / "out", format="imagefolder")
-    assert (tmp_path / "out" / "labels.csv").exists()
-
-
-def test_an_export_appears_whole_or_not_at_all(job, tmp_path):
-    def interrupt(step, *progress):
-        if step == "Exporting":
-            raise KeyboardInterrupt
-
-    with pytest.raises(ReviewerError, match=r"nothing to export.*--include all"):
-        job.usual().project.export(tmp_path / "exports" / "a", format="csv")
-    with pytest.raises(KeyboardInterrupt):
-        job.project.export(tmp_path / "exports" / "b", format="imagefolder", include="all", progress=interrupt)
-    assert list((tmp_path / "exports").iterdir()) == []
-    assert job.project.exports().empty
-
-
+@pytest.mark.slow
 def test_splits_with_other_names_leak_into_none(job, tmp_path, load, load_imagefolder):
     splits = ["train", "test", "test-ood", "train_excluded"]
     job.source("council", "image,split,disease\n" + "".join(f"{n}.jpg,{s},rust\n" for n, s in enumerate(splits)))

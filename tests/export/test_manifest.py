@@ -1,0 +1,59 @@
+"""An export's manifest, its dataset card and its licences."""
+
+import json
+import zipfile
+
+import pytest
+from huggingface_hub import DatasetCard
+
+from reviewer import ReviewerError
+
+
+def test_the_manifest_counts_by_split_and_class(job, tmp_path):
+    job.source(
+        "council",
+        "image,split,crop,disease\n" + "".join(f"{n}.jpg,{'train' if n else 'test'},maize,rust\n" for n in range(23)),
+    )
+    job.decide("1.jpg", disease="smut")
+    job.reject("2.jpg")
+    summary = str(job.project.export(tmp_path / "out", format="csv", include="all"))
+    manifest = json.loads((tmp_path / "out" / "manifest.json").read_text())
+    assert manifest["classes"] == [
+        {"crop": "maize", "problem": "rust", "photos": {"test": 1, "train": 20}, "thin": False},
+        {"crop": "maize", "problem": "smut", "photos": {"train": 1}, "thin": True},
+    ]
+    assert [manifest[key] for key in ("photos", "settled", "corrected", "left_out")] == [22, 1, 1, {"rejected": 1}]
+    assert "under 20 training photos: maize, smut." in summary
+
+
+def test_the_card_carries_stated_and_found_licences_as_text(job, tmp_path):
+    (job.folder / "LICENSE-gpt.txt").write_text("Terms of the captions\n\n```\n<script>\n")
+    (job.folder / "README.md").write_text("---\ntags:\n- leaves\nlicense: cc-by-4.0\n---\n")
+    job.source("council", "image,crop,disease\na.jpg,maize,<b>rust|[x](y)")
+    job.source("gpt", "image,caption\na.jpg,Pustules.")
+    job.project.set_licence("Council", "CC-BY-NC-4.0, by *the lab*")
+    with pytest.raises(ReviewerError, match="Choose from: photos, gpt, council"):
+        job.project.set_licence("vendor", "MIT")
+    job.project.export(tmp_path / "out", format="parquet", include="all")
+    card = DatasetCard.load(tmp_path / "out" / "README.md")
+    assert card.data.license == "other"
+    for line in (
+        "| photos | photos | cc-by-4.0 | README.md |",
+        "| gpt | labels | Terms of the captions | LICENSE-gpt.txt |",
+        r"| council | labels | CC-BY-NC-4.0, by \*the lab\* |  |",
+        "    <script>",
+        r"| maize | \<b\>rust\|\[x\](y) | 1 |",
+    ):
+        assert line in card.text.splitlines()
+
+
+def test_a_zips_licence_is_kept_and_a_missing_one_is_pointed_out(job, tmp_path):
+    with zipfile.ZipFile(tmp_path / "leaves.zip", "w") as archive:
+        archive.write(job.photo("a.jpg"), "leaves/Maize,Rust/a.jpg")
+        archive.writestr("LICENSE", "MIT License")
+    job.project.import_labels(tmp_path / "leaves.zip")
+    assert job.project.licences()["licence"].tolist() == ["MIT License"]
+    job.source("council", "image,disease\nb.jpg,rust")
+    assert "No licence is known for photos; council." in str(
+        job.project.export(tmp_path / "out", format="csv", include="all")
+    )
