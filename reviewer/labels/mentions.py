@@ -1,6 +1,6 @@
 """Finding the names of crops and problems in English text: captions, answers and models' replies.
 
-The review screen runs the same steps in mentions.js, with the cues and names that `Mentions.rules` gives it.
+The review screen runs the same steps in ui/static/state/mentions.js, with the cues and names of `Mentions.rules`.
 Both pass the cases in tests/labels/mention_cases.json.
 """
 

@@ -246,4 +246,4 @@ def _decode(sha256: str, file: Path) -> Content | ReviewerError:
 
 def _unusable(photo: Photo, error: ReviewerError) -> Inspection:
     condition: Condition = "missing" if isinstance(error, image_io.MissingPhotoError) else "broken"
-    return Inspection(photo.id, condition, fault=str(error), sha256=photo.sha256, taken=photo.taken)
+    return Inspection(photo.id, condition, fault=error.message.stored(), sha256=photo.sha256, taken=photo.taken)

@@ -12,7 +12,7 @@ from tests.support import free_port
 
 CASES = json.loads(Path(__file__).with_name("mention_cases.json").read_text(encoding="utf-8"))
 IN_BROWSER = """async (cases) => {
-  const { contradicting, mentions } = await import("/reviewer/static/mentions.js");
+  const { contradicting, mentions } = await import("/reviewer/static/state/mentions.js");
   const { choices } = await (await fetch("/reviewer/session")).json();
   return cases.map(({ text, label }) => {
     const [crop, disease, pest = null] = label;
