@@ -87,6 +87,7 @@ def open_screen(browser, server, cookie=None):
     page.goto(server.url)
     screen = Screen(page).ready().has_fetched(PREFETCHED)
     page.evaluate(PROBE)
+    page.evaluate("new Promise((resolve) => requestIdleCallback(resolve))")
     return screen
 
 

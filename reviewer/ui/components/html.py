@@ -50,7 +50,7 @@ def outcome(work: Callable[[], object]) -> str:
 
 def reworded(message: str, advice: Mapping[str, str]) -> str:
     """With what a page has in place of the command line's flags and commands."""
-    return re.sub("|".join(map(re.escape, advice)), lambda found: advice[found[0]], message)
+    return re.sub("|".join(map(re.escape, advice)), lambda match: advice[match[0]], message)
 
 
 def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:

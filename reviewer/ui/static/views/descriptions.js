@@ -15,7 +15,7 @@ export class DescriptionsPage {
   #stored = null;
   /** Only the answer to the latest request is used. */
   #requests = 0;
-  #about = el("div", { id: "described" });
+  #summary = el("div", { id: "described" });
   #message = el("div", { id: "description-saved", role: "status" });
   #elsewhere = el("div");
   #boxes = PARTS.map((part) => this.#makeBox(part));
@@ -55,7 +55,7 @@ export class DescriptionsPage {
       el("h2", {}, t("description.title")),
       el("small", {}, t("description.purpose")),
       el("div", {}, el("label", { htmlFor: this.#chooser.input.id }, t("description.class")), this.#chooser.element),
-      this.#about,
+      this.#summary,
       ...this.#boxes.map((box) => box.element),
       button(() => this.#edits.send(), {}, t("description.save")),
       this.#message,
@@ -101,7 +101,7 @@ export class DescriptionsPage {
     this.#chosen = chosen;
     this.#stored = null;
     this.#session.store.put("described", chosen);
-    this.#about.replaceChildren();
+    this.#summary.replaceChildren();
     for (const box of this.#boxes) box.before = box.input.value = "";
     this.#draw();
     this.#load();
@@ -119,7 +119,7 @@ export class DescriptionsPage {
     const isOffered = [...this.#classes, ...this.#edits.all.map((edit) => edit.of)].some((of) => of.name === name);
     if (isOffered) this.#load();
     else if (answer.first) this.#choose(answer.first);
-    else this.#about.replaceChildren(el("p", {}, t("description.no_classes")));
+    else this.#summary.replaceChildren(el("p", {}, t("description.no_classes")));
   }
 
   async #load() {
@@ -135,7 +135,7 @@ export class DescriptionsPage {
       if (!wasWritable || document.activeElement !== box.input)
         box.before = box.input.value = stored.texts[box.part]?.words ?? "";
     }
-    this.#about.replaceChildren(...summaryOf(stored));
+    this.#summary.replaceChildren(...summaryOf(stored));
     this.#draw();
   }
 
@@ -149,7 +149,7 @@ export class DescriptionsPage {
     while (isWanted() && !this.#signal.aborted) {
       const answer = await request().catch((error) => {
         const text = t("description.retrying", { cause: error.message });
-        if (!this.#stored && isWanted()) this.#about.replaceChildren(message("failed", text));
+        if (!this.#stored && isWanted()) this.#summary.replaceChildren(message("failed", text));
       });
       if (answer) return answer;
       await pause(RETRY_MS);
