@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Screen, Server
 from tests.support import free_port
+from tests.ui.delays import Delay
 
 
 def role(screen, name):
@@ -137,6 +138,19 @@ def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, vis
     one.press("2", "Enter")
     one.settled()
     assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smudge"]
+
+
+def test_a_photo_on_its_way_when_the_name_is_changed_is_not_kept_for_the_old_name(job, visit):
+    url = job.rusty(1).project.launch(port=free_port())
+    screen = visit(f"{url}robots.txt")
+    slow = Delay(screen.page, "**/next")
+    screen.page.goto(f"{url}review")
+    slow.wait()
+    screen.page.get_by_title("Review under another name").click()
+    screen.page.keyboard.type("Ann\n")
+    slow.release()
+    expect(screen.page.locator(".cr-status")).to_contain_text("Ann")
+    screen.ready()
 
 
 def test_skipped_random_checks_wait_until_the_end_and_are_then_offered_once(job, app):

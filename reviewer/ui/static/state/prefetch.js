@@ -115,9 +115,10 @@ export class PrefetchQueue {
     return this.#enqueue(() => this.#topUp([]));
   }
 
+  /** Give back every photo, including any that are on their way here. */
   close() {
     this.closed = true;
-    return this.release(photosOf(this.entries));
+    return Promise.all([this.release(photosOf(this.entries)), this.#lastStep]);
   }
 
   /** @param {Entry} entry */
@@ -198,8 +199,8 @@ export class PrefetchQueue {
     const passed = [...this.passed, ...this.#owner.unsentPhotos()];
     const request = { limit, filter, held: photosOf(kept.slice(0, maxHeld)), released, passed };
     const { cards, lost, matching, held_by_others } = await this.#backend.nextCards(request);
-    if (filter !== this.filter) {
-      this.release(cards.map((card) => card.photo));
+    if (filter !== this.filter || this.closed) {
+      await this.release(cards.map((card) => card.photo));
       return [];
     }
     this.#leasedAt = Date.now();
