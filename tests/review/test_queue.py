@@ -116,6 +116,6 @@ def test_a_deal_that_filters_the_queue_again_leases_only_what_it_returns(job):
     for key in keys:
         job.undo(key)
     job.deal(limit=0, released=tuple(job.paths()))  # an undo puts its photo back on the screen
-    dealt = job.deal("next", 2, crop="maize")
+    dealt = job.deal("next", 2, crop="maize", audits=False)
     assert len(dealt.cards) == 2
     assert sorted([*(card.path for card in dealt.cards), *job.queue("other")]) == ["0.jpg", "1.jpg", "2.jpg"]
