@@ -33,7 +33,8 @@ def source() -> str:
 
 
 def _definitions(types: list[Any]) -> dict[str, Schema]:
-    definitions = TypeAdapter(GenericAlias(tuple, tuple(types))).json_schema()["$defs"]
+    all_types: Any = GenericAlias(tuple, tuple(types))
+    definitions = TypeAdapter(all_types).json_schema()["$defs"]
     return {_name(name): schema for name, schema in definitions.items() if "properties" in schema}
 
 

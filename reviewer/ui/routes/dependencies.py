@@ -1,27 +1,21 @@
 """What the routes share: which project and which reviewer a request is about, and how the answer is sent."""
 
-import dataclasses
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
-from types import NoneType
+from collections.abc import AsyncIterator, Callable, Coroutine
 from typing import Annotated, Any, get_type_hints
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from reviewer.messages import Message
-from reviewer.review.queue import ReviewQueue
 from reviewer.services import review
 from reviewer.services.accounts import LONGEST_NAME, User
 from reviewer.services.project import ProjectHandle
 from reviewer.ui.routes.json_models import json_model
 from reviewer.ui.workspace import Workspace
-
-_SCALARS = (str, int, float, NoneType)
 
 
 class _Route(APIRoute):
@@ -89,13 +83,6 @@ async def _project(request: Request, uid: str) -> ProjectHandle:
 OpenProject = Annotated[ProjectHandle, Depends(_project)]
 
 
-async def _queue(project: OpenProject) -> ReviewQueue:
-    return project.queue
-
-
-Opened = Annotated[ReviewQueue, Depends(_queue)]
-
-
 async def _reviewer(request: Request, uid: str) -> review.Reviewer:
     return reviewer_of(request, await _project(request, uid))
 
@@ -122,20 +109,3 @@ async def _wait_for_turn(request: Request) -> AsyncIterator[None]:
 
 WRITES = [Depends(_wait_for_turn, scope="function")]
 """For routes that write. They wait for each other on the event loop, and so leave the threads to photos."""
-
-
-def as_json(value: object) -> Response:
-    return JSONResponse(_plain(value), headers={"Cache-Control": "no-store"})
-
-
-def _plain(value: object) -> object:
-    """Named tuples become objects here; every JSON library would make them arrays."""
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    elif dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, list | tuple):
-        return [item if isinstance(item, _SCALARS) else _plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: item if isinstance(item, _SCALARS) else _plain(item) for key, item in value.items()}
-    return value if isinstance(value, _SCALARS) else str(value)

@@ -193,6 +193,11 @@ declare namespace Api {
     facets: Record<string, string[]>;
   }
 
+  interface Gallery {
+    count: number;
+    photos: number[];
+  }
+
   interface History {
     decisions: Decision[];
     rulings: Record<string, Opinion | null>;
