@@ -16,10 +16,6 @@ Shown = Sequence[tuple[str, Proposal]]
 """The proposals on screen, each after its source's title."""
 
 
-def why(photo: int, reference: Proposal | None, shown: Shown, ranked: Ranked | None) -> str:
-    return str(explain(photo, reference, shown, ranked))
-
-
 def explain(photo: int, reference: Proposal | None, shown: Shown, ranked: Ranked | None) -> Message:
     """Return the strongest reasons to doubt a photo."""
     if reference is None or not (reference.votes or main_problem(reference.label)):
