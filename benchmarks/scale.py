@@ -40,7 +40,7 @@ def conversation_file(data, folder, share):
     for photo in photos:
         os.link(folder / photo.split("/")[1], folder / photo)
     rows = json.loads((data / "cddm/model_answers.json").read_text(encoding="utf-8"))
-    sentences = sorted({its for row in rows for its in row["image_caption"].split(". ")})
+    sentences = sorted({sentence for row in rows for sentence in row["image_caption"].split(". ")})
     file, count = folder / "train.json", 0
     with file.open("w", encoding="utf-8") as stream:
         while stream.tell() < 10**9 * share:

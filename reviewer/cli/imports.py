@@ -1,15 +1,19 @@
-"""Commands that add to a project or look after it."""
+"""The commands that import, choose the reference, and find photos that have moved."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import list_problems, progress_bar, say
+from reviewer.cli.console import list_problems, project_of, run_job, say
 from reviewer.errors import ReviewerError
-from reviewer.labels.source_list import KINDS
-from reviewer.project import Project
+from reviewer.messages import Message
+from reviewer.services import settings
+from reviewer.services.imports import KINDS, Columns, ImportDecisions, ImportLabels, Values, parse_options
+from reviewer.services.photos import Relocate
+from reviewer.services.project import as_path, optional_path, path_or_name
 
 app = typer.Typer()
 
@@ -27,26 +31,21 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of a text ta
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be imported, and change nothing.")]
 
 
-def _pairs(given: list[str] | None, flag: str, example: str) -> list[tuple[str, str]]:
+def _pairs(given: list[str] | None, flag: str, form: str) -> Iterator[tuple[str, str]]:
     for pair in given or ():
         if not all(pair.partition("=")):
-            raise ReviewerError(f"{flag} {pair!r} is not of the form {example}. Correct it.")
-    return [pair.partition("=")[::2] for pair in given or ()]
+            raise ReviewerError("importing.not_a_pair", flag=flag, pair=pair, form=form)
+        yield pair.partition("=")[::2]
 
 
-def _columns(given: list[str] | None) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for role, heading in _pairs(given, "--column", "disease=HEADING"):
-        found[role].append(heading)
-    return found
-
-
-def _values(given: list[str] | None) -> dict[str, dict[str, str]]:
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    for coded, name in _pairs(given, "--value", "disease:2=rust or crop=coffee"):
-        role, _, code = coded.partition(":")
-        found[role][code] = name
-    return found
+def _mapping(column_flags: list[str] | None, value_flags: list[str] | None) -> tuple[Columns, Values]:
+    columns, values = defaultdict(list), defaultdict[str, dict[str, str]](dict)
+    for role, heading in _pairs(column_flags, "--column", "disease=HEADING"):
+        columns[role].append(heading)
+    for role_and_code, name in _pairs(value_flags, "--value", "disease:2=rust or crop=coffee"):
+        role, _, code = role_and_code.partition(":")
+        values[role][code] = name
+    return columns, values
 
 
 @app.command("import")
@@ -66,25 +65,12 @@ def import_labels(
     dry_run: DryRun = False,
 ) -> None:
     """Import photos, and their labels and questions as named sources."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        imported = project.import_labels(
-            path,
-            source=source,
-            kind=kind,
-            images=images,
-            columns=_columns(column),
-            values=_values(value),
-            sheet=sheet,
-            encoding=encoding,
-            quorum=quorum,
-            dry_run=dry_run,
-            progress=progress,
-        )
+    options = parse_options(*_mapping(column, value), sheet, encoding, quorum)
+    imported = run_job(context, ImportLabels(path_or_name(path), source, kind, optional_path(images), options, dry_run))
     say(imported)
     list_problems(imported.left_out, kept=not dry_run)
     if imported.photos and not dry_run:
-        say("Review with `reviewer serve`, which also looks for damaged photos. `reviewer check` does that now.")
+        say(Message("importing.next_step"))
 
 
 @app.command()
@@ -104,19 +90,8 @@ def import_decisions(
     dry_run: DryRun = False,
 ) -> None:
     """Import experts' decisions."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        imported = project.import_decisions(
-            file,
-            reviewer=reviewer,
-            images=images,
-            columns=_columns(column),
-            values=_values(value),
-            sheet=sheet,
-            encoding=encoding,
-            dry_run=dry_run,
-            progress=progress,
-        )
+    options = parse_options(*_mapping(column, value), sheet, encoding)
+    imported = run_job(context, ImportDecisions(as_path(file), reviewer, optional_path(images), options, dry_run))
     say(imported)
     list_problems(imported.left_out, kept=not dry_run)
 
@@ -128,9 +103,7 @@ def reference(
     captions: Annotated[bool, typer.Option("--captions", help="Choose it for captions only.")] = False,
 ) -> None:
     """Choose the source under review."""
-    project: Project = context.obj
-    project.set_reference(source, captions=captions)
-    say(f"{'Captions' if captions else 'Reviews'} now start from {source}.")
+    say(settings.set_reference(project_of(context), source, for_captions=captions))
 
 
 @app.command()
@@ -141,7 +114,4 @@ def relocate(
     ],
 ) -> None:
     """Point the project at photos that have moved."""
-    project: Project = context.obj
-    with progress_bar() as progress:
-        moved = project.relocate(folder, progress=progress)
-    say(moved)
+    say(run_job(context, Relocate(as_path(folder))))

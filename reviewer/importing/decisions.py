@@ -1,166 +1,243 @@
-"""Importing experts' decisions from a table."""
+"""Importing experts' decisions from a table. A cell that is absent or empty is a field that they did not examine."""
 
+import secrets
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from reviewer.importing import decision_rows
 from reviewer.importing.columns.row_parser import Row
-from reviewer.importing.inputs import Part
+from reviewer.importing.inputs import PhotoInput
 from reviewer.importing.photo_lookup import Finder
 from reviewer.importing.photo_paths import Locator, imported_paths
-from reviewer.importing.records import left_out, printable
-from reviewer.importing.summary import Outcome
-from reviewer.importing.validate import Survey, survey
+from reviewer.importing.records import RowError, printable
+from reviewer.importing.summary import Outcome, imported
+from reviewer.importing.validate import IMPORTING, ValidatedRows
 from reviewer.jobs.progress import Progress
-from reviewer.labels import canonical, source_list
-from reviewer.labels.diagnosis import examined_diagnosis
-from reviewer.labels.reasons import NOT_STATED
+from reviewer.labels import canonical, normalize, source_list
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, examined_diagnosis, given, is_named, overlay
+from reviewer.labels.reasons import NOT_STATED, REJECT_REASONS
+from reviewer.labels.source_list import SourceList
+from reviewer.messages import Message
 from reviewer.photos.roots import Roots, prefix
-from reviewer.plurals import counted, listed
+from reviewer.review import initial_form
 from reviewer.review.derived_tables import settle
 from reviewer.spool import Spool
 from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, imports, sources
-from reviewer_db.records import Decision
+from reviewer_db.bulk import hash_text
+from reviewer_db.queries import decisions, imports
+from reviewer_db.queries.sources import proposals_for
+from reviewer_db.records import Decision, Label, Proposal, SheetRow
 
 _BLOCK, _PER_WRITE = 50_000, 200
+_REJECT = {"reject", "rejected"}
+_VERDICTS = {None, *_REJECT, "accept", "accepted", "revise", "revised"}
 
-_Matched = tuple[int, Row, decision_rows.Answer]
-"""A row after the id of its photo, and what it says."""
+
+class _Answer(NamedTuple):
+    """What one row of a sheet decides."""
+
+    reviewer: str
+    label: Label
+    reason: str | None
+    note: str | None
+    origin: SheetRow
 
 
-def bring(store: Store, part: Part, images: Path | None, progress: Progress) -> Outcome:
+_Matched = tuple[int, Row, _Answer]
+"""A photo's id, a row about it, and what the row decides."""
+
+
+def import_rows(store: Store, table: PhotoInput, only_under_root: bool, dry_run: bool, progress: Progress) -> Outcome:
+    """Store a decision for each row. Its path may start from any of the project's roots, unless `only_under_root`."""
     with store.read() as conn:
         roots = Roots(store, conn)
-    folders = [part.root] if images else {part.root, *roots.folders.values()}
+    folders = [table.root] if only_under_root else {table.root, *roots.folders.values()}
+    start = prefix(table.root) if only_under_root else ""
 
-    def imported() -> Iterator[str]:
-        paths = imported_paths(Destination.of(store))
-        return (path for path in paths if path.startswith(prefix(part.root))) if images else paths
+    def known_paths() -> Iterator[str]:
+        return (path for path in imported_paths(Destination.of(store)) if path.startswith(start))
 
     def subject(row: Row) -> str:
-        return f"{decision_rows.reviewer_of(row, part.name).casefold()}\n{row.image}"
+        return f"{_reviewer_of(row, table.name).casefold()}\n{row.image}"
 
-    def matched(sheet: _Sheet) -> Iterator[_Matched]:
-        for batch in sheet.found.batches(lambda _, done, total: progress("Finding the photos", done, total)):
-            with store.read() as conn:
-                rows = list(sheet.match(conn, [row for _, row in batch]))
-            yield from rows
-
-    with survey(part.files[0], part.rows(), subject, subject, progress) as found:
-        finder = Finder(Locator(part.root), imported, on_disk=False)
-        sheet = _Sheet(found, part.name, roots, [Locator(folder) for folder in folders], finder)
-        with _in_blocks(matched(sheet)) as blocks:
-            waiting, done, total = chain.from_iterable(blocks), 0, sum(map(len, blocks))
-            while rows := list(islice(waiting, _PER_WRITE)):
-                with store.write() as conn:
-                    sheet.add(conn, rows)
-                done += len(rows)
-                progress("Importing", done, total)
-                store.give_way()
-    if not sheet.usable:
-        return Outcome(unusable=found.unusable)
-    with store.write() as conn:
-        imports.finish(conn, found.fingerprint)
-    return Outcome(sheet.usable, 0, 0, sheet.verdicts.total(), list(sheet.summary()), found.unusable)
-
-
-@contextmanager
-def _in_blocks(matched: Iterable[_Matched]) -> Iterator[list[Spool[_Matched]]]:
-    """Sorted into blocks of neighbouring photos, in each of which the rows keep their order.
-
-    Written in a table's own order, each decision among millions of photos would touch pages of its own.
-    """
     with ExitStack() as stack:
+        rows = ValidatedRows(table.files[0], stack.enter_context(Spool()))
+        rows.read(table.parser.parse(table.records()), subject, subject, progress)
+        finder = Finder(Locator(table.root), known_paths, on_disk=False)
+        sheet = _Sheet(rows, table.name, roots, list(map(Locator, folders)), finder)
+        # In the table's own order, each decision among millions of photos would touch database pages of its own.
         blocks: dict[int, Spool[_Matched]] = defaultdict(lambda: stack.enter_context(Spool()))
-        for its in matched:
-            blocks[its[0] // _BLOCK].append(its)
-        yield [blocks[number] for number in sorted(blocks)]
+        for batch in rows.batches(progress, Message("importing.step.finding_photos")):
+            with store.read() as conn:
+                for matched in sheet.match(conn, [row for _, row in batch]):
+                    blocks[matched[0] // _BLOCK].append(matched)
+        waiting, done, total = chain.from_iterable(blocks[n] for n in sorted(blocks)), 0, sum(map(len, blocks.values()))
+        while chunk := list(islice(waiting, _PER_WRITE)):
+            with store.write() as conn:
+                sheet.add(conn, chunk)
+            progress(IMPORTING, done := done + len(chunk), total)
+            store.give_way()
+    if not sheet.usable_rows:
+        return Outcome(left_out=rows.left_out)
+    with store.write() as conn:
+        imports.finish(conn, rows.fingerprint)
+    return Outcome(list(sheet.summary(dry_run)), rows.left_out, sheet.usable_rows, decisions=sheet.verdicts.total())
 
 
 @dataclass
 class _Sheet:
-    found: Survey
+    rows: ValidatedRows
     default_reviewer: str
     roots: Roots
     locators: Sequence[Locator]
     finder: Finder
-    usable: int = 0
-    unexplained: int = 0
-    undiagnosed: int = 0
+    usable_rows: int = 0
+    without_reason: int = 0
+    without_diagnosis: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
-    people: set[str] = field(default_factory=set)
+    reviewers: set[str] = field(default_factory=set)
 
     def match(self, conn: Connection, rows: Sequence[Row]) -> Iterator[_Matched]:
-        """Each row that decides something of exactly one photo."""
-        fits: dict[str, set[int]] = {row.image: set() for row in rows}
+        """Yield each row that decides something of exactly one photo, and leave out the others."""
+        candidates: dict[str, set[int]] = {row.image: set() for row in rows}
         for locator in self.locators:
-            paths = {image: within for image in fits if (within := locator.within(image))}
+            paths = {image: path for image in candidates if (path := locator.within(image))}
             ids = locator.find(conn, self.roots, paths.values())
-            for image in (image for image, within in paths.items() if within in ids):
-                fits[image].add(ids[paths[image]])
+            for image in (image for image, path in paths.items() if path in ids):
+                candidates[image].add(ids[paths[image]])
         for row in rows:
             try:
-                answer = decision_rows.read(row, self.found.path, self.default_reviewer)
-                if len(fits[row.image]) > 1:
-                    raise ValueError("it fits photos in several folders: name the one that it starts from (--images)")
-                if not fits[row.image]:
-                    fits[row.image].add(self.finder.id_of(conn, self.roots, row.image))
+                answer, photos = _read_answer(row, self.rows.path, self.default_reviewer), candidates[row.image]
+                if len(photos) > 1:
+                    raise RowError("importing.row.several_roots")
+                if not photos:
+                    photos.add(self.finder.id_of(conn, self.roots, row.image))
             except ValueError as error:
-                self._leave_out(row, error)
+                self.rows.leave_out(row, error)
             else:
-                yield min(fits[row.image]), row, answer
+                yield min(photos), row, answer
 
     def add(self, conn: Connection, rows: Sequence[_Matched]) -> None:
-        ids, lineup = {photo for photo, _, _ in rows}, source_list.load(conn)
-        vocabulary = lineup.vocabulary
-        stored, live = sources.proposals_for(conn, ids, lineup.ids), decisions.live_on(conn, ids)
-        new = []
+        ids, sources = {photo for photo, _, _ in rows}, source_list.load(conn)
+        vocabulary, new = sources.vocabulary, []
+        stored, live = proposals_for(conn, ids, sources.ids), decisions.live_on(conn, ids)
         for photo, row, answer in rows:
             own = [d for d in live[photo] if (d.reviewer.casefold(), d.role) == (answer.reviewer.casefold(), "answer")]
-            if not decision_rows.is_repeat(answer, own):
-                proposed = canonical.of_photo(lineup, stored[photo])
+            if not _is_repeat(answer.origin, own):
                 earlier = canonical.decision(vocabulary, own[-1]) if own else None
-                try:
-                    made = decision_rows.decision(
-                        answer, photo, proposed, lineup, earlier, has_diseases="disease" in self.found.fields
-                    )
-                except ValueError as error:
-                    self._leave_out(row, error)
+                if earlier and earlier.reason and not set(answer.origin.fields) & set(DIAGNOSIS_FIELDS):
+                    self.rows.leave_out(row, Message("importing.row.already_rejected"))
                     continue
-                made = canonical.to_store(vocabulary, made, stored[photo], [answer.label, *(d.saved for d in own[-1:])])
-                new.append(made)
-                live[photo].append(made)
-                self._count(made)
-            self.usable += 1
+                proposals = canonical.of_photo(sources, stored[photo])
+                decision = _decision(answer, photo, proposals, sources, earlier, "disease" in self.rows.fields)
+                spellings = [answer.label, *(d.saved for d in own[-1:])]
+                new.append(decision := canonical.to_store(vocabulary, decision, stored[photo], spellings))
+                live[photo].append(decision)
+                self._count(decision)
+            self.usable_rows += 1
         if new:
-            imports.begin(conn, printable(str(self.found.path)), self.found.fingerprint)
-            source_list.pin_if_unpinned(conn, lineup)
+            imports.begin(conn, printable(self.rows.path), self.rows.fingerprint)
+            source_list.pin_if_unpinned(conn, sources)
             decisions.add(conn, new)
             settle(conn, {decision.photo for decision in new})
 
-    def summary(self) -> Iterator[str]:
+    def summary(self, dry_run: bool) -> Iterator[Message]:
         if self.verdicts:
-            by = ", ".join(sorted(self.people)) if len(self.people) <= 5 else counted(len(self.people), "reviewer")
-            split = listed({verdict: self.verdicts[verdict] for verdict in ("accept", "revise", "reject")})
-            yield f"Imported {counted(self.verdicts.total(), 'decision')} by {by}: {split}."
+            names = sorted(self.reviewers)
+            reviewers = names if len(names) <= 5 else Message("noun.reviewer", count=len(names))
+            verdicts = {verdict: self.verdicts[verdict] for verdict in ("accept", "revise", "reject")}
+            yield imported("decisions", dry_run, count=self.verdicts.total(), reviewers=reviewers, **verdicts)
         else:
-            yield "Already imported. Nothing changed."
-        if self.unexplained:
-            yield f"{counted(self.unexplained, 'rejection')} gave no listed reason. Those photos count as unusable."
-        if self.undiagnosed:
-            yield f"{counted(self.undiagnosed, 'row')} did not name the main problem, and so settled no photo."
+            yield Message("importing.unchanged")
+        if self.without_reason:
+            yield Message("importing.rejections_without_reason", count=self.without_reason)
+        if self.without_diagnosis:
+            yield Message("importing.rows_without_diagnosis", count=self.without_diagnosis)
 
-    def _count(self, made: Decision) -> None:
-        self.verdicts[made.verdict] += 1
-        self.people.add(made.reviewer)
-        self.unexplained += made.reason == NOT_STATED
-        self.undiagnosed += not (made.reason or examined_diagnosis(made.saved, made.examined).problem)
+    def _count(self, decision: Decision) -> None:
+        self.verdicts[decision.verdict] += 1
+        self.reviewers.add(decision.reviewer)
+        self.without_reason += decision.reason == NOT_STATED
+        self.without_diagnosis += not (decision.reason or examined_diagnosis(decision.saved, decision.examined).problem)
 
-    def _leave_out(self, row: Row, error: ValueError) -> None:
-        self.found.unusable.append(left_out(row.file, row.number, row.image, str(error)))
+
+def _reviewer_of(row: Row, default: str) -> str:
+    return " ".join(row.metadata.get("reviewer", default).split())
+
+
+def _read_answer(row: Row, file: Path, default_reviewer: str) -> _Answer:
+    """Raise `RowError` where the row decides nothing."""
+    verdict, explanation, reason = row.metadata.get("verdict", "").rstrip("."), row.metadata.get("reason", ""), None
+    if normalize.name(verdict) not in _VERDICTS:
+        raise RowError("importing.row.bad_verdict", verdict=verdict)
+    if normalize.name(verdict) in _REJECT:
+        matches = (known for known in REJECT_REASONS if f"{known} ".startswith(f"{normalize.words(explanation)} "))
+        reason = next(matches, NOT_STATED)
+    elif not any(row.label):
+        raise RowError("importing.row.no_label")
+    # A reason that is none of the listed ones is kept in the note, since it is still the expert's words.
+    notes = (explanation if reason in (None, NOT_STATED) else None, row.metadata.get("note"))
+    label, note = Label() if reason else row.label, "\n".join(filter(None, notes)) or None
+    digest = f"{hash_text(repr((given(label), reason, note))):x}"
+    origin = SheetRow(printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(given(label)), digest)
+    return _Answer(_reviewer_of(row, default_reviewer), label, reason, note, origin)
+
+
+def _is_repeat(origin: SheetRow, own: Sequence[Decision]) -> bool:
+    """Return whether this sheet, or failing that any, last said just this of these fields.
+
+    A sheet imported again, or a longer copy of it, must not undo an amendment made since. A row that is edited back
+    to what it once said is a new decision.
+    """
+    rows = [d.sheet_row for d in own if d.sheet_row and set(d.sheet_row.fields) & set(origin.fields)]
+    rows = [row for row in rows if row.file == origin.file] or rows
+    return bool(rows) and rows[-1].said == origin.said
+
+
+def _decision(
+    answer: _Answer,
+    photo: int,
+    proposals: Mapping[int, Proposal],
+    sources: SourceList,
+    earlier: Decision | None,
+    sheet_has_diseases: bool,
+) -> Decision:
+    """Return the decision that a row makes, which amends the reviewer's `earlier` one."""
+    basis, read = sources.basis(proposals), sources.vocabulary.read
+    form = initial_form.from_reference(proposals, basis)
+    if earlier is None or earlier.reason or answer.reason:
+        earlier = Decision("", photo, answer.reviewer, "accept", "import", form.label, form.label, (), form.caption_for)
+    on_crop = read(answer.label._replace(crop=answer.label.crop or earlier.saved.crop))
+    stated = _reconciled(on_crop._replace(crop=answer.label.crop and on_crop.crop), earlier.saved, sheet_has_diseases)
+    saved = read(overlay(earlier.saved, stated, given(stated)))
+    same_caption = saved.caption == earlier.saved.caption
+    return replace(
+        earlier,
+        key=f"{time.time_ns():016x}{secrets.token_hex(8)}",  # rising, so that their index grows in one place
+        verdict=canonical.verdict_of(earlier.started, saved, answer.reason, earlier.checks),
+        served="import",
+        saved=saved,
+        examined=tuple(name for name in normalize.FIELDS if name in earlier.examined or getattr(stated, name)),
+        caption_for=earlier.caption_for if same_caption else initial_form.caption_for(saved, form, proposals),
+        reference=earlier.reference or basis.reference,
+        reason=answer.reason,
+        caption_reason=earlier.caption_reason if same_caption else None,
+        probable=earlier.probable and diagnosis(saved) == diagnosis(earlier.saved),
+        note=answer.note or earlier.note,
+        seconds=None,
+        sheet_row=answer.origin,
+    )
+
+
+def _reconciled(label: Label, before: Label, sheet_has_diseases: bool) -> Label:
+    """Fill the empty cell that would otherwise leave the old main problem standing against the expert's."""
+    if label.disease == normalize.HEALTHY and not label.pest and is_named(before.pest):
+        return label._replace(pest=normalize.NONE)
+    displaced = before.disease == normalize.HEALTHY or (sheet_has_diseases and is_named(before.disease))
+    return label._replace(disease=normalize.NONE) if is_named(label.pest) and not label.disease and displaced else label

@@ -1,4 +1,4 @@
-"""A table of classes' reference descriptions, with the columns that `reviewer descriptions` prints."""
+"""Importing the reference descriptions of classes from a table."""
 
 from pathlib import Path
 
@@ -6,9 +6,8 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.columns.aliases import ROLES, by_role
 from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, text
-from reviewer.importing.skipped_rows import describe
 from reviewer.labels import descriptions, normalize
-from reviewer.plurals import counted
+from reviewer.messages import Message
 from reviewer.storage.store import Store
 from reviewer_db.records import Diagnosis, Part
 
@@ -21,22 +20,22 @@ _COLUMNS = {
 }
 
 
-def import_table(store: Store, file: Path) -> str:
-    """All of it or none. An empty cell leaves its text as it is."""
+def import_table(store: Store, file: Path) -> Message:
+    """Import the whole table or none of it. An empty cell leaves its text as it is."""
     edits: dict[Diagnosis, dict[Part, str]] = {}
     for record in registry.read_named(file):
         if not isinstance(record, Record):
-            raise ReviewerError(f"{describe(record)}. Nothing was imported.")
+            raise ReviewerError("importing.descriptions.bad_row", problem=record.message)
         cells = {role: text(cell) for role, cell in by_role(record.cells, _COLUMNS).items()}
-        said = Diagnosis(normalize.name(cells.get("crop")), normalize.name(cells.get("problem")))
+        diagnosis = Diagnosis(normalize.name(cells.get("crop")), normalize.name(cells.get("problem")))
         for part in descriptions.PARTS:
-            if not (words := normalize.caption(cells.get(part))):
+            if not (description := normalize.caption(cells.get(part))):
                 continue
-            if not descriptions.is_class(said):
-                raise ReviewerError(f"{file}, row {record.row} names no problem. Add one. Nothing was imported.")
-            if edits.setdefault(said, {}).setdefault(part, words) != words:
-                raise ReviewerError(f"{file}, row {record.row} gives a class a second {part} text. Keep one.")
+            if not descriptions.is_class(diagnosis):
+                raise ReviewerError("importing.descriptions.no_problem", file=file, row=record.row)
+            if edits.setdefault(diagnosis, {}).setdefault(part, description) != description:
+                raise ReviewerError("importing.descriptions.repeated", file=file, row=record.row, part=part)
     if not edits:
-        raise ReviewerError(f"{file} has no descriptions. It needs crop, problem, and early, late or knowledge.")
+        raise ReviewerError("importing.descriptions.none", file=file)
     with store.write() as conn:
-        return f"Changed {counted(descriptions.edit(conn, None, edits.items()), 'description')}."
+        return Message("importing.descriptions.changed", count=descriptions.edit(conn, None, edits.items()))

@@ -1,26 +1,39 @@
-"""Writing photos that came inside an archive or a table to the project's `photos` folder."""
+"""Unpacking a zip, or the photos inside a table, into the project's `photos` folder. Nothing is written elsewhere."""
 
 import errno
 import hashlib
 import os
 import re
+import shutil
+import stat
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.records import printable
+from reviewer.importing.infer_from_name import split_in
+from reviewer.importing.readers.registry import TABLES, is_table
+from reviewer.importing.records import BAD_PHOTO_SIZE, RowError, left_out, printable
+from reviewer.jobs.progress import Progress
+from reviewer.messages import Message
 from reviewer.photos.image_io import MAX_BYTES, is_photo_name
+from reviewer.results import LeftOut
 from reviewer.storage.disk import PHOTOS
+from reviewer_db.bulk import hash_id
 
+MAX_UNPACKED_BYTES = 500 * 10**9
+MAX_MEMBERS = 2_000_000
+_MAX_RATIO = 200  # photos hardly shrink, and tables to about a fiftieth
 _REFUSED = re.compile(r'[\x00-\x1f/\\<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f/]")
 
 
-def safe_name(name: str) -> str:
-    """One part of a path, as this file system takes it, that leads nowhere else."""
+def _safe_name(name: str) -> str:
+    """Return a name that this file system accepts as one part of a path, and that leads nowhere else."""
     name = _REFUSED.sub("_", printable(name)).rstrip(". ") or "_"
     if len(name.encode()) <= 255:
         return name
@@ -28,24 +41,21 @@ def safe_name(name: str) -> str:
 
 
 class Unpacker(ExitStack):
-    """On a dry run it writes to no folder but a temporary one, which goes when the block ends."""
+    """Writes one import's files. A dry run writes only to a temporary folder, which goes when the block ends."""
 
-    def __init__(self, project: Path, *, dry: bool) -> None:
+    def __init__(self, project: Path, *, dry_run: bool) -> None:
         super().__init__()
-        self._photos, self.dry = project / PHOTOS, dry
-        self._made: list[str] = []
-        self._pretended: dict[Path, bytes] = {}
+        self._photos, self.dry_run = project / PHOTOS, dry_run
+        self._created: list[str] = []
+        self._dry_run_digests: dict[Path, bytes] = {}
 
     def folder(self, name: str) -> Path:
-        return self._photos / safe_name(name).lstrip(".")
-
-    def scratch(self) -> Path:
-        return Path(self.enter_context(tempfile.TemporaryDirectory())).resolve()
+        return self._photos / _safe_name(name).lstrip(".")
 
     @contextmanager
     def writing(self, file: Path) -> Iterator[BinaryIO]:
-        """The file appears whole or not at all."""
-        self._made += reversed([str(its) for its in takewhile(lambda its: not its.exists(), (file, *file.parents))])
+        """Open a file that will appear whole or not at all."""
+        self._created += reversed(list(map(str, takewhile(lambda path: not path.exists(), (file, *file.parents)))))
         partial = file.with_name(f".unpacking-{os.getpid()}")
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -53,10 +63,8 @@ class Unpacker(ExitStack):
                 yield stream
             partial.replace(file)
         except OSError as error:
-            next_step = "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Put that right"
-            raise ReviewerError(
-                f"{file} cannot be written: {error.strerror}. {next_step}, and import again."
-            ) from error
+            key = "importing.no_room" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "importing.unwritable"
+            raise ReviewerError(key, file=file, cause=error.strerror) from error
         finally:
             with suppress(OSError):
                 partial.unlink()
@@ -67,31 +75,123 @@ class Unpacker(ExitStack):
         Each split has a folder, so that a photo that leaks across splits comes in as two copies.
         """
         if not 0 < len(data) <= MAX_BYTES:
-            raise ValueError(f"its photo is empty, or larger than {MAX_BYTES // 10**6} MB")
+            raise RowError(BAD_PHOTO_SIZE)
         digest = hashlib.sha256(data)
         parts = [part for part in re.split(r"[/\\]", name) if part.strip(". ")][-2:] or [digest.hexdigest()[:16]]
         parts = [split, *parts] if split and split != parts[0] else parts
         stem, suffix = os.path.splitext(parts[-1]) if is_photo_name(parts[-1]) else (parts[-1], ".jpg")
         for last in (stem + suffix, f"{stem}-{digest.hexdigest()[:16]}{suffix}"):
-            path = "/".join(safe_name(part.lstrip(". ")) for part in (*parts[:-1], last))
+            path = "/".join(_safe_name(part.lstrip(". ")) for part in (*parts[:-1], last))
             file = folder / path
             if file.exists():
                 if file.is_file() and file.read_bytes() == data:
                     return path
-            elif self.dry:
-                if self._pretended.setdefault(file, digest.digest()) == digest.digest():
+            elif self.dry_run:
+                if self._dry_run_digests.setdefault(file, digest.digest()) == digest.digest():
                     return path
             else:
                 with self.writing(file) as stream:
                     stream.write(data)
                 return path
-        raise ValueError(f"{file} has been changed since it was unpacked: delete it")
+        raise RowError("importing.row.unpacked_file_changed", file=printable(file))
 
-    def keep(self) -> None:
-        """What has been written so far is in the project now."""
-        self._made.clear()
+    def commit(self) -> None:
+        """Keep what has been written so far, even if the import fails later."""
+        self._created.clear()
 
-    def take_back(self) -> None:
-        for place in reversed(self._made):
+    def roll_back(self) -> None:
+        for place in reversed(self._created):
             with suppress(OSError):
                 (os.rmdir if os.path.isdir(place) else os.unlink)(place)
+
+
+def unpack_zip(file: Path, unpacker: Unpacker, progress: Progress) -> tuple[Path, list[LeftOut]]:
+    """Unpack the photos, tables and licences that are not there yet. Return their folder, and what was refused."""
+    try:
+        with zipfile.ZipFile(file, metadata_encoding="utf-8") as archive:
+            wanted, refused = _members(file, archive)
+            folder, missing = _place(file, wanted, unpacker)
+            for done, path in enumerate(missing, 1):
+                with unpacker.writing(folder / path) as target, archive.open(wanted[path]) as source:
+                    if unpacker.dry_run and is_photo_name(path):
+                        target.write(source.read(1))
+                    else:
+                        shutil.copyfileobj(source, target)
+                progress(Message("importing.step.unpacking"), done, len(missing))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError) as error:
+        raise ReviewerError("importing.bad_zip", file=file, cause=error) from error
+    return _dataset_folder(folder), refused
+
+
+def _place(file: Path, wanted: dict[str, zipfile.ZipInfo], unpacker: Unpacker) -> tuple[Path, list[str]]:
+    """Return the folder to unpack into, and the members that it still lacks."""
+    folder = unpacker.folder(file.stem)
+    missing = _missing(folder, wanted)
+    if any(is_photo_name(path) and (folder / path).is_file() for path in missing):
+        # Another archive had this name. Its photos may have been reviewed, and must not be replaced.
+        folder = unpacker.folder(f"{file.stem}-{hash_id([member.CRC for member in wanted.values()]):x}"[:100])
+        missing = _missing(folder, wanted)
+    if missing and unpacker.dry_run:
+        scratch = Path(unpacker.enter_context(tempfile.TemporaryDirectory())).resolve()
+        folder, missing = scratch / folder.name, list(wanted)
+    size = sum(wanted[path].file_size for path in missing)
+    if size > (free := shutil.disk_usage(next(place for place in folder.parents if place.exists())).free):
+        raise ReviewerError("importing.no_room_for_zip", file=file, needed=size / 10**9, free=free / 10**9)
+    return folder, missing
+
+
+def _missing(folder: Path, wanted: dict[str, zipfile.ZipInfo]) -> list[str]:
+    return [path for path, member in wanted.items() if _crc(folder / path) != member.CRC]
+
+
+def _dataset_folder(folder: Path) -> Path:
+    """Descend through the folders that only wrap the dataset. A split or class folder is no wrapping."""
+    while True:
+        inside = [entry for entry in folder.iterdir() if not _is_licence(entry.name)]
+        if len(inside) != 1 or not (only := inside[0]).is_dir() or split_in(only.name):
+            return folder
+        if only.name != folder.name and not any(map(is_table, chain(only.glob("*"), only.glob("*/*")))):
+            return folder
+        folder = only
+
+
+def _members(file: Path, archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list[LeftOut]]:
+    """Return the members to unpack, by a path that is safe to write, and those that are refused."""
+    members = archive.infolist()
+    size = sum(member.file_size for member in members)
+    if len(members) > MAX_MEMBERS or size > min(MAX_UNPACKED_BYTES, max(10**9, _MAX_RATIO * file.stat().st_size)):
+        limits = {"max_files": MAX_MEMBERS, "max_gigabytes": MAX_UNPACKED_BYTES // 10**9, "max_ratio": _MAX_RATIO}
+        raise ReviewerError("importing.zip_too_large", file=file, files=len(members), gigabytes=size / 10**9, **limits)
+    wanted, refused = {}, []
+    for member in members:
+        parts = [part for part in member.filename.replace("\\", "/").split("/") if part != "."]
+        if not parts or not _is_wanted(parts[-1]):
+            continue
+        if ".." in parts or not parts[0] or parts[0].endswith(":") or stat.S_ISLNK(member.external_attr >> 16):
+            refused.append(left_out(file, None, member.filename, Message("importing.row.leaves_zip")))
+        elif is_photo_name(parts[-1]) and member.file_size > MAX_BYTES:
+            refused.append(left_out(file, None, member.filename, BAD_PHOTO_SIZE))
+        elif not any(part.startswith(".") or part == "__MACOSX" for part in parts):
+            wanted["/".join(map(_safe_name, filter(None, parts)))] = member
+    if all(_is_licence(path.rpartition("/")[2]) for path in wanted):
+        raise ReviewerError("importing.empty_zip", file=file)
+    return wanted, refused
+
+
+def _is_wanted(name: str) -> bool:
+    return is_photo_name(name) or Path(name).suffix.lower() in (*TABLES, ".npy") or _is_licence(name)
+
+
+def _is_licence(name: str) -> bool:
+    """Such files are kept for the dataset cards of exports."""
+    return name.lower().startswith(("license", "licence", "copying", "readme.md"))
+
+
+def _crc(file: Path) -> int | None:
+    if not file.is_file():
+        return None
+    crc = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(2**20):
+            crc = zlib.crc32(chunk, crc)
+    return crc

@@ -1,4 +1,4 @@
-"""What names say: a source's kind, and the split in the name of a folder, file or sheet."""
+"""What can be inferred from a name: a source's kind, and the split of a folder, file or sheet."""
 
 import re
 from collections.abc import Sequence
@@ -23,24 +23,25 @@ _PLAIN_FOLDER = re.compile(
 )
 
 
-def person_or_source(name: str, what: str) -> str:
+def person_or_source(name: str, of: str) -> str:
+    """Return the name of a "source", "reviewer" or "member" with its spaces tidied, or refuse it."""
     name = " ".join(printable(name).split())
     if not 0 < len(name) <= 100:
-        raise ReviewerError(f"A {what}'s name has 1 to 100 characters, and {name[:100]!r} does not. Give another.")
+        raise ReviewerError(f"importing.bad_name.{of}", name=name[:100])
     return name
 
 
 def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tuple[str, Kind]:
-    """A known source keeps its spelling and, unless told otherwise, its kind."""
+    """Return the name and kind to store. A known source keeps its spelling and, unless `kind` is given, its kind."""
     name = person_or_source(name, "source")
     if "@" in name:
-        raise ReviewerError(f"The source name {name!r} holds '@', which marks a version. Give another with --source.")
+        raise ReviewerError("importing.at_sign_in_name", name=name)
     earlier = [source for source in known if source.name.casefold() == name.casefold()]
     wanted = kind or (earlier[-1].kind if earlier else hinted_kind(name) or "dataset")
     for choice in KINDS:
         if choice == wanted:
             return (earlier[-1].name if earlier else name), choice
-    raise ReviewerError(f"{kind!r} is not a kind of source. Choose from: {', '.join(KINDS)}.")
+    raise ReviewerError("importing.unknown_kind", kind=kind, choices=KINDS)
 
 
 def hinted_kind(name: str) -> Kind | None:
@@ -54,9 +55,9 @@ def split_of_folder(folder: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def split_in(name: str) -> str | None:
-    """The split that a name such as "test" or "train-00000-of-00002" is of, where it names just one."""
-    found = _SPLIT_WORD.findall(name.lower())
-    return found[0] if len(found) == 1 else None
+    """Return the split in a name such as "test" or "train-00000-of-00002", where it names just one."""
+    splits = _SPLIT_WORD.findall(name.lower())
+    return splits[0] if len(splits) == 1 else None
 
 
 def split_of_shard(file: Path) -> str | None:
@@ -71,5 +72,5 @@ def without_split(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_plain_folder(name: str) -> bool:
-    """Whether a folder's name says only that it holds photos, or their split."""
+    """Return whether a folder's name says only that it holds photos, or their split."""
     return bool(_PLAIN_FOLDER.fullmatch(without_split(name)))

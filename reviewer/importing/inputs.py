@@ -1,24 +1,39 @@
-"""What a path turns out to hold: parts that each become a source, a vocabulary or experts' decisions."""
+"""The inputs of an import, each of which becomes a source, a vocabulary or decisions, and those that a table holds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.row_parser import Row, RowReader
+from reviewer.importing.columns.label_parser import LabelParser
+from reviewer.importing.columns.mapping import LABEL_ROLES, ColumnMapping, Sample, infer_mapping, photo_column
+from reviewer.importing.columns.row_parser import DECISION_ROLES, RowParser
+from reviewer.importing.datasets import bracol, conversations, label_studio, vocabularies
 from reviewer.importing.extract import Unpacker
+from reviewer.importing.infer_from_name import hinted_kind, split_in, split_of_shard
 from reviewer.importing.options import ImportOptions
-from reviewer.importing.records import Records
+from reviewer.importing.readers import registry
+from reviewer.importing.readers.text import encoding_of
+from reviewer.importing.records import Record, Records, printable
+from reviewer.importing.skipped_rows import nothing_usable
+from reviewer.importing.summary import Column, Interpretation, UnmappedError
 from reviewer.labels.class_names import ClassNames
-from reviewer.messages import Message
+from reviewer.messages import Message, Text
 from reviewer.results import LeftOut
 from reviewer_db.records import Term
+
+_NOT_A_MEMBER = re.compile(r"council|consensus|final|majority|true|truth|gold|actual|expert|published|original")
+_SAMPLE_ROWS, _SAMPLE_BYTES = 200, 20 * 10**6
+_ANNOTATIONS = Message("importing.format.annotations")
 
 
 @dataclass(frozen=True)
 class Context:
-    """What reading any part of one import needs."""
+    """What reading any input of one import needs."""
 
     options: ImportOptions
     classes: ClassNames
@@ -28,55 +43,213 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Column:
-    heading: str
-    role: str
-    example: str
+class PhotoInput:
+    """Rows about photos: a source's labels, or experts' decisions."""
 
-
-@dataclass(frozen=True)
-class Understanding:
-    """What one part was taken for, to show to the user."""
-
-    title: str
-    what: str
-    columns: Sequence[Column] = ()
-    unmapped: Mapping[str, set[str]] = field(default_factory=dict)
-    """Filled as its rows are read."""
-    rest: str = "Kept as metadata"
-    """What becomes of the columns that have no role."""
-
-
-class UnmappedError(ReviewerError):
-    """A table that can be read once the user has said what its columns are."""
-
-    def __init__(self, message: Message | str, understanding: Understanding) -> None:
-        super().__init__(message)
-        self.understanding = understanding
-
-    def __reduce__(self) -> tuple[type["UnmappedError"], tuple[Message, Understanding]]:
-        return UnmappedError, (self.message, self.understanding)
-
-
-@dataclass(frozen=True)
-class Part:
-    role: Literal["labels", "decisions"]
     name: str
     files: Sequence[Path]
-    understanding: Understanding
-    reader: RowReader
+    interpretation: Interpretation
+    parser: RowParser
     records: Callable[[], Records]
     root: Path
     kind: str | None = None
-    """Where the part itself shows it."""
+    """The kind of source, where the user or the input itself gives it."""
 
-    def rows(self) -> Iterator[Row | LeftOut]:
-        return self.reader.read(self.records())
+    @property
+    def has_unread_verdicts(self) -> bool:
+        return not self.interpretation.as_decisions and "verdict" in self.parser.mapping.columns
 
 
 @dataclass(frozen=True)
-class Glossary:
+class VocabularyInput:
     name: str
     files: Sequence[Path]
-    understanding: Understanding
+    interpretation: Interpretation
     terms: Callable[[], Iterator[Term | LeftOut]]
+    has_unread_verdicts = False
+
+
+Input = PhotoInput | VocabularyInput
+
+
+class _Rows(NamedTuple):
+    read: Callable[[], Records]
+    """Reads all the records, anew at each call."""
+    sample: Sample
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table, which may be spread over a file per split or shard."""
+
+    files: Sequence[Path]
+    name: str
+    first_file: str
+    """As the user knows it: its name, or its path within the imported folder."""
+    context: Context
+    kind: str | None = None
+    is_alone: bool = True
+    """False within a folder, whose class folders are a source of their own."""
+
+    @property
+    def title(self) -> Text:
+        more = len(self.files) - 1
+        return Message("importing.some", items=self.first_file, more=more) if more else self.first_file
+
+    def inputs(self) -> list[Input]:
+        """Recognise the table's format, and return what it holds. A new dataset's format is a case here."""
+        rows, options = self._rows(self._records), self.context.options
+        if label_studio.fits(rows.sample.rows[0]):
+            return list(self._label_studio())
+        if not photo_column(rows.sample, options.columns) and vocabularies.fits(rows.sample.rows):
+            interpretation = Interpretation(self.title, self._with_encoding(Message("importing.format.vocabulary")))
+            terms = partial(vocabularies.from_table, self._records, self.context.classes)
+            return [VocabularyInput(self.first_file, self.files, interpretation, terms)]
+        if bracol.fits(rows.sample.headings):
+            return list(self._as_bracol()._sources(rows, Message("importing.format.bracol")))
+        return list(self._sources(rows))
+
+    def as_decisions(self) -> PhotoInput:
+        rows = self._rows(self._records)
+        if label_studio.fits(rows.sample.rows[0]):
+            return self._decisions(self._rows(label_studio.Export(self._records).annotations), _ANNOTATIONS)
+        table = self._as_bracol() if bracol.fits(rows.sample.headings) else self
+        return table._decisions(rows, Message("importing.format.decisions"))
+
+    def _as_bracol(self) -> "Table":
+        return replace(self, context=replace(self.context, options=bracol.with_mapping(self.context.options)))
+
+    def _rows(self, read: Callable[[], Records]) -> _Rows:
+        first, unusable, size = [], list[LeftOut](), 0
+        for record in islice(read(), 50 * _SAMPLE_ROWS):
+            if isinstance(record, LeftOut):
+                unusable.append(record)
+                continue
+            first.append(record.cells)
+            size += len(repr(record.cells))
+            if len(first) == _SAMPLE_ROWS or size > _SAMPLE_BYTES:
+                break
+        if first:
+            return _Rows(read, Sample(first))
+        file = self.files[0]
+        raise nothing_usable(file, unusable) if unusable else ReviewerError("importing.no_rows", file=file)
+
+    def _records(self) -> Records:
+        for file in self.files:
+            split = None
+            if file.suffix == ".parquet" or not self.is_alone:
+                split = split_of_shard(file) or split_in(file.stem) or split_in(file.parent.name)
+            for record in registry.read(file, self.context.options):
+                if isinstance(record, Record):
+                    record = conversations.with_usual_columns(record)
+                    record = record._replace(split=split) if split and not record.split else record
+                yield record
+
+    def _mapping(self, sample: Sample) -> ColumnMapping:
+        options = self.context.options
+        mapping = infer_mapping(sample, options, self.context.classes)
+        absent = [heading for heading in chain(*options.columns.values()) if heading not in sample.headings]
+        file, headings = self.files[0], printable(", ".join(sample.headings.values())[:200])
+        if absent and self.is_alone:
+            message = Message("importing.no_such_column", file=file, heading=absent[0], headings=headings)
+        elif not mapping.columns.keys() & {"image", "conversation"}:
+            message = Message("importing.no_photo_column", file=file, headings=headings)
+        else:
+            self.context.classes.learn(sample.texts(mapping.columns.get("class", "")))
+            return mapping
+        raise UnmappedError(message, [Interpretation(self.title, _format(mapping), _columns(sample, mapping))])
+
+    def _sources(self, rows: _Rows, format: Message | None = None) -> Iterator[PhotoInput]:
+        """Yield one source, or several where the columns hold several labellers side by side."""
+        mapping, source = self._mapping(rows.sample), partial(self._input, rows, format)
+        members = [name for name in mapping.labellers if not _NOT_A_MEMBER.search(name)]
+        named_members = self.context.options.columns.get("member", ())
+        is_council = "council" in (self.kind, hinted_kind(self.name)) or len(named_members) > 1
+        members = members if len(members) >= (2 if is_council else 3) else []
+        others = [name for name in mapping.labellers if name not in members]
+        has_own_label = mapping.has_diagnosis or not mapping.labellers
+        if len(others) == 1 and not (has_own_label or members):
+            columns = {**mapping.columns, **mapping.labellers[others[0]]}  # its caption may be in a plain column
+            yield source(replace(mapping.with_labellers([]), columns=columns), self.name, self.kind)
+            return
+        if has_own_label:
+            kind = self.kind or ("council" if "member" in mapping.columns else None)
+            yield source(mapping.with_labellers([]), self.name, kind)
+        if members:
+            votes = (mapping.without_label() if has_own_label else mapping).with_labellers(members)
+            yield source(votes, f"{self.name} votes" if has_own_label else self.name, "council")
+        for name in others:
+            yield source(mapping.labelled_by(name), f"{self.name} {name}", hinted_kind(name) or "dataset")
+
+    def _decisions(self, rows: _Rows, format: Message) -> PhotoInput:
+        mapping = self._mapping(rows.sample)
+        experts = [name for name in mapping.labellers if re.search("expert|review|correct|final|revised", name)]
+        if len(experts) == 1 or (len(mapping.labellers) == 1 and not mapping.has_diagnosis):
+            mapping = mapping.labelled_by((*experts, *mapping.labellers)[0])
+        roles = ("image", *LABEL_ROLES, *DECISION_ROLES)
+        columns = {role: heading for role, heading in mapping.columns.items() if role in roles}
+        mapping = ColumnMapping(columns, mapping.further, metadata=mapping.metadata | mapping.ignored)
+        decisions = self._input(rows, format, mapping, self.name, None)
+        return replace(decisions, interpretation=replace(decisions.interpretation, as_decisions=True))
+
+    def _input(
+        self, rows: _Rows, format: Message | None, mapping: ColumnMapping, name: str, kind: str | None
+    ) -> PhotoInput:
+        context, format = self.context, format or _format(mapping)
+        labels = LabelParser(context.options, context.classes, label_from_caption=mapping.label_from_caption)
+        root = context.unpacker.folder(self.name) if mapping.embeds_photos else context.root
+        is_model = mapping.columns.get("answer") == "generation answer"
+        label_from_folder = (self.is_alone or mapping.embeds_photos) and not is_model
+        parser = RowParser(mapping, labels, partial(context.unpacker.embedded, root), label_from_folder)
+        format = Message("importing.format.with_photos", format=format) if mapping.embeds_photos else format
+        columns, kind = _columns(rows.sample, mapping), kind or ("model" if is_model else None)
+        interpretation = Interpretation(self.title, self._with_encoding(format), columns, labels.unmapped)
+        return PhotoInput(name, self.files, interpretation, parser, rows.read, root, kind)
+
+    def _label_studio(self) -> Iterator[PhotoInput]:
+        export, table = label_studio.Export(self._records), replace(self, is_alone=False)
+        for model in export.models:
+            predictions = self._rows(partial(export.predictions, model))
+            of_model = replace(table, name=model, kind=self.kind or hinted_kind(model) or "model")
+            yield from of_model._sources(predictions, Message("importing.format.predictions", model=model))
+        notes = [
+            Message("importing.format.skips", count=export.skip_count) if export.skip_count else None,
+            Message("importing.format.bare_ids", count=export.bare_id_count) if export.bare_id_count else None,
+        ]
+        format = Message("importing.format.clauses", items=[Message("importing.format.tasks"), *notes])
+        yield from table._sources(self._rows(export.tasks), format)
+        if export.annotation_count:
+            yield table._decisions(self._rows(export.annotations), _ANNOTATIONS)
+
+    def _with_encoding(self, format: Message) -> Message:
+        """Name a legacy encoding in the format's description, because it is a guess."""
+        stated = self.context.options.encoding
+        encodings = {encoding_of(file, stated) for file in self.files if registry.is_text(file)}
+        guessed = [encoding for encoding in encodings if not stated and not encoding.lower().startswith("utf")]
+        return Message("importing.format.guessed_encoding", format=format, encoding=min(guessed)) if guessed else format
+
+
+def _format(mapping: ColumnMapping) -> Message:
+    roles = mapping.columns.keys()
+    formats = {
+        "conversations": "conversation" in roles,
+        "multiple_choice": roles & {"a", "options"},
+        "questions": "question" in roles,
+        "votes_by_row": "member" in roles,
+        "votes_by_column": mapping.labellers,
+        "probabilities": mapping.probabilities or "probabilities" in roles,
+        "leafnet": mapping.label_from_caption,
+        "labels": roles & set(LABEL_ROLES),
+    }
+    return Message(f"importing.format.{next(filter(formats.get, formats), 'photos')}")
+
+
+def _columns(sample: Sample, mapping: ColumnMapping) -> list[Column]:
+    roles = {heading: role for role, heading in mapping.columns.items()}
+    roles |= dict.fromkeys(mapping.further, "further") | dict.fromkeys(mapping.probabilities, "probability")
+    roles |= {heading: "vote" for columns in mapping.labellers.values() for heading in columns.values()}
+    return [
+        Column(printable(original), roles.get(heading, "metadata"), printable("".join(sample.texts(heading)[:1])[:80]))
+        for heading, original in sample.headings.items()
+        if heading and (heading in roles or heading not in mapping.ignored)
+    ]

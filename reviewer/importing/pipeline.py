@@ -1,32 +1,29 @@
-"""One import, from what the user named to what they are told."""
+"""One import from end to end: fetch or unpack, detect the inputs, import each, and summarize."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.garbage_collection import seldom_collected
-from reviewer.importing import decisions, detect, labels
+from reviewer.importing import decisions, detect, labels, skipped_rows
 from reviewer.importing.datasets.vocabularies import MAX_TERMS
-from reviewer.importing.detect import Found
-from reviewer.importing.extract import Unpacker
+from reviewer.importing.extract import Unpacker, unpack_zip
 from reviewer.importing.infer_from_name import person_or_source
-from reviewer.importing.inputs import Context, Glossary, Part
+from reviewer.importing.inputs import Context, Input, PhotoInput, VocabularyInput
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.photo_paths import photo_folder
-from reviewer.importing.readers import archive, hub
-from reviewer.importing.skipped_rows import keep_left_out, nothing_usable
-from reviewer.importing.summary import Imported, Outcome, told
+from reviewer.importing.readers import hub
+from reviewer.importing.summary import Imported, Outcome, imported, summarize
 from reviewer.jobs.progress import Progress, silent
-from reviewer.labels import source_list
-from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels import source_list, vocabulary
 from reviewer.labels.class_names import ClassNames
-from reviewer.plurals import counted
+from reviewer.messages import Message
 from reviewer.results import LeftOut
 from reviewer.review import name_changes
-from reviewer.storage.disk import storage_errors
 from reviewer.storage.store import Destination
 from reviewer_db.records import Term
 from reviewer_db.sqlite import require_version
@@ -36,123 +33,123 @@ from reviewer_db.sqlite import require_version
 class Request:
     path: str
     name: str | None
-    """Of the source or, for decisions, of the reviewer."""
+    """The name of the source or, for decisions, of the reviewer."""
     kind: str | None = None
     images: Path | None = None
     options: ImportOptions = field(default_factory=ImportOptions)
-    dry: bool = False
+    dry_run: bool = False
     progress: Progress = silent
 
 
 def import_labels(destination: Destination, request: Request) -> Imported:
-    """The project is made only once some input has been read to its end."""
-    with _working(destination, request) as (destination, unpacker):
-        name, path, refused = request.name, Path(os.path.abspath(request.path)), list[LeftOut]()
-        asked = hub.named(request.path)
-        if fetched := hub.download(asked, request.progress, dry=request.dry) if asked else hub.cached(request.path):
-            if isinstance(fetched, str):
-                return Imported(0, 0, 0, (), fetched)
-            name, path = name or (asked or request.path).partition("/")[2], fetched
+    """Import a folder, zip, table or Hub dataset. The project is made only once some input has been read to its end."""
+    with _start(destination, request) as run:
+        name, path = request.name, run.path
+        dataset = hub.name_in(request.path)
+        copy = hub.download(dataset, request.progress, dry_run=request.dry_run) if dataset else hub.cached(request.path)
+        if isinstance(copy, Message):
+            return Imported(0, 0, 0, (), copy)
+        if copy:
+            name, path = name or (dataset or request.path).partition("/")[2], copy
         elif not os.path.exists(path):
-            raise ReviewerError(f"There is no file or folder at {path}. Check the path.{hub.hint(request.path)}")
+            key = "importing.no_path_try_hub" if hub.could_be_name(request.path) else "importing.no_path"
+            raise ReviewerError(key, path=path, name=request.path)
         elif path.suffix.lower() == ".zip" and path.is_file():
             name = name or path.stem
-            path, refused = archive.unpack(path, unpacker, request.progress)
-            path = archive.top(path)
-        context = _context(destination, request, unpacker, path)
+            path, run.left_out = unpack_zip(path, run.unpacker, request.progress)
         if path.is_dir():
-            found = detect.in_folder(path, name or path.name, request.kind, context)
-        else:
-            found = detect.in_file(path, name, request.kind, context)
-        return _run(destination, request, unpacker, found, refused)
+            return run.import_all(*detect.in_folder(path, name or path.name, request.kind, run.context(path)))
+        return run.import_all(*detect.in_file(path, name, request.kind, run.context(path)))
 
 
 def import_decisions(destination: Destination, request: Request) -> Imported:
-    path = Path(os.path.abspath(request.path))
-    if os.path.isdir(path):
-        raise ReviewerError(f"{path} is a folder. Decisions come in a table, with a row per photo.")
-    with _working(destination, request) as (destination, unpacker):
-        name = person_or_source(request.name or path.stem, "reviewer")
-        part = detect.table(path, name, None, _context(destination, request, unpacker, path)).decisions()
-        return _run(destination, request, unpacker, Found([part]), [])
+    if os.path.isdir(request.path):
+        raise ReviewerError("importing.decisions_in_folder", path=os.path.abspath(request.path))
+    with _start(destination, request) as run:
+        reviewer = person_or_source(request.name or run.path.stem, "reviewer")
+        return run.import_all([detect.table(run.path, reviewer, None, run.context(run.path)).as_decisions()], [])
 
 
 @contextmanager
-def _working(destination: Destination, request: Request) -> Iterator[tuple[Destination, Unpacker]]:
-    """A dry run is the same import into a copy of the database. What a refused import unpacked is taken back."""
-    with storage_errors():
-        require_version()  # before anything is unpacked
-    if not request.dry and (store := destination.existing()):
+def _start(destination: Destination, request: Request) -> Iterator["_Run"]:
+    """Begin an import: for a dry run, into a copy of the database. If it is refused, delete what it unpacked."""
+    require_version()  # before anything is unpacked
+    if not request.dry_run and (store := destination.existing()):
         store.require_writable()
     with ExitStack() as stack:
-        unpacker = stack.enter_context(Unpacker(destination.folder, dry=request.dry))
+        unpacker = stack.enter_context(Unpacker(destination.folder, dry_run=request.dry_run))
         try:
-            yield (stack.enter_context(destination.rehearsal()) if request.dry else destination), unpacker
+            destination = stack.enter_context(destination.rehearsal()) if request.dry_run else destination
+            yield _Run(destination, request, unpacker, Path(os.path.abspath(request.path)))
         except ReviewerError:
-            unpacker.take_back()
+            unpacker.roll_back()
             raise
 
 
-def _context(destination: Destination, request: Request, unpacker: Unpacker, path: Path) -> Context:
-    root = photo_folder(request.images) if request.images else (path if os.path.isdir(path) else path.parent).resolve()
-    with destination.reading() as conn:
-        return Context(request.options, ClassNames(vocabularies.as_loaded(conn)), unpacker, root)
+@dataclass
+class _Run:
+    destination: Destination
+    request: Request
+    unpacker: Unpacker
+    path: Path
+    left_out: list[LeftOut] = field(default_factory=list)
 
+    def context(self, path: Path) -> Context:
+        images = self.request.images
+        root = photo_folder(images) if images else (path if os.path.isdir(path) else path.parent).resolve()
+        with self.destination.reading() as conn:
+            return Context(self.request.options, ClassNames(vocabulary.as_loaded(conn)), self.unpacker, root)
 
-@seldom_collected()
-def _run(
-    destination: Destination, request: Request, unpacker: Unpacker, found: Found, refused: list[LeftOut]
-) -> Imported:
-    outcomes: list[tuple[Part | Glossary, Outcome]] = []
-    for part in found.parts:
-        try:
-            outcome = _one(destination, request, part, unpacker.keep)
-        except ReviewerError as error:
-            if len(found.parts) == 1:
-                raise
-            outcome = Outcome(lines=[f"Stopped: {error}"], failed=True)
-        outcomes.append((part, outcome))
-    unusable = list(dict.fromkeys([*refused, *(row for _, outcome in outcomes for row in outcome.unusable)]))
-    if not any(outcome.usable for _, outcome in outcomes):
-        stopped = [line for _, outcome in outcomes if outcome.failed for line in outcome.lines]
-        raise nothing_usable(Path(os.path.abspath(request.path)), unusable, [*stopped, *found.notes])
-    store = destination.open()
-    keep_left_out(store, {str(file) for part in found.parts for file in part.files}, unusable)
-    notes = list(found.notes)
-    with store.read() as conn:
-        lineup = source_list.load(conn)
-    if lineup.reference and any(isinstance(part, Part) and part.role == "labels" for part in found.parts):
-        notes.append(f"The source under review {'stays' if lineup.pinned else 'is'} {lineup.title(lineup.reference)}.")
-    return told([(part.understanding, outcome) for part, outcome in outcomes], notes, unusable, dry=request.dry)
+    @seldom_collected()
+    def import_all(self, inputs: list[Input], notes: list[Message]) -> Imported:
+        """Import each input. Of several, one that fails does not stop the others."""
+        outcomes, failures = list[Outcome](), list[Message]()
+        for entry in inputs:
+            try:
+                outcomes.append(self._import(entry))
+            except ReviewerError as error:
+                if len(inputs) == 1:
+                    raise
+                failures.append(Message("importing.input_failed", cause=error))
+                outcomes.append(Outcome(failures[-1:]))
+        left_out = list(dict.fromkeys([*self.left_out, *(row for outcome in outcomes for row in outcome.left_out)]))
+        if not any(outcome.usable_rows for outcome in outcomes):
+            raise skipped_rows.nothing_usable(self.path, left_out, [*failures, *notes])
+        store = self.destination.open()
+        skipped_rows.replace_stored(store, [file for entry in inputs for file in entry.files], left_out)
+        with store.read() as conn:
+            sources = source_list.load(conn)
+        has_labels = any(isinstance(entry, PhotoInput) and not entry.interpretation.as_decisions for entry in inputs)
+        if sources.reference and has_labels:
+            key = "importing.reference_stays" if sources.pinned else "importing.reference_is"
+            notes.append(Message(key, source=sources.title(sources.reference)))
+        results = [(entry.interpretation, outcome) for entry, outcome in zip(inputs, outcomes, strict=True)]
+        return summarize(results, notes, left_out, dry_run=self.request.dry_run)
 
+    def _import(self, entry: Input) -> Outcome:
+        request = self.request
+        if isinstance(entry, VocabularyInput):
+            return self._import_vocabulary(entry)
+        if entry.interpretation.as_decisions:
+            store = self.destination.open()
+            return decisions.import_rows(store, entry, bool(request.images), request.dry_run, request.progress)
+        return labels.import_rows(self.destination, entry, request.options.quorum, self.unpacker, request.progress)
 
-def _one(destination: Destination, request: Request, part: Part | Glossary, writing: Callable[[], None]) -> Outcome:
-    if isinstance(part, Glossary):
-        return _load(destination, part)
-    if part.role == "decisions":
-        return decisions.bring(destination.open(), part, request.images, request.progress)
-    return labels.bring(destination, part, request.options.quorum, request.progress, writing)
-
-
-def _load(destination: Destination, glossary: Glossary) -> Outcome:
-    terms, unusable = list[Term](), list[LeftOut]()
-    for term in glossary.terms():
-        if isinstance(term, Term):
-            terms.append(term)
-        else:
-            unusable.append(term)
-        if len(terms) + len(unusable) > MAX_TERMS:
-            raise ReviewerError(f"{glossary.files[0]} lists over {MAX_TERMS:,} classes. Is its photo column missing?")
-    if not terms:
-        return Outcome(unusable=unusable)
-    if not name_changes.load(destination.open(), glossary.name, terms):
-        return Outcome(len(terms), lines=["Already imported. Nothing changed."], unusable=unusable)
-    crops = {term.crop for term in terms if term.crop}
-    problems = {term.problem for term in terms if term.problem}
-    counts = [
-        counted(len(crops), "crop"),
-        counted(len(problems), "problem"),
-        counted(len({term[:2] for term in terms if term.crop and term.problem}), "crop–problem pair"),
-        counted(sum(bool(term.description) for term in terms), "description"),
-    ]
-    return Outcome(len(terms), lines=[f"Imported a vocabulary: {', '.join(counts)}."], unusable=unusable)
+    def _import_vocabulary(self, entry: VocabularyInput) -> Outcome:
+        rows = list(islice(entry.terms(), MAX_TERMS + 1))
+        if len(rows) > MAX_TERMS:
+            raise ReviewerError("importing.too_many_classes", file=entry.files[0], limit=MAX_TERMS)
+        left_out = [row for row in rows if isinstance(row, LeftOut)]
+        if not (terms := [row for row in rows if isinstance(row, Term)]):
+            return Outcome(left_out=left_out)
+        if not name_changes.load(self.destination.open(), entry.name, terms):
+            return Outcome([Message("importing.unchanged")], left_out, len(terms))
+        message = imported(
+            "vocabulary",
+            self.request.dry_run,
+            crops=len({term.crop for term in terms if term.crop}),
+            problems=len({term.problem for term in terms if term.problem}),
+            pairs=len({(term.crop, term.problem) for term in terms if term.crop and term.problem}),
+            descriptions=sum(bool(term.description) for term in terms),
+        )
+        return Outcome([message], left_out, len(terms))

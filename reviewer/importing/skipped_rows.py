@@ -1,6 +1,7 @@
-"""The rows and photos that cannot be used: storing, listing and wording them."""
+"""The rows and photos that cannot be used: storing and listing them."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from reviewer.batches import batched
@@ -19,36 +20,38 @@ def describe(problem: LeftOut) -> str:
     return str(problem.message)
 
 
-def nothing_usable(path: Path, unusable: Sequence[LeftOut], notes: Sequence[str] = ()) -> ReviewerError:
-    shown = 1 if len({its.reason for its in unusable}) == 1 else 3
-    more = [f"and {len(unusable) - shown:,} more"] if len(unusable) > shown else []
-    details = [*map(describe, sorted(unusable, key=_by_row)[:shown]), *more, *notes]
-    return ReviewerError("\n  ".join([f"Nothing in {path} could be used, so nothing was imported.", *details]))
+def nothing_usable(path: Path, left_out: Sequence[LeftOut], notes: Sequence[Message] = ()) -> ReviewerError:
+    shown = 1 if len({problem.reason for problem in left_out}) == 1 else 3
+    more = Message("common.and_more", count=len(left_out) - shown) if len(left_out) > shown else None
+    details = [*(problem.message for problem in sorted(left_out, key=_by_row)[:shown]), more, *notes]
+    return ReviewerError("importing.nothing_usable", file=path, details=details)
 
 
-def keep_left_out(store: Store, files: Collection[str], unusable: list[LeftOut]) -> None:
-    """Store what this reading of `files` left out, in place of what an earlier one did."""
-    unusable.sort(key=_by_row)
+def replace_stored(store: Store, files: Collection[Path], left_out: list[LeftOut]) -> None:
+    """Sort and store what this reading of `files` left out, in place of what an earlier one did."""
+    left_out.sort(key=_by_row)
     with store.write() as conn:
-        for file in {*map(printable, files), *(problem.file for problem in unusable)}:
+        for file in {*map(printable, files), *(problem.file for problem in left_out)}:
             imports.forget_left_out(conn, file)
-    for batch in batched(unusable, 5000):
+    for batch in batched(left_out, 5000):
+        stored = {reason: lines(reason).stored() for reason in {problem.reason for problem in batch}}
+        rows = [records.LeftOut(problem.file, problem.row, problem.value, stored[problem.reason]) for problem in batch]
         with store.write() as conn:
-            imports.add_left_out(conn, [records.LeftOut(*row[:3], lines(row.reason).stored()) for row in batch])
+            imports.add_left_out(conn, rows)
 
 
 def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[LeftOut]:
-    """Photos found broken, missing or changed, then what imports left out: `limit` of each at most."""
+    """Yield the photos that are broken, missing or changed, then what imports left out: `limit` of each at most."""
     roots = Roots(store, conn)
     for condition in ("broken", "missing"):
         for photo in photos.after(conn, 0, limit, condition):
-            yield LeftOut(
-                str(roots.folder(photo.root)), None, photo.path, Message.from_stored(photo.fault or condition)
-            )
+            reason = Message.from_stored(photo.fault or condition)
+            yield LeftOut(str(roots.folder(photo.root)), None, photo.path, reason)
     for photo in photos.changed(conn, limit):
         yield LeftOut(str(roots.folder(photo.root)), None, photo.path, CHANGED)
+    read_reason = lru_cache(Message.from_stored)  # a large file's rows share a few
     for row in imports.list_left_out(conn, limit):
-        yield LeftOut(row.file, row.row, row.value, Message.from_stored(row.reason))
+        yield LeftOut(row.file, row.row, row.value, read_reason(row.reason))
 
 
 def _by_row(problem: LeftOut) -> tuple[str, int]:

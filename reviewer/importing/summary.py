@@ -1,100 +1,126 @@
-"""What an import understood and did."""
+"""How an import read its inputs, and what it did with them."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from reviewer.importing.columns.aliases import plain
-from reviewer.importing.inputs import Understanding
+from reviewer.errors import ReviewerError
+from reviewer.importing.columns.aliases import plain_heading
 from reviewer.importing.records import printable
-from reviewer.messages import Text
-from reviewer.plurals import counted
+from reviewer.messages import Message, Text, lines
 from reviewer.results import LeftOut, Result
 
-_LISTED = 12
+
+class Column(NamedTuple):
+    heading: str
+    role: str
+    example: str
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """What one input was taken for."""
+
+    title: Text
+    format: Message
+    columns: Sequence[Column] = ()
+    unmapped: Mapping[str, set[str]] = field(default_factory=dict)
+    """By role, the codes that need a mapping. They are added as the rows are read."""
+    as_decisions: bool = False
+
+
+class UnmappedError(ReviewerError):
+    """A table can be read only once the user has said what its columns are."""
+
+    def __init__(self, message: Message, interpretations: Sequence[Interpretation] = ()) -> None:
+        super().__init__(message)
+        self.interpretations = interpretations
 
 
 @dataclass(frozen=True, repr=False)
 class Imported(Result):
-    """The result of an import."""
+    """The result of an import. `photos`, `labels` and `decisions` count the new ones."""
 
     photos: int
-    """New photos."""
     labels: int
-    """New proposals."""
     decisions: int
-    """New decisions."""
     left_out: tuple[LeftOut, ...]
-    """A (file, row, value, reason) for everything that could not be used."""
     message: Text
-    _understood: Sequence[Understanding] = ()
+    interpretations: Sequence[Interpretation] = ()
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one part."""
+    """What became of one input."""
 
-    usable: int = 0
+    messages: Sequence[Message] = ()
+    left_out: Sequence[LeftOut] = ()
+    usable_rows: int = 0
     photos: int = 0
     labels: int = 0
     decisions: int = 0
-    lines: Sequence[str] = ()
-    unusable: Sequence[LeftOut] = field(default_factory=list)
-    failed: bool = False
-    idle: bool = False
-    """A folder that has nothing to add to its tables."""
+    is_redundant: bool = False
+    """True for a folder that adds nothing to the tables in it."""
 
 
-def told(
-    parts: Sequence[tuple[Understanding, Outcome]], notes: Sequence[str], unusable: Sequence[LeftOut], *, dry: bool
+def imported(key: str, dry_run: bool, /, **values: object) -> Message:
+    """Return the sentence for what was imported or, after a dry run, for what would be."""
+    return Message(f"importing.{'would_import' if dry_run else 'imported'}.{key}", **values)
+
+
+def counts(**by_noun: int) -> list[Message]:
+    """Return each count that is not zero, with its noun."""
+    return [Message(f"noun.{noun}", count=count) for noun, count in by_noun.items() if count]
+
+
+def summarize(
+    inputs: Sequence[tuple[Interpretation, Outcome]], notes: list[Message], left_out: list[LeftOut], *, dry_run: bool
 ) -> Imported:
-    shown = [its for its in parts if not its[1].idle] or parts
-    photos = sum(outcome.photos for _, outcome in parts)
-    labels = sum(outcome.labels for _, outcome in parts)
-    decisions = sum(outcome.decisions for _, outcome in parts)
-    lines = ["Dry run: nothing was changed."] if dry else []
-    new = [counted(*its) for its in ((photos, "new photo"), (labels, "label"), (decisions, "decision")) if its[0]]
-    if len(shown) > 1 and new:
-        lines.append(f"In all: {', '.join(new)}.")
-    for understanding, outcome in shown:
-        done = [re.sub("^Imported", "Would import", line) if dry else line for line in outcome.lines]
-        if not done or (outcome.unusable and len(shown) > 1):
-            unused = f"{len(outcome.unusable):,} of its photos or rows could not be used."
-            done.append(unused if done else _none_usable(outcome))
-        lines.append(f"{understanding.title}: {understanding.what}.")
-        lines += (f"  {line}" for line in (*_columns(understanding), *done, *_unmapped(understanding)))
-    lines += notes
-    if unusable:
-        lines.append(f"{len(unusable):,} could not be used.")
-    return Imported(photos, labels, decisions, tuple(unusable), "\n".join(lines), [its for its, _ in shown])
+    shown = [(read_as, outcome) for read_as, outcome in inputs if not outcome.is_redundant] or inputs
+    photos = sum(outcome.photos for _, outcome in inputs)
+    labels = sum(outcome.labels for _, outcome in inputs)
+    decisions = sum(outcome.decisions for _, outcome in inputs)
+    messages = [Message("importing.dry_run")] if dry_run else []
+    if len(shown) > 1 and (totals := counts(new_photo=photos, label=labels, decision=decisions)):
+        messages.append(Message("importing.totals", totals=totals))
+    for read_as, outcome in shown:
+        details = [*_describe_columns(read_as), *outcome.messages]
+        if not outcome.messages and outcome.left_out:
+            details.append(Message("importing.input_unusable_because", reason=outcome.left_out[0].reason))
+        elif not outcome.messages:
+            details.append(Message("importing.input_unusable"))
+        elif outcome.left_out and len(shown) > 1:
+            details.append(Message("importing.input_left_out", count=len(outcome.left_out)))
+        details += (_describe_unmapped(role, sorted(map(printable, codes))) for role, codes in read_as.unmapped.items())
+        messages.append(Message("importing.input", title=read_as.title, format=read_as.format, details=details))
+    message = lines(*messages, *notes, Message("importing.left_out", count=len(left_out)) if left_out else None)
+    return Imported(photos, labels, decisions, tuple(left_out), message, [read_as for read_as, _ in shown])
 
 
-def _none_usable(outcome: Outcome) -> str:
-    return "Nothing in it could be used" + "".join(f": {its.reason}" for its in outcome.unusable[:1]) + "."
-
-
-def _columns(understanding: Understanding) -> Iterator[str]:
+def _describe_columns(read_as: Interpretation) -> Iterator[Message]:
     by_role = defaultdict(list)
-    for column in understanding.columns:
+    for column in read_as.columns:
         by_role[column.role].append(column.heading)
-    kept = by_role.pop("metadata", [])
-    if read := [
-        role if list(map(plain, its)) == [role] else f"{role} from {_some(its, 4)}" for role, its in by_role.items()
-    ]:
-        yield f"Read: {'; '.join(read)}."
-    if kept:
-        yield f"{understanding.rest}: {_some(kept, _LISTED)}."
+    metadata = by_role.pop("metadata", [])
+    roles: list[Text] = [
+        Message("importing.role_from", role=role, headings=_some(headings, 4))
+        if list(map(plain_heading, headings)) != [role]
+        else role
+        for role, headings in by_role.items()
+    ]
+    if roles:
+        yield Message("importing.columns_read", roles=roles)
+    if metadata:
+        key = "importing.columns_not_read" if read_as.as_decisions else "importing.columns_kept"
+        yield Message(key, headings=_some(metadata, 12))
 
 
-def _unmapped(understanding: Understanding) -> Iterator[str]:
-    for role, values in understanding.unmapped.items():
-        listed = sorted(map(printable, values))
-        example = f'--value "{role}:{listed[0]}={"CROP,PROBLEM" if role == "class" else "NAME"}"'
-        yield f"Needs a mapping, such as {example}: {_some(listed, 40)}."
+def _describe_unmapped(role: str, codes: list[str]) -> Message:
+    meaning = "CROP,PROBLEM" if role == "class" else "NAME"
+    return Message("importing.unmapped", role=role, code=codes[0], meaning=meaning, codes=_some(codes, 40))
 
 
-def _some(items: Sequence[str], most: int) -> str:
-    return (
-        ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
-    )
+def _some(items: Sequence[str], limit: int) -> Sequence[str] | Message:
+    more = len(items) - limit + 1
+    return Message("importing.some", items=items[: limit - 1], more=more) if more > 1 else items

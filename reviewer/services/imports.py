@@ -1,22 +1,40 @@
-"""Importing photos, labels and decisions."""
+"""Importing photos, labels, decisions and descriptions, and browsing the server's folders for them."""
 
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.importing import descriptions, pipeline
+from reviewer.importing.options import COLUMN_ROLES as COLUMN_ROLES
+from reviewer.importing.options import Columns as Columns
 from reviewer.importing.options import ImportOptions
-from reviewer.importing.summary import Imported
+from reviewer.importing.options import Values as Values
+from reviewer.importing.options import parse_options as parse_options
+from reviewer.importing.readers.registry import TABLES
+from reviewer.importing.records import printable
+from reviewer.importing.summary import Imported as Imported
+from reviewer.importing.summary import Interpretation as Interpretation
+from reviewer.importing.summary import UnmappedError as UnmappedError
 from reviewer.jobs.progress import Progress
-from reviewer.messages import Text
+from reviewer.labels.source_list import KINDS as KINDS
+from reviewer.messages import Message
+from reviewer.photos.image_io import is_photo_name
+from reviewer.results import with_left_out
 from reviewer.services.project import Job, ProjectHandle
 from reviewer.storage.store import Destination
 
 
+class _Import(Job[Imported]):
+    lane = "import"
+
+    def summarize(self, result: Imported) -> Message:
+        return with_left_out(result.message, result.left_out)
+
+
 @dataclass(frozen=True)
-class ImportLabels(Job[Imported]):
-    kind = lane = "import"
-    makes_project = True
+class ImportLabels(_Import):
+    kind, makes_project = "import", True
 
     path: Path | str
     source: str | None = None
@@ -26,15 +44,14 @@ class ImportLabels(Job[Imported]):
     dry_run: bool = False
 
     def run(self, project: ProjectHandle, progress: Progress) -> Imported:
-        request = pipeline.Request(
-            os.fspath(self.path), self.source, self.source_kind, self.images, self.options, self.dry_run, progress
-        )
+        path, kind = os.fspath(self.path), self.source_kind
+        request = pipeline.Request(path, self.source, kind, self.images, self.options, self.dry_run, progress)
         return pipeline.import_labels(Destination(project.folder, project.store_if_made, project.create), request)
 
 
 @dataclass(frozen=True)
-class ImportDecisions(Job[Imported]):
-    kind, lane = "import-decisions", "import"
+class ImportDecisions(_Import):
+    kind = "import-decisions"
 
     path: Path
     reviewer: str | None = None
@@ -43,11 +60,27 @@ class ImportDecisions(Job[Imported]):
     dry_run: bool = False
 
     def run(self, project: ProjectHandle, progress: Progress) -> Imported:
-        request = pipeline.Request(
-            str(self.path), self.reviewer, None, self.images, self.options, self.dry_run, progress
-        )
+        path = os.fspath(self.path)
+        request = pipeline.Request(path, self.reviewer, None, self.images, self.options, self.dry_run, progress)
         return pipeline.import_decisions(Destination.of(project.store), request)
 
 
-def import_descriptions(project: ProjectHandle, file: Path) -> Text:
+def import_descriptions(project: ProjectHandle, file: Path) -> Message:
     return descriptions.import_table(project.store, file)
+
+
+class FolderListing(NamedTuple):
+    folders: list[str]
+    importable_files: list[str]
+    photos: int
+
+
+def list_folder(folder: Path) -> FolderListing:
+    """Return what a user can choose in a folder, in alphabetical order. A folder that cannot be read is empty."""
+    _, folders, files = next(os.walk(folder), ("", list[str](), list[str]()))
+
+    def visible(names: list[str]) -> list[str]:
+        return sorted((name for name in names if name[0] != "." and printable(name) == name), key=str.casefold)
+
+    importable = [name for name in files if name.lower().endswith((*TABLES, ".zip", ".npy"))]
+    return FolderListing(visible(folders), visible(importable), sum(map(is_photo_name, files)))

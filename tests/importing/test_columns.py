@@ -55,23 +55,26 @@ def test_a_workbook_with_notes_a_title_merged_cells_and_a_sheet_per_split(job):
 def test_columns_and_codes_can_be_mapped(job):
     job.photo("leaf/7.jpg"), job.photo("leaf/8.jpg")
     file = job.table("survey.csv", "Leaf No,Finding\n7,1\n8,2")
-    with pytest.raises(ReviewerError, match="--column image=HEADING"):
+    with pytest.raises(ReviewerError, match=r'columns=\{"image": "HEADING"\}'):
         job.project.import_labels(file)
     with pytest.raises(ReviewerError, match="no column headed 'findings'"):
         job.project.import_labels(file, columns={"image": "leaf no", "disease": "findings"})
     columns = {"image": "leaf no", "disease": "finding"}
-    assert '--value "disease:1=NAME": 1, 2.' in str(job.project.import_labels(file, columns=columns, dry_run=True))
+    preview = job.project.import_labels(file, columns=columns, dry_run=True)
+    assert '`values={"disease": {"1": "NAME"}}`: 1, 2.' in str(preview)
+    assert '--value "disease:1=NAME": 1, 2.' in preview.message.worded("cli")
+    assert "Needs a mapping: 1, 2." in preview.message.worded("page")
     job.project.import_labels(file, columns=columns, values={"disease": {1: "rust", 2: "phoma"}, "crop": "coffee"})
     assert cells(job.project, "survey", "crop", "disease") == [["coffee", "rust"], ["coffee", "phoma"]]
 
 
 def test_probabilities_give_the_likeliest_class_and_the_rest_as_alternatives(job, data):
     job.project.import_labels(file := data / "plantdoc/model_probabilities.csv")
-    shares, found = pd.read_csv(file, index_col="image"), job.project.labels("model_probabilities").set_index("image")
-    assert (found.crop + "|" + found.disease).to_dict() == shares.idxmax(axis=1).to_dict()
-    assert found.confidence.to_dict() == pytest.approx(shares.max(axis=1).to_dict())
+    shares, labels = pd.read_csv(file, index_col="image"), job.project.labels("model_probabilities").set_index("image")
+    assert (labels.crop + "|" + labels.disease).to_dict() == shares.idxmax(axis=1).to_dict()
+    assert labels.confidence.to_dict() == pytest.approx(shares.max(axis=1).to_dict())
     second = job.card(shares.index[0]).columns[0].alternatives[0]
-    assert "|".join(second.label[:2]) == shares.iloc[0].nlargest(2).index[1]
+    assert f"{second.label.crop}|{second.label.disease}" == shares.iloc[0].nlargest(2).index[1]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +101,10 @@ def test_a_text_past_the_limit_costs_only_its_row(job):
     imported = job.source(
         "t", f"image,caption,note\na.jpg,{'x' * 20_001},\nb.jpg,,{'x' * 20_001}\nc.jpg,{'x' * 20_000},"
     )
-    assert [(its.row, "20,000 characters" in its.reason) for its in imported.left_out] == [(2, True), (3, True)]
+    assert [(problem.row, "20,000 characters" in problem.reason) for problem in imported.left_out] == [
+        (2, True),
+        (3, True),
+    ]
     assert imported.labels == 1
 
 

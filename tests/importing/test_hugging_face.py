@@ -42,7 +42,9 @@ def test_parquet_shards_give_one_source_with_class_names_and_the_photos_own_byte
     assert not job.project.folder.exists()
     job.project.import_labels(folder, values={"crop": "bean"})
     assert [row for row in rows(job.project, "beans") if row[2]] == BEANS
-    unpacked, originals = ({its.read_bytes() for its in at.rglob("*.jpg")} for at in (job.project.folder, job.folder))
+    unpacked, originals = (
+        {file.read_bytes() for file in folder.rglob("*.jpg")} for folder in (job.project.folder, job.folder)
+    )
     assert unpacked == originals
     before = job.dump()
     job.project.import_labels(folder, values={"crop": "bean"})
@@ -52,7 +54,7 @@ def test_parquet_shards_give_one_source_with_class_names_and_the_photos_own_byte
 def test_a_parquet_row_cannot_name_a_place_outside_the_project(job, tmp_path):
     leaf = job.photo("a.jpg").read_bytes()
     paths = ["../../../up.jpg", f"{tmp_path}/full.jpg", "..\\..\\review.db", None]
-    pq.write_table(pa.table({"image": [{"bytes": leaf, "path": its} for its in paths]}), job.folder / "t.parquet")
+    pq.write_table(pa.table({"image": [{"bytes": leaf, "path": path} for path in paths]}), job.folder / "t.parquet")
     assert job.project.import_labels(job.folder / "t.parquet").photos == 4
     assert len(list(tmp_path.rglob("*.jpg"))) - 1 == len(list(tmp_path.glob("project/photos/t/**/*.jpg"))) == 4
 
@@ -73,7 +75,7 @@ def test_an_imagefolder_reads_as_datasets_reads_it(job, load_imagefolder, ending
         getattr(table, f"to_{ending.removesuffix('l')}")(job.folder / split / f"metadata.{ending}")
     job.project.import_labels(job.folder)
     loaded = load_imagefolder(job.folder)
-    assert rows(job.project, "photos") == sorted([its, "rice", loaded[its][0]["disease"]] for its in loaded)
+    assert rows(job.project, "photos") == sorted([split, "rice", loaded[split][0]["disease"]] for split in loaded)
     assert list(job.project.status()["sources"]) == ["photos"]
 
 
@@ -102,6 +104,7 @@ def test_cddms_parquet_gives_labels_and_conversations_with_each_photo_once(job):
 
 
 @pytest.mark.parametrize("name", ["hf:lab/beans", "lab/beans"])
+@pytest.mark.slow
 def test_a_hub_dataset_is_read_by_name_from_the_cache(job, tmp_path, name):
     repository, commit = tmp_path / "hub/datasets--lab--beans", "a" * 40
     snapshot = beans(job, repository / "snapshots" / commit)

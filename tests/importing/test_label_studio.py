@@ -32,8 +32,8 @@ def export(job, *tasks):
 
 
 def decided(job):
-    found = job.project.decisions().astype(object).fillna("")
-    return sorted(found[["image", "reviewer", "verdict", "disease"]].itertuples(index=False, name=None))
+    rows = job.project.decisions().astype(object).fillna("")
+    return sorted(rows[["image", "reviewer", "verdict", "disease"]].itertuples(index=False, name=None))
 
 
 def test_predictions_become_sources_and_annotations_decisions(job):
@@ -50,7 +50,7 @@ def test_predictions_become_sources_and_annotations_decisions(job):
         task("/data/upload/1/9f56b060-my_leaf_1.jpg", [], annotation(ana, verdict="reject")),
     )
     assert job.project.import_labels(file).left_out == ()
-    sources = {name: (its["kind"], its["photos"]) for name, its in job.project.status()["sources"].items()}
+    sources = {name: (source["kind"], source["photos"]) for name, source in job.project.status()["sources"].items()}
     assert sources == {"v1": ("model", 1), "council": ("council", 2)}
     assert decided(job) == [
         ("images/Rice,Blast/1.jpg", "Label Studio user 2", "revise", "tungro"),

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels import vocabulary
 from reviewer_db.records import Diagnosis
 
 
 def classes(project):
     with project._handle.store.read() as conn:
-        return {said: term for said, (_, term) in vocabularies.load(conn).classes.items()}
+        return {diagnosis: term for diagnosis, (_, term) in vocabulary.load(conn).classes.items()}
 
 
 def test_leafnets_class_table_gives_reference_descriptions(project, data):
@@ -37,13 +37,13 @@ def test_the_four_head_files_give_names_and_the_pairs_that_the_mask_allows(job):
         job.project.import_labels(job.folder)
     np.save(mask, np.array([[1, 0, 1], [0, 1, 0]], dtype=bool))
     job.project.import_labels(mask)
-    found = classes(job.project)
-    assert {said for said in found if said.crop in ("teff", "enset") and said.problem} == {
+    terms = classes(job.project)
+    assert {diagnosis for diagnosis in terms if diagnosis.crop in ("teff", "enset") and diagnosis.problem} == {
         ("enset", "xanthomonas wilt"),
         ("enset", "sheath rot"),
         ("teff", "smudge"),
     }
-    assert found[Diagnosis(None, "shoot fly")].category == "pest"
+    assert terms[Diagnosis(None, "shoot fly")].category == "pest"
 
 
 def test_loading_the_real_vocabularies_merges_none_of_cddms_classes(project, data):

@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 import reviewer
+from reviewer.jobs.records import JobLog
 from tests.support import free_port
-from tests.ui.delays import Delay
+from tests.ui.delays import Delay, until
 
 MARKUP = "<img src=x onerror=window.ran=1> ${6*7} {{7*6}}"
 
@@ -53,8 +54,11 @@ def test_the_data_page_browses_imports_lists_problems_and_changes_the_reference(
     expect(page.locator("#imported")).to_contain_text("Imported 1 decision by checked")
     expect(page.locator("#contents")).to_contain_text("it is no imported photo")
     expect(page.locator("#contents")).to_contain_text("it is not a JPEG")
+    screen.button("Check photos again").click()
+    expect(page.locator("#checked")).to_contain_text("Checked the photos")
+    until(page, lambda: "check" in job.project.jobs().query("state == 'finished'").kind.tolist())
     screen.button("Use its labels").click()
-    expect(page.locator("#imported")).to_contain_text("Reviews now start from model")
+    expect(page.locator("#referenced")).to_contain_text("Reviews now start from model")
     screen.go("Review")
     expect(page.locator(".cr-source").first).to_contain_text("model")
 
@@ -123,7 +127,7 @@ def test_an_import_empties_its_own_settings_and_not_those_typed_for_the_next(job
     job.usual()
     screen = app().ready()
     page = screen.page
-    slow = Delay.of_handler(job, page, "import_form.emptied")
+    slow = Delay.of_handler(job, page, "import_form.await_result")
     screen.go("Data")
     page.get_by_label("Folder or table").fill(str(job.table("more.csv", "image,disease\na.jpg,rust")))
     screen.button("other settings").click()
@@ -136,3 +140,36 @@ def test_an_import_empties_its_own_settings_and_not_those_typed_for_the_next(job
     slow.release()
     expect(crop).to_have_value("")
     expect(name).to_have_value("second")
+
+
+def test_a_first_import_that_was_stopped_is_resumed_from_the_page_and_keeps_its_settings(job, app):
+    log = JobLog(job.project.folder)
+    record, lock = log.add("import", {"path": str(job.many(300)), "source": "survey"}, "page")
+    log.release(record.ending("stopped"), lock)
+    screen = app()
+    screen.go("Data")
+    assert not job.project._handle.exists()
+    screen.page.locator("#imported").get_by_role("button", name="Resume").click()
+    expect(screen.page.locator("#imported")).to_contain_text("Imported 300 labels as source survey")
+    expect(screen.page.locator("#contents")).to_contain_text("300 photos")
+
+
+def test_an_import_that_needs_a_mapping_asks_for_it_and_keeps_the_settings(job, app):
+    job.photo("7.jpg")
+    screen = app()
+    page, start = screen.page, screen.page.get_by_role("button", name="Import", exact=True)
+    screen.go("Data")
+    page.get_by_label("Folder or table").fill(str(job.table("survey.csv", "leaf,disease\n7,2")))
+    screen.button("other settings").click()
+    crop = page.get_by_label("Of labels that name none")
+    crop.fill("teff")
+    start.click()
+    expect(page.locator("#imported")).to_contain_text("Say which it is (under “Columns”)")
+    page.get_by_label("Read leaf as").select_option("image")
+    start.click()
+    expect(page.locator("#imported")).to_contain_text("Needs a mapping: 2.")
+    page.get_by_label("Meaning of 2").fill("rust")
+    expect(crop).to_have_value("teff")
+    start.click()
+    expect(crop).to_have_value("")
+    assert job.project.labels("survey")[["crop", "disease"]].to_numpy().tolist() == [["teff", "rust"]]

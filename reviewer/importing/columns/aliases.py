@@ -1,4 +1,4 @@
-"""The headings that are recognised without being told."""
+"""The column headings that are recognised without a mapping. A column's role is what it is read as."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -14,15 +14,8 @@ ROLES = {
         *("img path", "picture"),
     ),
     "crop": (
-        "crop",
-        "crop name",
-        "crop category",
-        "crop type",
-        "host",
-        "host plant",
-        "plant species",
-        "plant",
-        "species",
+        *("crop", "crop name", "crop category", "crop type"),
+        *("host", "host plant", "plant species", "plant", "species"),
     ),
     "disease": ("disease", "disease name", "diseased name", "disease category", "disease type"),
     "pest": ("pest", "pest name"),
@@ -44,7 +37,7 @@ ROLES = {
     "reason": ("reason",),
     "note": ("note", "notes", "comment", "comments"),
 }
-"""What a column can be read as, and its usual headings. Where a table has two, the earlier is used."""
+"""The usual headings for each role. Where a table has two, the earlier is used."""
 
 BESIDE_QUESTIONS = {
     "answer": ("generation answer", "answer", "ground truth"),
@@ -56,26 +49,26 @@ BESIDE_QUESTIONS = {
 """Roles that only a table of questions has."""
 
 PHOTO_IDS = ("image id", "photo id", "img id", "id")
-"""Where nothing else names the photo, these hold its file's name less the ending."""
+"""Where nothing else names the photo, these hold its file name without the extension."""
 
 NAME_FIELDS = ("crop", "disease", "pest", "further", "stage", "severity")
-OF_VOCABULARIES = ("synonyms", "description", "pathogen", "pathogens", "scientific name")
-SPELLINGS = {spelling: role for role, spellings in ROLES.items() for spelling in spellings}
+VOCABULARY_HEADINGS = ("synonyms", "description", "pathogen", "pathogens", "scientific name")
+ROLE_OF_HEADING = {heading: role for role, headings in ROLES.items() for heading in headings}
 
 
 @lru_cache(maxsize=4096)
-def plain(heading: str) -> str:
-    """Its words, without the mark that a form puts after them, as in "Crop:" and "Crop *"."""
+def plain_heading(heading: str) -> str:
+    """Return a heading as lower-case words, without the mark that a form puts after it, as in "Crop:" and "Crop *"."""
     return words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[-.]", " ", heading)).rstrip(" :*")
 
 
-def by_name(headings: Collection[str], roles: dict[str, tuple[str, ...]]) -> dict[str, str]:
-    """The heading for each role that one of these plain headings spells."""
-    found = {role: next((its for its in spellings if its in headings), "") for role, spellings in roles.items()}
-    return {role: heading for role, heading in found.items() if heading}
+def match_roles(headings: Collection[str], roles: dict[str, tuple[str, ...]]) -> dict[str, str]:
+    """Return, for each role, the first of its aliases that is among these plain headings."""
+    present = {role: [alias for alias in aliases if alias in headings] for role, aliases in roles.items()}
+    return {role: aliases[0] for role, aliases in present.items() if aliases}
 
 
 def by_role(cells: Mapping[str, Any], roles: dict[str, tuple[str, ...]]) -> dict[str, Any]:
-    """The cell for each role that one of a row's headings spells."""
-    plainly = {plain(heading): cell for heading, cell in cells.items()}
-    return {role: plainly[heading] for role, heading in by_name(plainly, roles).items()}
+    """Return a row's cells keyed by role, without those whose heading is no alias."""
+    by_heading = {plain_heading(heading): cell for heading, cell in cells.items()}
+    return {role: by_heading[heading] for role, heading in match_roles(by_heading, roles).items()}

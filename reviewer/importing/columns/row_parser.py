@@ -1,4 +1,4 @@
-"""From a reader's cells to a row with a meaning."""
+"""Parsing a reader's cells into a `Row`, by the table's column mapping."""
 
 import json
 import posixpath
@@ -9,19 +9,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewer.importing.columns.aliases import ROLES, by_name, plain
-from reviewer.importing.columns.label_parser import YES, LabelReader, confidence
-from reviewer.importing.columns.mapping import FILE_NAMES, Layout
+from reviewer.importing.columns.aliases import NAME_FIELDS, ROLES, match_roles, plain_heading
+from reviewer.importing.columns.label_parser import YES, LabelParser, confidence
+from reviewer.importing.columns.mapping import FILE_NAME_HEADINGS, ColumnMapping
 from reviewer.importing.datasets import conversations
-from reviewer.importing.records import Record, Records, is_valid_text, left_out, printable, text
+from reviewer.importing.records import Record, Records, RowError, is_valid_text, left_out, printable, text
 from reviewer.labels import normalize
 from reviewer.labels.diagnosis import diagnosis, given, main_problem
 from reviewer.results import LeftOut
 from reviewer_db.records import Alternative, Conversation, Label
 
-_KEPT_BY_ROLE = ("reviewer", "verdict", "reason", "note")
-_STRUCTURED = {"alternatives", "probabilities", "conversation", "options"}
-_ARRIVING_LATE = (*normalize.FIELDS, "confidence", "alternatives", "split", "fallback", *_KEPT_BY_ROLE)
+DECISION_ROLES = ("reviewer", "verdict", "reason", "note")
+_STRUCTURED_ROLES = {"alternatives", "probabilities", "conversation", "options"}
+_LATE_ROLES = (*NAME_FIELDS, "caption", "confidence", "alternatives", "split", "fallback", *DECISION_ROLES)
+"""In JSON, these can first appear after the rows that the mapping was inferred from."""
 
 
 class Row(NamedTuple):
@@ -34,192 +35,186 @@ class Row(NamedTuple):
     confidence: float | None
     alternatives: tuple[Alternative, ...]
     split: str | None
-    extra: Mapping[str, str]
-    """Every other cell that holds something."""
+    metadata: Mapping[str, str]
+    """Every other cell that is not empty: by role for `DECISION_ROLES`, and else by plain heading."""
     fallback: bool = False
     votes: tuple[tuple[str, Label], ...] = ()
     conversation: Conversation | None = None
 
     def content(self) -> str:
-        """What the row says of its photo, whatever its place, spelling and order of columns."""
+        """Return what the row says of its photo. Stored fingerprints hash this, so its form must never change."""
         if self.conversation:  # a photo has many such rows, which need agree on its diagnosis alone
-            return repr(diagnosis(self.label))
+            about = diagnosis(self.label)
+            return f"Diagnosis(crop={about.crop!r}, problem={about.problem!r})"
         rest: object = ""
-        if self.alternatives or self.extra or self.votes or self.fallback:
-            others = [(_spelled(label), share) for label, share in self.alternatives]
-            rest = (
-                others,
-                sorted(self.extra.items()),
-                [(who, _spelled(its)) for who, its in self.votes],
-                self.fallback,
-            )
-        return f"\0{_spelled(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
+        if self.alternatives or self.metadata or self.votes or self.fallback:
+            alternatives = [(_as_json(other.label), other.confidence) for other in self.alternatives]
+            votes = [(member, _as_json(vote)) for member, vote in self.votes]
+            rest = (alternatives, sorted(self.metadata.items()), votes, self.fallback)
+        return f"\0{_as_json(self.label)}\0{self.confidence}\0{self.split}\0{rest}"
 
 
-class _Places(NamedTuple):
-    """A layout, by the headings as one row spells them."""
+class _Headings(NamedTuple):
+    """A column mapping in the spelling of one row, which in JSON can differ from the next."""
 
-    roles: list[tuple[str, str]]
-    extra: list[tuple[str, str]]
-    spelled: Mapping[str, str]
+    of_roles: list[tuple[str, str]]
+    of_metadata: list[tuple[str, str]]
+    original: Mapping[str, str]
+    """The row's own spelling of each plain heading."""
 
 
 @dataclass
-class RowReader:
-    layout: Layout
-    labels: LabelReader
-    keep_photo: Callable[[str, bytes, str | None], str] | None = None
-    """Unpacks an embedded photo of this name and split, and returns its path."""
-    folders_label: bool = False
-    """The class folder in a row's path gives its label."""
+class RowParser:
+    mapping: ColumnMapping
+    labels: LabelParser
+    unpack_photo: Callable[[str, bytes, str | None], str] | None = None
+    """Writes an embedded photo of this name and split, and returns its path."""
+    label_from_folder: bool = False
+    """Whether the class folder in a row's path gives its label."""
 
     def __post_init__(self) -> None:
-        self._places = lru_cache(maxsize=256)(self._place)
+        self._headings = lru_cache(maxsize=256)(self._match_headings)
         self._folder_label = lru_cache(maxsize=4096)(self._label_of_folder)
         self.unpacked: set[str] = set()
 
-    def read(self, records: Records) -> Iterator[Row | LeftOut]:
+    def parse(self, records: Records) -> Iterator[Row | LeftOut]:
         for record in records:
             if isinstance(record, LeftOut):
                 yield record
                 continue
-            places = self._places(tuple(record.cells))
-            cells = {role: record.cells[heading] for role, heading in places.roles}
+            headings = self._headings(tuple(record.cells))
+            cells = {role: record.cells[heading] for role, heading in headings.of_roles}
             try:
-                yield self._row(record, cells, places)
+                yield self._row(record, cells, headings)
             except ValueError as error:
-                yield left_out(
-                    record.file, record.row, "" if self.layout.embedded else text(cells.get("image")), str(error)
-                )
+                image = "" if self.mapping.embeds_photos else text(cells.get("image"))
+                yield left_out(record.file, record.row, image, error)
 
-    def _row(self, record: Record, cells: dict[str, Any], places: _Places) -> Row:
-        layout, labels = self.layout, self.labels
+    def _row(self, record: Record, cells: dict[str, Any], headings: _Headings) -> Row:
+        labels = self.labels
         if not isinstance(cells.get("image"), str):
-            cells["image"] = self._photo(record, cells, places)
-        texts, extra = _texts(cells), {}
-        if places.extra:
-            extra = {name: said for name, heading in places.extra if (said := text(record.cells[heading]).strip())}
-            extra |= {role: labels.decoded(role, extra[role]) or "" for role in ("verdict", "reason") if role in extra}
-        _require_text(texts, extra)
+            cells["image"] = self._photo(record, cells, headings)
+        texts, metadata = _texts(cells), {}
+        if headings.of_metadata:
+            metadata = {name: cell for name, key in headings.of_metadata if (cell := text(record.cells[key]).strip())}
+            for role in metadata.keys() & {"verdict", "reason"}:
+                metadata[role] = labels.decode(role, metadata[role]) or ""
+        _require_storable(texts, metadata)
         image = texts["image"].strip()
         if not image:
-            raise ValueError("it names no photo: fill in 'image'")
-        # In a folder's own listing, a backslash is part of the name.
-        if record.row is not None and image not in self.unpacked:
+            raise RowError("importing.row.no_photo")
+        if record.row is not None and image not in self.unpacked:  # in a folder, a backslash is part of the name
             image = image.strip('"').replace("\\", "/")
         label, raw = labels.label(texts)
-        if extra and not main_problem(label) and normalize.name(extra.get("category")) == normalize.HEALTHY:
+        if metadata and not main_problem(label) and normalize.name(metadata.get("category")) == normalize.HEALTHY:
             label = label._replace(disease=normalize.HEALTHY)
-        split = normalize.name(labels.decoded("split", texts.get("split"))) or record.split
-        sure, others = confidence(texts.get("confidence")), cells.get("alternatives")
+        split = normalize.name(labels.decode("split", texts.get("split"))) or record.split
+        score, others = confidence(texts.get("confidence")), cells.get("alternatives")
         alternatives = labels.alternatives(others) if others else ()
-        row = Row(record.file, record.row, raw, posixpath.normpath(image), label, sure, alternatives, split, extra)
-        return self._completed(row, record, cells, places) if layout.is_rich else row
+        row = Row(record.file, record.row, raw, posixpath.normpath(image), label, score, alternatives, split, metadata)
+        return self._with_extras(row, record, cells, headings) if self.mapping.has_extras else row
 
-    def _completed(self, row: Row, record: Record, cells: Mapping[str, Any], places: _Places) -> Row:
-        """With what only some tables give."""
-        layout, labels = self.layout, self.labels
+    def _with_extras(self, row: Row, record: Record, cells: Mapping[str, Any], headings: _Headings) -> Row:
+        """Add what only some tables give: further problems, probabilities, a fallback, votes or questions."""
+        mapping, labels = self.mapping, self.labels
 
-        def at(heading: str) -> str:
-            return printable(text(record.cells.get(places.spelled.get(heading, ""))))
+        def cell(heading: str) -> str:
+            return printable(text(record.cells.get(headings.original.get(heading, ""))))
 
-        if layout.further:
-            row = row._replace(label=labels.with_flags(row.label, {its: at(its) for its in layout.further}))
-        shares = {said: at(heading) for heading, said in layout.probabilities.items()}
-        if ranked := labels.ranked(shares or labels.shares(cells.get("probabilities"))):
+        if mapping.further:
+            row = row._replace(label=labels.with_further(row.label, {head: cell(head) for head in mapping.further}))
+        probabilities = {named: cell(heading) for heading, named in mapping.probabilities.items()}
+        if ranked := labels.ranked(probabilities or labels.probabilities(cells.get("probabilities"))):
             row = _with_probabilities(row, ranked)
-        if said := normalize.words(text(cells.get("fallback"))):
-            row = row._replace(fallback=said in YES or bool(re.search("vendor|fall ?back", said)))
-        if layout.makers:
-            voted = {name: {role: at(its) for role, its in roles.items()} for name, roles in layout.makers.items()}
-            votes = ((name, _vote(labels, its)) for name, its in voted.items())
-            row = row._replace(votes=tuple((labels.decoded("member", name) or name, vote) for name, vote in votes))
-        elif "member" in layout.columns:
-            member = " ".join((labels.decoded("member", text(cells.get("member"))) or "").split())
+        if fallback := normalize.words(text(cells.get("fallback"))):
+            row = row._replace(fallback=fallback in YES or bool(re.search("vendor|fall ?back", fallback)))
+        if mapping.labellers:
+            votes = (
+                (labels.decode("member", name) or name, self._vote({role: cell(columns[role]) for role in columns}))
+                for name, columns in mapping.labellers.items()
+            )
+            row = row._replace(votes=tuple(votes))
+        elif "member" in mapping.columns:
+            member = " ".join((labels.decode("member", text(cells.get("member"))) or "").split())
             if not 0 < len(member) <= 100:
-                raise ValueError("it names no council member, in up to 100 characters: fill in 'member'")
+                raise RowError("importing.row.no_member")
             row = row._replace(label=Label(), raw={}, confidence=None, alternatives=(), votes=((member, row.label),))
         written_for = diagnosis(row.label)
-        lacks_label = (layout.asks or layout.embedded) and not written_for.problem
+        lacks_label = (mapping.has_questions or mapping.embeds_photos) and not written_for.problem
         if lacks_label and (folder := self._folder_label(row.image.rpartition("/")[0])):
             written_for = diagnosis(folder)
-            if self.folders_label:
+            if self.label_from_folder:
                 row = row._replace(label=row.label._replace(crop=folder.crop, disease=folder.disease))
-        return row._replace(conversation=conversations.read(cells, written_for)) if layout.asks else row
+        return row._replace(conversation=conversations.read(cells, written_for)) if mapping.has_questions else row
+
+    def _vote(self, cells: Mapping[str, str]) -> Label:
+        return self.labels.label(cells)[0] if any(cell.strip() for cell in cells.values()) else Label()
 
     def _label_of_folder(self, path: str) -> Label | None:
-        said = self.labels.class_of(posixpath.basename(path))
-        return (
-            self.labels.label({"crop": said.crop or "", "disease": said.problem})[0] if said and said.problem else None
-        )
+        named = self.labels.class_of(posixpath.basename(path))
+        return self.labels.label_of(named) if named and named.problem else None
 
-    def _photo(self, record: Record, cells: Mapping[str, Any], places: _Places) -> str:
-        """The path of a photo that is not given as one text."""
-        found = cells.get("image")
-        if found is None and "conversation" in cells:
-            found = conversations.photos_in(cells["conversation"])
-        if isinstance(found, list):
-            if len(found) > 1:
-                raise ValueError("it holds several photos, and a label or a question belongs to one")
-            found = next(iter(found), None)
-        data, path = (found.get("bytes"), found.get("path")) if isinstance(found, dict) else (found, found)
-        if not (isinstance(data, bytes) and self.keep_photo):
+    def _photo(self, record: Record, cells: Mapping[str, Any], headings: _Headings) -> str:
+        """Return the path of a photo that is given in a list, in a conversation or as bytes."""
+        photo = cells.get("image")
+        if photo is None and "conversation" in cells:
+            photo = conversations.photos_in(cells["conversation"])
+        if isinstance(photo, list):
+            if len(photo) > 1:
+                raise RowError("importing.row.several_photos")
+            photo = next(iter(photo), None)
+        data, path = (photo.get("bytes"), photo.get("path")) if isinstance(photo, dict) else (photo, photo)
+        if not (isinstance(data, bytes) and self.unpack_photo):
             return text(path)
-        called = (record.cells.get(places.spelled.get(heading, "")) for heading in FILE_NAMES)
-        offered = [its[0] if isinstance(its, list) and its else its for its in (*called, path)]
-        name = next((its for its in offered if isinstance(its, str) and its), "")
-        kept = self.keep_photo(name, data, normalize.name(text(cells.get("split"))) or record.split)
-        self.unpacked.add(kept)
-        return kept
+        name_cells = (record.cells.get(headings.original.get(heading, "")) for heading in FILE_NAME_HEADINGS)
+        names = (cell[0] if isinstance(cell, list) and cell else cell for cell in (*name_cells, path))
+        name = next((name for name in names if isinstance(name, str) and name), "")
+        unpacked = self.unpack_photo(name, data, normalize.name(text(cells.get("split"))) or record.split)
+        self.unpacked.add(unpacked)
+        return unpacked
 
-    def _place(self, headings: tuple[str, ...]) -> _Places:
-        layout, spelled = self.layout, {plain(heading): heading for heading in headings}
-        of_makers = (heading for its in layout.makers.values() for heading in its.values())
-        unused = {"", *layout.passed_over, *layout.further, *layout.probabilities, *of_makers}
-        # In JSON, a field can first appear after the rows that the layout was worked out from.
-        free = spelled.keys() - unused - layout.kept - set(layout.columns.values())
-        columns = by_name(free, {role: ROLES[role][:1] for role in _ARRIVING_LATE}) | dict(layout.columns)
-        roles = {role: spelled[its] for role, its in columns.items() if its in spelled}
-        rest = {printable(its): heading for its, heading in spelled.items() if its not in {*unused, *columns.values()}}
-        kept = {role: roles.pop(role) for role in _KEPT_BY_ROLE if role in roles}
-        return _Places(list(roles.items()), list((rest | kept).items()), spelled)
+    def _match_headings(self, keys: tuple[str, ...]) -> _Headings:
+        mapping, original = self.mapping, {plain_heading(key): key for key in keys}
+        of_labellers = (columns.values() for columns in mapping.labellers.values())
+        taken = mapping.ignored.union([""], mapping.further, mapping.probabilities, *of_labellers)
+        free = original.keys() - taken - mapping.metadata - set(mapping.columns.values())
+        columns = match_roles(free, {role: ROLES[role][:1] for role in _LATE_ROLES}) | dict(mapping.columns)
+        roles = {role: original[heading] for role, heading in columns.items() if heading in original}
+        taken = taken.union(columns.values())
+        metadata = {printable(heading): key for heading, key in original.items() if heading not in taken}
+        metadata |= {role: roles.pop(role) for role in DECISION_ROLES if role in roles}
+        return _Headings(list(roles.items()), list(metadata.items()), original)
 
 
 def _with_probabilities(row: Row, ranked: Sequence[Alternative]) -> Row:
-    """The likeliest class is the label where the row gives none. The others are its alternatives."""
+    """Make the likeliest class the label where the row gives none, and the other classes its alternatives."""
     label, top = row.label, ranked[0].label
     if not main_problem(label):
         label = label._replace(crop=label.crop or top.crop, disease=top.disease)
-    same = (its for its in ranked if its.label.disease == label.disease and its.label.crop in (None, label.crop))
-    own = next(same, None)
-    sure = own.confidence if own and row.confidence is None else row.confidence
-    return row._replace(label=label, confidence=sure, alternatives=tuple(its for its in ranked if its is not own))
-
-
-def _vote(labels: LabelReader, cells: Mapping[str, str]) -> Label:
-    return labels.label(cells)[0] if any(cell.strip() for cell in cells.values()) else Label()
+    same = (entry for entry in ranked if entry.label.disease == label.disease)
+    own = next((entry for entry in same if entry.label.crop in (None, label.crop)), None)
+    score = own.confidence if own and row.confidence is None else row.confidence
+    return row._replace(label=label, confidence=score, alternatives=tuple(item for item in ranked if item is not own))
 
 
 def _texts(cells: dict[str, Any]) -> dict[str, str]:
     if all(type(cell) is str for cell in cells.values()):
         return cells
-    for field in ("crop", "disease", "pest", "class"):
-        value = cells.get(field)
+    for role in ("crop", "disease", "pest", "class"):
+        value = cells.get(role)
         if isinstance(value, bool | dict) or (isinstance(value, list) and len(value) > 1):
-            raise ValueError(f"{field} is {text(value)[:60]!r}, not one name: put further problems in 'further'")
-    return {role: text(cell) for role, cell in cells.items() if role not in _STRUCTURED}
+            raise RowError("importing.row.several_names", role=role, value=text(value)[:60])
+    return {role: text(cell) for role, cell in cells.items() if role not in _STRUCTURED_ROLES}
 
 
-def _require_text(texts: Mapping[str, str], extra: Mapping[str, str]) -> None:
-    whole = "".join(texts.values()) + "".join(extra.values())
+def _require_storable(texts: Mapping[str, str], metadata: Mapping[str, str]) -> None:
+    whole = "".join(texts.values()) + "".join(metadata.values())
     if not is_valid_text(whole):
-        raise ValueError("it holds characters that are not valid text: rename or retype it")
-    if len(whole) > normalize.MAX_TEXT and any(
-        len(said) > normalize.MAX_TEXT for said in (texts["image"], *extra.values())
-    ):
-        raise ValueError(f"a cell is longer than {normalize.MAX_TEXT:,} characters")
+        raise RowError("importing.row.invalid_text")
+    if len(whole) > normalize.MAX_TEXT and max(map(len, (texts["image"], *metadata.values()))) > normalize.MAX_TEXT:
+        raise RowError("importing.row.cell_too_long", limit=normalize.MAX_TEXT)
 
 
 @lru_cache(maxsize=4096)
-def _spelled(label: Label) -> str:
+def _as_json(label: Label) -> str:
     return json.dumps(given(label), sort_keys=True)

@@ -5,23 +5,20 @@ from dataclasses import replace
 
 from reviewer.importing.options import ImportOptions
 
-_FLAGS = ("miner", "rust", "phoma", "cercospora")
-_STRESSES = ("healthy", "leaf miner", "rust", "phoma", "cercospora", "cannot tell")
+_MAIN_COLUMN, _FLAG_COLUMNS = "predominant stress", ("miner", "rust", "phoma", "cercospora")
+_STRESSES = {"0": "healthy", "1": "leaf miner", "2": "rust", "3": "phoma", "4": "cercospora", "5": "cannot tell"}
 
 
 def fits(headings: Collection[str]) -> bool:
-    return all(heading in headings for heading in ("predominant stress", *_FLAGS))
+    return all(heading in headings for heading in (_MAIN_COLUMN, *_FLAG_COLUMNS))
 
 
-def mapped(said: ImportOptions) -> ImportOptions:
-    """Its mapping, under whatever the user said."""
-    columns = {} if "predominant stress" in sum(said.columns.values(), ()) else {"disease": ("predominant stress",)}
+def with_mapping(options: ImportOptions) -> ImportOptions:
+    """Add BRACOL's columns and codes to the user's options, which take precedence."""
+    columns = {} if _MAIN_COLUMN in sum(options.columns.values(), ()) else {"disease": (_MAIN_COLUMN,)}
     return replace(
-        said,
-        columns={**columns, "further": _FLAGS, **said.columns},
-        codes={
-            **said.codes,
-            "disease": dict(zip("012345", _STRESSES, strict=True)) | dict(said.codes.get("disease", {})),
-        },
-        defaults={"crop": "coffee", **said.defaults},
+        options,
+        columns={**columns, "further": _FLAG_COLUMNS, **options.columns},
+        codes={**options.codes, "disease": {**_STRESSES, **options.codes.get("disease", {})}},
+        defaults={"crop": "coffee", **options.defaults},
     )

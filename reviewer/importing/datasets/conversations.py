@@ -1,109 +1,121 @@
-"""Questions and answers in a row: a LLaVA, Qwen-VL or chat conversation, a CDDM question, or a LeafBench choice."""
+"""Questions and answers in a row: LLaVA, Qwen-VL, chat and TRL conversations, and CDDM's and LeafBench's questions."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from reviewer.importing.records import is_valid_text, printable, text
+from reviewer.importing.records import Record, RowError, is_valid_text, printable, text
 from reviewer.labels.diagnosis import is_named
 from reviewer.labels.normalize import MAX_TEXT, words
 from reviewer_db.records import Conversation, Diagnosis, Exchange
 
 _ASKING, _ANSWERING = {"human", "user"}, {"gpt", "assistant", "model"}
-_MARKER = re.compile(r"<image>|(?:Picture \d+: ?)?<img>([^<]*)</img>")
+_IMAGE_MARKER = re.compile(r"<image>|(?:Picture \d+: ?)?<img>([^<]*)</img>")
 _TASKS = {"DC": "DI"}  # LeafBench 1.0's name for disease identification
+_TRL_COLUMNS = ("prompt", "completion", "chosen", "rejected")
 
-_OF_THE_CLASS = re.compile(
+_ABOUT_THE_CLASS = re.compile(
     r"\b(control|prevent|treat|manag|cure|measures|pathogen|transmi|spread|overwinter|life cycle|favou?r)"
 )
 _DESCRIBING = re.compile(r"\b(symptom|descri|introduc|expla|overview|feature|characteri|caus|manifest)")
-_OF_THE_PICTURE = re.compile(r"\b(picture|image|photo|shown|visible|here|see)\b")
+_ABOUT_THE_PHOTO = re.compile(r"^(is|are|does|do|has|have|was)\b|\b(picture|image|photo|shown|visible|here|see)\b")
+
+
+def with_usual_columns(record: Record) -> Record:
+    """Spread CDDM's `raw_metadata` into columns, and join TRL's prompt and answer into one conversation."""
+    cells = record.cells
+    if isinstance(raw := cells.get("raw_metadata"), str):
+        with suppress(ValueError, TypeError, RecursionError):  # then it stays as it is, as metadata
+            cells = json.loads(raw) | {heading: cell for heading, cell in cells.items() if heading != "raw_metadata"}
+    if isinstance(prompt := cells.get("prompt"), list):
+        answer = cells.get("completion") or cells.get("chosen")
+        if isinstance(answer, list):
+            rest = {heading: cell for heading, cell in cells.items() if heading not in _TRL_COLUMNS}
+            cells = {**rest, "messages": prompt + answer}
+    return record if cells is record.cells else record._replace(cells=cells)
 
 
 def photos_in(cell: object) -> list[str]:
-    """The paths between Qwen-VL's <img> tags."""
-    return list(dict.fromkeys(path for _, said in _turns(cell) for path in _MARKER.findall(said) if path))
+    """Return the paths between Qwen-VL's <img> tags."""
+    return list(dict.fromkeys(path for _, content in _turns(cell) for path in _IMAGE_MARKER.findall(content) if path))
 
 
 def read(cells: Mapping[str, Any], written_for: Diagnosis) -> Conversation:
-    """`cells` are by role. Raises ValueError, with the reason, where they hold no question with its answer."""
+    """Return the conversation in cells that are keyed by role. Raise `RowError` if no question has an answer."""
     name = text(cells.get("question id")).strip()
-    knowledge = "knowledge" in name.lower()
+    is_knowledge = "knowledge" in name.lower()
     if cells.get("conversation") is None:
-        exchanges = [_single(cells, written_for, knowledge)]
+        exchanges = [_single_question(cells, written_for, is_knowledge)]
     else:
         exchanges = [
-            _exchange(question, answer, written_for, knowledge)
+            _exchange(question, answer, written_for, is_knowledge)
             for (asker, question), (answerer, answer) in pairwise(_turns(cells["conversation"]))
             if asker in _ASKING and answerer in _ANSWERING
         ]
     if not exchanges:
-        raise ValueError("its conversation has no question from human or user that gpt or assistant answers")
+        raise RowError("importing.row.no_exchange")
     return Conversation(printable(name[:200]), tuple(exchanges))
 
 
 def _parsed(cell: object) -> object:
-    """A spreadsheet holds a list as JSON text."""
+    """Return the list that a spreadsheet holds as JSON text. Any other cell is unchanged."""
     try:
         return json.loads(cell) if isinstance(cell, str) and cell.lstrip().startswith("[") else cell
     except (ValueError, RecursionError) as error:
-        raise ValueError("its turns or options are not a JSON list: save the table as JSON Lines") from error
+        raise RowError("importing.row.bad_json_list") from error
 
 
 def _turns(cell: object) -> Iterator[tuple[str, str]]:
-    cell = _parsed(cell)
-    if not isinstance(cell, list) or not all(isinstance(turn, dict) for turn in cell):
-        raise ValueError("its conversation is not a list of turns")
-    for turn in cell:
-        said = turn.get("value", turn.get("content"))
-        if isinstance(said, list):
-            said = "\n".join(text(part.get("text") if isinstance(part, dict) else part) for part in said)
-        yield text(turn.get("from", turn.get("role"))).lower(), text(said)
+    """Yield the speaker and the content of each turn."""
+    turns = _parsed(cell)
+    if not isinstance(turns, list) or not all(isinstance(turn, dict) for turn in turns):
+        raise RowError("importing.row.no_turns")
+    for turn in turns:
+        content = turn.get("value", turn.get("content"))
+        if isinstance(content, list):
+            content = "\n".join(text(part.get("text") if isinstance(part, dict) else part) for part in content)
+        yield text(turn.get("from", turn.get("role"))).lower(), text(content)
 
 
-def _single(cells: Mapping[str, Any], written_for: Diagnosis, knowledge: bool) -> Exchange:
+def _single_question(cells: Mapping[str, Any], written_for: Diagnosis, is_knowledge: bool) -> Exchange:
     listed = _parsed(cells.get("options"))
     given = listed if isinstance(listed, list) else [cells.get(letter) for letter in "abcde"]
-    options = dict(zip("abcdefgh", (_checked(text(option)) for option in given), strict=False))
+    by_letter = dict(zip("abcdefgh", (_checked(text(option)) for option in given), strict=False))
     answer, task = text(cells.get("answer")).strip(), _checked(text(cells.get("task")))
-    if any(options.values()):
-        fitting = [option for option in options.values() if option and words(option) == words(answer)]
-        answer = options.get(answer.lower().strip("(). ")) or next(iter(fitting), "")
-        if not answer:
-            raise ValueError(f"its answer {text(cells.get('answer'))[:40]!r} is none of its options")
-    found = _exchange(text(cells.get("question")), answer, written_for, knowledge)
-    offered = tuple(filter(None, options.values()))
-    return found._replace(options=offered, task=_TASKS.get(task, task) or None, general=found.general and not offered)
+    if options := tuple(filter(None, by_letter.values())):
+        spelled_out = next((option for option in options if words(option) == words(answer)), "")
+        if not (answer := by_letter.get(answer.lower().strip("(). ")) or spelled_out):
+            raise RowError("importing.row.answer_not_an_option", answer=text(cells.get("answer"))[:40])
+    exchange = _exchange(text(cells.get("question")), answer, written_for, is_knowledge)
+    general = exchange.general and not options
+    return exchange._replace(options=options, task=_TASKS.get(task, task) or None, general=general)
 
 
 @lru_cache(maxsize=8192)  # a million conversations repeat a few thousand
-def _exchange(question: str, answer: str, written_for: Diagnosis, knowledge: bool) -> Exchange:
-    question, answer = _checked(_MARKER.sub("", question)), _checked(answer)
+def _exchange(question: str, answer: str, written_for: Diagnosis, is_knowledge: bool) -> Exchange:
+    question, answer = _checked(_IMAGE_MARKER.sub("", question)), _checked(answer)
     if not (question and answer):
-        raise ValueError("a question or its answer is empty")
-    general = is_named(written_for.problem) and (knowledge or _is_about_class(question, written_for.problem or ""))
+        raise RowError("importing.row.empty_exchange")
+    general = is_named(written_for.problem) and (is_knowledge or _is_about_class(question, written_for.problem or ""))
     return Exchange(question, answer, written_for=written_for, general=general)
 
 
 @lru_cache(maxsize=16384)
 def _is_about_class(question: str, problem: str) -> bool:
-    """In doubt it is not: a question wrongly taken for one would be confirmed on photos that nobody saw."""
+    """Return False in doubt, because a question about the class is confirmed for photos that nobody has seen."""
     question = words(question)
-    describing = (
-        _DESCRIBING.search(question) and problem in question and not re.search(r"\b(this|these|it)\b", question)
-    )
-    asks_yes_or_no = re.match(r"(is|are|does|do|has|have|was)\b", question)
-    return bool(_OF_THE_CLASS.search(question) or describing) and not (
-        asks_yes_or_no or _OF_THE_PICTURE.search(question)
-    )
+    names_problem = problem in question and not re.search(r"\b(this|these|it)\b", question)
+    is_general = _ABOUT_THE_CLASS.search(question) or (names_problem and _DESCRIBING.search(question))
+    return bool(is_general) and not _ABOUT_THE_PHOTO.search(question)
 
 
-def _checked(said: str) -> str:
-    if len(said) > MAX_TEXT:
-        raise ValueError(f"a question or answer is longer than {MAX_TEXT:,} characters")
-    if not is_valid_text(said):
-        raise ValueError("it holds characters that are not valid text: retype it")
-    return said.strip()
+def _checked(content: str) -> str:
+    if len(content) > MAX_TEXT:
+        raise RowError("importing.row.exchange_too_long", limit=MAX_TEXT)
+    if not is_valid_text(content):
+        raise RowError("importing.row.invalid_text")
+    return content.strip()

@@ -19,16 +19,16 @@ _WORDINGS = [
 ]
 
 
-class Said(NamedTuple):
+class Caption(NamedTuple):
     crop: str
     problem: str
     symptoms: str | None
 
 
 @lru_cache(maxsize=4096)
-def read(caption: str) -> Said | None:
+def read(caption: str) -> Caption | None:
     for wording in _WORDINGS:
-        if found := wording.fullmatch(" ".join(caption.split())):
-            healthy = (name(found["problem"]) or "").startswith(HEALTHY)  # as in "diseased by Healthy Leaves"
-            return Said(found["crop"], HEALTHY if healthy else found["problem"], found["symptoms"])
+        if match := wording.fullmatch(" ".join(caption.split())):
+            healthy = (name(match["problem"]) or "").startswith(HEALTHY)  # as in "diseased by Healthy Leaves"
+            return Caption(match["crop"], HEALTHY if healthy else match["problem"], match["symptoms"])
     return None

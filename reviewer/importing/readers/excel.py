@@ -3,12 +3,11 @@
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import SPELLINGS, plain
+from reviewer.importing.columns.aliases import ROLE_OF_HEADING, plain_heading
 from reviewer.importing.infer_from_name import split_in
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.readers import header
@@ -18,23 +17,24 @@ _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, struct.error, zipfile.Ba
 
 
 def read(file: Path, options: ImportOptions) -> Records:
-    first: set[str] = set()
+    first_headings: set[str] = set()
     for name, rows in _sheets(file, options):
-        above, _, _ = header.best([(place, "", row) for place, row in enumerate(rows[: header.WITHIN])], options)
-        headings = header.headings(file, above + 1, rows[above], rows[min(above + 1, len(rows) - 1)])
-        first = first or set(map(plain, headings))
+        candidates = [header.Candidate(above, row) for above, row in enumerate(rows[: header.ROWS_SEARCHED])]
+        best = header.best(candidates, options)
+        body = rows[best.rows_above + 1 :]
+        headings = header.headings(file, best, body[0] if body else [])
+        first_headings = first_headings or set(map(plain_heading, headings))
         # A sheet of notes or totals beside the labels has other headings.
-        if len(first.intersection(map(plain, headings)) - {""}) * 2 < len(first - {""}):
+        if len(first_headings.intersection(map(plain_heading, headings)) - {""}) * 2 < len(first_headings - {""}):
             continue
-        for number, row in enumerate(rows[above + 1 :], above + 2):
-            if "".join(row).strip() and row != rows[above]:
-                yield Record(
-                    file, number, {its: cell for its, cell in zip(headings, row, strict=True) if its}, split_in(name)
-                )
+        for number, row in enumerate(body, best.rows_above + 2):
+            if "".join(row).strip() and row != best.cells:
+                cells = {heading: cell for heading, cell in zip(headings, row, strict=True) if heading}
+                yield Record(file, number, cells, split_in(name))
 
 
-def _sheets(file: Path, options: ImportOptions) -> Iterator[tuple[str, list[list[str]]]]:
-    """The texts of each sheet's cells, those with a photo column first."""
+def _sheets(file: Path, options: ImportOptions) -> list[tuple[str, list[list[str]]]]:
+    """Return the name and the rows of each sheet, those with a photo column first."""
     import python_calamine as calamine
 
     is_wanted = partial(_is_wanted, options.sheet)
@@ -45,7 +45,7 @@ def _sheets(file: Path, options: ImportOptions) -> Iterator[tuple[str, list[list
             visible = calamine.SheetVisibleEnum.Visible
             names = [sheet.name for sheet in book.sheets_metadata if is_wanted(sheet.name, sheet.visible == visible)]
             if options.sheet and not names:
-                raise ReviewerError(f"{file} has no sheet {options.sheet!r}. It has: {', '.join(book.sheet_names)}.")
+                raise ReviewerError("importing.no_sheet", file=file, sheet=options.sheet, sheets=book.sheet_names)
             sheets = []
             for sheet in map(book.get_sheet_by_name, names):
                 rows = [list(map(text, row)) for row in sheet.to_python(skip_empty_area=False)]
@@ -54,16 +54,16 @@ def _sheets(file: Path, options: ImportOptions) -> Iterator[tuple[str, list[list
                         row[left : left + 1] = rows[top][left : left + 1]
                 sheets.append((sheet.name, rows))
     except calamine.PasswordError as error:
-        raise ReviewerError(f"{file} is protected by a password. Save a copy without one, and import that.") from error
+        raise ReviewerError("importing.password_protected", file=file) from error
     except PermissionError as error:
-        raise ReviewerError(f"{file} cannot be read: {error.strerror}. Get permission to read it.") from error
+        raise ReviewerError("importing.no_permission", file=file, cause=error.strerror) from error
     except (calamine.CalamineError, *_DAMAGE) as error:
-        raise ReviewerError(f"{file} cannot be read as a workbook ({error}). Open it and save it again.") from error
-    yield from sorted((its for its in sheets if its[1]), key=lambda its: not _names_photos(its[1], options))
+        raise ReviewerError("importing.bad_workbook", file=file, cause=error) from error
+    return sorted((sheet for sheet in sheets if sheet[1]), key=lambda sheet: not _names_photos(sheet[1], options))
 
 
 def _is_wanted(asked_for: str | None, name: str, is_visible: bool) -> bool:
-    return plain(name) == plain(asked_for) if asked_for else is_visible
+    return plain_heading(name) == plain_heading(asked_for) if asked_for else is_visible
 
 
 @lru_cache
@@ -75,5 +75,5 @@ def _require_within_limits(file: Path, sheet: str | None, stamp: tuple[int, int]
 
 
 def _names_photos(rows: list[list[str]], options: ImportOptions) -> bool:
-    cells = {plain(cell) for row in rows[: header.WITHIN] for cell in row}
-    return any(SPELLINGS.get(cell) == "image" or cell in options.columns.get("image", ()) for cell in cells)
+    cells = {plain_heading(cell) for row in rows[: header.ROWS_SEARCHED] for cell in row}
+    return any(ROLE_OF_HEADING.get(cell) == "image" or cell in options.columns.get("image", ()) for cell in cells)

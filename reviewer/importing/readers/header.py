@@ -3,52 +3,57 @@
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median_high
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import OF_VOCABULARIES, PHOTO_IDS, SPELLINGS, plain
+from reviewer.importing.columns.aliases import PHOTO_IDS, ROLE_OF_HEADING, VOCABULARY_HEADINGS, plain_heading
 from reviewer.importing.options import ImportOptions
 from reviewer.photos.image_io import is_photo_name
 
-WITHIN = 30
-"""The header is looked for in this many rows."""
+ROWS_SEARCHED = 30
 
-Candidate = tuple[int, str, Sequence[str]]
-"""A row's place from the top, a delimiter, and the cells that it gives."""
+
+class Candidate(NamedTuple):
+    """A row that may be the header, split by one of the possible delimiters."""
+
+    rows_above: int
+    cells: Sequence[str]
+    delimiter: str = ""
+
+    @property
+    def width(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 def best(candidates: Sequence[Candidate], options: ImportOptions) -> Candidate:
-    """Above the first photo, the row with most known headings or else the first that is about as wide as any."""
-    known = {*SPELLINGS, *PHOTO_IDS, *OF_VOCABULARIES, *(its for mapped in options.columns.values() for its in mapped)}
-    widths = [sum(bool(cell.strip()) for cell in cells) for _, _, cells in candidates]
-    usual = median_high(
-        max(w for w, its in zip(widths, candidates, strict=True) if its[0] == row)
-        for row in {its[0] for its in candidates}
-    )
+    """Return the row above the first photo that has most known headings, or else the first of the usual width."""
+    known = {*ROLE_OF_HEADING, *PHOTO_IDS, *VOCABULARY_HEADINGS}.union(*options.columns.values())
+    widest = {row.rows_above: row.width for row in sorted(candidates, key=lambda row: row.width)}
+    usual_width = median_high(widest.values())
+    first_photo = min((row.rows_above for row in candidates if any(map(_is_photo, row.cells))), default=ROWS_SEARCHED)
 
-    first_photo = min((row for row, _, cells in candidates if any(map(_is_photo, cells))), default=WITHIN)
+    def score(row: Candidate) -> tuple[bool, int, bool]:
+        is_wide = row.width >= min(usual_width, max(2, usual_width - 1))
+        matches = known.intersection(plain_heading(cell) for cell in row.cells if len(cell) < 200)
+        return row.rows_above < first_photo, len(matches) + is_wide, is_wide
 
-    def likeness(place: int) -> tuple[bool, int, bool]:
-        row, _, cells = candidates[place]
-        wide = widths[place] >= min(usual, max(2, usual - 1))
-        return row < first_photo, len(known.intersection(plain(cell) for cell in cells if len(cell) < 200)) + wide, wide
-
-    return candidates[max(range(len(candidates)), key=likeness)]
+    return max(candidates, key=score)
 
 
-def headings(file: Path, row: int, cells: Sequence[str], below: Sequence[str]) -> list[str]:
-    """The header's cells, given the row `below`. Two metadata columns with one heading are told apart by a number."""
+def headings(file: Path, header: Candidate, next_row: Sequence[str]) -> list[str]:
+    """Return the header's cells. Two metadata columns with one heading are told apart by a number."""
+    cells, row = header.cells, header.rows_above + 1
     if photo := next(filter(_is_photo, cells), None):
-        raise ReviewerError(f"{file}, row {row}: {photo!r} is where a heading should be. Add a row of headings above.")
-    if below and _is_photo(below[0]) and not cells[0].strip():  # pandas gives its index no heading
+        raise ReviewerError("importing.no_header", file=file, row=row, photo=photo)
+    if next_row and _is_photo(next_row[0]) and not cells[0].strip():  # pandas gives its index no heading
         cells = ["index", *cells[1:]]
-    found: list[str] = []
-    seen: set[str] = set()
+    unique, seen = list[str](), set[str]()
     for cell in cells:
-        if plain(cell) in seen and plain(cell) in SPELLINGS:
-            raise ReviewerError(f"{file}, row {row}: two columns are headed {plain(cell)!r}. Rename one.")
-        found.append(f"{cell} {len(found) + 1}" if plain(cell) and plain(cell) in seen else cell.strip())
-        seen.add(plain(cell))
-    return found
+        if (heading := plain_heading(cell)) in seen and heading in ROLE_OF_HEADING:
+            raise ReviewerError("importing.repeated_heading", file=file, row=row, heading=heading)
+        unique.append(f"{cell} {len(unique) + 1}" if heading and heading in seen else cell.strip())
+        seen.add(heading)
+    return unique
 
 
 def _is_photo(cell: str) -> bool:

@@ -14,11 +14,13 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.readers.text import MAX_ROW, lines, open_text, too_long
 from reviewer.importing.records import Record, Records, left_out
+from reviewer.messages import Message
 from reviewer.photos.image_io import is_photo_name
 
 _CHUNK = 2**20
-_BETWEEN = re.compile(r"[\s,]*")
-_OF_A_ROW = {"conversations", "messages"}
+_SEPARATORS = re.compile(r"[\s,]*")
+_CONVERSATION_KEYS = {"conversations", "messages"}
+_TOO_DEEP = Message("importing.json_too_deep")
 
 
 def read_lines(file: Path, options: ImportOptions) -> Records:
@@ -33,12 +35,12 @@ def read_lines(file: Path, options: ImportOptions) -> Records:
             try:
                 value = json.loads(line.removesuffix(","))
             except (ValueError, RecursionError) as error:
-                yield left_out(file, number, line, f"it is not a line of JSON ({error})")
+                yield left_out(file, number, line, Message("importing.row.not_json", cause=error))
                 continue
             if isinstance(value, dict):
                 yield Record(file, number, value)
             else:
-                yield left_out(file, number, line, "it is not a JSON object, with names and values")
+                yield left_out(file, number, line, Message("importing.row.not_an_object"))
 
 
 def read(file: Path, options: ImportOptions) -> Records:
@@ -48,59 +50,57 @@ def read(file: Path, options: ImportOptions) -> Records:
             if isinstance(value, dict | str):
                 yield Record(file, number, value if isinstance(value, dict) else {"caption": value})
             else:
-                yield left_out(file, number, json.dumps(value), "it is not a JSON object, with names and values")
+                yield left_out(file, number, json.dumps(value), Message("importing.row.not_an_object"))
 
 
 def _values(file: Path, stream: TextIO) -> Iterator[Any]:
-    """The items of an array, or the rows in each of several values that follow one another."""
-    decoder, held, count = json.JSONDecoder(strict=False), stream.read(_CHUNK).lstrip(), 0
-    in_array = held.startswith("[")
+    """Yield the items of an array, or the rows in each of several values that follow one another."""
+    decoder, buffer, count = json.JSONDecoder(strict=False), stream.read(_CHUNK).lstrip(), 0
+    in_array = buffer.startswith("[")
     place = int(in_array)
     while True:
-        place = _BETWEEN.match(held, place).end()  # type: ignore[union-attr]  # it matches anything
-        if in_array and held.startswith("]", place):
-            if (held[place + 1 :] + stream.read(_CHUNK)).strip():
-                raise ReviewerError(f"{file} goes on after its list has ended. Make it one list, or JSON Lines.")
+        place = _SEPARATORS.match(buffer, place).end()  # type: ignore[union-attr]  # it matches anything
+        if in_array and buffer.startswith("]", place):
+            if (buffer[place + 1 :] + stream.read(_CHUNK)).strip():
+                raise ReviewerError("importing.json_after_list", file=file)
             return
         try:
-            value, place = decoder.raw_decode(held, place)
+            value, place = decoder.raw_decode(buffer, place)
         except (ValueError, RecursionError) as error:
-            rest = held[place:]
+            rest = buffer[place:]
             if len(rest) >= MAX_ROW:
                 raise too_long(file) from error
             cut_off = isinstance(error, json.JSONDecodeError) and (
-                error.msg.startswith("Unterminated") or error.pos > len(held) - 10
+                error.msg.startswith("Unterminated") or error.pos > len(buffer) - 10
             )
             if cut_off and (more := stream.read(max(_CHUNK, len(rest)))):
-                held, place = rest + more, 0
+                buffer, place = rest + more, 0
                 continue
             if not (rest or in_array):
                 return
-            why = "it ends too soon" if cut_off else getattr(error, "msg", "it is nested too deeply")
-            raise ReviewerError(
-                f"{file}, row {count + 1}, is not JSON ({why}), near {rest[:60]!r}. Correct it."
-            ) from error
+            cause = Message("importing.json_cut_off") if cut_off else getattr(error, "msg", _TOO_DEEP)
+            raise ReviewerError("importing.bad_json", file=file, row=count + 1, cause=cause, near=rest[:60]) from error
         count += 1
         yield from (value,) if in_array else _rows_in(value)
 
 
 def _rows_in(value: Any) -> list[Any]:
-    """Rows wrapped in an object, keyed by their photos or numbers, or stored by column as pandas does."""
+    """Return rows that are wrapped in an object, keyed by their photos or numbers, or stored by column."""
     if not isinstance(value, dict) or not value:
         return [value]
     if all(map(is_photo_name, value)):
-        return [{"image": photo, **(its if isinstance(its, dict) else {"class": its})} for photo, its in value.items()]
+        return [{"image": photo, **(row if isinstance(row, dict) else {"class": row})} for photo, row in value.items()]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        return [
-            dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"] if isinstance(row, list)
-        ]
-    if all(isinstance(its, dict) for its in value.values()):
+        headings = list(map(str, value["columns"]))
+        return [dict(zip(headings, row, strict=False)) for row in value["data"] if isinstance(row, list)]
+    if all(isinstance(item, dict) for item in value.values()):
         if all(map(str.isdigit, value)):
             return list(value.values())
         rows = dict.fromkeys(row for column in value.values() for row in column)
         return [{heading: column.get(row) for heading, column in value.items()} for row in rows]
-    lists = [its for its in value.values() if isinstance(its, list) and its]
-    if any(isinstance(its, str) and is_photo_name(its) for its in value.values()) or value.keys() & _OF_A_ROW:
+    lists = [item for item in value.values() if isinstance(item, list) and item]
+    names_photo = any(isinstance(item, str) and is_photo_name(item) for item in value.values())
+    if names_photo or value.keys() & _CONVERSATION_KEYS:
         return [value]
     if len(lists) == 1 and isinstance(lists[0][0], dict):
         return lists[0]

@@ -24,14 +24,14 @@ def read(file: Path, options: ImportOptions) -> Records:
                 for cells in batch.to_pylist(maps_as_pydicts="lossy"):
                     if isinstance(index := cells.pop("__index_level_0__", None), str):
                         cells = {"index": index} | cells
-                    named = {its: names.get(cells[its]) for its, names in classes.items() if its in cells}
+                    named = {column: names.get(cells[column]) for column, names in classes.items() if column in cells}
                     yield Record(file, number := number + 1, cells | named)
     except (pa.ArrowException, OSError, ValueError) as error:
-        raise ReviewerError(f"{file} cannot be read as Parquet ({error}). Download or write it again.") from error
+        raise ReviewerError("importing.bad_parquet", file=file, cause=error) from error
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[Any, str]]:
-    """The names behind the numbers in each `ClassLabel` column of Hugging Face `datasets`."""
+    """Return the names behind the numbers in each `ClassLabel` column of Hugging Face `datasets`."""
     features = json.loads(metadata.get(b"huggingface", b"{}")).get("info", {}).get("features", {})
     return {
         heading: dict(enumerate(feature["names"]))

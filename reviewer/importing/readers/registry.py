@@ -1,4 +1,4 @@
-"""Which reader a table gets."""
+"""The reader for each file extension. A new format is a module in this folder and a line in `TABLES`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -22,14 +22,13 @@ def read(file: Path, options: ImportOptions) -> Records:
 
 
 def is_table(file: Path) -> bool:
-    """By its name."""
     return file.suffix.lower() in TABLES
 
 
 def read_named(file: Path) -> Records:
-    """A table that a user named, and can say no more about."""
+    """Read a table with the default options, after checking that the user's path leads to one."""
     if not (is_table(file) and file.is_file()):
-        raise ReviewerError(f"There is no table at {file}. Give a CSV, JSON, JSON Lines, Excel or Parquet file.")
+        raise ReviewerError("importing.no_table", file=file)
     return read(file, ImportOptions())
 
 

@@ -15,33 +15,23 @@ MAX_ROW = 32 * 10**6
 """Characters in one line or JSON value, which is held in memory whole."""
 
 _SAMPLE = 32 * 10**6
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "gb18030")
 _detect = partial(chardet.detect, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
 
 
 def encoding_of(path: Path, stated: str | None) -> str:
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
-            raise ReviewerError(f"{path} is larger than {MAX_TABLE_BYTES // 10**9} GB. Import it in parts.")
+            raise ReviewerError("importing.table_too_large", file=path, limit=MAX_TABLE_BYTES // 10**9)
         with path.open("rb") as raw:
             start = raw.read(_SAMPLE)
     except OSError as error:
-        raise ReviewerError(f"{path} cannot be read: {error.strerror}.") from error
-    found = stated or _detect(start)["encoding"]
-    if found is None:
-        raise ReviewerError(f"{path} is not text. Save it as CSV, or correct its name's ending.")
-    return "utf-8" if found == "ascii" else found
+        raise ReviewerError("importing.unreadable", file=path, cause=error.strerror) from error
+    encoding = stated or _detect(start)["encoding"]
+    if encoding is None:
+        raise ReviewerError("importing.not_text", file=path)
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 @contextmanager
@@ -51,9 +41,7 @@ def open_text(path: Path, stated: str | None) -> Iterator[TextIO]:
         with path.open(encoding=encoding, newline="") as stream:
             yield stream
     except UnicodeError as error:
-        raise ReviewerError(
-            f"{path} is not {encoding} text throughout ({error}). Name its encoding (--encoding), or save it as UTF-8."
-        ) from error
+        raise ReviewerError("importing.wrong_encoding", file=path, encoding=encoding, cause=error) from error
 
 
 def lines(path: Path, stream: TextIO) -> Iterator[str]:
@@ -64,6 +52,4 @@ def lines(path: Path, stream: TextIO) -> Iterator[str]:
 
 
 def too_long(path: Path) -> ReviewerError:
-    return ReviewerError(
-        f"{path} has a row of over {MAX_ROW // 10**6} million characters. Save it with a row per photo."
-    )
+    return ReviewerError("importing.row_too_long", file=path, limit=MAX_ROW // 10**6)

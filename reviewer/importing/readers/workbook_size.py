@@ -42,10 +42,8 @@ def require_within_limits(file: Path, is_wanted: Callable[[str, bool], bool]) ->
         if row > rows or column > columns:
             rows, columns = max(rows, row), max(columns, column)
             if earlier_cells + rows * columns > MAX_CELLS:
-                raise ReviewerError(
-                    f"{file} has over {MAX_CELLS // 10**6} million cells: a sheet reaches row {rows:,} and column "
-                    f"{columns:,}. Delete any stray value outside the table, or save it as CSV."
-                )
+                limit = MAX_CELLS // 10**6
+                raise ReviewerError("importing.too_many_cells", file=file, limit=limit, row=rows, column=columns)
 
 
 def _positions(file: Path, is_wanted: Callable[[str, bool], bool]) -> Iterator[_Position]:
@@ -69,7 +67,7 @@ def _positions(file: Path, is_wanted: Callable[[str, bool], bool]) -> Iterator[_
 
 def _require_bytes(file: Path, size: int) -> None:
     if size > MAX_WORKBOOK_BYTES:
-        raise ReviewerError(f"{file} unpacks to over {MAX_WORKBOOK_BYTES // 10**9} GB. Save it as CSV.")
+        raise ReviewerError("importing.workbook_too_large", file=file, limit=MAX_WORKBOOK_BYTES // 10**9)
 
 
 def _xls_positions(stream: bytes) -> Iterator[_Position]:
@@ -115,7 +113,7 @@ def _xlsx_positions(archive: zipfile.ZipFile, name: str) -> Iterator[_Position]:
 
 
 def _unwanted_parts(archive: zipfile.ZipFile, is_wanted: Callable[[str, bool], bool]) -> set[str]:
-    """The file names of the XLSX sheets that will not be loaded."""
+    """Return the file names of the XLSX sheets that will not be loaded."""
     book, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
     if not {book, links} <= set(archive.namelist()):
         return set()
@@ -130,7 +128,7 @@ def _unwanted_parts(archive: zipfile.ZipFile, is_wanted: Callable[[str, bool], b
 
 
 def _tags(archive: zipfile.ZipFile, name: str, tags: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """The name and attribute text of each opening tag. An XML parser would refuse characters that Calamine reads."""
+    """Yield each opening tag's name and attributes. An XML parser would refuse characters that Calamine reads."""
     pattern, unfinished = re.compile(rb"<(?:[\w.-]+:)?(%b)(?=[\s/>])([^<>]*)>" % tags), b""
     with archive.open(name) as stream:
         while chunk := stream.read(_CHUNK):

@@ -1,135 +1,135 @@
 """The Data page's form for importing."""
 
-import re
-from collections.abc import Sequence
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 import gradio as gr
-from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.inputs import Understanding, UnmappedError
-from reviewer.importing.skipped_rows import describe
-from reviewer.importing.summary import Imported
-from reviewer.jobs.progress import Progress
-from reviewer.labels.source_list import KINDS
-from reviewer.project import Project
-from reviewer.ui import jobs
+from reviewer.services import jobs
+from reviewer.services.imports import KINDS, ImportDecisions, Imported, ImportLabels, UnmappedError, parse_options
+from reviewer.services.photos import Relocate
+from reviewer.services.project import Job, ProjectHandle, as_path, optional_path, path_or_name
 from reviewer.ui.components import path_picker
-from reviewer.ui.components.column_mapping import Mapping
-from reviewer.ui.components.html import UNQUEUED, Prefill, panel, render, reworded, shown_on
+from reviewer.ui.components.column_mapping import MappingForm
+from reviewer.ui.components.html import UNQUEUED, Prefill, render
+from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.workspace import Workspace
 
-_WHAT = [
-    ("Photos and labels", "labels"),
-    ("Experts' decisions", "decisions"),
-    ("Photos that have moved", "moved"),
-]
-_FLAG = re.compile(r', such as --value "[^"]*"| \(--column [^)]*\)|: --column \S+(?=\.)')
-_BOXES = {"--images": "Photo folder", "--encoding": "Encoding", "--value crop=NAME": "Crop"}
-_ON_THE_PAGE = {flag: f"“{box}” in the settings" for flag, box in _BOXES.items()}
+_JOBS = {
+    "Photos and labels": ImportLabels.kind,
+    "Experts' decisions": ImportDecisions.kind,
+    "Photos that have moved": Relocate.kind,
+}
 
 
-class _Settings(NamedTuple):
-    """For one file: each is emptied after an import, or a name left in the closed panel would go to the next."""
+class _Form(NamedTuple):
+    """The form's fields, in the order of a handler's inputs."""
 
-    name: str = ""
-    kind: str = ""
-    crop: str = ""
-    sheet: str = ""
-    encoding: str = ""
-    quorum: str = ""
+    mapping_json: str
+    job_kind: str
+    path: str
+    images: str
+    name: str
+    source_kind: str
+    crop: str
+    sheet: str
+    encoding: str
+    quorum: str
+
+    @classmethod
+    def of(cls, values: tuple[str | None, ...]) -> "_Form":
+        return cls(*((value or "").strip() for value in values))
+
+    @property
+    def mapping(self) -> MappingForm:
+        """The user's mapping, unless it was made for another file."""
+        mapping, path = MappingForm.model_validate_json(self.mapping_json), path_picker.typed_path(self.path)
+        return mapping if mapping.path == path else MappingForm(path=path)
+
+    def job(self, workspace: Workspace, *, dry_run: bool) -> tuple[ProjectHandle, Job[Any]]:
+        if not (path := self.mapping.path):
+            raise ReviewerError("importing.choose_a_path")
+        if self.job_kind == Relocate.kind:
+            if dry_run:
+                raise ReviewerError("importing.nothing_to_preview")
+            return workspace.required(), Relocate(as_path(path))
+        if self.quorum and not self.quorum.isdecimal():
+            raise ReviewerError("importing.quorum_not_a_number", quorum=self.quorum)
+        columns, values = self.mapping.by_role()
+        if self.crop:
+            values["crop"][""] = self.crop
+        quorum = int(self.quorum) if self.quorum and self.job_kind == ImportLabels.kind else None
+        options = parse_options(columns, values, self.sheet or None, self.encoding or None, quorum)
+        name, images = self.name or None, optional_path(path_picker.typed_path(self.images))
+        if self.job_kind == ImportDecisions.kind:
+            return workspace.required(), ImportDecisions(as_path(path), name, images, options, dry_run)
+        return workspace.own, ImportLabels(path_or_name(path), name, self.source_kind or None, images, options, dry_run)
+
+    def mapping_after(self, error: ReviewerError) -> object:
+        return self.mapping.html(error.interpretations, opened=True) if isinstance(error, UnmappedError) else gr.skip()
 
 
-def build(workspace: Workspace, mapping: gr.HTML) -> tuple[Dependency, gr.HTML]:
-    """The event of an import, and the place of its message. What it asks the user goes in `mapping`."""
+def build(workspace: Workspace, tab: gr.Tab, mapping_view: gr.HTML) -> JobPanel:
+    """Return the panel that shows the imports. What an import asks of the user goes in `mapping_view`."""
     gr.Markdown("## Import")
-    what = gr.Radio(_WHAT, value="labels", show_label=False, container=False)
+    job_kind = gr.Radio(list(_JOBS.items()), value=ImportLabels.kind, show_label=False, container=False)
     path = path_picker.build("Folder or table", "A folder, zip, table, vocabulary, or hf:OWNER/NAME.")
     with gr.Accordion("Name, photo folder and other settings", open=False):
         name = _box("Name", "Of the source, or of the expert. By default, the file's name.")
-        kind = gr.Radio([("from its name", ""), *((k, k) for k in KINDS)], value="", label="Kind of source")
+        kind = gr.Radio([("from its name", ""), *KINDS], value="", label="Kind of source")
         images = _box("Photo folder", "Where the table's paths start. By default, its own folder.")
         with gr.Row():
             crop, quorum = _box("Crop", "Of labels that name none."), _box("Quorum", "By default, half the members.")
         with gr.Row():
             sheet, encoding = _box("Sheet", "By default, all."), _box("Encoding", "If letters look wrong.")
     with gr.Row():
-        preview, go = gr.Button("Preview"), gr.Button("Import", variant="primary")
-    message, collected = panel("imported"), gr.Textbox(visible=False)
+        preview_button, import_button = gr.Button("Preview"), gr.Button("Import", variant="primary")
+    panel = JobPanel(workspace, tab, _JOBS.values(), "imported", (preview_button, import_button))
+    result_view, started = panel.outputs[0], gr.State(None)
+    # These are emptied after an import, or a name left in the closed accordion would go to the next file.
     settings = [name, kind, crop, sheet, encoding, quorum]
-    for_one_file = Prefill(*settings)
+    prefill = Prefill(*settings)
 
-    def run(
-        mapped: str, what: str, path: str, images: str, *settings: str, dry: bool, progress: Progress
-    ) -> tuple[str, str]:
-        said, file = Mapping.model_validate_json(mapped), path_picker.typed_path(path or "")
-        said = said if said.path == file else Mapping(path=file)
-        given = _Settings(*((setting or "").strip() for setting in settings))
-        understood: Sequence[Understanding] = ()
+    def preview(*values: str) -> tuple[str, object]:
+        form = _Form.of(values)
         try:
-            done = _import(workspace, what, said, path_picker.typed_path(images or ""), given, dry, progress)
+            project, job = form.job(workspace, dry_run=True)
+            result = jobs.compute(project, job.run)
         except ReviewerError as error:
-            form = said.form([error.understanding], opened=True) if isinstance(error, UnmappedError) else gr.skip()
-            return render("message", text=_for_the_page(str(error)), failed=True), form
-        lines = [str(done)]
-        if isinstance(done, Imported):
-            understood = done._understood
-            lines += (f"  {describe(problem)}" for problem in done.left_out[:3] if dry)
-        text = _for_the_page("\n".join(lines))
-        return render("message", text=text, failed=False), said.form(understood, opened=dry)
+            return render("message", text=error, failed=True), form.mapping_after(error)
+        summary = render("message", text=job.summarize(result), failed=False)
+        return summary, form.mapping.html(result.interpretations, opened=True)
 
-    def handler(*, dry: bool) -> dict[str, Any]:
-        def handle(bar: gr.Progress = gr.Progress(), *inputs: str) -> tuple[str, str]:  # noqa: B008
-            return run(*inputs, dry=dry, progress=shown_on(bar))
+    def start(*values: str) -> tuple[object, ...]:
+        form = _Form.of(values)
+        try:
+            return (form, jobs.start(*form.job(workspace, dry_run=False))), *panel.show()
+        except ReviewerError as error:
+            return None, *panel.show(error.message)
 
-        inputs = [collected, what, path, images, *settings]
-        return {
-            "fn": handle,
-            "inputs": inputs,
-            "outputs": [message, mapping],
-            "js": "collectColumnMapping",
-            "show_progress_on": message,
-        }
+    def await_result(attempt: tuple[_Form, Future[object]] | None) -> tuple[object, list[str | None]]:
+        """Return the mapping form, and the settings emptied unless the file has to be imported again."""
+        unchanged: list[str | None] = [None] * len(settings)
+        if attempt is None:
+            return gr.skip(), unchanged
+        form, future = attempt
+        try:
+            inputs = result.interpretations if isinstance(result := future.result(), Imported) else ()
+        except ReviewerError as error:
+            return form.mapping_after(error), unchanged
+        needs_mapping = any(read_as.unmapped for read_as in inputs)
+        return form.mapping.html(inputs, opened=False), unchanged if needs_mapping else [""] * len(settings)
 
-    def emptied(message: str) -> list[str | None]:
-        is_unfinished = 'role="alert"' in message or "Needs a mapping" in message
-        return [None if is_unfinished else ""] * len(settings)
-
-    preview.click(**handler(dry=True), api_visibility="private")
-    imported = gr.on([go.click, path.submit], **handler(dry=False), api_visibility="private")
-    for_one_file.submitted_by(go.click, path.submit)
-    for_one_file.after(imported.then(emptied, message, for_one_file.offered, **UNQUEUED))
-    return imported, message
-
-
-def _for_the_page(message: str) -> str:
-    return reworded(_FLAG.sub("", message), _ON_THE_PAGE)
+    fields = [gr.Textbox(visible=False), job_kind, path, images, *settings]
+    private: dict[str, Any] = {"api_visibility": "private", "show_progress_on": result_view}
+    preview_button.click(preview, fields, [result_view, mapping_view], js="collectColumnMapping", **private)
+    triggers = [import_button.click, path.submit]
+    starting = gr.on(triggers, start, fields, [started, *panel.outputs], js="collectColumnMapping", **UNQUEUED)
+    prefill.submitted_by(*triggers)
+    prefill.after(starting.then(await_result, started, [mapping_view, prefill.offered], **UNQUEUED | {"queue": True}))
+    return panel
 
 
 def _box(label: str, info: str) -> gr.Textbox:
     return gr.Textbox(label=label, info=info, max_lines=1)
-
-
-def _import(
-    workspace: Workspace, what: str, said: Mapping, images: str, given: _Settings, dry: bool, progress: Progress
-) -> Imported | str:
-    if not said.path:
-        raise ReviewerError("Choose a folder or a table first: type its path, or press Browse.")
-    if what == "moved":
-        if dry:
-            raise ReviewerError("There is nothing to preview. Press Import to look for the photos there.")
-        return jobs.call(workspace.required(), Project.relocate, said.path, progress=progress)
-    if given.quorum and not given.quorum.isdecimal():
-        raise ReviewerError(f"A quorum is a number of members, and {given.quorum!r} is none. Correct it.")
-    columns, values = said.by_role()
-    if given.crop:
-        values["crop"][""] = given.crop
-    common: dict[str, Any] = {"images": images or None, "columns": columns, "values": values, "progress": progress}
-    common |= {"sheet": given.sheet or None, "encoding": given.encoding or None, "dry_run": dry}
-    if what == "decisions":
-        common["reviewer"] = given.name or None
-        return jobs.call(workspace.required(), Project.import_decisions, said.path, **common)
-    quorum = int(given.quorum) if given.quorum else None
-    common |= {"source": given.name or None, "kind": given.kind or None, "quorum": quorum}
-    return jobs.call(workspace.own, Project.import_labels, said.path, **common)

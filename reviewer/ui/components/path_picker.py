@@ -5,17 +5,16 @@ from pathlib import Path
 
 import gradio as gr
 
-from reviewer.importing.readers.registry import TABLES
-from reviewer.importing.records import printable
-from reviewer.photos.image_io import is_photo_name
+from reviewer.messages import Message
+from reviewer.services.imports import list_folder
 from reviewer.ui.components.html import UNQUEUED, panel, render
 from reviewer.ui.scripts import on_load
 
-_LISTED = 300
+_MAX_LISTED = 300
 
 
 def typed_path(text: str) -> str:
-    """Without the quotes that Windows' "Copy as path" adds."""
+    """Return a path without the quotes that Windows' "Copy as path" adds."""
     return os.path.expanduser(text.strip().strip('"'))
 
 
@@ -39,13 +38,6 @@ def build(label: str, info: str) -> gr.Textbox:
 
 
 def _listing(folder: Path) -> str:
-    _, folders, files = next(os.walk(folder), ("", list[str](), list[str]()))
-    tables = [name for name in files if name.lower().endswith((*TABLES, ".zip", ".npy"))]
-
-    def listed(names: list[str]) -> list[Path]:
-        shown = sorted((name for name in names if name[0] != "." and printable(name) == name), key=str.casefold)
-        return [folder / name for name in shown[:_LISTED]]
-
-    photos = sum(map(is_photo_name, files))
-    more = max(len(folders), len(tables)) > _LISTED
-    return render("listing", folder=folder, folders=listed(folders), tables=listed(tables), photos=photos, more=more)
+    listing = list_folder(folder)
+    photos = Message("noun.photo", count=listing.photos)
+    return render("listing", folder=folder, photos=photos, listing=listing, limit=_MAX_LISTED)

@@ -4,11 +4,12 @@ from functools import partial
 
 import gradio as gr
 
-from reviewer.project import Project
-from reviewer.ui import jobs
+from reviewer.messages import Message
+from reviewer.services import reports, settings, tables
+from reviewer.services.photos import Check, ScanPhotos
 from reviewer.ui.components import copies_panel, import_form, settings_form
-from reviewer.ui.components.html import UNQUEUED, outcome, panel, render, shown_on
-from reviewer.ui.jobs import api
+from reviewer.ui.components.html import UNQUEUED, outcome, panel, render
+from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
@@ -17,35 +18,40 @@ _PROBLEMS_SHOWN = 200
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
     with gr.Row(elem_classes="halves"):
-        form = gr.Column()
-        with gr.Column():
-            mapping, contents = panel("mapping"), panel("contents", ON_ACTION)
-            settings = gr.Column()
-        with form:
-            imported, message = import_form.build(workspace, mapping)
-        with settings:
-            settings_form.build(workspace, [tab.select, imported.then])
+        left = gr.Column()
+        with gr.Column() as right:
+            mapping, contents, message = panel("mapping"), panel("contents", ON_ACTION), panel("referenced")
+            checks = JobPanel(workspace, tab, (Check.kind, ScanPhotos.kind), "checked")
+    with left:
+        imports = import_form.build(workspace, tab, mapping)
+    _report_ends(imports, checks)
+    with right:
+        settings_form.build(workspace, [tab.select, imports.on_end])
 
     def read() -> str:
         if (project := workspace.current()) is None:
             return render("contents", status=None)
-        problems = api(project)._problems(_PROBLEMS_SHOWN)[:_PROBLEMS_SHOWN]
-        return render("contents", status=api(project).status(), folder=project.folder, problems=problems)
+        status, problems = reports.status(project), list(tables.problems(project, _PROBLEMS_SHOWN).rows)
+        size = Message("importing.project_size", photos=status.photos, decisions=status.decisions)
+        return render("contents", status=status, size=size, folder=project.folder, problems=problems[:_PROBLEMS_SHOWN])
 
-    def act(chosen: gr.SelectData, bar: gr.Progress = gr.Progress()) -> str:  # noqa: B008
-        action, source = chosen.value["action"], chosen.value.get("source")
+    def act(clicked: gr.SelectData) -> tuple[object, ...]:
+        if clicked.value["action"] == "check":
+            return "", *checks.start(lambda: (workspace.required(), Check()))
+        source, for_captions = clicked.value["source"], clicked.value["action"] == "captions"
+        html = outcome(lambda: settings.set_reference(workspace.required(), source, for_captions=for_captions))
+        return html, *checks.show()
 
-        def work() -> str:
-            if action == "check":
-                jobs.call(workspace.required(), Project.check, progress=shown_on(bar))
-                return "Checked the photos again."
-            api(workspace.required()).set_reference(source, captions=action == "captions")
-            return f"{'Captions' if action == 'captions' else 'Reviews'} now start from {source}."
-
-        return outcome(work)
-
-    acted = contents.select(act, None, message, api_visibility="private")
-    for refresh in (partial(tab.select, js=AFTER_SAVING), imported.then, acted.then):
+    acted = contents.select(act, None, [message, *checks.outputs], **UNQUEUED)
+    for refresh in (partial(tab.select, js=AFTER_SAVING), imports.on_end, checks.on_end, acted.then):
         refresh(read, outputs=contents, **UNQUEUED)
-    copies_panel.build(workspace, [tab.select, imported.then, acted.then])
-    imported.then(None, js=PROJECT_CHANGED)
+    copies_panel.build(workspace, [tab.select, imports.on_end, checks.on_end, acted.then])
+
+
+def _report_ends(*panels: JobPanel) -> None:
+    """Make `on_end` fire: Gradio reports a change of state only after a queued event, and a panel's are not queued."""
+    for job_panel in panels:
+        (view, _, last_ended), copy = job_panel.outputs[:3], gr.State(None)
+        view.change(lambda mark: mark, last_ended, copy, api_visibility="private", show_progress="hidden")
+        job_panel.on_end = copy.change
+        copy.change(None, js=PROJECT_CHANGED)

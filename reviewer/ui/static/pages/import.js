@@ -7,7 +7,7 @@
 function collectColumnMapping(...inputs) {
   const form = document.querySelector("#mapping [data-path]");
   const menus = [...(form?.querySelectorAll("select") ?? [])];
-  const changed = menus.filter((menu) => menu.value !== menu.dataset.found);
+  const changed = menus.filter((menu) => menu.value !== menu.dataset.detected);
   const chosen = menus.filter((menu) => changed.includes(menu) || (changed.length && menu.value === "further"));
   const columns = chosen.map((menu) => [menu.dataset.heading, menu.value]);
   const filled = [...(form?.querySelectorAll("input") ?? [])].filter((box) => box.value.trim());

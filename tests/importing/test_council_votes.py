@@ -17,9 +17,9 @@ def plurality(answers):
     return "" if rest and rest[0][1] == most else first
 
 
-def said(project, source):
-    found = project.labels(source).astype(object).fillna("")
-    return {row.image: (row.crop, row.disease, row.label_source) for row in found.itertuples()}
+def labels_of(project, source):
+    labels = project.labels(source).astype(object).fillna("")
+    return {row.image: (row.crop, row.disease, row.label_source) for row in labels.itertuples()}
 
 
 @pytest.mark.parametrize("wide", [False, True])
@@ -28,15 +28,15 @@ def test_plantdocs_votes_by_row_or_by_column_are_counted_crop_first(project, dat
     for row in read_csv(file):
         votes[row["image"]].append((row["crop"], row["disease"]))
     for image, cast in votes.items():
-        crop = plurality(its for its, _ in cast)
-        disease = crop and plurality(disease for its, disease in cast if its == crop)
+        crop = plurality(voted_crop for voted_crop, _ in cast)
+        disease = crop and plurality(disease for voted_crop, disease in cast if voted_crop == crop)
         expected[image] = (crop, disease, "consensus" if disease else "no consensus")
     if wide:
         table = pd.read_csv(file).pivot(index="image", columns="member")
         table.columns = [f"{member}_{field}" for field, member in table.columns]
         table.to_csv(file := tmp_path / file.name)
     assert "No consensus on 231 photos" in str(project.import_labels(file, images=data / "plantdoc"))
-    assert said(project, "council_votes") == expected
+    assert labels_of(project, "council_votes") == expected
 
 
 VOTE = st.builds(
@@ -47,6 +47,7 @@ VOTE = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(st.lists(VOTE, min_size=1, max_size=7), st.integers(1, 4))
 def test_the_consensus_is_a_diagnosis_that_some_member_gave_in_whatever_order(votes, quorum):
@@ -71,13 +72,13 @@ VOTES = """
 
 def test_synonyms_vote_together_a_quorum_is_needed_and_the_vendor_only_stands_in(job):
     assert "1 label fell back" in str(job.source("votes", VOTES))
-    assert said(job.project, "votes") == {
+    assert labels_of(job.project, "votes") == {
         "spelled.jpg": ("maize", "rust", "consensus"),
         "alone.jpg": ("", "", "no consensus"),
         "tied.jpg": ("rice", "brown spot", "vendor fallback"),
     }
     job.source("votes", VOTES, quorum=1)
-    assert said(job.project, "votes")["alone.jpg"] == ("rice", "blast", "consensus")
+    assert labels_of(job.project, "votes")["alone.jpg"] == ("rice", "blast", "consensus")
     with pytest.raises(ReviewerError, match="more than the 3 members"):
         job.source("votes", VOTES, quorum=4)
 
@@ -91,8 +92,8 @@ def test_a_column_per_member_may_hold_whole_classes_beside_the_councils_own_labe
         b.jpg,rice,tungro,vendor,Rice___Blast,Rice___Healthy,Rice___Tungro
         """,
     )
-    assert said(job.project, "council")["b.jpg"] == ("rice", "tungro", "vendor fallback")
-    assert said(job.project, "council votes") == {
+    assert labels_of(job.project, "council")["b.jpg"] == ("rice", "tungro", "vendor fallback")
+    assert labels_of(job.project, "council votes") == {
         "a.jpg": ("rice", "blast", "consensus"),
         "b.jpg": ("rice", "", "no consensus"),
     }
@@ -109,4 +110,4 @@ def test_a_column_per_member_may_hold_whole_classes_beside_the_councils_own_labe
 def test_members_may_write_paths_differently_be_called_models_or_share_a_crop(job, table):
     job.photo("s/a.jpg")
     assert "must answer: x, y, z." in str(job.project.import_labels(job.table("t.csv", table)))
-    assert said(job.project, "t") == {"s/a.jpg": ("rice", "blast", "consensus")}
+    assert labels_of(job.project, "t") == {"s/a.jpg": ("rice", "blast", "consensus")}

@@ -66,8 +66,8 @@ def test_a_table_past_the_limit_is_refused_unread(job):
         job.project.import_labels(job.folder / "huge.csv")
 
 
-def test_the_wrong_photo_folder_names_the_row_and_the_flag(job):
-    with pytest.raises(ReviewerError, match=r"t\.csv, row 2: 'a\.jpg': there is no such file .*--images"):
+def test_the_wrong_photo_folder_names_the_row_and_the_keyword(job):
+    with pytest.raises(ReviewerError, match=r"t\.csv, row 2: 'a\.jpg': there is no such file .*`images=`"):
         job.project.import_labels(job.table("t.csv", "image,crop\na.jpg,maize"))
     assert not job.project.folder.exists()
 

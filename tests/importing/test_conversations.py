@@ -8,14 +8,14 @@ from reviewer import ReviewerError
 RUST, HEALTHY = "images/Apple,Leaf Rust/1.jpg", "images/Corn,Healthy/1.jpg"
 
 
-def llava(id, image, *said):
-    turns = [{"from": ("human", "gpt")[n % 2], "value": "<image>\n" * (n == 0) + its} for n, its in enumerate(said)]
+def llava(id, image, *texts):
+    turns = [{"from": ("human", "gpt")[n % 2], "value": "<image>\n" * (n == 0) + text} for n, text in enumerate(texts)]
     return {"id": id, "image": image, "conversations": turns}
 
 
-def qwen(id, image, *said):
+def qwen(id, image, *texts):
     first = f"Picture 1: <img>{image}</img>\n"
-    turns = [{"from": ("user", "assistant")[n % 2], "value": first * (n == 0) + its} for n, its in enumerate(said)]
+    turns = [{"from": ("user", "assistant")[n % 2], "value": first * (n == 0) + text} for n, text in enumerate(texts)]
     return {"id": id, "conversations": turns}
 
 
@@ -32,7 +32,9 @@ def test_conversations_find_their_photos_behind_other_machines_prefixes(job, row
     ]
     imported = job.project.import_labels(job.table("train.json", json.dumps(rows, indent=1)))
     reasons = {4: "no such file", 5: "fits photos in several folders", 6: "no question"}
-    assert {its.row: reasons[its.row] in its.reason for its in imported.left_out} == dict.fromkeys(reasons, True)
+    assert {problem.row: reasons[problem.row] in problem.reason for problem in imported.left_out} == dict.fromkeys(
+        reasons, True
+    )
     assert job.project.labels(questions=True)[["image", "question", "answer", "about_class"]].to_numpy().tolist() == [
         [RUST, "What is this?", "An apple leaf.", False],
         [RUST, "Is it healthy?", "No.", False],
@@ -99,5 +101,5 @@ def test_leafnet_captions_give_the_crop_and_disease(job):
         "A leaf on a table": ",",
     }
     job.source("leafnet", "image,caption\n" + "\n".join(f"{n}.jpg,{caption}" for n, caption in enumerate(captions)))
-    found = job.project.labels("leafnet").astype(object).fillna("")
-    assert dict(zip(found.caption, found.crop + "," + found.disease, strict=True)) == captions
+    labels = job.project.labels("leafnet").astype(object).fillna("")
+    assert dict(zip(labels.caption, labels.crop + "," + labels.disease, strict=True)) == captions

@@ -2,24 +2,26 @@ from collections import defaultdict
 
 import pytest
 
-from reviewer.labels import vocabulary as vocabularies
+from reviewer.labels import vocabulary
 from reviewer.labels.class_names import ClassNames
 from tests.support import read_csv
 
 
 def by_folder(project, source):
-    found = defaultdict(set)
+    classes = defaultdict(set)
     for row in project.labels(source).itertuples():
-        found[row.image.split("/")[-2]].add((row.crop, row.disease))
-    assert all(len(said) == 1 for said in found.values())
-    return {folder: said.pop() for folder, said in found.items()}
+        classes[row.image.split("/")[-2]].add((row.crop, row.disease))
+    assert all(len(diagnoses) == 1 for diagnoses in classes.values())
+    return {folder: diagnoses.pop() for folder, diagnoses in classes.items()}
 
 
 def test_all_cddm_folders_give_their_crop_and_problem_and_stay_apart(project, data):
     project.import_labels(data / "cddm")
-    found = by_folder(project, "cddm")
-    assert found == {folder.name: tuple(folder.name.lower().split(",")) for folder in (data / "cddm/images").iterdir()}
-    assert len(set(found.values())) == 60
+    classes = by_folder(project, "cddm")
+    assert classes == {
+        folder.name: tuple(folder.name.lower().split(",")) for folder in (data / "cddm/images").iterdir()
+    }
+    assert len(set(classes.values())) == 60
     assert (project.status()["photos"], len(project.labels(questions=True).query("source == 'disease_diagnosis'"))) == (
         114,
         6,
@@ -32,22 +34,22 @@ def test_plantdoc_by_folder_names_alone_is_its_published_table(project, data):
         (row["image"].removeprefix("images/"), row["split"], row["crop"], row["disease"])
         for row in read_csv(data / "plantdoc/published.csv")
     }
-    found = project.labels("images")
-    assert set(found[["image", "split", "crop", "disease"]].itertuples(index=False, name=None)) == published
-    assert len(found.groupby(["crop", "disease"])) == 27
+    labels = project.labels("images")
+    assert set(labels[["image", "split", "crop", "disease"]].itertuples(index=False, name=None)) == published
+    assert len(labels.groupby(["crop", "disease"])) == 27
 
 
 def test_plantvillage_gives_a_class_per_folder_and_lists_the_one_that_is_none(project, data):
     imported = project.import_labels(data / "plantvillage")
-    found = by_folder(project, "plantvillage")
-    assert len(set(found.values())) == len(found) == 21
-    assert found["Tomato__Tomato_YellowLeaf__Curl_Virus"] == ("tomato", "yellow leaf curl virus")
-    assert found["Tomato_Spider_mites_Two_spotted_spider_mite"] == ("tomato", "spider mites")
-    assert found["Apple___Apple_scab"] == ("apple", "scab")
-    assert 'Needs a mapping, such as --value "class:Background_without_leaves=' in str(imported)
+    classes = by_folder(project, "plantvillage")
+    assert len(set(classes.values())) == len(classes) == 21
+    assert classes["Tomato__Tomato_YellowLeaf__Curl_Virus"] == ("tomato", "yellow leaf curl virus")
+    assert classes["Tomato_Spider_mites_Two_spotted_spider_mite"] == ("tomato", "spider mites")
+    assert classes["Apple___Apple_scab"] == ("apple", "scab")
+    assert 'Needs a mapping, such as `values={"class": {"Background_without_leaves": ' in str(imported)
 
 
-def test_the_starter_vocabulary_knows_plantvillages_38_classes_and_keeps_them_apart():
+def test_the_default_vocabulary_knows_plantvillages_38_classes_and_keeps_them_apart():
     published = {
         "Apple": "Apple_scab|Black_rot|Cedar_apple_rust|healthy",
         "Blueberry": "healthy",
@@ -65,20 +67,24 @@ def test_the_starter_vocabulary_knows_plantvillages_38_classes_and_keeps_them_ap
         "Tomato": "Bacterial_spot|Early_blight|Late_blight|Leaf_Mold|Septoria_leaf_spot|Target_Spot|healthy"
         "|Spider_mites Two-spotted_spider_mite|Tomato_Yellow_Leaf_Curl_Virus|Tomato_mosaic_virus",
     }
-    vocabulary = vocabularies.as_loaded(None)
-    read = ClassNames(vocabulary).read
-    found = {vocabulary.diagnosis(read(f"{crop}___{it}")) for crop, its in published.items() for it in its.split("|")}
-    assert len(found) == 38
-    assert all(vocabulary.classes[said][1].description for said in found)
+    default = vocabulary.as_loaded(None)
+    read = ClassNames(default).read
+    classes = {
+        default.diagnosis(read(f"{crop}___{name}"))
+        for crop, problems in published.items()
+        for name in problems.split("|")
+    }
+    assert len(classes) == 38
+    assert all(default.classes[diagnosis][1].description for diagnosis in classes)
 
 
 def test_coffee_is_decoded_with_its_further_problems_and_severity(project, data):
     project.import_labels(data / "coffee")
-    found = project.labels("coffee").astype(object).fillna("")
-    found.index = found.image.str.extract(r"(\d+)\.jpg")[0]
+    labels = project.labels("coffee").astype(object).fillna("")
+    labels.index = labels.image.str.extract(r"(\d+)\.jpg")[0]
     stresses = ["healthy", "leaf miner", "rust", "phoma", "cercospora", "cannot tell"]
     for row in read_csv(data / "coffee/dataset.csv"):
-        main, label = stresses[int(row["predominant_stress"])], found.loc[row["id"]]
+        main, label = stresses[int(row["predominant_stress"])], labels.loc[row["id"]]
         flagged = {name for name in stresses[1:5] if row[name.removeprefix("leaf ")] == "1"}
         assert (label.crop, label.disease, label.severity) == ("coffee", main, row["severity"])
         assert label.further == "; ".join(sorted(flagged - {main}))
