@@ -1,62 +1,60 @@
-"""The Python API. The app and the command line go through it too."""
+"""The Python API. Each method of `Project` calls one service, and returns its result as the manual shows."""
 
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from reviewer.api.admin import Admin
-from reviewer.api.exports import Exports
-from reviewer.api.imports import Imports
-from reviewer.api.models import Models
-from reviewer.api.photos import Photos
-from reviewer.api.reports import Reports
-from reviewer.api.review import Review
 from reviewer.jobs.progress import silent
-from reviewer.sample_project import build
-from reviewer.services.project import StrPath, as_path
+from reviewer.notebook import UserProgress, watching
+from reviewer.results import Scores, Table
+from reviewer.services import (
+    accounts,
+    backups,
+    exports,
+    imports,
+    jobs,
+    models,
+    names,
+    photos,
+    reports,
+    settings,
+    tables,
+)
+from reviewer.services.council import CouncilRun, Diagnose, EvaluateMember, Judge, WriteCaptions, WriteQuestions
+from reviewer.services.exports import Export, Exported, ExportOptions, Remake, Target
+from reviewer.services.imports import Columns, ImportDecisions, Imported, ImportLabels, Values, parse_options
+from reviewer.services.project import Job, ProjectHandle, R, StrPath, as_path, optional_path, path_or_name, several
+from reviewer.services.reports import PRECISION, ReportOptions
+from reviewer.services.sample import make as make_sample
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from reviewer.ui.app import Running
 
 
 def open(folder: StrPath = "review-project") -> Project:
-    """The project in `folder`. If there is none yet, the first import creates it."""
+    """Return the project in `folder`. If there is none yet, the first import creates it."""
     return Project(folder)
 
 
 def sample(folder: StrPath = "review-project-sample") -> Project:
-    """A simulated project to try things on, made in `folder` unless it is there already."""
-    build.make(as_path(folder), silent)
+    """Return a simulated project to try things on, made in `folder` unless it is there already."""
+    make_sample(as_path(folder), silent)
     return Project(folder)
 
 
-class Project(Imports, Review, Reports, Exports, Models, Photos, Admin):
+class Project:
     """A folder of photos' labels and experts' decisions. Methods raise `ReviewerError` for what a user can mend."""
 
     def __init__(self, folder: StrPath) -> None:
-        super().__init__(folder)
+        self._handle = ProjectHandle(folder)
         self._running: Running | None = None
-
-    def launch(
-        self, *, host: str = "127.0.0.1", port: int | None = None, inline: bool | None = None, share: bool = False
-    ) -> str:
-        """Start the app, shown inline in a notebook, and return its address. It runs until `close`.
-
-        A `host` beyond loopback needs accounts, as does `share`, which asks Gradio's relay for a public link.
-        """
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "IProgress not found")  # of Gradio's progress bars, which are not used
-            from reviewer.ui.app import start
-
-        self._stop()
-        self._running = start(self._handle, host, port, inline, share)
-        return self._running.url
-
-    def close(self) -> None:
-        """Stop the app and let go of the database. Using the project again reopens it."""
-        self._stop()
-        super().close()
+        self.folder: Path = self._handle.folder
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +65,517 @@ class Project(Imports, Review, Reports, Exports, Models, Photos, Admin):
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
 
+    # Import and review
+
+    def import_labels(
+        self,
+        path: StrPath,
+        *,
+        source: str | None = None,
+        kind: str | None = None,
+        images: StrPath | None = None,
+        columns: Columns | None = None,
+        values: Values | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        quorum: int | None = None,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> Imported:
+        """Import a folder, zip, table, vocabulary or `hf:OWNER/NAME`. Its labels become the source `source`."""
+        options = parse_options(columns, values, sheet, encoding, quorum)
+        job = ImportLabels(path_or_name(path), source, kind, optional_path(images), options, dry_run)
+        return self._run(job, progress)
+
+    def import_decisions(
+        self,
+        path: StrPath,
+        *,
+        reviewer: str | None = None,
+        images: StrPath | None = None,
+        columns: Columns | None = None,
+        values: Values | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> Imported:
+        """Import a table of experts' decisions. `reviewer` made the rows that name nobody."""
+        options = parse_options(columns, values, sheet, encoding)
+        return self._run(ImportDecisions(as_path(path), reviewer, optional_path(images), options, dry_run), progress)
+
+    def set_reference(self, source: str, *, captions: bool = False) -> None:
+        """Choose the source that reviews start from, or the one that their captions start from."""
+        settings.set_reference(self._handle, source, for_captions=captions)
+
+    def settings(self, *, audit_share: float | None = None, overlap: int | None = None) -> dict[str, float]:
+        """Change the settings that are given, and return them all."""
+        current = settings.change(self._handle, audit_share, overlap)
+        return {"audit_share": current.audit_share, "overlap": current.overlap}
+
+    def columns(self, *, show: str | Sequence[str] = (), hide: str | Sequence[str] = ()) -> pd.DataFrame:
+        """Show columns of metadata to reviewers or hide them, and return a row per column."""
+        settings.show_columns(self._handle, several(show), several(hide))
+        return _as_frame(tables.columns(self._handle))
+
+    def launch(
+        self, *, host: str = "127.0.0.1", port: int | None = None, inline: bool | None = None, share: bool = False
+    ) -> str:
+        """Start the app, shown inline in a notebook, and return its address. It runs until `close`.
+
+        A `host` beyond loopback needs accounts, as does `share`, which asks Gradio's relay for a public link.
+        """
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IProgress not found")  # of Gradio's progress bars, which are not used
+            from reviewer.ui.app import start  # imported on use, so that nothing else waits for Gradio
+
+        self._stop()
+        self._running = start(self._handle, host, port, inline, share)
+        return self._running.url
+
+    def close(self) -> None:
+        """Stop the app and let go of the database. Using the project again reopens it."""
+        self._stop()
+        self._handle.close()
+
+    # See how it stands
+
+    def status(self) -> dict[str, Any]:
+        """Return counts of photos and decisions, and the sources: what `status --json` prints."""
+        return reports.status_json(reports.status(self._handle))
+
+    def report(
+        self,
+        *,
+        fallbacks: bool = True,
+        precision: float = PRECISION,
+        name_experts: bool = False,
+        by: str | Sequence[str] = (),
+    ) -> dict[str, Any]:
+        """Return the Agreement page's figures, fit to send to others: what `report --json` prints.
+
+        Experts have pseudonyms unless `name_experts` is set. `by` names further columns of metadata to group by.
+        """
+        options = ReportOptions(fallbacks, precision, name_experts, several(by))
+        return reports.report_json(reports.report(self._handle, options=options))
+
+    def report_html(
+        self,
+        file: StrPath,
+        *,
+        fallbacks: bool = True,
+        precision: float = PRECISION,
+        name_experts: bool = False,
+        by: str | Sequence[str] = (),
+    ) -> None:
+        """Write what `report` gives as a page, in one file that needs no other."""
+        options = ReportOptions(fallbacks, precision, name_experts, several(by))
+        reports.write_html(reports.report(self._handle, options=options), as_path(file))
+
+    def pseudonyms(self) -> pd.DataFrame:
+        """Return a row per pseudonym that exports and reports use, with the real name."""
+        return _as_frame(tables.pseudonyms(self._handle))
+
+    def agreement(
+        self, table: str = "sources", *, fallbacks: bool = True, precision: float = PRECISION
+    ) -> pd.DataFrame:
+        """Return one of the report's tables, with real names. By default it has a row per source and field."""
+        report = reports.report(self._handle, options=ReportOptions(fallbacks, precision, shared=False))
+        return _as_frame(reports.report_table(report, table))
+
+    def labels(self, source: str | None = None, *, questions: bool = False) -> pd.DataFrame:
+        """Return one source's labels or, with no source, every photo's status and final label.
+
+        With `questions`, a row per photo and question instead, with its answer as experts left it.
+        """
+        return _as_frame(tables.labels(self._handle, source, questions=questions))
+
+    def decisions(self) -> pd.DataFrame:
+        """Return a row per standing decision."""
+        return _as_frame(tables.decisions(self._handle))
+
+    def queue(
+        self,
+        *,
+        order: str = "doubt",
+        limit: int | None = None,
+        status: str = "awaiting review",
+        source: str | None = None,
+        crop: str | None = None,
+        disease: str | None = None,
+        split: str | None = None,
+        where: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
+        """Return the photos by doubt, or in the audit's order. `where` holds values of metadata."""
+        query = tables.QueueQuery(order, limit, status, source, crop, disease, split, where or {})
+        return _as_frame(tables.queue(self._handle, query))
+
+    def copies(self) -> pd.DataFrame:
+        """Return a row per photo that has a copy, as of the last `check` or export."""
+        return _as_frame(tables.copies(self._handle))
+
+    def jobs(self) -> pd.DataFrame:
+        """Return a row per import, export, check and model run, with its state and settings."""
+        return _as_frame(jobs.table(self._handle))
+
+    def stop_job(self, number: int) -> str:
+        """Stop one of `jobs()`, whichever process runs it. What it has done is kept."""
+        return str(jobs.stop(self._handle, int(number)))
+
+    def resume_job(self, number: int, *, progress: UserProgress = None) -> object:
+        """Go on with one of `jobs()` that did not finish, with its own settings, and return its result."""
+        with watching(progress) as shown:
+            return _with_plain_reasons(jobs.resume(self._handle, int(number), "python", shown))
+
+    def problems(self) -> pd.DataFrame:
+        """Return the rows and photos that cannot be used, each with the reason."""
+        return _as_frame(tables.problems(self._handle))
+
+    # Export and retrain
+
+    def export(
+        self,
+        out: StrPath,
+        *,
+        format: str,
+        include: str = "settled",
+        since: int | None = None,
+        fallbacks: bool = True,
+        settled_test: bool = False,
+        captions_only: bool = False,
+        shares: str | Sequence[float] | None = None,
+        seed: int | None = None,
+        group: str | None = None,
+        redraw: bool = False,
+        link: bool = False,
+        overwrite: bool = False,
+        dry_run: bool = False,
+        name_experts: bool = False,
+        progress: UserProgress = None,
+    ) -> Exported:
+        """Write corrected labels by split to the new folder `out`. Photos that have no split are given one for good.
+
+        Experts have pseudonyms unless `name_experts` is set.
+        """
+        split = None if shares is None else exports.read_shares(shares)
+        options = ExportOptions(format, include, since, fallbacks, settled_test, captions_only, split, seed, group)
+        target = Target.at(as_path(out), overwrite=overwrite, link=link)
+        return self._run(Export(target, replace(options, name_experts=name_experts), redraw, dry_run), progress)
+
+    def remake(
+        self,
+        export: int | str,
+        out: StrPath,
+        *,
+        link: bool = False,
+        overwrite: bool = False,
+        progress: UserProgress = None,
+    ) -> Exported:
+        """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
+        return self._run(Remake(export, Target.at(as_path(out), overwrite=overwrite, link=link)), progress)
+
+    def exports(self) -> pd.DataFrame:
+        """Return a row per export that was made."""
+        return _as_frame(exports.exports_table(self._handle))
+
+    def licences(self) -> pd.DataFrame:
+        """Return what exports give as the licence of each photo folder, source and vocabulary."""
+        return _as_frame(exports.licences_table(self._handle))
+
+    def set_licence(self, name: str, licence: str) -> str:
+        """State the licence of one of `licences()`. Empty text withdraws what was stated."""
+        return str(exports.set_licence(self._handle, name, licence))
+
+    def train(
+        self,
+        export: StrPath,
+        out: StrPath,
+        *,
+        base: StrPath | None = None,
+        tune: str | None = None,
+        freeze_encoder: bool = False,
+        epochs: int | None = None,
+        max_steps: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        loss_weights: Sequence[float] | None = None,
+        smoothing: float | None = None,
+        seed: int = 0,
+        progress: UserProgress = None,
+    ) -> models.Trained:
+        """Train on the training split in the folder `export`, and save the model in the new folder `out`."""
+        schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
+        options = models.TrainOptions(tune, freeze_encoder or None, *schedule)
+        job = models.Train(as_path(export), as_path(out), path_or_name(base) if base else None, options)
+        return self._run(job, progress)
+
+    def predict(
+        self,
+        photos: StrPath | None = None,
+        *,
+        model: StrPath = models.DEFAULT_MODEL,
+        adapter: StrPath | None = None,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        prompt: str | None = None,
+        captions: bool = True,
+        batch_size: int | None = None,
+        full_precision: bool = False,
+        progress: UserProgress = None,
+    ) -> models.Predicted:
+        """Label the project's photos with `model`, a Hub id or a folder. A folder of `photos` is imported first."""
+        options = models.PredictOptions(prompt, captions, batch_size, full_precision)
+        folder, lora = (path_or_name(name) if name else None for name in (photos, adapter))
+        return self._run(models.Predict(folder, path_or_name(model), lora, source, several(split), options), progress)
+
+    def evaluate(
+        self,
+        source: str | None = None,
+        later: str | None = None,
+        *,
+        model: StrPath | None = None,
+        adapter: StrPath | None = None,
+        split: str | Sequence[str] = (),
+        audit: bool = False,
+        against: str | None = None,
+        progress: UserProgress = None,
+    ) -> dict[str, Any]:
+        """Score a source or a model, or compare two: what `evaluate --json` prints."""
+        return self._scores(models.Evaluation(source, later, model, adapter, several(split), audit, against), progress)
+
+    def evaluate_answers(
+        self,
+        path: StrPath,
+        *,
+        model: StrPath | None = None,
+        adapter: StrPath | None = None,
+        images: StrPath | None = None,
+        save: StrPath | None = None,
+        progress: UserProgress = None,
+    ) -> dict[str, Any]:
+        """Score the replies in a table of LeafBench's or CDDM's questions, or those that `model` gives to them."""
+        evaluation = models.AnswersEvaluation(as_path(path), model, adapter, optional_path(images), optional_path(save))
+        return self._scores(evaluation, progress)
+
+    # Ask hosted models
+
+    def council(
+        self,
+        *,
+        members: str | Sequence[str] = (),
+        quorum: int | None = None,
+        fallback: str | None = None,
+        examples: int = 0,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> CouncilRun:
+        """Send the photos to the members of `reviewer.toml`, who each diagnose them, and store their votes."""
+        common = several(members or ()), source, several(split), limit, budget, afresh, dry_run
+        return self._run(Diagnose(*common, quorum=quorum, fallback=fallback, examples=examples), progress)
+
+    def caption(
+        self,
+        *,
+        member: str | None = None,
+        stale: bool = False,
+        examples: int = 0,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> CouncilRun:
+        """Send the photos to a member, by default the first, for captions that fit their labels."""
+        common = several(member or ()), source, several(split), limit, budget, afresh, dry_run
+        return self._run(WriteCaptions(*common, stale=stale, examples=examples), progress)
+
+    def write_questions(
+        self,
+        *,
+        member: str | None = None,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> CouncilRun:
+        """Send labels, captions and descriptions to a member, by default the first, for questions and answers."""
+        job = WriteQuestions(several(member or ()), source, several(split), limit, budget, afresh, dry_run)
+        return self._run(job, progress)
+
+    def judge(
+        self,
+        what: str | Sequence[str] = (),
+        *,
+        members: str | Sequence[str] = (),
+        reviewed: bool = False,
+        source: str | None = None,
+        split: str | Sequence[str] = (),
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> CouncilRun:
+        """Have the members score captions, answers and descriptions, or those that `what` names."""
+        common = several(members or ()), source, several(split), limit, budget, afresh, dry_run
+        return self._run(Judge(*common, subjects=several(what), reviewed=reviewed), progress)
+
+    def evaluate_member(
+        self,
+        path: StrPath,
+        *,
+        member: str | None = None,
+        images: StrPath | None = None,
+        limit: int | None = None,
+        budget: float | None = None,
+        afresh: bool = False,
+        dry_run: bool = False,
+        progress: UserProgress = None,
+    ) -> CouncilRun:
+        """Send a table of LeafBench's or CDDM's questions, with their photos, to a member, and score its replies."""
+        common = several(member or ()), None, (), limit, budget, afresh, dry_run
+        return self._run(EvaluateMember(*common, path=as_path(path), images=optional_path(images)), progress)
+
+    def descriptions(self) -> pd.DataFrame:
+        """Return a row per class, with its reference text."""
+        return _as_frame(tables.descriptions(self._handle))
+
+    def replies(self) -> pd.DataFrame:
+        """Return a row per reply that a member gave, with its prompt and its tokens."""
+        return _as_frame(tables.replies(self._handle))
+
+    def import_descriptions(self, path: StrPath) -> str:
+        """Take reference text from a table with the columns of `descriptions()`."""
+        return str(imports.import_descriptions(self._handle, as_path(path)))
+
+    # Look after the project
+
+    def names(self) -> pd.DataFrame:
+        """Return a row per name in use or in a vocabulary, with its other spellings and what is known of it."""
+        return _as_frame(tables.names(self._handle))
+
+    def name_suggestions(self) -> pd.DataFrame:
+        """Return pairs of names that may be two spellings of one."""
+        return _as_frame(tables.name_suggestions(self._handle))
+
+    def name_changes(self) -> pd.DataFrame:
+        """Return the merges, renamings and loaded vocabularies that stand."""
+        return _as_frame(tables.name_changes(self._handle))
+
+    def merge_names(self, name: str, into: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Read `name` as `into` from now on: everywhere, or for a problem on one `crop`."""
+        return str(names.change(self._handle, "merge", name, into, kind, crop))
+
+    def rename_name(self, name: str, to: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Show and export `name`, in all its spellings, as `to`."""
+        return str(names.change(self._handle, "rename", name, to, kind, crop))
+
+    def separate_names(self, name: str, other: str, *, crop: str | None = None, kind: str | None = None) -> str:
+        """Keep two names apart, whether they are synonyms elsewhere or were wrongly suggested."""
+        return str(names.change(self._handle, "separate", name, other, kind, crop))
+
+    def undo_name_change(self, number: int | None = None) -> str:
+        """Withdraw one of `name_changes()`, by default the latest."""
+        return str(names.undo(self._handle, number))
+
+    def separate_copies(self, group: int, images: str | Sequence[str] = ()) -> str:
+        """Say that the photos of a `group` in `copies()` are not copies, or only that `images` differ from the rest."""
+        return str(photos.separate_copies(self._handle, int(group), several(images)))
+
+    def separations(self) -> pd.DataFrame:
+        """Return a row per photo that was separated from its group of copies, with the number of that separation."""
+        return _as_frame(photos.separated_photos(self._handle))
+
+    def undo_separation(self, number: int | None = None) -> str:
+        """Withdraw one of `separations()`, by default the latest."""
+        return str(photos.undo_separation(self._handle, number))
+
+    def users(self) -> pd.DataFrame:
+        """Return a row per account."""
+        return _as_frame(tables.users(self._handle))
+
+    def add_user(self, name: str, *, role: str | None = None, password: str | None = None) -> str:
+        """Make an account and return its password, generated unless given. From then on the app asks who is there."""
+        return accounts.add(self._handle, name, role, password)
+
+    def set_password(self, name: str, password: str | None = None) -> str:
+        """Sign an account out everywhere, and return its new password, generated unless given."""
+        return accounts.set_password(self._handle, name, password)
+
+    def change_user(self, name: str, *, role: str | None = None, disabled: bool | None = None) -> None:
+        """Make an account a reviewer's or a lead's, or end its access. Its work stays."""
+        accounts.change(self._handle, name, role=role, disabled=disabled)
+
+    def check(
+        self,
+        *,
+        rebuild: bool = False,
+        accept_changed: bool = False,
+        thorough: bool = False,
+        progress: UserProgress = None,
+    ) -> None:
+        """Verify the database, which raises if it is damaged, and the photos, for `problems()`. Look for copies.
+
+        With `thorough`, read even files that look untouched. With `accept_changed`, take every file as it is now.
+        With `rebuild`, derive the final labels afresh too.
+        """
+        self._run(photos.Check(rebuild, accept_changed, thorough), progress)
+
+    def backup(self, out: StrPath | None = None, *, progress: UserProgress = None) -> Path:
+        """Copy the project to the new folder `out`, by default in its `backups`, while people go on reviewing."""
+        with watching(progress) as shown:
+            return backups.back_up(self._handle, optional_path(out), shown)
+
+    def restore(self, backup: StrPath, *, progress: UserProgress = None) -> None:
+        """Make this project, whose folder is new or empty, from a backup."""
+        with watching(progress) as shown:
+            backups.restore(self._handle, as_path(backup), shown)
+
+    def relocate(self, folder: StrPath, *, progress: UserProgress = None) -> str:
+        """Read photos that have moved from `folder`, and say which were found there."""
+        return str(self._run(photos.Relocate(as_path(folder)), progress))
+
+    def move_database(self, url: str, *, progress: UserProgress = None) -> str:
+        """Keep the project in the empty PostgreSQL database at `url` from now on."""
+        with watching(progress) as shown:
+            moved = backups.move_database(self._handle, url, shown)
+            self.close()
+            return str(moved)
+
+    def _run(self, job: Job[R], progress: UserProgress) -> R:
+        with watching(progress) as shown:
+            return _with_plain_reasons(jobs.run(self._handle, job, "python", shown))
+
     def _stop(self) -> None:
         if self._running:
-            self._running.stop()
+            self._running.close()
             self._running = None
+
+    def _scores(self, evaluation: models.Evaluation | models.AnswersEvaluation, progress: UserProgress) -> Scores:
+        with watching(progress) as report:
+            scores = evaluation.run(self._handle, report)
+        return Scores(models.as_json(scores, "python"), models.summary.describe(scores))
+
+
+def _as_frame(table: Table) -> pd.DataFrame:
+    import pandas as pd  # half a second that the command line need not pay
+
+    return pd.DataFrame(list(table.worded_rows("python")), columns=list(table.columns))
+
+
+def _with_plain_reasons(result: R) -> R:
+    """Return a result whose `left_out`, if it has one, gives its reasons as text."""
+    if left_out := getattr(result, "left_out", None):
+        plain = tuple(problem._replace(reason=str(problem.reason)) for problem in left_out)
+        return cast(R, replace(cast(Any, result), left_out=plain))
+    return result

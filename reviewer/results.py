@@ -1,6 +1,6 @@
 """What a piece of work returns to the user who asked for it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,9 +69,9 @@ class Table(NamedTuple):
 class Scores(dict[str, Any]):
     """The JSON of `evaluate`, shown as the table that the command prints."""
 
-    def __init__(self, scores: Mapping[str, Any], in_words: Callable[[Mapping[str, Any]], Iterable[str]]) -> None:
+    def __init__(self, scores: Mapping[str, Any], table: Text) -> None:
         super().__init__(scores)
-        self._in_words = in_words
+        self._table = table
 
     def __repr__(self) -> str:
-        return "\n".join(self._in_words(self))
+        return str(self._table)

@@ -146,7 +146,7 @@ class Job:
 
     def asked(self):
         """Two photos of one class with the same three questions, the last of which is about the class."""
-        rows = [{"image": str(self.photo(f"Rice,Blast/{name}.jpg")), **its} for name in "ab" for its in ASKED]
+        rows = [{"image": str(self.photo(f"Rice,Blast/{name}.jpg")), **asked} for name in "ab" for asked in ASKED]
         self.project.import_labels(self.table("asked.json", json.dumps(rows)))
         return self
 

@@ -10,7 +10,7 @@ import reviewer
 from reviewer.cli import app
 from tests.support import REPOSITORY, run
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 def manual(name):
@@ -18,10 +18,10 @@ def manual(name):
 
 
 def commands():
-    found = dict(typer.main.get_command(app).commands)
-    for group, command in list(found.items()):
-        found |= {f"{group} {name}": its for name, its in getattr(command, "commands", {}).items()}
-    return found
+    by_name = dict(typer.main.get_command(app).commands)
+    for group, command in list(by_name.items()):
+        by_name |= {f"{group} {name}": sub for name, sub in getattr(command, "commands", {}).items()}
+    return by_name
 
 
 def flags(command):
@@ -29,19 +29,19 @@ def flags(command):
 
 
 def functions():
-    methods = {f"Project.{name}": its for name, its in inspect.getmembers(reviewer.Project) if name[0] != "_"}
+    methods = {f"Project.{name}": method for name, method in inspect.getmembers(reviewer.Project) if name[0] != "_"}
     return {"open": reviewer.open, "sample": reviewer.sample, **methods}
 
 
 def surface():
     """For each name, what a caller can pass: first by position, in order, and then by name."""
     for name, command in commands().items():
-        placed = [its for its in command.params if its.opts[0][0] != "-"]
-        yield f"reviewer {name}", ["ARGUMENT" if its.required else "[ARGUMENT]" for its in placed], flags(command)
+        placed = [param for param in command.params if param.opts[0][0] != "-"]
+        yield f"reviewer {name}", ["ARGUMENT" if param.required else "[ARGUMENT]" for param in placed], flags(command)
     for name, function in functions().items():
-        taken = [its for its in inspect.signature(function).parameters.values() if its.name != "self"]
+        taken = [param for param in inspect.signature(function).parameters.values() if param.name != "self"]
         placed, named = (
-            [its.name + "=" * (its.default is not its.empty) for its in taken if its.kind == kind]
+            [param.name + "=" * (param.default is not param.empty) for param in taken if param.kind == kind]
             for kind in (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
         )
         yield name, placed, named
@@ -84,9 +84,9 @@ def test_every_page_has_one_title_and_no_empty_heading():
 
 
 def anchors(page):
-    found = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for _, title in headings(page)]
-    assert len(found) == len(set(found)), f"{page.name} has a heading twice"
-    return found
+    slugs = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for _, title in headings(page)]
+    assert len(slugs) == len(set(slugs)), f"{page.name} has a heading twice"
+    return slugs
 
 
 def test_every_link_in_the_docs_leads_somewhere_and_the_readme_lists_every_page():
@@ -96,12 +96,12 @@ def test_every_link_in_the_docs_leads_somewhere_and_the_readme_lists_every_page(
             assert target.exists(), f"{page.name}: {file}"
             assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in readme] == []
+    assert [page.name for page in PAGES[2:] if f"](docs/{page.name}) |" not in readme] == []
 
 
 def test_help_sorts_the_commands_by_job(tmp_path):
-    said = run(tmp_path, "--help").stdout
-    assert re.findall(r"─ ([A-Z][a-z ]+) ─", said)[1:] == [
+    printed = run(tmp_path, "--help").stdout
+    assert re.findall(r"─ ([A-Z][a-z ]+) ─", printed)[1:] == [
         "Import and review",
         "See how it stands",
         "Export and retrain",

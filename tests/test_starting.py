@@ -25,13 +25,13 @@ def test_launch_prepares_its_own_environment_once_and_serves_on_loopback(tmp_pat
         environment = {**os.environ, "BROWSER": "true"}
         with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True) as process:
             try:
-                said = ""
+                printed = ""
                 for line in process.stderr:
-                    said += line
+                    printed += line
                     if url := re.search(r"is at (http://127\.0\.0\.1:\d+/)", line):
                         assert urllib.request.urlopen(url[1] + "reviewer/session").read() == b"null"
-                        return said
-                pytest.fail(said)
+                        return printed
+                pytest.fail(printed)
             finally:
                 process.kill()
 

@@ -14,10 +14,6 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import UserDefinedType
 
-from reviewer_db.hashes import digest as digest
-from reviewer_db.hashes import hash_id as hash_id
-from reviewer_db.hashes import hash_text as hash_text
-
 _ROWS_PER_STATEMENT = 500
 
 

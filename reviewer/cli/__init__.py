@@ -3,6 +3,7 @@
 import gc
 import io
 import sys
+from contextlib import closing
 from importlib import metadata
 from typing import Annotated
 
@@ -27,7 +28,7 @@ from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
 from reviewer.garbage_collection import seldom_collected
 from reviewer.messages import Message
-from reviewer.project import Project
+from reviewer.services.project import ProjectHandle
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SECTIONS = {
@@ -61,7 +62,7 @@ def choose_project(
     ] = False,
 ) -> None:
     """Check machine labels on crop-disease photos."""
-    context.obj = context.with_resource(Project(folder))
+    context.obj = context.with_resource(closing(ProjectHandle(folder)))
 
 
 def main() -> None:

@@ -3,24 +3,21 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TextIO, cast
 
 import rich.console
 import rich.progress
 import typer
 from rich.markup import escape
 
-from reviewer.export.tables.safe_csv import write_csv
-from reviewer.importing.skipped_rows import describe
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message, worded
-from reviewer.project import Project
 from reviewer.results import LeftOut, Table
 from reviewer.services import jobs
 from reviewer.services.project import Job, ProjectHandle, R
-from reviewer_db import Connection
+from reviewer.services.tables import write_csv
 
 _SHOWN, _ALIKE = 20, 3
 
@@ -35,8 +32,7 @@ def show(text: object, stream: TextIO | None = None) -> None:
 
 
 def project_of(context: typer.Context) -> ProjectHandle:
-    project: Project = context.obj
-    return project._handle
+    return cast(ProjectHandle, context.obj)
 
 
 def run_job(context: typer.Context, job: Job[R]) -> R:
@@ -48,23 +44,17 @@ def print_csv(table: Table) -> None:
     write_csv(sys.stdout, table.columns, table.worded_rows("cli"))
 
 
-def print_table(project: Project, table: Callable[[Connection], Table]) -> None:
-    with project._handle.store.read() as conn:
-        print_csv(table(conn))
-
-
 def list_problems(problems: Sequence[LeftOut], *, kept: bool) -> None:
-    """A few of each cause, so that a common one does not hide the others."""
+    """List a few of each cause, so that a common one does not hide the others."""
     by_cause = defaultdict(list)
     for problem in problems:
         by_cause[problem.reason].append(problem)
-    shown = sorted(
-        (its for alike in by_cause.values() for its in alike[:_ALIKE]), key=lambda its: (its.file, its.row or 0)
-    )
-    for problem in shown[:_SHOWN]:
-        say(f"  {describe(problem)}")
-    if rest := len(problems) - len(shown[:_SHOWN]):
-        say(f"  and {rest:,} more." + kept * " `reviewer check` lists them all.")
+    examples = [problem for alike in by_cause.values() for problem in alike[:_ALIKE]]
+    items = [problem.message for problem in sorted(examples, key=lambda row: (row.file, row.row or 0))[:_SHOWN]]
+    if rest := len(problems) - len(items):
+        items.append(Message("common.more_kept" if kept else "common.more_left_out", count=rest))
+    if items:
+        say(Message("common.indented", items=items))
 
 
 @contextmanager

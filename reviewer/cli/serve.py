@@ -4,13 +4,13 @@ import ctypes
 import platform
 import time
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Annotated
 
 import typer
 
-from reviewer.cli.console import say
-from reviewer.project import Project
+from reviewer.cli.console import project_of, say
+from reviewer.messages import Message
 
 app = typer.Typer()
 
@@ -24,15 +24,15 @@ def serve(
     share: Annotated[bool, typer.Option("--share", help="Get a public link from Gradio. It needs accounts.")] = False,
 ) -> None:
     """Run the app until Ctrl+C."""
-    project: Project = context.obj
+    from reviewer.ui.app import start  # imported on use, so that no other command waits for Gradio
+
     _return_freed_memory()
-    url = project.launch(host=host, port=port, inline=False, share=share)
-    say(f"Crop Reviewer is at {url} (Ctrl+C stops it)")
-    if project._running and (link := project._running.workspace.link) and link != url:
-        say(f"Give your team {link}")
-    with suppress(KeyboardInterrupt):
+    with closing(start(project_of(context), host, port, False, share)) as running, suppress(KeyboardInterrupt):
+        say(Message("serve.address", url=running.url))
+        if running.workspace.link not in (None, running.url):
+            say(Message("serve.team_link", link=running.workspace.link))
         if browser:
-            webbrowser.open(url)
+            webbrowser.open(running.url)
         while True:
             time.sleep(3600)
 

@@ -11,7 +11,7 @@ from reviewer.council.reply_cache import EarlierAttempts
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message, Text
 from reviewer.storage.store import Store
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_models.endpoints import CUT_OFF
 
 

@@ -9,7 +9,7 @@ from reviewer.batches import batched
 from reviewer.council.members import Member
 from reviewer.council.prompts import Request, UnusableError
 from reviewer.storage.store import Store
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import photos, replies
 from reviewer_db.records import Reply
 from reviewer_models.endpoints import Completion

@@ -29,7 +29,7 @@ from reviewer.review.derived_tables import settle
 from reviewer.spool import Spool
 from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_text
+from reviewer_db.hashes import hash_text
 from reviewer_db.queries import decisions, imports
 from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Decision, Label, Proposal, SheetRow

@@ -24,7 +24,7 @@ from reviewer.messages import Message
 from reviewer.photos.image_io import MAX_BYTES, is_photo_name
 from reviewer.results import LeftOut
 from reviewer.storage.disk import PHOTOS
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 
 MAX_UNPACKED_BYTES = 500 * 10**9
 MAX_MEMBERS = 2_000_000

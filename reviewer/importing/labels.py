@@ -20,15 +20,15 @@ from reviewer.importing.records import printable
 from reviewer.importing.summary import Interpretation, Outcome, counts, imported
 from reviewer.importing.validate import ValidatedRows
 from reviewer.jobs.progress import Progress
-from reviewer.labels import source_list, vocabulary, voting
-from reviewer.labels.consensus import default_quorum
+from reviewer.labels import source_list, vocabulary
+from reviewer.labels.consensus import council_proposal, default_quorum
 from reviewer.messages import Message
 from reviewer.photos.roots import Roots
 from reviewer.review.initial_form import lacks_consensus
 from reviewer.spool import Spool
 from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_text
+from reviewer_db.hashes import hash_text
 from reviewer_db.queries import imports, photos, questions, queue, sources
 from reviewer_db.records import Kind, Proposal
 
@@ -190,7 +190,7 @@ class _Writer:
         covered = sources.photos_covered(conn, source, labelled)
         synonyms = vocabulary.load(conn) if self.members else None
         new = [
-            voting.proposal(source, id, row.votes, row.label, self.quorum, synonyms)
+            council_proposal(source, id, row.votes, row.label, self.quorum, synonyms)
             if synonyms
             else Proposal(source, id, row.label, row.confidence, row.alternatives, row.raw, (), row.fallback)
             for id, row in labelled.items()

@@ -16,10 +16,6 @@ from reviewer_db import Connection, records
 from reviewer_db.queries import imports, photos
 
 
-def describe(problem: LeftOut) -> str:
-    return str(problem.message)
-
-
 def nothing_usable(path: Path, left_out: Sequence[LeftOut], notes: Sequence[Message] = ()) -> ReviewerError:
     shown = 1 if len({problem.reason for problem in left_out}) == 1 else 3
     more = Message("common.and_more", count=len(left_out) - shown) if len(left_out) > shown else None

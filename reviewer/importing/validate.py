@@ -15,7 +15,7 @@ from reviewer.labels.normalize import FIELDS
 from reviewer.messages import Message, Text
 from reviewer.results import LeftOut
 from reviewer.spool import Spool
-from reviewer_db.bulk import hash_text
+from reviewer_db.hashes import hash_text
 from reviewer_db.records import Conversation
 
 BATCH = 2000

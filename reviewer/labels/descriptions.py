@@ -10,7 +10,7 @@ from reviewer.labels import normalize, vocabulary
 from reviewer.labels.diagnosis import diagnosis as diagnosis_of
 from reviewer.labels.diagnosis import in_words, is_definite
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import descriptions, events, label_values
 from reviewer_db.records import Diagnosis, Part
 

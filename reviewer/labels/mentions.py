@@ -16,7 +16,7 @@ from reviewer.labels.diagnosis import is_definite, is_named, main_problem
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
-from reviewer_db.idle import cached
+from reviewer_db.cache import cached
 from reviewer_db.queries import label_values
 from reviewer_db.records import Diagnosis, Label, NameKind
 

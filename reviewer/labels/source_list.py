@@ -11,7 +11,7 @@ from reviewer.labels import provenance
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.idle import cached
+from reviewer_db.cache import cached
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Kind, Proposal, Source
 

@@ -15,7 +15,7 @@ from reviewer.labels import default_vocabulary
 from reviewer.labels.diagnosis import as_label
 from reviewer.labels.normalize import HEALTHY, key
 from reviewer_db import Connection
-from reviewer_db.idle import cached
+from reviewer_db.cache import cached
 from reviewer_db.queries import label_values
 from reviewer_db.queries import names as name_queries
 from reviewer_db.records import Diagnosis, Label, NameChange, NameKind, Term

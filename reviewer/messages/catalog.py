@@ -1,4 +1,4 @@
-"""The catalogue of a language: every message's wording, by its key. `locales/en.toml` explains the notation."""
+"""The catalogue of a language: every message's wording, by its key. `locales/en/common.toml` has the notation."""
 
 import tomllib
 from collections.abc import Iterator, Mapping

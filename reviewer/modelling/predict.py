@@ -20,7 +20,7 @@ from reviewer.photos.copies import search
 from reviewer.results import LeftOut, Result
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import imports, photos, sources
 from reviewer_db.records import Label, Photo, Source
 

@@ -6,10 +6,7 @@ It is not learned from decisions: those say whether a label was wrong, and a rig
 import numpy as np
 
 from reviewer.messages import Message
-from reviewer.snapshot.build import LOW_SCORE
 from reviewer.snapshot.snapshot import Array, Snapshot
-
-LOW = LOW_SCORE
 
 
 def boost(snapshot: Snapshot) -> Array:

@@ -16,7 +16,7 @@ from reviewer.review.caption_diff import Span, mark_differences
 from reviewer.review.initial_form import Opening, Start
 from reviewer.review.visible_columns import CONTEXT, without_hidden
 from reviewer_db import Connection
-from reviewer_db.bulk import digest
+from reviewer_db.hashes import digest
 from reviewer_db.queries import decisions, final_labels, leases, photos, queue
 from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
 
@@ -120,11 +120,7 @@ def for_photos(
         elif not own[id] and queue.is_odd(conn, id):
             card = replace(card, why=Message("review.why.odd_in_grid"))
         cards.append(_with_questions(card, sources, asked[id]) if asked.get(id) else card)
-    return list(map(_in_english, cards))
-
-
-def _in_english(card: Card) -> Card:
-    return replace(card, why=str(card.why), details=card.details and {str(k): str(v) for k, v in card.details.items()})
+    return cards
 
 
 def last_ruling(standing: Sequence[Decision]) -> Opinion | None:

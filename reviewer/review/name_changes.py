@@ -13,7 +13,7 @@ from reviewer.messages import Message
 from reviewer.review.derived_tables import settle
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import decisions, events, label_values, names
 from reviewer_db.records import Event, NameAction, NameChange, NameKind, Term
 

@@ -8,7 +8,7 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import normalize
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.idle import cached
+from reviewer_db.cache import cached
 from reviewer_db.queries import photos, project
 from reviewer_db.records import Photo
 

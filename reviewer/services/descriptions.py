@@ -10,7 +10,7 @@ from reviewer.labels.diagnosis import in_words
 from reviewer.labels.normalize import HEALTHY
 from reviewer.services.project import ProjectHandle
 from reviewer.services.review import Pulse, RefusedError, Reviewer, pulse
-from reviewer_db.bulk import digest
+from reviewer_db.hashes import digest
 from reviewer_db.queries import scores
 from reviewer_db.records import Diagnosis, Score
 

@@ -17,7 +17,7 @@ from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot, SourceLa
 from reviewer.snapshot.source_arrays import SourceArrays
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import photos, project, scores
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Source

@@ -10,7 +10,7 @@ from reviewer.labels import canonical
 from reviewer.labels.source_list import SourceList
 from reviewer.snapshot.snapshot import Array, DiagnosisCodes, SourceLabel
 from reviewer_db import Connection
-from reviewer_db.bulk import digest
+from reviewer_db.hashes import digest
 from reviewer_db.queries import label_values
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Proposal, Source

@@ -43,12 +43,10 @@ class Running:
     scans: ScanScheduler
     workspace: Workspace
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self.blocks.close(verbose=False)
         self.scans.stop()
         self.workspace.own.interrupt_jobs()
-        if self.workspace.asking:
-            self.workspace.asking.stop()
         self.workspace.sample.close()
 
 

@@ -5,7 +5,6 @@ import asyncio
 from reviewer.errors import ReviewerError
 from reviewer.services import accounts, review
 from reviewer.services.project import ProjectHandle
-from reviewer.ui.jobs import Job
 
 
 class Workspace:
@@ -16,8 +15,6 @@ class Workspace:
         self.sample = ProjectHandle(own.folder.parent / f"{own.folder.name}-sample")
         self.link: str | None = None
         """Where other machines reach the app, if they can."""
-        self.asking: Job | None = None
-        """The latest of the members' jobs, which mostly wait, and so can run beside the other."""
         self.turn = asyncio.Lock()
         """Held by the one request from a review screen that is writing."""
         self.by_uid: dict[str, ProjectHandle] = {}

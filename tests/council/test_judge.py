@@ -33,13 +33,13 @@ def test_a_low_score_raises_a_photo_until_its_caption_is_replaced(job, provider)
     made = job.project.judge()
     assert "captions: 2 of 20 are low" in str(made)
     first, second = job.deal(limit=2).cards
-    assert (first.path, first.why, second.path) == ("7.jpg", "the judges give its caption 2 out of 10", "3.jpg")
+    assert (first.path, str(first.why), second.path) == ("7.jpg", "the judges give its caption 2 out of 10", "3.jpg")
     assert [column.title for column in first.columns] == list(job.project.report()["sources"]) == ["council"]
     row = job.project.labels("judges").set_index("image").loc["7.jpg"]
     assert row[["text", "judge", "score", "clarity", "reason"]].tolist() == ["Text 7", "one", 2, 10, "Because."]
     provider.script["one"] = {"caption": "Sooty ears."}
     job.project.caption()
-    assert not any("judges" in card.why for card in job.deal("another", limit=20).cards)
+    assert not any("judges" in str(card.why) for card in job.deal("another", limit=20).cards)
 
 
 def test_each_judge_is_set_against_what_experts_did_with_the_same_text(job, provider):
@@ -80,7 +80,7 @@ def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(j
     job.asked().project.settings(audit_share=0)
     provider.seat(job.project, one=marking(lambda text: 3))
     assert job.project.judge("answers").requests == 1
-    [card] = [card for card in job.deal(limit=2).cards if "one of its answers 3 out of 10" in card.why]
+    [card] = [card for card in job.deal(limit=2).cards if "one of its answers 3 out of 10" in str(card.why)]
     check = Checked(card.questions[-1].id, "corrected", "How do I control Rice Blast?", "Drain the field.")
     job.decide(card.path, about={"checks": (check,)})
     [row] = job.project.report()["tables"]["judges"]

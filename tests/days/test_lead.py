@@ -26,13 +26,13 @@ def add_account(screen, name, password=""):
 
 def figures(place):
     """An estimate, and the two ends of its range."""
-    return [int(its) / 100 for its in re.findall(r"(\d+)%", place.inner_text())[:3]]
+    return [int(percent) / 100 for percent in re.findall(r"(\d+)%", place.inner_text())[:3]]
 
 
 def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, home, data, truth, visit, browser):
     for name in ("council", "model"):
         pd.read_csv(data / "plantdoc" / f"{name}.csv").to_excel(home / f"{name}.xlsx", index=False)
-    truth = {image.removeprefix("images/"): said for image, said in truth.items()}
+    truth = {image.removeprefix("images/"): diagnosis for image, diagnosis in truth.items()}
 
     with Server("review-project", [from_wheel / "reviewer"], home) as server:
         screen = visit(server.url)
@@ -100,7 +100,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         rows = sent.locator('[data-section="crops"][data-source="council"] [data-crop]').all()
         crops = {row.locator("th").inner_text(): figures(row) for row in rows}
     assert set(crops) == set(photos)
-    known = {crop: its for crop, its in crops.items() if its}
+    known = {crop: shown for crop, shown in crops.items() if shown}
     assert list(known) == sorted(known, key=lambda crop: known[crop][0])
     shares = {crop: round(right[crop] / photos[crop], 2) for crop in known}  # as the page rounds them
     missed = [crop for crop, (_, low, high) in known.items() if not low <= shares[crop] <= high]
@@ -109,6 +109,6 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
     assert known["tomato"][0] < estimate - 0.1
     with reviewer.open(home / "review-project") as project:
         final = project.labels().set_index("image").loc[doubled]
-    assert [(its.status, its.crop, its.disease) for its in final.itertuples()] == [
+    assert [(row.status, row.crop, row.disease) for row in final.itertuples()] == [
         ("settled", *truth[image]) for image in doubled
     ]

@@ -124,5 +124,5 @@ def test_a_pathologist_who_was_given_a_link_reviews_a_hundred_photos(command, fr
     assert {row["image"] for row in rows if row["blind"]} == expert.blind
     assert 15 <= len(expert.blind) <= 25
     council = {row["image"]: (row["crop"], row["disease"]) for row in read_csv(data / "plantdoc" / "council.csv")}
-    accepted = {image for image, said in expert.saved.items() if said == council[image]} - expert.captioned
+    accepted = {image for image, label in expert.saved.items() if label == council[image]} - expert.captioned
     assert {row["image"] for row in rows if row["verdict"] == "accept"} == accepted

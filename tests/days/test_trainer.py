@@ -67,8 +67,8 @@ def jupyter_lab(python, home):
         command = [sys.executable, "-m", "jupyterlab", *options]
         lab = subprocess.Popen(command, cwd=home, env=os.environ | settings, stdout=log, stderr=log)
     try:
-        while "is running at" not in (said := (home / "lab.log").read_text()):
-            assert lab.poll() is None, said
+        while "is running at" not in (logged := (home / "lab.log").read_text()):
+            assert lab.poll() is None, logged
             time.sleep(0.2)
         # Left to start the kernel itself, the page now and then starts two.
         session = {"path": "day.ipynb", "name": "day.ipynb", "type": "notebook", "kernel": {"name": "own"}}

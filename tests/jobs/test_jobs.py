@@ -13,10 +13,9 @@ import pytest
 
 import reviewer
 from reviewer import ReviewerError
-from reviewer.importing.inputs import UnmappedError
 from reviewer.jobs.records import JobLog
 from reviewer.services import jobs
-from reviewer.services.imports import ImportLabels
+from reviewer.services.imports import ImportLabels, UnmappedError
 from reviewer.services.photos import Check
 from tests.support import COMMAND, run
 

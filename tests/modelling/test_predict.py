@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import reviewer
+from reviewer.messages import Message
 from reviewer.modelling import loader, model_metadata, zero_shot_classes
 from reviewer_db.records import Label
 from reviewer_models import checkpoints
@@ -185,7 +186,7 @@ def test_a_reply_that_cannot_be_read_is_kept_and_is_no_label(job, speaker):
     assert "No single diagnosis could be read in 4 of the replies" in str(made)
     rows = job.project.labels("tiny-vlm").set_index("image")
     assert rows.loc["a.jpg", ["crop", "disease", "pest", "caption"]].isna().all()
-    assert job.card("a.jpg").details["tiny-vlm replied"] == rows.reply["a.jpg"] != ""
+    assert job.card("a.jpg").details[Message("review.details.reply", source="tiny-vlm")] == rows.reply["a.jpg"] != ""
     job.decide("a.jpg")
     assert job.project.report()["sources"]["tiny-vlm"]["diagnosis"]["n"] == 0
 

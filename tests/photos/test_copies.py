@@ -96,7 +96,7 @@ def conflicting(job):
 def test_copies_whose_labels_differ_come_first_and_say_why(conflicting):
     dealt = conflicting.deal(limit=3).cards
     assert {card.path for card in dealt[:2]} == {"7.jpg", "copy.jpg"}
-    assert ["a copy of it has another label" in card.why for card in dealt] == [True, True, False]
+    assert ["a copy of it has another label" in str(card.why) for card in dealt] == [True, True, False]
     assert set(conflicting.project.queue(limit=2)["image"]) == {"7.jpg", "copy.jpg"}
 
 
@@ -105,7 +105,7 @@ def test_copies_that_experts_settled_differently_go_to_a_lead_until_they_agree(c
     assert set(conflicting.queue("lead", status="conflicting copies")) == {"7.jpg", "copy.jpg"}
     conflicting.decide("copy.jpg", "other")
     cards = {card.path: card for card in conflicting.deal("lead", 5, status="conflicting copies").cards}
-    assert cards["7.jpg"].why == "it stands settled, but its copy copy.jpg is settled as maize, smut"
+    assert str(cards["7.jpg"].why) == "it stands settled, but its copy copy.jpg is settled as maize, smut"
     conflicting.decide("copy.jpg", "lead", about={"role": "ruling"}, disease="rust")
     assert conflicting.project.queue(status="conflicting copies").empty
 

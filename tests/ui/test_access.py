@@ -174,7 +174,7 @@ def test_the_cookie_and_the_limits_of_a_request(job, client):
 @pytest.mark.parametrize("headers", [{"Host": "other.example"}, {"X-Forwarded-For": "192.0.2.1"}])
 def test_with_no_accounts_neither_a_proxy_nor_another_name_is_served(served, headers):
     response = httpx.get(f"{served}reviewer/session", headers=headers, trust_env=False)
-    assert (response.status_code, "users add" in response.text) == (403, True)
+    assert (response.status_code, "Team page" in response.text) == (403, True)
 
 
 def test_only_scripts_and_style_sheets_are_served_from_the_static_folder(client):

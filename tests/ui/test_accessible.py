@@ -24,18 +24,25 @@ PAGES = {
     "Team": "#accounts table",
 }
 CUT_OFF = """() => [...document.querySelectorAll("#pages :is(button, input, select, textarea, td, p)")]
-  .filter((its) => its.checkVisibility() && !its.closest(".visually-hidden, .wide, .scrolling, #figures details"))
-  .filter((its) => its.getBoundingClientRect().right > innerWidth)
-  .map((its) => its.outerHTML.slice(0, 120))"""
-LOOK = "(its) => [getComputedStyle(its).outlineStyle, getComputedStyle(its).boxShadow]"
+  .filter((node) => node.checkVisibility() && !node.closest(".visually-hidden, .wide, .scrolling, #figures details"))
+  .filter((node) => node.getBoundingClientRect().right > innerWidth)
+  .map((node) => node.outerHTML.slice(0, 120))"""
+AT_REST = """() => ![...document.querySelectorAll(".pending")].some((node) => node.checkVisibility())
+  && !document.getAnimations().some((animation) => animation instanceof CSSTransition)"""
+LOOK = "(node) => [getComputedStyle(node).outlineStyle, getComputedStyle(node).boxShadow]"
+
+
+def at_rest(page):
+    """Wait until Gradio dims no part that it is reading again, and no transition is under way."""
+    page.wait_for_function(AT_REST)
 
 
 def is_sound(screen, where):
-    for _ in range(20):  # Gradio dims a part while it is being read again
-        screen.page.wait_for_timeout(300)
-        if not (found := [*screen.faults(), *screen.page.evaluate(CUT_OFF)]):
+    for _ in range(20):  # a page can begin to read a part again while axe looks at it
+        at_rest(screen.page)
+        if not (faults := [*screen.faults(), *screen.page.evaluate(CUT_OFF)]):
             break
-    assert found == [], where
+    assert faults == [], where
 
 
 @pytest.mark.parametrize("size", SCREENS)
@@ -64,7 +71,7 @@ def test_axe_finds_nothing_serious_and_nothing_is_cut_off(job, plantdoc, data, a
     for name, loaded in PAGES.items():
         screen.go(name)
         expect(page.locator(loaded).first).to_be_visible()
-        page.evaluate("document.querySelectorAll('details').forEach((its) => { its.open = true; })")
+        page.evaluate("document.querySelectorAll('details').forEach((node) => { node.open = true; })")
         is_sound(screen, name)
     screen.go("Review")
     page.context.set_offline(True)
@@ -83,20 +90,23 @@ def test_an_empty_project_says_on_each_page_what_to_do(app):
         expect(shown).to_have_text("There are no photos yet. Import some on the Data page.", use_inner_text=True)
 
 
-@pytest.mark.parametrize("name", ["Review", "Agreement", "Export"])
-def test_whatever_tab_reaches_shows_that_it_has_the_focus(alike, app, name):
+@pytest.mark.parametrize(
+    ("name", "loaded"), [("Review", ".cr img"), ("Agreement", "#agreement h3"), ("Export", "#preview h2")]
+)
+def test_whatever_tab_reaches_shows_that_it_has_the_focus(alike, app, name, loaded):
     screen = app().ready()
     screen.go(name)
-    screen.page.wait_for_timeout(1500)
+    expect(screen.page.locator(loaded).first).to_be_visible()
+    at_rest(screen.page)
     screen.page.get_by_title("Review under another name").focus()
     reached = []
     for _ in range(20):
         screen.press("Tab")
-        screen.page.wait_for_timeout(300)
+        at_rest(screen.page)
         element = screen.page.evaluate_handle("document.activeElement")
         reached.append((element, element.evaluate(LOOK)))
     screen.page.evaluate("document.activeElement.blur()")
-    screen.page.wait_for_timeout(300)
-    ours = [(element, look) for element, look in reached if element.evaluate("(its) => !!its.closest('#pages')")]
+    at_rest(screen.page)
+    ours = [(element, look) for element, look in reached if element.evaluate("(node) => !!node.closest('#pages')")]
     assert len(ours) > 5
-    assert [its.evaluate("(its) => its.outerHTML") for its, look in ours if its.evaluate(LOOK) == look] == []
+    assert [node.evaluate("(node) => node.outerHTML") for node, look in ours if node.evaluate(LOOK) == look] == []

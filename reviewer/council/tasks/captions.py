@@ -17,7 +17,7 @@ from reviewer.labels.normalize import HEALTHY
 from reviewer.messages import Message
 from reviewer.results import LeftOut
 from reviewer_db import Connection
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import sources
 from reviewer_db.records import Diagnosis, Label, Proposal
 

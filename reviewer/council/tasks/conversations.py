@@ -16,7 +16,7 @@ from reviewer.labels.diagnosis import diagnosis, is_named
 from reviewer.labels.mentions import Claim, Mentions, yes_or_no
 from reviewer.labels.normalize import HEALTHY, overlap
 from reviewer.messages import Message
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries import questions
 from reviewer_db.records import Conversation, Diagnosis, Exchange, Label
 

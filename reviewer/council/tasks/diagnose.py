@@ -13,8 +13,8 @@ from reviewer.council.run import CouncilRun, RunSettings, Saved
 from reviewer.council.save_source import Draft, SourceSpec
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import bare_name
-from reviewer.labels import canonical, normalize, provenance, source_list, voting
-from reviewer.labels.consensus import default_quorum
+from reviewer.labels import canonical, normalize, provenance, source_list
+from reviewer.labels.consensus import council_proposal, default_quorum
 from reviewer.labels.diagnosis import diagnosis, in_words, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, NONE, RESERVED
 from reviewer.labels.vocabulary import Vocabulary
@@ -22,7 +22,7 @@ from reviewer.messages import Message
 from reviewer.modelling import zero_shot_classes
 from reviewer.results import LeftOut
 from reviewer.review.initial_form import lacks_consensus
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Diagnosis, Label, NameKind, Source
 
@@ -210,7 +210,7 @@ class _VoteCount:
                 stand_in = canonical.proposal(sources, by_version.get(fallback.id) or by_version[max(by_version)]).label
             stand_in = stand_in if diagnosis(stand_in).problem else Label()
             votes = [(voter, vote or Label()) for voter, vote in zip(spec.voters, answers, strict=True)]
-            proposals.append(proposal := voting.proposal(0, photo, votes, stand_in, spec.quorum, vocabulary))
+            proposals.append(proposal := council_proposal(0, photo, votes, stand_in, spec.quorum, vocabulary))
             self._split_votes += lacks_consensus(proposal) + proposal.fallback
             self._fallbacks += proposal.fallback
             self._new_names.update(name for _, vote in votes for name in self._unknown(vocabulary, diagnosis(vote)))

@@ -17,10 +17,10 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import descriptions, provenance, source_list
 from reviewer.labels.descriptions import Descriptions
 from reviewer.messages import Message
-from reviewer.ranking.judge_scores import LOW
+from reviewer.snapshot.build import LOW_SCORE
 from reviewer.results import LeftOut
 from reviewer.review import questions
-from reviewer_db.bulk import digest, hash_id
+from reviewer_db.hashes import digest, hash_id
 from reviewer_db.queries import scores
 from reviewer_db.records import Diagnosis, Exchange, Score, Subject
 
@@ -141,7 +141,7 @@ def _save(settings: RunSettings, workload: Workload, spec: SourceSpec) -> Saved:
             if panel := [score._replace(member=member.name) for member, score in answers if score]:
                 new += panel
                 scored[panel[0].subject] += 1
-                low[panel[0].subject] += sum(mark.score for mark in panel) < LOW * len(panel)
+                low[panel[0].subject] += sum(mark.score for mark in panel) < LOW_SCORE * len(panel)
         if new:
             with settings.store.write(durable=False) as conn:
                 scores.add(conn, draft.source_id(conn), new)

@@ -13,7 +13,7 @@ from reviewer.evaluation.vqa.dataset import Question, QuestionTable
 from reviewer.labels import vocabulary
 from reviewer.messages import Message
 from reviewer.photos.scan import content_hash
-from reviewer_db.bulk import hash_id
+from reviewer_db.hashes import hash_id
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,6 @@
 """HTML for the pages. Users' text reaches a page only through these templates, which escape it."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,7 @@ from gradio.events import Dependency
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.errors import ReviewerError
-from reviewer.jobs.progress import Progress
-from reviewer.messages import Message, Text, worded
-from reviewer.plurals import counted
+from reviewer.messages import Message, worded
 from reviewer.results import Result
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -27,7 +24,7 @@ def _for_the_page(value: object) -> object:
 _templates = Environment(
     loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, finalize=_for_the_page
 )
-_templates.filters |= {"worded": _for_the_page, "counted": counted, "number": "{:,}".format}
+_templates.filters |= {"worded": _for_the_page, "number": "{:,}".format}
 
 
 def compile_templates() -> None:
@@ -46,11 +43,6 @@ def outcome(work: Callable[[], object]) -> str:
         return render("message", text=work(), failed=False)
     except ReviewerError as error:
         return render("message", text=error, failed=True)
-
-
-def reworded(message: str, advice: Mapping[str, str]) -> str:
-    """With what a page has in place of the command line's flags and commands."""
-    return re.sub("|".join(map(re.escape, advice)), lambda match: advice[match[0]], message)
 
 
 def panel(elem_id: str | None = None, js_on_load: str | None = None, at_first: str | None = None) -> gr.HTML:
@@ -85,10 +77,3 @@ def with_photos() -> gr.Column:
     """Make a column for a page's parts. While there are no photos, frame.css shows a note in its place."""
     gr.HTML(f"<p>{Message('common.no_photos').worded('page')}</p>", elem_classes=["report", "no-photos"])
     return gr.Column(elem_classes="needs-photos")
-
-
-def shown_on(bar: gr.Progress) -> Progress:
-    def report(step: Text, done: int, total: int | None) -> None:
-        bar((done, total), desc=worded(step, "page"), unit="")
-
-    return report

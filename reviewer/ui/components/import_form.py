@@ -86,7 +86,7 @@ def build(workspace: Workspace, tab: gr.Tab, mapping_view: gr.HTML) -> JobPanel:
     with gr.Row():
         preview_button, import_button = gr.Button("Preview"), gr.Button("Import", variant="primary")
     panel = JobPanel(workspace, tab, _JOBS.values(), "imported", (preview_button, import_button))
-    result_view, started = panel.outputs[0], gr.State(None)
+    result_view, started = panel.view, gr.State(None)
     # These are emptied after an import, or a name left in the closed accordion would go to the next file.
     settings = [name, kind, crop, sheet, encoding, quorum]
     prefill = Prefill(*settings)

@@ -17,6 +17,7 @@ from reviewer.ui.workspace import Workspace
 
 _RESULT_SHOWN_FOR = timedelta(minutes=30)
 _TICK_S = 0.5
+_QUEUED: dict[str, Any] = {**UNQUEUED, "queue": True, "trigger_mode": "always_last"}
 
 
 class _Shown(NamedTuple):
@@ -39,15 +40,17 @@ class JobPanel:
         buttons: Collection[gr.Button] = (),
     ) -> None:
         self._workspace, self._kinds, self._buttons = workspace, kinds, buttons
-        view, timer = panel(elem_id, ON_ACTION), gr.Timer(_TICK_S, active=False)
-        view.elem_classes = ["report", "jobs"]
-        last_ended = gr.State(None)
-        self.outputs: list[Any] = [view, timer, last_ended, *buttons]
-        last_ended.change(None, js=PROJECT_CHANGED)
-        self.on_end = last_ended.change
-        """Binds a handler that runs when a job has ended, or the page is opened after one has."""
+        self.view, timer = panel(elem_id, ON_ACTION), gr.Timer(_TICK_S, active=False)
+        self.view.elem_classes = ["report", "jobs"]
+        self.outputs: list[Any] = [self.view, timer, *buttons]
         gr.on([tab.select, timer.tick], lambda: self.show(), None, self.outputs, **UNQUEUED)
-        view.select(self._act, None, self.outputs, **UNQUEUED)
+        self.view.select(self._act, None, self.outputs, **UNQUEUED)
+
+        last_end = gr.State(None)  # Gradio reports a change of state only after an event that went through its queue
+        self.view.change(self._last_end, None, last_end, **_QUEUED)
+        self.on_end = last_end.change
+        """Binds a handler that runs when a job has ended, or the page is opened after one has."""
+        self.on_end(None, js=PROJECT_CHANGED)
 
     def start(self, choose: Callable[[], tuple[ProjectHandle, Job[Any]]]) -> tuple[object, ...]:
         """Start the job that `choose` makes of a form, or show why it cannot be started."""
@@ -60,14 +63,15 @@ class JobPanel:
     def show(self, refusal: Message | None = None) -> tuple[object, ...]:
         shown = self._recent()
         running = [job for job in shown if job.record.state == "running"]
-        ended = next((job for job in shown if job.record.state != "running"), None)
         latest = [job for job in shown[:1] if not (refusal or running) and _is_worth_showing(job.record)]
         html = render("jobs", jobs=running or latest, refusal=refusal)
-        mark = ended and (ended.is_sample, ended.record.number, ended.record.ended)
-        return html, gr.Timer(active=bool(running)), mark, *(gr.Button(interactive=not running) for _ in self._buttons)
+        return html, gr.Timer(active=bool(running)), *(gr.Button(interactive=not running) for _ in self._buttons)
 
     def latest(self) -> JobRecord | None:
         return next((job.record for job in self._recent()), None)
+
+    def _last_end(self) -> datetime | None:
+        return max(filter(None, (job.record.ended for job in self._recent())), default=None)
 
     def _recent(self) -> list[_Shown]:
         own, current = self._workspace.own, self._workspace.current()

@@ -10,7 +10,7 @@ from reviewer.services.photos import Check, ScanPhotos
 from reviewer.ui.components import copies_panel, import_form, settings_form
 from reviewer.ui.components.html import UNQUEUED, outcome, panel, render
 from reviewer.ui.components.job_panel import JobPanel
-from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED
+from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 _PROBLEMS_SHOWN = 200
@@ -24,7 +24,6 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             checks = JobPanel(workspace, tab, (Check.kind, ScanPhotos.kind), "checked")
     with left:
         imports = import_form.build(workspace, tab, mapping)
-    _report_ends(imports, checks)
     with right:
         settings_form.build(workspace, [tab.select, imports.on_end])
 
@@ -46,12 +45,3 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     for refresh in (partial(tab.select, js=AFTER_SAVING), imports.on_end, checks.on_end, acted.then):
         refresh(read, outputs=contents, **UNQUEUED)
     copies_panel.build(workspace, [tab.select, imports.on_end, checks.on_end, acted.then])
-
-
-def _report_ends(*panels: JobPanel) -> None:
-    """Make `on_end` fire: Gradio reports a change of state only after a queued event, and a panel's are not queued."""
-    for job_panel in panels:
-        (view, _, last_ended), copy = job_panel.outputs[:3], gr.State(None)
-        view.change(lambda mark: mark, last_ended, copy, api_visibility="private", show_progress="hidden")
-        job_panel.on_end = copy.change
-        copy.change(None, js=PROJECT_CHANGED)

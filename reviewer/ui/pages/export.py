@@ -123,22 +123,16 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         options = exports.default_options(project)
         return ["/".join(f"{share:g}" for share in options.shares), str(options.seed), options.group or ""]
 
-    def last_end() -> object:
-        records = jobs.recent(project, (Export.kind, Remake.kind)) if (project := workspace.current()) else []
-        return max((record.ended for record in records if record.ended), default=None)
-
-    job_ended = gr.State()  # Gradio reports a change of state only after a queued event
-    job_panel.outputs[0].change(last_end, None, job_ended, api_visibility="private", show_progress="hidden")
     form = [prefill.untouched, *fields]
     go.click(start_export, [out, link, overwrite, *form], [*job_panel.outputs, overwrite], **UNQUEUED)
     earlier.select(start_remake, [out, link], job_panel.outputs, **UNQUEUED)
     licences.select(save_licences, None, licences, api_visibility="private")
     on_opening = partial(tab.select, js=AFTER_SAVING)
     on_opening(list_licences, outputs=licences, **UNQUEUED)
-    for on_event in (on_opening, job_ended.change):
+    for on_event in (on_opening, job_panel.on_end):
         on_event(list_exports, outputs=earlier, **UNQUEUED)
         prefill.after(on_event(last_split_options, outputs=prefill.offered, **UNQUEUED))
-    triggers = [tab.select, preview.select, job_ended.change, *(field.change for field in fields)]
+    triggers = [tab.select, preview.select, job_panel.on_end, *(field.change for field in fields)]
     only_last: dict[str, Any] = {"js": AFTER_SAVING, "trigger_mode": "always_last", "show_progress_on": preview}
     updated = gr.on(triggers, update_preview, form, previewed, api_visibility="private", **only_last)
     updated.success(None, [previewed, *fields], [preview, go], js="showPreviewIfCurrent")

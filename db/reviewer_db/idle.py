@@ -1,1 +1,0 @@
-from reviewer_db.cache import cached as cached

@@ -1,1 +1,0 @@
-"""The methods of `Project`, a module for each section of the manual."""

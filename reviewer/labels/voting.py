@@ -1,3 +1,0 @@
-from reviewer.labels.consensus import council_proposal
-
-proposal = council_proposal
