@@ -52,7 +52,7 @@ def imported(folder):
 
 
 def groups(project):
-    search.search(project._handle.store, silent)
+    search.update_groups(project._handle.store, silent)
     return [list(map(Path, images)) for _, images in project.copies().groupby("group")["image"]]
 
 
@@ -117,7 +117,7 @@ def large(data, work, count=20_000):
             if name == "traced":
                 tracemalloc.start()
             start = time.process_time()
-            search.search(project._handle.store, silent)
+            search.update_groups(project._handle.store, silent)
             figures[f"{name}_processor_seconds"] = round(time.process_time() - start, 1)
         figures["peak_allocated_mb"] = round(tracemalloc.get_traced_memory()[1] / 10**6)
         del figures["traced_processor_seconds"]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import reviewer
 from benchmarks.commands import command
-from tests.scripted import Scripted, vote
+from tests.scripted import ScriptedServer, vote
 
 CASES = ((1, 4, 1.0, 200), (8, 4, 1.0, 200), (8, 16, 2.0, 800))
 """Members, each one's concurrency, the latency in seconds, and photos."""
@@ -22,8 +22,8 @@ CASES = ((1, 4, 1.0, 200), (8, 4, 1.0, 200), (8, 16, 2.0, 800))
 
 def measure(start, folder, members, concurrency, latency, photos):
     """`whole` is the command from its start to its end, on photos that it has not opened before."""
-    with Scripted() as server, reviewer.open(shutil.copytree(start, folder)) as project:
-        server.seat(project, f"concurrency = {concurrency}", **{f"member{n}": vote() for n in range(members)})
+    with ScriptedServer() as server, reviewer.open(shutil.copytree(start, folder)) as project:
+        server.set_members(project, f"concurrency = {concurrency}", **{f"member{n}": vote() for n in range(members)})
         server.latency, began = latency, time.monotonic()
         command(folder, "council", "--yes", "--limit", photos)
         whole, sending = time.monotonic() - began, server.seen[-1].at + latency - server.seen[0].at

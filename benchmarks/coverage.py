@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import reviewer
-from reviewer.agreement.estimator import wilson
+from reviewer.agreement.estimator import wilson_interval
 from tests.simulated_review import Scenario, Simulation
 
 SCENARIOS = {
@@ -38,7 +38,7 @@ def measure(simulation, scenario, runs):
         if run.estimate:
             given += 1
             covered += run.estimate.low <= truth <= run.estimate.high
-            low, high = wilson(run.agreed / run.answered, run.answered)
+            low, high = wilson_interval(run.agreed / run.answered, run.answered)
             plain_covered += low <= truth <= high
             widths.append((run.estimate.high - run.estimate.low, high - low))
             audits.append(run.answered)

@@ -91,7 +91,7 @@ def find_copies(data, folder):
         with project._handle.store.write() as conn:
             copy_queries.add_contents(conn, [])
         start = time.perf_counter()
-        search.search(project._handle.store, silent)
+        search.update_groups(project._handle.store, silent)
         seconds, groups = time.perf_counter() - start, project.copies().groupby("group")["image"]
     pairs = {frozenset(pair) for _, images in groups for pair in combinations(images, 2)}
     known = {frozenset(row.values()) for row in read_csv(data / "plantdoc" / "near_duplicates.csv")}

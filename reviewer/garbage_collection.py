@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def seldom_collected() -> Iterator[None]:
+def infrequent_gc() -> Iterator[None]:
     """Collect less often. By default a quarter of the time goes on looking for cycles among rows that have none."""
     before = gc.get_threshold()
     gc.set_threshold(100_000)

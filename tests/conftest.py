@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 import reviewer
 from tests import tiny
 from tests.browsing import Screen, chromium
-from tests.scripted import Scripted
+from tests.scripted import ScriptedServer
 from tests.support import Job, unavailable
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
@@ -66,7 +66,7 @@ def job(project, tmp_path):
 
 @pytest.fixture
 def provider():
-    with Scripted() as server:
+    with ScriptedServer() as server:
         yield server
 
 

@@ -67,7 +67,7 @@ class Seen:
         return [Image.open(io.BytesIO(file)) for file in self.files]
 
 
-class Scripted(ThreadingHTTPServer):
+class ScriptedServer(ThreadingHTTPServer):
     """`script` has, by model, a reply or a function of the request. A reply is an `Http`, a text, or JSON."""
 
     request_queue_size = 512
@@ -88,7 +88,7 @@ class Scripted(ThreadingHTTPServer):
     def asked(self, model):
         return [request for request in self.seen if request.model == model]
 
-    def seat(self, project, settings="", **script):
+    def set_members(self, project, settings="", **script):
         """Make these the project's members. Each one's model has its name."""
         self.script |= script
         tables = (f'[members.{name}]\nbase_url = "{self.url}"\nmodel = "{name}"\n{settings}\n' for name in script)

@@ -50,8 +50,8 @@ class Simulation:
             sources = source_list.load(conn)
             for photo in photos.after(conn, 0, None):
                 crop, disease = truth[photo.path]
-                right = sources.vocabulary.read(Label(crop=crop, disease=disease))
-                proposed = self.snapshot.saids[self.snapshot.reference[photo.id]].label
+                right = sources.vocabulary.canonical_label(Label(crop=crop, disease=disease))
+                proposed = self.snapshot.labels[self.snapshot.reference[photo.id]].label
                 self.wrong[photo.id] = (proposed.crop, proposed.disease) != (right.crop, right.disease)
         self.trust = self.snapshot.column("trust", sources.reference.id).astype(float)
         self.truth = self.truth_about(None)
@@ -87,5 +87,5 @@ class Simulation:
             for photos, sample in ((s.photos[among[s.photos]], s.sample[among[s.sample]]) for s in strata)
         ]
         answered, agreed = (sum(int(getattr(s, name).sum()) for s in samples) for name in ("counted", "agreed"))
-        enough = by_crop.MIN_CHECKS if scenario.about else estimator.ENOUGH
+        enough = by_crop.MIN_CHECKS if scenario.about else estimator.MIN_PHOTOS
         return Run(served, estimator.estimate(samples, enough), answered, agreed)

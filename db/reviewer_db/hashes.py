@@ -15,6 +15,6 @@ def hash_text(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
-def digest(text: str | None) -> int:
+def caption_digest(text: str | None) -> int:
     """Return a checksum that tells one photo's captions apart, or 0 for no caption."""
     return zlib.crc32(text.encode(errors="surrogatepass")) | 1 if text else 0

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["council", "llm", "dataset", "model"]
+SourceKind = Literal["council", "llm", "dataset", "model"]
 Verdict = Literal["accept", "revise", "reject"]
 Served = Literal["queue", "blind", "grid", "import"]
-Role = Literal["answer", "blind", "ruling", "caption"]
+DecisionRole = Literal["answer", "blind", "ruling", "caption"]
 """An expert's answer, their diagnosis before they saw any proposal, a lead's ruling, or a check of a caption."""
 Status = Literal["settled", "rejected", "disputed", "awaiting review"]
-Condition = Literal["unchecked", "ok", "missing", "broken"]
+PhotoCondition = Literal["unchecked", "ok", "missing", "broken"]
 CaptionState = Literal["confirmed", "revised", "dropped", "stale", "unconfirmed", "absent"]
 NameKind = Literal["crop", "problem", "stage", "severity"]
 NameAction = Literal["load", "merge", "rename", "separate"]
 CheckAction = Literal["confirmed", "corrected", "dropped"]
-Part = Literal["early", "late", "knowledge"]
+DescriptionPart = Literal["early", "late", "knowledge"]
 """A part of a class's reference description: how it looks at either stage, or what else is known of it."""
-Subject = Literal["captions", "answers", "descriptions"]
-Access = Literal["reviewer", "lead"]
+ScoreSubject = Literal["captions", "answers", "descriptions"]
+AccountRole = Literal["reviewer", "lead"]
 
 
 class Label(NamedTuple):
@@ -57,7 +57,7 @@ class Photo(NamedTuple):
     path: str
     split: str | None
     metadata: Mapping[str, str]
-    condition: Condition
+    condition: PhotoCondition
     fault: str | None
     sha256: str | None
     taken: str | None
@@ -69,14 +69,14 @@ class Inspection(NamedTuple):
     """The result of opening a photo's file."""
 
     photo: int
-    condition: Condition
+    condition: PhotoCondition
     fault: str | None = None
     sha256: str | None = None
     taken: str | None = None
     stamp: str | None = None
 
 
-class Content(NamedTuple):
+class DecodedFile(NamedTuple):
     """The result of decoding a file."""
 
     sha256: str
@@ -89,7 +89,7 @@ class Source:
     id: int
     name: str
     version: int
-    kind: Kind
+    kind: SourceKind
     fingerprint: str
     origin: Mapping[str, str]
     fields: tuple[str, ...]
@@ -168,7 +168,7 @@ class Conversation(NamedTuple):
     exchanges: tuple[Exchange, ...]
 
 
-class Check(NamedTuple):
+class ExchangeCheck(NamedTuple):
     """An expert's verdict on one exchange. Only a correction gives the texts."""
 
     exchange: int
@@ -201,7 +201,7 @@ class Reply(NamedTuple):
 class Score(NamedTuple):
     """One judge's marks for one text, from 1 to 10."""
 
-    subject: Subject
+    subject: ScoreSubject
     target: int
     """A caption's photo, an answer's exchange, or the hash of a description's class and part."""
     digest: int
@@ -221,7 +221,7 @@ class SheetRow(NamedTuple):
     file: str
     row: int | None
     fields: Sequence[str]
-    said: str
+    digest: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -245,8 +245,8 @@ class Decision:
     note: str | None = None
     seconds: float | None = None
     sheet_row: SheetRow | None = None
-    checks: tuple[Check, ...] = ()
-    role: Role = "answer"
+    checks: tuple[ExchangeCheck, ...] = ()
+    role: DecisionRole = "answer"
     asks_second: bool = False
     """The expert wants a second opinion."""
     seq: int = 0
@@ -254,7 +254,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Final:
+class FinalLabel:
     """What follows from the standing decisions on a photo. A rejected photo keeps the label that was rejected."""
 
     photo: int
@@ -264,24 +264,24 @@ class Final:
     caption_state: CaptionState = "absent"
     reason: str | None = None
     probable: bool = False
-    lacking: int | None = None
+    answers_needed: int | None = None
     """How many more experts must answer, where some have and the overlap is not met."""
-    offered: str | None = None
+    offered_caption: str | None = None
     """The machine's caption that the experts were given."""
 
 
-class Act(NamedTuple):
+class LabelEdit(NamedTuple):
     """The part of a standing decision that tells who gave which field."""
 
     reviewer: str
-    role: Role
+    role: DecisionRole
     started: Label
     saved: Label
     examined: str
     reference: int | None
 
 
-class Export(NamedTuple):
+class ExportRecord(NamedTuple):
     number: int
     id: str
     at: datetime
@@ -296,7 +296,7 @@ class Event(NamedTuple):
     reviewer: str | None
 
 
-class LeftOut(NamedTuple):
+class LeftOutRow(NamedTuple):
     """A row or photo that could not be used, and why."""
 
     file: str
@@ -307,5 +307,5 @@ class LeftOut(NamedTuple):
 
 class User(NamedTuple):
     name: str
-    role: Access
+    role: AccountRole
     disabled: bool

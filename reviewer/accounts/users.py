@@ -7,9 +7,9 @@ from reviewer.errors import ReviewerError
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import leases, users
-from reviewer_db.records import Access
+from reviewer_db.records import AccountRole
 
-ROLES: tuple[Access, ...] = get_args(Access)
+ROLES: tuple[AccountRole, ...] = get_args(AccountRole)
 LONGEST_NAME = 100
 
 
@@ -60,7 +60,7 @@ def _stored_name(conn: Connection, name: str) -> str:
     raise ReviewerError("accounts.not_found", name=name)
 
 
-def _checked_role(role: str) -> Access:
+def _checked_role(role: str) -> AccountRole:
     for known in ROLES:
         if known == role:
             return known

@@ -51,7 +51,7 @@ class Audit:
         self, labeller: Labeller, fields: Sequence[str]
     ) -> tuple[dict[str, Estimate | None], Estimate | None]:
         """Return each field's estimate, by the blind answers where they give it, and the diagnosis by final labels."""
-        if len(self.photos) < estimator.ENOUGH:
+        if len(self.photos) < estimator.MIN_PHOTOS:
             return dict.fromkeys(fields), None
         first, final = Population(self, labeller, self.first), Population(self, labeller, self.final)
 
@@ -75,7 +75,7 @@ class Audit:
     def _estimate_captions(self, labeller: Labeller) -> Estimate | None:
         """Only a caption that the form started from has been judged, so other sources have no estimate."""
         data, reference, snapshot = self.data, self.data.sources.reference, self.data.snapshot
-        if labeller.source != data.sources.captioner:
+        if labeller.source != data.sources.caption_reference:
             return None
         captions, samples = snapshot.column("caption", labeller.source.id), []
         trusted = reference if reference and snapshot.answered_before(reference.id) is None else labeller.source
@@ -100,7 +100,7 @@ class Population:
     def __init__(self, audit: Audit, labeller: Labeller, outcomes: Array) -> None:
         self._matcher, self._labels, self._outcomes = audit.data.matcher, labeller.labels, outcomes
         self._trust = audit.data.snapshot.column("trust", labeller.source.id, labeller.member)
-        self._strata, size = [], len(audit.data.snapshot.saids)
+        self._strata, size = [], len(audit.data.snapshot.labels)
         for stratum in audit.strata(labeller):
             labels, trust = self._labels[stratum.photos], self._trust[stratum.photos]
             self._strata.append((stratum.sample, np.bincount(labels, minlength=size), np.bincount(labels, trust, size)))

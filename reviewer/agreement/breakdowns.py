@@ -9,7 +9,7 @@ import numpy as np
 from reviewer.agreement.field_match import Matches
 from reviewer.agreement.options import MIN_SHARED_GROUP, ReportOptions
 from reviewer.agreement.report_data import Labeller, ReportData
-from reviewer.labels.diagnosis import diagnosis, in_words
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.snapshot.snapshot import Array, encode
 from reviewer_db.records import Diagnosis
 
@@ -56,9 +56,9 @@ class SourcePairRow(NamedTuple):
 
 def groups(data: ReportData, by_source: Mapping[str, Matches], options: ReportOptions) -> Iterator[GroupRow]:
     """Count agreement by group. Crop and disease are the experts', so that every source has the same groups."""
-    finals = [diagnosis(outcome.label) for outcome in data.outcomes]
+    finals = [diagnosis_of(outcome.label) for outcome in data.outcomes]
     groupings = []
-    for by, names in (("crop", [d.crop for d in finals]), ("disease", [in_words(d) or None for d in finals])):
+    for by, names in (("crop", [d.crop for d in finals]), ("disease", [diagnosis_text(d) or None for d in finals])):
         values, codes = encode(names)
         groupings.append((by, values, codes[data.final[data.reviewed]]))
     for name in options.columns(data.snapshot.facets):

@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.agreement import estimator
 from reviewer.agreement.audit import Audit, Population
 from reviewer.agreement.report_data import Labeller, ReportData
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.snapshot.snapshot import Array, encode
 
 MIN_CHECKS = 10
@@ -33,7 +33,7 @@ def rows(data: ReportData, audit: Audit, labeller: Labeller) -> list[CropRow]:
     """Return a source's crops: the worst first, and then those with no estimate, the largest first."""
     # The counts and the estimate come from the same answers, so that they cannot contradict each other.
     population, crops = Population(audit, labeller, np.where(_overruled(data), audit.final, audit.first)), []
-    names, crop_of_label = encode([entry.label.crop for entry in data.snapshot.saids])
+    names, crop_of_label = encode([entry.label.crop for entry in data.snapshot.labels])
     crop_of_label[~data.matcher.gives("diagnosis")] = 0
     for code in np.setdiff1d(crop_of_label[np.flatnonzero(np.bincount(labeller.labels))], 0):
         samples, census = population.count("diagnosis", crop_of_label == code)
@@ -51,7 +51,7 @@ def rows(data: ReportData, audit: Audit, labeller: Labeller) -> list[CropRow]:
 def _overruled(data: ReportData) -> Array:
     """Flag the photos that were decided by a ruling, or by a majority against the expert who answered blind."""
     answers, outcomes = data.answers, data.outcomes
-    classes = encode(["rejected" if outcome.reason else diagnosis(outcome.label) for outcome in outcomes])[1]
+    classes = encode(["rejected" if outcome.reason else diagnosis_of(outcome.label) for outcome in outcomes])[1]
     authors = answers.photo * len(data.reviewers) + answers.reviewer
     second = answers.where(~answers.blind & np.isin(authors, authors[answers.blind]))
     flags = np.zeros(data.snapshot.size, bool)

@@ -12,7 +12,7 @@ import numpy as np
 from reviewer.agreement.sampling import MIN_PER_STRATUM
 from reviewer.snapshot.snapshot import Array
 
-ENOUGH = 30
+MIN_PHOTOS = 30
 """How many photos a figure needs."""
 Z = 1.959964
 _MAX_UNSAMPLED = 0.25
@@ -76,14 +76,14 @@ def bounded(sampled: Estimate | None, census: Census) -> Estimate | None:
     return sampled._replace(estimate=min(max(sampled.estimate, low), high), low=low, high=high)
 
 
-def wilson(rate: float, n: float) -> tuple[float, float]:
+def wilson_interval(rate: float, n: float) -> tuple[float, float]:
     """Return the 95% score interval of a proportion out of `n` (Wilson 1927, JASA 22:209)."""
     k = Z**2 / n
     centre, half_width = rate + k / 2, math.sqrt(k * rate * (1 - rate) + k**2 / 4)
     return max(0, (centre - half_width) / (1 + k)), min(1, (centre + half_width) / (1 + k))
 
 
-def estimate(samples: Sequence[Sample], min_counted: int = ENOUGH) -> Estimate | None:
+def estimate(samples: Sequence[Sample], min_counted: int = MIN_PHOTOS) -> Estimate | None:
     """Return the estimate, or None with too little data.
 
     What is open or unsampled counts as wrong for the low end and as right for the high one: the worst-case bounds of
@@ -131,4 +131,4 @@ def _regression_estimate(samples: Sequence[Sample]) -> tuple[float, float, float
     variances = (squares + _PSEUDO_RESIDUALS * counted_share * rate * (1 - rate)) / (sampled - 2 + _PSEUDO_RESIDUALS)
     variance = float(factors @ variances) / counted_share**2
     effective_n = rate * (1 - rate) / variance if 1e-9 < rate < 1 - 1e-9 else counted_share / factors.sum()
-    return rate, *wilson(rate, effective_n)
+    return rate, *wilson_interval(rate, effective_n)

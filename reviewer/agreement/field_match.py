@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, is_named, main_problem
-from reviewer.labels.normalize import CANNOT_TELL, FIELDS, GROUPS
+from reviewer.labels.diagnosis import diagnosis_of, examined_diagnosis, is_named, main_problem
+from reviewer.labels.normalize import CANNOT_TELL, FIELDS, PROBLEM_GROUPS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer.snapshot.snapshot import Array, SourceLabel
 from reviewer_db.queries.report_rows import Outcome
@@ -46,12 +46,12 @@ class FieldMatcher:
         self._proposed, self._final = (
             {field: encode(getattr(entry.label, field) for entry in side) for field in FIELDS}
             | {"problem": encode(main_problem(entry.label) for entry in side)}
-            | {"diagnosis": encode(diagnosis(entry.label) for entry in side)}
+            | {"diagnosis": encode(diagnosis_of(entry.label) for entry in side)}
             for side in (labels, outcomes)
         )
         self.values = list(codes)
         self._is_named = np.array([isinstance(value, str) and is_named(value) for value in codes])
-        self._is_group = np.array([value in GROUPS for value in codes])
+        self._is_group = np.array([value in PROBLEM_GROUPS for value in codes])
         self._is_excluded = np.array([entry.fallback and not fallbacks for entry in labels])
         no_consensus = np.array([entry.voted for entry in labels]) & (self._proposed["problem"] == _EMPTY)
         self._if_empty = np.where(no_consensus, NO_CONSENSUS, NOT_GIVEN)
@@ -120,6 +120,8 @@ def _left_out(outcome: Outcome, field: str) -> int:
     if outcome.status == "disputed":
         return DISPUTED
     if field == "diagnosis":
-        examined = outcome.examined and examined_diagnosis(outcome.label, outcome.examined) == diagnosis(outcome.label)
+        examined = outcome.examined and examined_diagnosis(outcome.label, outcome.examined) == diagnosis_of(
+            outcome.label
+        )
         return 0 if examined else NOT_EXAMINED
     return 0 if field in outcome.examined else NOT_EXAMINED

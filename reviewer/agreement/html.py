@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reviewer.agreement import as_json, by_crop, options
 from reviewer.agreement.breakdowns import ConfusionRow, GroupRow
-from reviewer.agreement.estimator import ENOUGH
+from reviewer.agreement.estimator import MIN_PHOTOS
 from reviewer.agreement.field_match import RATED_FIELDS
 from reviewer.agreement.report import Report
-from reviewer.labels.diagnosis import in_words
+from reviewer.labels.diagnosis import diagnosis_text
 from reviewer.messages import Message
 from reviewer_db.records import Diagnosis
 
@@ -47,7 +47,7 @@ def _templates() -> "Environment":
         "precise": "{:.1%}".format,
         "points": lambda share: f"±{100 * share:g}",
         "index": lambda value: "–" if value is None else f"{value:.2f}",
-        "words": in_words,
+        "words": diagnosis_text,
     }
     return templates
 
@@ -69,7 +69,7 @@ def fragment(report: Report, *, live: bool) -> str:
         crops=_grouped(report.crops, "source"),
         groups={by: _pivot(rows) for by, rows in _grouped(report.groups, "by").items()},
         people=[dict(zip(people.columns, row, strict=True)) for row in people.rows],
-        min_photos=ENOUGH,
+        min_photos=MIN_PHOTOS,
         min_crop_checks=by_crop.MIN_CHECKS,
         max_rows=_MAX_ROWS,
         smallest_group=options.MIN_SHARED_GROUP,
@@ -97,7 +97,7 @@ def _matrix(source: str, rows: Sequence[ConfusionRow]) -> Matrix:
     errors = Counter({diagnosis: 0 for pair in cells for diagnosis in pair})
     for proposed, final, n in mixups:
         errors.update({proposed: n, final: n})
-    classes = sorted((diagnosis for diagnosis, _ in errors.most_common(_MAX_CLASSES)), key=in_words)
+    classes = sorted((diagnosis for diagnosis, _ in errors.most_common(_MAX_CLASSES)), key=diagnosis_text)
     return Matrix(source, classes, cells, mixups[:_MAX_ROWS], len(errors) - len(classes))
 
 

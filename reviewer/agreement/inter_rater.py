@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.agreement.report_data import ReportData
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis
+from reviewer.labels.diagnosis import diagnosis_of, examined_diagnosis
 from reviewer.snapshot.snapshot import Array, encode
 from reviewer_db.queries.report_rows import Outcome
 
@@ -99,7 +99,7 @@ def _class_of(outcome: Outcome, field: str) -> object:
     if outcome.reason:
         return "rejected" if field == "diagnosis" else None
     if field == "diagnosis":
-        return diagnosis(outcome.label) if examined_diagnosis(outcome.label, outcome.examined).problem else None
+        return diagnosis_of(outcome.label) if examined_diagnosis(outcome.label, outcome.examined).problem else None
     return getattr(outcome.label, field) if field in outcome.examined else None
 
 

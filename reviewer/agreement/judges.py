@@ -31,7 +31,7 @@ def read(conn: Connection, sources: SourceList) -> list[JudgeRow] | None:
     """Return a row for each subject and judge, or None where nothing has been judged."""
     if not any("scores" in source.fields for source in sources.sources):
         return None
-    return [*_rows("captions", scores.beside_captions(conn)), *_rows("answers", scores.beside_answers(conn))]
+    return [*_rows("captions", scores.caption_tallies(conn)), *_rows("answers", scores.answer_tallies(conn))]
 
 
 def auc(kept: Counter[float], changed: Counter[float]) -> tuple[float, float, float]:

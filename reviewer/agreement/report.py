@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.agreement import breakdowns, by_crop, inter_rater, judges, report_data, throughput
 from reviewer.agreement.audit import Audit, AuditCounts
-from reviewer.agreement.estimator import ENOUGH, Estimate
+from reviewer.agreement.estimator import MIN_PHOTOS, Estimate
 from reviewer.agreement.field_match import RATED_FIELDS, Matches
 from reviewer.agreement.options import ReportOptions
 from reviewer.agreement.rates import Comparison, Rate, compare, rate_of
@@ -96,13 +96,13 @@ def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOption
         raise ReviewerError("agreement.precision_out_of_range", precision=options.precision)
     aliases = pseudonyms.load(conn, name_experts=options.name_experts or not options.shared)
     data = report_data.load(conn, snapshot, fallbacks=options.fallbacks, pseudonyms=aliases)
-    audit = Audit(data, queue.skipped_by_any(conn), photos.broken(conn))
+    audit = Audit(data, queue.skipped_by_any(conn), photos.withheld(conn))
     sources, matches = _source_reports(data, audit)
     labellers = [labeller for labeller in data.labellers() if labeller.member is None and labeller.title in matches]
     calibration: list[breakdowns.CalibrationRow] = []
     for labeller in labellers:
         calibration += breakdowns.calibration(data, labeller, "reviewed", data.reviewed, data.final)
-        if audit.counts.sampled >= ENOUGH:
+        if audit.counts.sampled >= MIN_PHOTOS:
             calibration += breakdowns.calibration(data, labeller, "audit", audit.photos, audit.first)
     activity = report_rows.activity(conn, throughput.MAX_SECONDS)
     activity = [row._replace(reviewer=aliases.expert(row.reviewer)) for row in activity]
@@ -130,9 +130,9 @@ def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOption
         groups=list(breakdowns.groups(data, matches, options)),
         calibration=calibration,
         confusion=[row for title in matches for row in breakdowns.confusion(data, title, matches[title])],
-        has_fallbacks=any(entry.fallback for entry in snapshot.saids),
+        has_fallbacks=any(entry.fallback for entry in snapshot.labels),
         judges=judges.read(conn, data.sources),
-        pseudonyms=[] if options.shared else pseudonyms.load(conn).listed(),
+        pseudonyms=[] if options.shared else pseudonyms.load(conn).rows(),
     )
 
 
@@ -156,7 +156,7 @@ def _source_reports(data: ReportData, audit: Audit) -> tuple[list[SourceReport],
             came_late=data.snapshot.answered_before(source.id) is not None,
             trained_on=_trained_on(data, labeller, matches["diagnosis"]),
             is_reference=is_source and source == data.sources.reference,
-            captions_are_reviewed=is_source and source == data.sources.captioner,
+            captions_are_reviewed=is_source and source == data.sources.caption_reference,
             beside_reference=compare(matches["diagnosis"], reference) if is_source and reference else None,
             members=[],
         )

@@ -72,7 +72,7 @@ class ReportData(NamedTuple):
 
 
 def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: Pseudonyms = NONE) -> ReportData:
-    sources = pseudonyms.lineup(source_list.load(conn))
+    sources = pseudonyms.rename_sources(source_list.load(conn))
     finals = final_arrays.load(conn, sources.vocabulary, snapshot.size)
     index = {Outcome("awaiting review", Label(), (), None): OWED, Outcome("rejected", Label(), (), "damaged"): DAMAGED}
     codes = np.array([index.setdefault(outcome, len(index)) for outcome in finals.outcomes], np.int32)
@@ -81,10 +81,10 @@ def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: P
     caption[finals.photos], offered[finals.photos] = finals.caption, finals.offered
     reviewed = np.sort(finals.photos[finals.where(lambda outcome: not outcome.below_overlap)])
 
-    groups, rows = report_rows.said_twice(conn), []
+    groups, rows = report_rows.blind_and_overlapping_answers(conn), []
     names = sorted({pseudonyms.expert(group.reviewer) for group in groups})
     for group in groups:
-        label = sources.vocabulary.read(group.saved)
+        label = sources.vocabulary.canonical_label(group.saved)
         answer = Outcome("rejected" if group.reason else "settled", label, group.examined, group.reason)
         author = names.index(pseudonyms.expert(group.reviewer))
         rows.append((author, index.setdefault(answer, len(index)), group.role == "blind"))
@@ -94,6 +94,6 @@ def load(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, pseudonyms: P
     order = np.argsort(final_arrays.parse_numbers(group.numbers for group in groups))
     answers = Answers(photo, reviewer, outcome, blind > 0).where(order[photo[order] < snapshot.size])
 
-    matcher = FieldMatcher(snapshot.saids, list(index), fallbacks=fallbacks)
-    ruled = np.array([id for id in report_rows.ruled(conn) if id < snapshot.size], np.int64)
+    matcher = FieldMatcher(snapshot.labels, list(index), fallbacks=fallbacks)
+    ruled = np.array([id for id in report_rows.photos_with_ruling(conn) if id < snapshot.size], np.int64)
     return ReportData(sources, snapshot, list(index), matcher, final, caption, offered, reviewed, answers, names, ruled)

@@ -26,7 +26,7 @@ from reviewer.cli import (
 )
 from reviewer.cli.console import say
 from reviewer.errors import ReviewerError
-from reviewer.garbage_collection import seldom_collected
+from reviewer.garbage_collection import infrequent_gc
 from reviewer.messages import Message
 from reviewer.services.project import ProjectHandle
 
@@ -70,7 +70,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with seldom_collected():
+        with infrequent_gc():
             app(prog_name="reviewer")
     except ReviewerError as error:
         say(Message("common.error", cause=error))

@@ -195,4 +195,4 @@ class Dispatcher:
 
 
 def _jpeg(picture: Picture) -> bytes:
-    return image_io.encoded(export_copy.original(Path(picture.file), picture.sha256), picture.side)[0]
+    return image_io.reencode(export_copy.read_original(Path(picture.file), picture.sha256), picture.side)[0]

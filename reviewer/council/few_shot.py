@@ -8,7 +8,7 @@ from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
 from reviewer.labels import splits, vocabulary
 from reviewer.labels.descriptions import is_class
-from reviewer.labels.diagnosis import diagnosis, in_words
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.modelling import loader
 from reviewer.photos.copies import search
 from reviewer.storage.store import Store
@@ -35,9 +35,9 @@ class Examples:
         if per_class and not self.by_class:
             raise ReviewerError("council.no_confirmed_caption" if captioned else "council.no_confirmed_photo")
         if per_class:
-            search.search(store, progress)
+            search.update_groups(store, progress)
         with store.read() as conn:
-            self._copy_groups = search.groups(conn, photos.last_id(conn) + 1)
+            self._copy_groups = search.group_by_photo(conn, photos.last_id(conn) + 1)
 
     def of(self, class_: Diagnosis, photo: int, picture: Picture) -> list[Example]:
         """Return examples of a class, but never the photo itself or a copy of it, which would give the answer away."""
@@ -50,15 +50,15 @@ def _confirmed(store: Store, most: int, captioned: bool) -> dict[Diagnosis, list
     """Training photos come first, and then the earliest, so that the choice seldom changes."""
     with store.read() as conn:
         names, stored_labels = vocabulary.load(conn), defaultdict(list)
-        for label in label_values.decided(conn):
-            stored_labels[diagnosis(names.read(label))].append(label)
+        for label in label_values.in_settled_labels(conn):
+            stored_labels[diagnosis_of(names.canonical_label(label))].append(label)
     by_class: dict[Diagnosis, list[Example]] = {}
-    for class_ in sorted(filter(is_class, stored_labels), key=in_words):
+    for class_ in sorted(filter(is_class, stored_labels), key=diagnosis_text):
         with store.read() as conn:
             finals = final_labels.get(conn, final_labels.examples(conn, stored_labels[class_], _CANDIDATES))
             ids = [id for id in finals if not captioned or finals[id].caption_state in ("confirmed", "revised")]
-            ranked = sorted(photos.get(conn, ids).values(), key=lambda p: (splits.held_out(p.split or ""), p.id))
-        for item in loader.of_photos(store, [ranked[:most]]):
+            ranked = sorted(photos.get(conn, ids).values(), key=lambda p: (splits.held_out_rank(p.split or ""), p.id))
+        for item in loader.inspected_items(store, [ranked[:most]]):
             if item.sha256 and not item.fault:
                 picture = Picture(str(item.file), item.sha256, EXAMPLE_SIDE)
                 by_class.setdefault(class_, []).append(Example(item.id, picture, finals[item.id].label.caption))

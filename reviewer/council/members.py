@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from reviewer.errors import ReviewerError
 from reviewer.importing.datasets.council_votes import MAX_MEMBERS
-from reviewer.importing.infer_from_name import person_or_source
+from reviewer.importing.infer_from_name import checked_name
 from reviewer.messages import Message
 from reviewer.storage import config
 from reviewer.storage.store import Store
@@ -43,7 +43,7 @@ def configured(store: Store) -> list[Member]:
     members = []
     for name, table in tables.items():
         try:
-            members.append(Member(person_or_source(name, "member"), endpoint := Endpoint(**table)))
+            members.append(Member(checked_name(name, "member"), endpoint := Endpoint(**table)))
         except ValidationError as error:
             # Neither the value nor the error is passed on, since either may hold a key.
             raise ReviewerError("council.wrong_setting", file=file, member=name, cause=_explain(error)) from None

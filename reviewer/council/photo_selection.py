@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewer.council.prompts import Picture
 from reviewer.council.run import RunSettings
 from reviewer.labels import canonical, source_list, splits
-from reviewer.labels.diagnosis import diagnosis, is_stale
+from reviewer.labels.diagnosis import diagnosis_of, is_stale
 from reviewer.messages import Message
 from reviewer.modelling import loader
 from reviewer.photos.roots import Roots
@@ -14,7 +14,7 @@ from reviewer.results import LeftOut
 from reviewer.review import initial_form
 from reviewer.storage.store import Store
 from reviewer_db.queries import final_labels, photos
-from reviewer_db.records import Diagnosis, Final, Label, Photo, Proposal
+from reviewer_db.records import Diagnosis, FinalLabel, Label, Photo, Proposal
 
 _PAGE = 500
 
@@ -25,13 +25,13 @@ class LabelledPhoto(NamedTuple):
     photo: Photo
     proposals: Mapping[int, Proposal]
     start: initial_form.Start
-    final: Final | None
+    final: FinalLabel | None
     label: Label
     """The experts' where they have settled it, empty where they reject or dispute it, and else the reference's."""
 
     @property
     def diagnosis(self) -> Diagnosis:
-        return diagnosis(self.label)
+        return diagnosis_of(self.label)
 
     @property
     def caption_is_stale(self) -> bool:
@@ -47,8 +47,8 @@ Eligible = Callable[[LabelledPhoto], bool]
 def pages(settings: RunSettings, is_eligible: Eligible) -> Iterator[list[tuple[LabelledPhoto, bool]]]:
     """Yield every photo of the project, each with whether it is in this run."""
     with settings.store.read() as conn:
-        ids = photos.in_draw_order(conn)
-        chosen = splits.chosen(settings.options.split, photos.splits_in_use(conn))
+        ids = photos.in_random_order(conn)
+        chosen = splits.resolve_names(settings.options.split, photos.splits_in_use(conn))
     room = settings.options.limit or len(ids)
     for first in range(0, len(ids), _PAGE):
         settings.progress(Message("models.step.reading_photos"), first, len(ids))
@@ -66,7 +66,7 @@ def pictures(
     """Yield every photo whose hash is known. Only those in the run are opened, and `unreadable` gains any that fail."""
     for page in pages(settings, is_eligible):
         to_open = [labelled.photo for labelled, in_run in page if in_run]
-        opened = {item.id: item for item in loader.of_photos(settings.store, [to_open])}
+        opened = {item.id: item for item in loader.inspected_items(settings.store, [to_open])}
         with settings.store.read() as conn:
             roots = Roots(settings.store, conn)
         for labelled, in_run in page:
@@ -80,10 +80,10 @@ def pictures(
 def _with_labels(store: Store, ids: Sequence[int]) -> Iterator[LabelledPhoto]:
     with store.read() as conn:
         sources, by_id, finals = source_list.load(conn), photos.get(conn, ids), final_labels.get(conn, ids)
-        proposals = canonical.proposals(conn, sources, ids)
+        proposals = canonical.load_proposals(conn, sources, ids)
     for id in ids:
-        start = initial_form.from_reference(proposals[id], sources.basis(proposals[id]))
+        start = initial_form.from_reference(proposals[id], sources.shown_for(proposals[id]))
         final, label = finals.get(id), start.label
         if final and final.status != "awaiting review":
-            label = sources.vocabulary.read(final.label) if final.status == "settled" else Label()
+            label = sources.vocabulary.canonical_label(final.label) if final.status == "settled" else Label()
         yield LabelledPhoto(by_id[id], proposals[id], start, final, label)

@@ -29,7 +29,7 @@ class EarlierAttempts:
         self._contents = set()
         with store.read() as conn:
             self._paths = {id: photo.path for batch in photos.batches(conn) for id, photo in batch.items()}
-            for row in (dict(zip(replies.LISTING, cells, strict=True)) for cells in replies.list_all(conn)):
+            for row in (dict(zip(replies.TABLE_COLUMNS, cells, strict=True)) for cells in replies.list_all(conn)):
                 if row["task"] == task and row["at"].replace(tzinfo=UTC) >= since:
                     self.tokens[row["member"]].append((row["input_tokens"], row["output_tokens"]))
                     self._contents.add((row["member"], row["image"], hash_id(row["prompt"]), row["reply"]))

@@ -18,13 +18,13 @@ from reviewer.messages import Message
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import imports, sources
-from reviewer_db.records import Kind, Proposal, Source
+from reviewer_db.records import Proposal, Source, SourceKind
 
 
 @dataclass(frozen=True)
 class SourceSpec:
     name: str
-    kind: Kind
+    kind: SourceKind
     fields: Collection[str]
     origin: Mapping[str, str]
     voters: Sequence[str] = ()
@@ -58,7 +58,7 @@ class Draft:
             sources.add_proposals(conn, source, seq, [new for new in proposals if new.photo not in covered])
 
 
-def source_name(settings: RunSettings, task: str, kind: Kind, default: str) -> str:
+def source_name(settings: RunSettings, task: str, kind: SourceKind, default: str) -> str:
     """Return the name to save under. The default is numbered if a source that this task did not make has it."""
     with settings.store.read() as conn:
         known = sources.list_all(conn)

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reviewer.agreement.estimator import wilson
+from reviewer.agreement.estimator import wilson_interval
 from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.evaluation import held_out_photos, metrics
 from reviewer.evaluation.held_out_photos import HeldOut, proposals_of, runs_of
 from reviewer.evaluation.scores import ChangedPhoto, Comparison, Gain, HeadScore, LabelScores, ModelScore
 from reviewer.labels import provenance, source_list
-from reviewer.labels.diagnosis import diagnosis, in_words
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.labels.source_list import SourceList
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.messages import Message
@@ -26,7 +26,7 @@ from reviewer.snapshot.snapshot import Snapshot
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project
-from reviewer_db.queries.sources import trained as training_photos
+from reviewer_db.queries.sources import training_photos
 from reviewer_db.records import Label, Proposal
 
 
@@ -100,21 +100,21 @@ def _of_model(model: ModelSetup, held_out: HeldOut) -> _Predictions:
         raise ReviewerError("evaluation.bare_backbone", model=checkpoint.title)
     with store.read() as conn:
         wanted = list(photos.get(conn, held_out.truth).values())
-    for batch in model.load()(loader.of_photos(store, batched(wanted, 500))):
+    for batch in model.load()(loader.inspected_items(store, batched(wanted, 500))):
         proposals |= {item.id: item.value for item in batch if not item.fault}
         model.progress(Message("models.step.predicting"), len(proposals), len(wanted))
     if wanted and not proposals:
         raise ReviewerError("evaluation.no_photo_readable", photos=held_out.title)
     hashes = model_metadata.training_hashes(checkpoint)
-    search.search(store, model.progress)
+    search.update_groups(store, model.progress)
     with store.read() as conn:
         trained = [id for batch in photos.batches(conn) for id, photo in batch.items() if photo.sha256 in hashes]
-        seen = _with_copies(trained, search.groups(conn, photos.last_id(conn) + 1))
+        seen = _with_copies(trained, search.group_by_photo(conn, photos.last_id(conn) + 1))
     return _Predictions(checkpoint.title, proposals, seen, model_metadata.export_of(checkpoint))
 
 
 def _with_copies(ids: list[int], copy_groups: Any) -> set[int]:
-    return set(np.flatnonzero(search.spread(copy_groups, ids)).tolist())
+    return set(np.flatnonzero(search.with_copies(copy_groups, ids)).tolist())
 
 
 def _outcomes(
@@ -132,7 +132,7 @@ def _score(side: _Predictions, truth: Mapping[int, Label], vocabulary: Vocabular
     merged, as_spelled, heads = _outcomes(side, truth, vocabulary), _outcomes(side, truth, vocabulary, False), {}
     for head in metrics.SCORED_HEADS:
         n, (right, accuracy, macro_f1) = len(merged[head]), metrics.accuracy(list(merged[head].values()))
-        low, high = wilson(right / n, n) if n else (None, None)
+        low, high = wilson_interval(right / n, n) if n else (None, None)
         unmerged = metrics.accuracy(list(as_spelled[head].values()))
         heads[head] = HeadScore(n, right, accuracy, macro_f1, low, high, unmerged)
     return ModelScore(side.title, side.export is not None, side.export or None, heads)
@@ -148,7 +148,7 @@ def _compare(
         rows = []
         for photo in photos.get(conn, sorted(ids)).values():
             labels = (truth[photo.id], *(side.proposals[photo.id].label for side in sides))
-            names = (in_words(diagnosis(vocabulary.read(label))) for label in labels)
+            names = (diagnosis_text(diagnosis_of(vocabulary.canonical_label(label))) for label in labels)
             rows.append(ChangedPhoto(photo.id, photo.path, *(n or Message("evaluation.no_diagnosis") for n in names)))
         return rows
 

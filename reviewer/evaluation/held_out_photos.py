@@ -7,7 +7,7 @@ from reviewer.agreement import report_data
 from reviewer.agreement.audit import Audit
 from reviewer.errors import ReviewerError
 from reviewer.labels import canonical, source_list, splits
-from reviewer.labels.diagnosis import only
+from reviewer.labels.diagnosis import only_fields
 from reviewer.labels.source_list import SourceList
 from reviewer.messages import Message, Text
 from reviewer.snapshot.snapshot import Snapshot
@@ -32,9 +32,9 @@ def choose(conn: Connection, snapshot: Snapshot, split: Sequence[str], audit: bo
     """By default, return the test split if it is fully reviewed, and else the audit."""
     if audit and (split or against):
         raise ReviewerError("evaluation.audit_takes_no_split")
-    in_use, broken = photos.splits_in_use(conn), set(photos.broken(conn))
-    chosen = splits.chosen(split, in_use) or [name for name in in_use if splits.usual(name) == "test"]
-    title = Message("evaluation.splits", count=len(chosen), names=sorted(chosen, key=splits.held_out))
+    in_use, broken = photos.splits_in_use(conn), set(photos.withheld(conn))
+    chosen = splits.resolve_names(split, in_use) or [name for name in in_use if splits.standard_name(name) == "test"]
+    title = Message("evaluation.splits", count=len(chosen), names=sorted(chosen, key=splits.held_out_rank))
     sound = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.id not in broken)
     ids = [photo.id for photo in sound if photo.split in chosen or (against and not chosen)]
     if against:
@@ -43,7 +43,9 @@ def choose(conn: Connection, snapshot: Snapshot, split: Sequence[str], audit: bo
         return HeldOut(title if chosen else Message("evaluation.whole_project"), against, truth, len(ids) - len(truth))
     decided = [final for final in final_labels.get(conn, ids).values() if final.status in ("settled", "rejected")]
     if ids and len(decided) == len(ids) and not audit:
-        truth = {final.photo: only(final.label, final.examined) for final in decided if final.status == "settled"}
+        truth = {
+            final.photo: only_fields(final.label, final.examined) for final in decided if final.status == "settled"
+        }
         return HeldOut(title, _EXPERTS, truth, len(ids) - len(truth))
     if not split and (audited := _audited(conn, snapshot)).truth:
         return audited
@@ -60,17 +62,17 @@ def runs_of(sources: SourceList, source: Source) -> list[int]:
 def proposals_of(conn: Connection, sources: SourceList, source: Source, ids: Sequence[int]) -> dict[int, Proposal]:
     """Return a source's proposals as they are stored, but with a council's votes counted."""
     latest = {id: by_run[max(by_run)] for id, by_run in proposals_for(conn, ids, runs_of(sources, source)).items()}
-    return {id: canonical.proposal(sources, stored) if stored.votes else stored for id, stored in latest.items()}
+    return {id: canonical.read_proposal(sources, stored) if stored.votes else stored for id, stored in latest.items()}
 
 
 def _audited(conn: Connection, snapshot: Snapshot) -> HeldOut:
     """The first blind answer counts where there is one, as on the Agreement page."""
     evidence = report_data.load(conn, snapshot, fallbacks=True)
-    ids = Audit(evidence, queue.skipped_by_any(conn), photos.broken(conn)).photos.tolist()
+    ids = Audit(evidence, queue.skipped_by_any(conn), photos.withheld(conn)).photos.tolist()
     settled = (final for final in final_labels.get(conn, ids).values() if final.status == "settled")
-    truth = {final.photo: only(final.label, final.examined) for final in settled}
+    truth = {final.photo: only_fields(final.label, final.examined) for final in settled}
     for id, standing in decisions.standing_on(conn, ids).items():
         if blind := min((d for d in standing if d.role == "blind"), key=lambda decision: decision.seq, default=None):
             truth.pop(id, None)
-            truth |= {} if blind.reason else {id: only(blind.saved, blind.examined)}
+            truth |= {} if blind.reason else {id: only_fields(blind.saved, blind.examined)}
     return HeldOut(Message("evaluation.random_checks"), _EXPERTS, truth, len(ids) - len(truth))

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.agreement.estimator import wilson
+from reviewer.agreement.estimator import wilson_interval
 from reviewer.evaluation.scores import Accuracy
 from reviewer.labels import provenance
-from reviewer.labels.diagnosis import diagnosis, is_definite, is_named
+from reviewer.labels.diagnosis import diagnosis_of, is_definite, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis, Label, Proposal
@@ -27,9 +27,9 @@ def outcomes(truth: Label, proposal: Proposal, vocabulary: Vocabulary, *, merged
     """Return a photo's outcome for each head whose right answer is known. A head's own answer counts, if it is kept."""
     right, predicted = (_by_head(label, vocabulary, merged=merged) for label in (truth, proposal.label))
     for head in ("category", "disease", "pest"):
-        if answer := (proposal.raw or {}).get(provenance.HEAD.format(head)):
+        if answer := (proposal.raw or {}).get(provenance.HEAD_OUTPUT.format(head)):
             is_name = merged and head != "category"
-            predicted[head] = vocabulary.name("problem", answer, proposal.label.crop) if is_name else answer
+            predicted[head] = vocabulary.canonical_name("problem", answer, proposal.label.crop) if is_name else answer
     if right["crop"] is None and isinstance(whole := predicted["diagnosis"], Diagnosis):
         predicted["diagnosis"] = whole._replace(crop=None)  # a dataset of one crop may never name it
     return {head: Outcome(right[head], predicted[head]) for head in SCORED_HEADS if right[head]}
@@ -47,7 +47,7 @@ def paired_interval(both: int, better: int, worse: int, neither: int) -> tuple[f
     """Return a 95% interval for the gain, by method 10 of Newcombe (1998), Statistics in Medicine 17, 2635–2650."""
     n = both + better + worse + neither
     new, old = (both + better) / n, (both + worse) / n
-    (new_low, new_high), (old_low, old_high) = wilson(new, n), wilson(old, n)
+    (new_low, new_high), (old_low, old_high) = wilson_interval(new, n), wilson_interval(old, n)
     determinant = both * neither - better * worse
     margins = (both + better) * (worse + neither) * (both + worse) * (better + neither)
     phi = (max(determinant - n / 2, 0) if determinant > 0 else determinant) / math.sqrt(margins) if margins else 0
@@ -59,9 +59,9 @@ def paired_interval(both: int, better: int, worse: int, neither: int) -> tuple[f
 
 
 def _by_head(stored: Label, vocabulary: Vocabulary, *, merged: bool) -> dict[str, object]:
-    canonical = vocabulary.read(stored)
+    canonical = vocabulary.canonical_label(stored)
     label = canonical if merged else stored
-    (crop, problem), disease, pest = diagnosis(label), label.disease, label.pest
+    (crop, problem), disease, pest = diagnosis_of(label), label.disease, label.pest
     if vocabulary.is_pest(Diagnosis(canonical.crop, canonical.disease)):
         disease, pest = None, disease
     if problem == HEALTHY:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewer.agreement.estimator import ENOUGH
+from reviewer.agreement.estimator import MIN_PHOTOS
 from reviewer.evaluation.scores import AnswerScores, Gain, LabelScores
 from reviewer.evaluation.vqa.leafbench import TASKS
 from reviewer.messages import Message, Text, lines
@@ -35,7 +35,7 @@ def basis(scores: LabelScores) -> Iterator[Message]:
     yield Message("evaluation.scored_on", count=scores.photos, photos=scores.on, against=scores.against)
     if reasons := [Message(f"evaluation.reason.{key}", count=count) for key, count in scores.left_out.items() if count]:
         yield Message("evaluation.left_out", reasons=reversed(reasons))
-    if scores.photos < ENOUGH:
+    if scores.photos < MIN_PHOTOS:
         yield Message("evaluation.too_few")
     if unknown := [model.name for model in scores.models if not model.training_known]:
         yield Message("evaluation.training_unknown", models=unknown)

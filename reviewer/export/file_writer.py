@@ -48,7 +48,7 @@ class FileWriter(ExitStack):
             self._tables[name] = csv_writer(self.text(name), columns)
         self._tables[name](rows)
 
-    def read_photo(self, item: Item) -> export_copy.Shared:
+    def read_photo(self, item: Item) -> export_copy.ExportedPhoto:
         """Return the photo as it may be given out. It was checked a moment ago, so any fault stops the export."""
         file = self._roots[item.root] / item.image
         try:

@@ -9,7 +9,7 @@ from reviewer.export.licences import Licence
 from reviewer.export.options import ExportOptions
 from reviewer.export.rows import Part
 from reviewer.labels import splits
-from reviewer.labels.diagnosis import alphabetical, diagnosis, in_words, is_definite
+from reviewer.labels.diagnosis import alphabetical_key, diagnosis_of, diagnosis_text, is_definite
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.messages import Message, Text
 from reviewer.messages.message import NAMED
@@ -64,7 +64,7 @@ class Manifest:
 
     @property
     def thin_classes(self) -> list[str]:
-        return [in_words(Diagnosis(count.crop, count.problem)) for count in self.classes if count.thin]
+        return [diagnosis_text(Diagnosis(count.crop, count.problem)) for count in self.classes if count.thin]
 
     def contents(self) -> Message:
         if not self.photos:
@@ -99,7 +99,7 @@ class Counts:
             if len(images := self._first_by_cause[entry.cause]) < NAMED:
                 images.append(entry.image)
         for item in part.items:
-            class_ = diagnosis(item.label)
+            class_ = diagnosis_of(item.label)
             self._classes[class_][item.split] += 1
             self.settled += item.status == "settled"
             self.corrected += item.replaced_diagnosis is not None
@@ -110,10 +110,10 @@ class Counts:
 
     def by_class(self, *, for_training: bool) -> Iterator[ClassCount]:
         """What is no definite class, such as "a fungus", is never called thin."""
-        for_training &= "train" in map(splits.usual, self.splits)
-        for class_ in sorted(self._classes, key=alphabetical):
+        for_training &= "train" in map(splits.standard_name, self.splits)
+        for class_ in sorted(self._classes, key=alphabetical_key):
             photos = dict(self._classes[class_])
-            training = sum(count for split, count in photos.items() if splits.usual(split) == "train")
+            training = sum(count for split, count in photos.items() if splits.standard_name(split) == "train")
             is_thin = for_training and training < THIN and is_definite(class_.problem) and class_.crop != CANNOT_TELL
             yield ClassCount(class_.crop, class_.problem, photos, is_thin)
 

@@ -90,7 +90,9 @@ class OutputFolder:
             if old and not any(formats.named(options.format).holds_photos for options in (old.options, new)):
                 return  # a table keeps the rows of photos that are missing
             file = Roots(self._store, conn).file
-            lost = [photo.path for photo in _photos_in(conn, old) if scan.fault(photo, file(photo), photo.sha256)]
+            lost = [
+                photo.path for photo in _photos_in(conn, old) if scan.file_mismatch(photo, file(photo), photo.sha256)
+            ]
         if lost:
             named = first_few(lost, len(lost))
             raise ReviewerError("export.would_lose_photos", folder=self.folder, count=len(lost), photos=named)

@@ -16,7 +16,7 @@ from reviewer.export.options import ExportOptions
 from reviewer.export.output_folder import OutputFolder, Target
 from reviewer.export.plan import Plan, planned
 from reviewer.export.rows import Item, Omitted
-from reviewer.garbage_collection import seldom_collected
+from reviewer.garbage_collection import infrequent_gc
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message, Text, lines
 from reviewer.photos import scan
@@ -52,7 +52,7 @@ class Preview:
     first_left_out: Sequence[Omitted]
 
 
-@seldom_collected()
+@infrequent_gc()
 def preview(store: Store, options: ExportOptions, progress: Progress, *, redraw: bool) -> Preview:
     with planned(store, options, progress, redraw=redraw) as plan:
         manifest = plan.manifest
@@ -63,7 +63,7 @@ def preview(store: Store, options: ExportOptions, progress: Progress, *, redraw:
     return Preview(manifest, list(remarks), first)
 
 
-@seldom_collected()
+@infrequent_gc()
 def export(
     store: Store, target: Target, options: ExportOptions, progress: Progress, *, redraw: bool, dry_run: bool
 ) -> Exported:
@@ -80,7 +80,7 @@ def export(
     return _result(key, output.folder, manifest, number, warning, plan.remarks)
 
 
-@seldom_collected()
+@infrequent_gc()
 def remake(store: Store, which: int | str, target: Target, progress: Progress) -> Exported:
     output = OutputFolder(store, target)
     with store.read() as conn:
@@ -148,7 +148,7 @@ def _require_originals(store: Store, conn: Connection, export: history.PastExpor
         by_id = photos.get(conn, [item.photo for item in part.items])
         for item in part.items:
             file = roots.file(by_id[item.photo])
-            if fault := scan.fault(by_id[item.photo], file, item.sha256):
+            if fault := scan.file_mismatch(by_id[item.photo], file, item.sha256):
                 faults.append(Message(f"export.original.{fault}", file=file))
         done += len(part.items)
         progress(Message("photos.checking"), done, None)

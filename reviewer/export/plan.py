@@ -25,7 +25,7 @@ from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.distractors import Confusions
 from reviewer.jobs.progress import Progress
 from reviewer.labels import splits
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
 from reviewer.photos import export_copy, scan
 from reviewer.photos.copies import search
@@ -60,8 +60,8 @@ def planned(store: Store, asked: ExportOptions, progress: Progress, *, redraw: b
         earlier = history.load(conn)
     options, base = history.complete_options(asked, earlier)
     alike = history.in_format(earlier, options.format)
-    scan.check(store, scan.UNSOUND, progress)
-    search.search(store, progress)
+    scan.check(store, scan.NOT_OK, progress)
+    search.update_groups(store, progress)
     with Spool[bytes](store.scratch) as parts:
         with store.read() as conn:
             planner = _Planner(store, conn, options, base, progress)
@@ -119,7 +119,7 @@ class _Planner:
             self._splitter.add(batch.values(), part.items)
             for item in part.items:
                 if item.replaced_diagnosis:
-                    self._confusions.add(diagnosis(item.label), item.replaced_diagnosis)
+                    self._confusions.add(diagnosis_of(item.label), item.replaced_diagnosis)
             yield list(batch), part
             self._progress(Message("export.reading_labels"), max(batch), self._last_id)
 
@@ -139,7 +139,7 @@ class _Planner:
         return Part(items, sorted(left_out), [entry for entry in part.missing if entry.photo in written], removed)
 
     def _exclusion(self, item: Item) -> str | None:
-        if self._options.settled_test and item.status != "settled" and splits.usual(item.split) == "test":
+        if self._options.settled_test and item.status != "settled" and splits.standard_name(item.split) == "test":
             return "unsettled in test: no expert has settled it"
         if self._options.captions_only and not item.label.caption:
             return f"without a usable caption: its state is {item.caption_state}"
@@ -156,7 +156,7 @@ class _Planner:
             options=self._options,
             simulated=project.is_simulated(conn),
             photos=counts.splits.total(),
-            splits={split: counts.splits[split] for split in sorted(counts.splits, key=splits.held_out)},
+            splits={split: counts.splits[split] for split in sorted(counts.splits, key=splits.held_out_rank)},
             classes=list(counts.by_class(for_training=self._format.trains and self._options.include != "changed")),
             settled=counts.settled,
             corrected=counts.corrected,
@@ -165,5 +165,5 @@ class _Planner:
                 licence.with_pseudonyms(self._selector.pseudonyms) for licence in licences.of_project(self._store, conn)
             ],
             notes=list(map(file_text, notes)),
-            facts={**facts, "photo_rules": export_copy.RULES} if self._format.holds_photos else facts,
+            facts={**facts, "photo_rules": export_copy.RULES_VERSION} if self._format.holds_photos else facts,
         )

@@ -9,7 +9,7 @@ from reviewer.export.manifest import file_text
 from reviewer.export.options import ExportOptions
 from reviewer.export.rows import LABEL_COLUMNS, Item, Omitted, Part, Turn
 from reviewer.labels import canonical, mentions, source_list
-from reviewer.labels.diagnosis import contradicts, diagnosis, is_stale, main_problem
+from reviewer.labels.diagnosis import contradicts, diagnosis_of, is_stale, main_problem
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.messages import Message
 from reviewer.photos import scan
@@ -18,7 +18,7 @@ from reviewer.review import initial_form, pseudonyms, questions
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import export_inputs
-from reviewer_db.records import Act, Diagnosis, Exchange, Final, Label, Photo, Proposal
+from reviewer_db.records import Diagnosis, Exchange, FinalLabel, Label, LabelEdit, Photo, Proposal
 
 _Conversations = Sequence[Sequence[questions.Question]]
 _CAPTION = LABEL_COLUMNS.index("caption")
@@ -29,7 +29,7 @@ class _Outcome(NamedTuple):
 
     exclusion: str | None
     """The reason why the photo stays out, if it does."""
-    final: Final
+    final: FinalLabel
     label: Label
     fallback: bool
     sources: tuple[str | None, ...]
@@ -44,7 +44,7 @@ class Selector:
     def __init__(self, store: Store, conn: Connection, options: ExportOptions, *, needs_files: bool) -> None:
         self._store, self._conn, self._options, self._needs_files = store, conn, options, needs_files
         self.pseudonyms = pseudonyms.load(conn, name_experts=options.name_experts)
-        self.sources, self.roots = self.pseudonyms.lineup(source_list.load(conn)), Roots(store, conn)
+        self.sources, self.roots = self.pseudonyms.rename_sources(source_list.load(conn)), Roots(store, conn)
         self.roots.names = self.pseudonyms.folder_names(self.roots.names)
         self._source_by_id = {source.id: source for source in self.sources.sources}
         self._mentions = mentions.load(conn)
@@ -60,7 +60,7 @@ class Selector:
         self.unusable += [id for id, photo in batch.items() if photo.condition == "broken"]
         admitted = {
             id: (outcome, captions)
-            for id, (inputs, captions) in export_inputs.of(self._conn, batch, self._source_by_id).items()
+            for id, (inputs, captions) in export_inputs.keys_for(self._conn, batch, self._source_by_id).items()
             if (outcome := self._outcome(inputs)).final.status != "awaiting review" or self._options.unreviewed
         }
         faults, conversations = self._file_faults([batch[id] for id in admitted]), self._conversations(admitted)
@@ -79,10 +79,10 @@ class Selector:
                     missing.append(items[-1].omitted(fault))
         return Part(items, left_out, missing, [])
 
-    def _derive_outcome(self, inputs: export_inputs.Grounds) -> _Outcome:
-        stored, read = export_inputs.read(self._conn, inputs), self.sources.vocabulary.read
-        proposals = canonical.of_photo(self.sources, stored.proposals)
-        basis = self.sources.basis(proposals)
+    def _derive_outcome(self, inputs: export_inputs.InputsKey) -> _Outcome:
+        stored, read = export_inputs.decode(self._conn, inputs), self.sources.vocabulary.canonical_label
+        proposals = canonical.read_proposals(self.sources, stored.proposals)
+        basis = self.sources.shown_for(proposals)
         form = initial_form.from_reference(proposals, basis)
         final = stored.final or _unreviewed(form)
         unchecked = proposals.get(basis.reference or 0) if final.status == "awaiting review" else None
@@ -91,11 +91,11 @@ class Selector:
             act._replace(
                 reviewer=self.pseudonyms.expert(act.reviewer), started=read(act.started), saved=read(act.saved)
             )
-            for act in stored.acts
+            for act in stored.edits
         ]
         order = (*(act.reference for act in acts), basis.reference, basis.captions, *proposals)
         proposed = {self._source_by_id[id].versioned: proposals[id].label for id in order if id and id in proposals}
-        class_, started = diagnosis(label), (diagnosis(act.started) for act in acts if act.role != "caption")
+        class_, started = diagnosis_of(label), (diagnosis_of(act.started) for act in acts if act.role != "caption")
         rewritten = (act.started.caption for act in acts[::-1] if label.caption and act.saved.caption == label.caption)
         return _Outcome(
             exclusion=_exclusion(final, unchecked, fallbacks=self._options.fallbacks),
@@ -103,7 +103,7 @@ class Selector:
             label=label,
             fallback=bool(unchecked and unchecked.fallback),
             sources=tuple(_origin(field, label, acts, proposed) for field in LABEL_COLUMNS),
-            reference_diagnosis=diagnosis(form.label),
+            reference_diagnosis=diagnosis_of(form.label),
             replaced_diagnosis=next((old for old in started if old.problem and contradicts(old, class_)), None),
             replaced_caption=next((old for old in rewritten if old and old != label.caption), None),
         )
@@ -160,7 +160,7 @@ class Selector:
 
     def _state(self, question: questions.Question, now: Exchange, outcome: _Outcome) -> str:
         """An answer that records no diagnosis was written for the one that the photo came with."""
-        if (state := question.state(class_ := diagnosis(outcome.label))) != "unconfirmed":
+        if (state := question.state(class_ := diagnosis_of(outcome.label))) != "unconfirmed":
             return state
         if not now.written_for.problem and contradicts(outcome.reference_diagnosis, class_):
             return "stale"
@@ -174,7 +174,7 @@ class Selector:
         """A file is read only where its size or time is not what it was when it was hashed."""
         files = self.roots.files(batch)
         sound = (photo for photo in batch if photo.condition == "ok")
-        touched = [photo for photo in sound if not scan.is_as_it_was(photo, files[photo.id])]
+        touched = [photo for photo in sound if not scan.is_untouched(photo, files[photo.id])]
         inspections = scan.inspect_all(self._store, self.roots, touched) if touched else {}
         faults = {}
         for photo in batch:
@@ -189,14 +189,14 @@ class Selector:
         return faults
 
 
-def _unreviewed(form: initial_form.Start) -> Final:
+def _unreviewed(form: initial_form.Start) -> FinalLabel:
     if not form.label.caption:
-        return Final(0, "awaiting review", form.label)
+        return FinalLabel(0, "awaiting review", form.label)
     stale = is_stale(form.label, form.caption_for)
-    return Final(0, "awaiting review", form.label, caption_state="stale" if stale else "unconfirmed")
+    return FinalLabel(0, "awaiting review", form.label, caption_state="stale" if stale else "unconfirmed")
 
 
-def _exclusion(final: Final, unchecked: Proposal | None, *, fallbacks: bool) -> str | None:
+def _exclusion(final: FinalLabel, unchecked: Proposal | None, *, fallbacks: bool) -> str | None:
     if final.status == "rejected":
         return f"rejected: {final.reason}"
     if final.status == "disputed":
@@ -209,7 +209,7 @@ def _exclusion(final: Final, unchecked: Proposal | None, *, fallbacks: bool) -> 
     return None if is_labelled else "unlabelled: neither the reference nor an expert gives a label"
 
 
-def _origin(field: str, label: Label, acts: Sequence[Act], proposed: Mapping[str, Label]) -> str | None:
+def _origin(field: str, label: Label, acts: Sequence[LabelEdit], proposed: Mapping[str, Label]) -> str | None:
     """Say who or what gave a field. `proposed` is by source, and begins with the one that the review started from."""
     if not (value := getattr(label, field)):
         return None
@@ -224,5 +224,5 @@ def _origin(field: str, label: Label, acts: Sequence[Act], proposed: Mapping[str
     return f"{maker}, confirmed by {_experts(confirming)}" if confirming else maker
 
 
-def _experts(acts: Iterable[Act]) -> str:
+def _experts(acts: Iterable[LabelEdit]) -> str:
     return " and ".join(dict.fromkeys(act.reviewer for act in acts))

@@ -14,10 +14,10 @@ from reviewer.export.manifest import counted
 from reviewer.export.options import ExportOptions
 from reviewer.export.rows import Item
 from reviewer.labels import normalize, splits
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
 from reviewer.photos.copies import search
-from reviewer.photos.copies.lsh import join
+from reviewer.photos.copies.lsh import merge_groups
 from reviewer.snapshot.snapshot import Array
 from reviewer_db import Connection
 from reviewer_db.queries import photos
@@ -49,17 +49,21 @@ class SplitArrays:
         split[copied] = split[self._most_held_out_copy((split > 0) & self.is_usable)[copied]]
         unit = np.arange(len(split))  # the same for photos that must stay together
         for first in (self.copy_of, self.group):
-            join(unit, np.flatnonzero(first), first[first > 0])
+            merge_groups(unit, np.flatnonzero(first), first[first > 0])
         rest = np.flatnonzero(wanted & (split == 0))
         known = np.flatnonzero((split > 0) & np.isin(unit, unit[rest]))
         counts = Counter(zip(unit[known].tolist(), split[known].tolist(), strict=True))
         commonest = np.zeros_like(split)
-        for unit_id, index in sorted(counts, key=lambda pair: (counts[pair], splits.held_out(self.names[pair[1]]))):
+        for unit_id, index in sorted(
+            counts, key=lambda pair: (counts[pair], splits.held_out_rank(self.names[pair[1]]))
+        ):
             commonest[unit_id] = index
         split[rest] = commonest[unit[rest]]
         self.is_drawn |= wanted
         # Where the project says "valid", so do new splits.
-        spellings = {splits.usual(self.names[index]): self.names[index] for index in np.unique(split[~self.is_drawn])}
+        spellings = {
+            splits.standard_name(self.names[index]): self.names[index] for index in np.unique(split[~self.is_drawn])
+        }
         for index, name in enumerate(DRAWN, 1):
             self.names[index] = name if np.any(split == index) else spellings.get(name, name)
         self._stratify(unit, np.flatnonzero(wanted & (split == 0)), shares)
@@ -79,8 +83,8 @@ class SplitArrays:
 
     def _ranks(self) -> Array:
         """Return how held out each photo's split is. Two names of one split, such as "valid" and "dev", are equal."""
-        order = sorted(set(map(splits.held_out, self.names[1:])))
-        return np.array([0, *(1 + order.index(splits.held_out(name)) for name in self.names[1:])])[self.split]
+        order = sorted(set(map(splits.held_out_rank, self.names[1:])))
+        return np.array([0, *(1 + order.index(splits.held_out_rank(name)) for name in self.names[1:])])[self.split]
 
     def _stratify(self, unit: Array, ids: Array, shares: Sequence[float]) -> None:
         """Put each unit whole in the split that its classes lack most, the large first and single photos last.
@@ -92,7 +96,7 @@ class SplitArrays:
         shortfall_by_class: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(DRAWN))
         for (class_id, index), count in counts.items():
             for at, share in enumerate(shares):
-                is_there = splits.usual(self.names[index]) == DRAWN[at]
+                is_there = splits.standard_name(self.names[index]) == DRAWN[at]
                 shortfall_by_class[class_id][at] += count * (share / 100 - is_there)
         sizes = np.bincount(unit[ids], minlength=len(unit))[unit[ids]]
         unit_key, class_key = (_group_maximum(self.random_key[ids], by[ids]) for by in (unit, self.class_id))
@@ -118,8 +122,8 @@ class Splitter:
 
     def __init__(self, conn: Connection, options: ExportOptions, size: int) -> None:
         self._conn, self._options = conn, options
-        self._arrays = SplitArrays(search.groups(conn, size))
-        self._arrays.is_drawn[list(photos.drawn(conn))] = True
+        self._arrays = SplitArrays(search.group_by_photo(conn, size))
+        self._arrays.is_drawn[list(photos.with_drawn_split(conn))] = True
         self._leaks, self._kept = np.zeros(size, np.int32), 0
         self._class_ids: dict[Diagnosis, int] = defaultdict(lambda: len(self._class_ids) + 1)
         self._columns: dict[str, None] = {}
@@ -140,7 +144,7 @@ class Splitter:
                 if _column_key(column) == _column_key(options.group) and (group := normalize.name(value)):
                     arrays.group[photo.id] = self._groups.setdefault(group, photo.id)
         arrays.names = list(indices)
-        class_ids = [self._class_ids[diagnosis(item.label)] for item in selected]
+        class_ids = [self._class_ids[diagnosis_of(item.label)] for item in selected]
         arrays.class_id[[item.photo for item in selected]] = class_ids
 
     def draw(self, unusable: Sequence[int], *, redraw: bool) -> None:
@@ -157,7 +161,7 @@ class Splitter:
         self._leaks = arrays.leaks()
         moved = np.flatnonzero(arrays.split != before)
         names = np.array(arrays.names, object)[arrays.split[moved]]
-        self.drawn = {name: moved[names == name] for name in sorted(set(names), key=splits.held_out)}
+        self.drawn = {name: moved[names == name] for name in sorted(set(names), key=splits.held_out_rank)}
 
     def assign(self, items: Sequence[Item]) -> Iterator[tuple[Item, str | None]]:
         """Yield each item with its split and its group of copies, and the reason if a copy keeps it out."""
@@ -173,7 +177,7 @@ class Splitter:
 
     def remarks(self) -> Iterator[Message]:
         options, arrays = self._options, self._arrays
-        filled = {splits.usual(arrays.names[index]) for index in np.unique(arrays.split[arrays.class_id > 0])}
+        filled = {splits.standard_name(arrays.names[index]) for index in np.unique(arrays.split[arrays.class_id > 0])}
         empty = [name for name, share in zip(DRAWN, options.shares, strict=True) if share and name not in filled]
         if self.drawn:
             key = "export.splits.drawn_by_group" if options.group else "export.splits.drawn"
@@ -200,4 +204,4 @@ def _group_maximum(values: Array, groups: Array) -> Array:
 
 @cache
 def _column_key(heading: str) -> str:
-    return normalize.key(normalize.words(heading))
+    return normalize.comparison_key(normalize.normalized_text(heading))

@@ -12,18 +12,25 @@ from typing import NamedTuple
 
 from reviewer.importing.columns.row_parser import Row
 from reviewer.importing.inputs import PhotoInput
-from reviewer.importing.photo_lookup import Finder
-from reviewer.importing.photo_paths import Locator, imported_paths
+from reviewer.importing.photo_lookup import PhotoFinder
+from reviewer.importing.photo_paths import PhotoLocator, imported_paths
 from reviewer.importing.records import RowError, printable
 from reviewer.importing.summary import Outcome, imported
 from reviewer.importing.validate import IMPORTING, ValidatedRows
 from reviewer.jobs.progress import Progress
 from reviewer.labels import canonical, normalize, source_list
-from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, examined_diagnosis, given, is_named, overlay
+from reviewer.labels.diagnosis import (
+    DIAGNOSIS_FIELDS,
+    diagnosis_of,
+    examined_diagnosis,
+    given_fields,
+    is_named,
+    overlay,
+)
 from reviewer.labels.reasons import NOT_STATED, REJECT_REASONS
 from reviewer.labels.source_list import SourceList
 from reviewer.messages import Message
-from reviewer.photos.roots import Roots, prefix
+from reviewer.photos.roots import Roots, path_prefix
 from reviewer.review import initial_form
 from reviewer.review.derived_tables import settle
 from reviewer.spool import Spool
@@ -58,7 +65,7 @@ def import_rows(store: Store, table: PhotoInput, only_under_root: bool, dry_run:
     with store.read() as conn:
         roots = Roots(store, conn)
     folders = [table.root] if only_under_root else {table.root, *roots.folders.values()}
-    start = prefix(table.root) if only_under_root else ""
+    start = path_prefix(table.root) if only_under_root else ""
 
     def known_paths() -> Iterator[str]:
         return (path for path in imported_paths(Destination.of(store)) if path.startswith(start))
@@ -69,8 +76,8 @@ def import_rows(store: Store, table: PhotoInput, only_under_root: bool, dry_run:
     with ExitStack() as stack:
         rows = ValidatedRows(table.files[0], stack.enter_context(Spool()))
         rows.read(table.parser.parse(table.records()), subject, subject, progress)
-        finder = Finder(Locator(table.root), known_paths, on_disk=False)
-        sheet = _Sheet(rows, table.name, roots, list(map(Locator, folders)), finder)
+        finder = PhotoFinder(PhotoLocator(table.root), known_paths, on_disk=False)
+        sheet = _Sheet(rows, table.name, roots, list(map(PhotoLocator, folders)), finder)
         # In the table's own order, each decision among millions of photos would touch database pages of its own.
         blocks: dict[int, Spool[_Matched]] = defaultdict(lambda: stack.enter_context(Spool()))
         for batch in rows.batches(progress, Message("importing.step.finding_photos")):
@@ -82,7 +89,7 @@ def import_rows(store: Store, table: PhotoInput, only_under_root: bool, dry_run:
             with store.write() as conn:
                 sheet.add(conn, chunk)
             progress(IMPORTING, done := done + len(chunk), total)
-            store.give_way()
+            store.pause_for_other_writers()
     if not sheet.usable_rows:
         return Outcome(left_out=rows.left_out)
     with store.write() as conn:
@@ -95,8 +102,8 @@ class _Sheet:
     rows: ValidatedRows
     default_reviewer: str
     roots: Roots
-    locators: Sequence[Locator]
-    finder: Finder
+    locators: Sequence[PhotoLocator]
+    finder: PhotoFinder
     usable_rows: int = 0
     without_reason: int = 0
     without_diagnosis: int = 0
@@ -126,18 +133,18 @@ class _Sheet:
     def add(self, conn: Connection, rows: Sequence[_Matched]) -> None:
         ids, sources = {photo for photo, _, _ in rows}, source_list.load(conn)
         vocabulary, new = sources.vocabulary, []
-        stored, live = proposals_for(conn, ids, sources.ids), decisions.live_on(conn, ids)
+        stored, live = proposals_for(conn, ids, sources.ids), decisions.not_undone_on(conn, ids)
         for photo, row, answer in rows:
             own = [d for d in live[photo] if (d.reviewer.casefold(), d.role) == (answer.reviewer.casefold(), "answer")]
             if not _is_repeat(answer.origin, own):
-                earlier = canonical.decision(vocabulary, own[-1]) if own else None
+                earlier = canonical.read_decision(vocabulary, own[-1]) if own else None
                 if earlier and earlier.reason and not set(answer.origin.fields) & set(DIAGNOSIS_FIELDS):
                     self.rows.leave_out(row, Message("importing.row.already_rejected"))
                     continue
-                proposals = canonical.of_photo(sources, stored[photo])
+                proposals = canonical.read_proposals(sources, stored[photo])
                 decision = _decision(answer, photo, proposals, sources, earlier, "disease" in self.rows.fields)
                 spellings = [answer.label, *(d.saved for d in own[-1:])]
-                new.append(decision := canonical.to_store(vocabulary, decision, stored[photo], spellings))
+                new.append(decision := canonical.in_stored_spelling(vocabulary, decision, stored[photo], spellings))
                 live[photo].append(decision)
                 self._count(decision)
             self.usable_rows += 1
@@ -177,15 +184,19 @@ def _read_answer(row: Row, file: Path, default_reviewer: str) -> _Answer:
     if normalize.name(verdict) not in _VERDICTS:
         raise RowError("importing.row.bad_verdict", verdict=verdict)
     if normalize.name(verdict) in _REJECT:
-        matches = (known for known in REJECT_REASONS if f"{known} ".startswith(f"{normalize.words(explanation)} "))
+        matches = (
+            known for known in REJECT_REASONS if f"{known} ".startswith(f"{normalize.normalized_text(explanation)} ")
+        )
         reason = next(matches, NOT_STATED)
     elif not any(row.label):
         raise RowError("importing.row.no_label")
     # A reason that is none of the listed ones is kept in the note, since it is still the expert's words.
     notes = (explanation if reason in (None, NOT_STATED) else None, row.metadata.get("note"))
     label, note = Label() if reason else row.label, "\n".join(filter(None, notes)) or None
-    digest = f"{hash_text(repr((given(label), reason, note))):x}"
-    origin = SheetRow(printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(given(label)), digest)
+    digest = f"{hash_text(repr((given_fields(label), reason, note))):x}"
+    origin = SheetRow(
+        printable(file.name), row.number, DIAGNOSIS_FIELDS if reason else tuple(given_fields(label)), digest
+    )
     return _Answer(_reviewer_of(row, default_reviewer), label, reason, note, origin)
 
 
@@ -197,7 +208,7 @@ def _is_repeat(origin: SheetRow, own: Sequence[Decision]) -> bool:
     """
     rows = [d.sheet_row for d in own if d.sheet_row and set(d.sheet_row.fields) & set(origin.fields)]
     rows = [row for row in rows if row.file == origin.file] or rows
-    return bool(rows) and rows[-1].said == origin.said
+    return bool(rows) and rows[-1].digest == origin.digest
 
 
 def _decision(
@@ -209,13 +220,13 @@ def _decision(
     sheet_has_diseases: bool,
 ) -> Decision:
     """Return the decision that a row makes, which amends the reviewer's `earlier` one."""
-    basis, read = sources.basis(proposals), sources.vocabulary.read
+    basis, read = sources.shown_for(proposals), sources.vocabulary.canonical_label
     form = initial_form.from_reference(proposals, basis)
     if earlier is None or earlier.reason or answer.reason:
         earlier = Decision("", photo, answer.reviewer, "accept", "import", form.label, form.label, (), form.caption_for)
     on_crop = read(answer.label._replace(crop=answer.label.crop or earlier.saved.crop))
     stated = _reconciled(on_crop._replace(crop=answer.label.crop and on_crop.crop), earlier.saved, sheet_has_diseases)
-    saved = read(overlay(earlier.saved, stated, given(stated)))
+    saved = read(overlay(earlier.saved, stated, given_fields(stated)))
     same_caption = saved.caption == earlier.saved.caption
     return replace(
         earlier,
@@ -224,11 +235,11 @@ def _decision(
         served="import",
         saved=saved,
         examined=tuple(name for name in normalize.FIELDS if name in earlier.examined or getattr(stated, name)),
-        caption_for=earlier.caption_for if same_caption else initial_form.caption_for(saved, form, proposals),
+        caption_for=earlier.caption_for if same_caption else initial_form.diagnosis_of_caption(saved, form, proposals),
         reference=earlier.reference or basis.reference,
         reason=answer.reason,
         caption_reason=earlier.caption_reason if same_caption else None,
-        probable=earlier.probable and diagnosis(saved) == diagnosis(earlier.saved),
+        probable=earlier.probable and diagnosis_of(saved) == diagnosis_of(earlier.saved),
         note=answer.note or earlier.note,
         seconds=None,
         sheet_row=answer.origin,

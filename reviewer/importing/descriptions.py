@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import ROLES, by_role
+from reviewer.importing.columns.aliases import ROLES, cells_by_role
 from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, text
 from reviewer.labels import descriptions, normalize
 from reviewer.messages import Message
 from reviewer.storage.store import Store
-from reviewer_db.records import Diagnosis, Part
+from reviewer_db.records import DescriptionPart, Diagnosis
 
 _COLUMNS = {
     "crop": ROLES["crop"],
@@ -22,11 +22,11 @@ _COLUMNS = {
 
 def import_table(store: Store, file: Path) -> Message:
     """Import the whole table or none of it. An empty cell leaves its text as it is."""
-    edits: dict[Diagnosis, dict[Part, str]] = {}
-    for record in registry.read_named(file):
+    edits: dict[Diagnosis, dict[DescriptionPart, str]] = {}
+    for record in registry.read_user_table(file):
         if not isinstance(record, Record):
             raise ReviewerError("importing.descriptions.bad_row", problem=record.message)
-        cells = {role: text(cell) for role, cell in by_role(record.cells, _COLUMNS).items()}
+        cells = {role: text(cell) for role, cell in cells_by_role(record.cells, _COLUMNS).items()}
         diagnosis = Diagnosis(normalize.name(cells.get("crop")), normalize.name(cells.get("problem")))
         for part in descriptions.PARTS:
             if not (description := normalize.caption(cells.get(part))):
@@ -38,4 +38,4 @@ def import_table(store: Store, file: Path) -> Message:
     if not edits:
         raise ReviewerError("importing.descriptions.none", file=file)
     with store.write() as conn:
-        return Message("importing.descriptions.changed", count=descriptions.edit(conn, None, edits.items()))
+        return Message("importing.descriptions.changed", count=descriptions.replace_parts(conn, None, edits.items()))

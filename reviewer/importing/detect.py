@@ -53,7 +53,7 @@ def in_folder(folder: Path, name: str, kind: str | None, context: Context) -> De
     for parts, names in photo_folders.walk(folder, []):
         place, is_near_top = folder.joinpath(*parts), len(parts) < 2
         has_photos = has_photos or any(map(is_photo_name, names))
-        context.classes.learn(parts[-1:])
+        context.classes.learn_crops(parts[-1:])
         zips += (place / entry for entry in names if is_near_top and entry.lower().endswith(".zip"))
         if set(names) & set(FOUR_HEAD):
             inputs.append(_four_heads(place))

@@ -9,21 +9,21 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.records import printable
 from reviewer.labels import normalize
 from reviewer.labels.source_list import KINDS
-from reviewer.labels.splits import USUAL
-from reviewer_db.records import Kind, Source
+from reviewer.labels.splits import STANDARD_NAMES
+from reviewer_db.records import Source, SourceKind
 
-_KIND_HINTS: dict[Kind, str] = {
+_KIND_HINTS: dict[SourceKind, str] = {
     "council": "council|consensus|votes",
     "llm": "llm(?![a-z])|gpt|claude|gemini",
     "model": "model|pred|classifier",
 }
-_SPLIT_WORD = re.compile(rf"(?i)(?<![^\W_])({'|'.join(USUAL)})(?![^\W_])")
+_SPLIT_WORD = re.compile(rf"(?i)(?<![^\W_])({'|'.join(STANDARD_NAMES)})(?![^\W_])")
 _PLAIN_FOLDER = re.compile(
     r"(?i)(images?|imgs?|photos?|pictures?|pics|files|data(sets?)?|media|uploads?|leaf|leaves|raw|colou?r|rgb|originals?)?"
 )
 
 
-def person_or_source(name: str, of: str) -> str:
+def checked_name(name: str, of: str) -> str:
     """Return the name of a "source", "reviewer" or "member" with its spaces tidied, or refuse it."""
     name = " ".join(printable(name).split())
     if not 0 < len(name) <= 100:
@@ -31,9 +31,9 @@ def person_or_source(name: str, of: str) -> str:
     return name
 
 
-def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tuple[str, Kind]:
+def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tuple[str, SourceKind]:
     """Return the name and kind to store. A known source keeps its spelling and, unless `kind` is given, its kind."""
-    name = person_or_source(name, "source")
+    name = checked_name(name, "source")
     if "@" in name:
         raise ReviewerError("importing.at_sign_in_name", name=name)
     earlier = [source for source in known if source.name.casefold() == name.casefold()]
@@ -44,13 +44,13 @@ def source_identity(name: str, kind: str | None, known: Sequence[Source]) -> tup
     raise ReviewerError("importing.unknown_kind", kind=kind, choices=KINDS)
 
 
-def hinted_kind(name: str) -> Kind | None:
+def hinted_kind(name: str) -> SourceKind | None:
     return next((kind for kind, hints in _KIND_HINTS.items() if re.search(hints, name.lower())), None)
 
 
 @lru_cache(maxsize=4096)
 def split_of_folder(folder: str) -> str | None:
-    return next((part for part in folder.lower().split("/") if part in USUAL), None)
+    return next((part for part in folder.lower().split("/") if part in STANDARD_NAMES), None)
 
 
 @lru_cache(maxsize=4096)

@@ -21,7 +21,7 @@ from reviewer.importing.readers.text import encoding_of
 from reviewer.importing.records import Record, Records, printable
 from reviewer.importing.skipped_rows import nothing_usable
 from reviewer.importing.summary import Column, Interpretation, UnmappedError
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from reviewer.messages import Message, Text
 from reviewer.results import LeftOut
 from reviewer_db.records import Term
@@ -36,7 +36,7 @@ class Context:
     """What reading any input of one import needs."""
 
     options: ImportOptions
-    classes: ClassNames
+    classes: ClassNameParser
     unpacker: Unpacker
     root: Path
     """The folder that photo paths start from."""
@@ -155,7 +155,7 @@ class Table:
         elif not mapping.columns.keys() & {"image", "conversation"}:
             message = Message("importing.no_photo_column", file=file, headings=headings)
         else:
-            self.context.classes.learn(sample.texts(mapping.columns.get("class", "")))
+            self.context.classes.learn_crops(sample.texts(mapping.columns.get("class", "")))
             return mapping
         raise UnmappedError(message, [Interpretation(self.title, _format(mapping), _columns(sample, mapping))])
 

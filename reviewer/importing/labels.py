@@ -14,8 +14,8 @@ from reviewer.importing.datasets import council_votes
 from reviewer.importing.extract import Unpacker
 from reviewer.importing.infer_from_name import source_identity, split_of_folder
 from reviewer.importing.inputs import PhotoInput
-from reviewer.importing.photo_lookup import Finder
-from reviewer.importing.photo_paths import Locator, imported_paths
+from reviewer.importing.photo_lookup import PhotoFinder
+from reviewer.importing.photo_paths import PhotoLocator, imported_paths
 from reviewer.importing.records import printable
 from reviewer.importing.summary import Interpretation, Outcome, counts, imported
 from reviewer.importing.validate import ValidatedRows
@@ -30,7 +30,7 @@ from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
 from reviewer_db.hashes import hash_text
 from reviewer_db.queries import imports, photos, questions, queue, sources
-from reviewer_db.records import Kind, Proposal
+from reviewer_db.records import Proposal, SourceKind
 
 # The queue is ordered both by id and at random. Photos that are close in both touch few of its pages; among millions,
 # each would otherwise touch a page of its own.
@@ -40,8 +40,8 @@ _BLOCK, _QUEUED_PER_WRITE = 100_000, 5000
 def import_rows(
     destination: Destination, table: PhotoInput, quorum: int | None, unpacker: Unpacker, progress: Progress
 ) -> Outcome:
-    locator, mapping, members = Locator(table.root), table.parser.mapping, list[str]()
-    finder = Finder(locator, partial(imported_paths, destination), on_disk=True)
+    locator, mapping, members = PhotoLocator(table.root), table.parser.mapping, list[str]()
+    finder = PhotoFinder(locator, partial(imported_paths, destination), on_disk=True)
     source_identity(table.name, table.kind, [])  # a bad name is refused before a long read
 
     @lru_cache(maxsize=64)
@@ -91,9 +91,9 @@ class _Writer:
 
     store: Store
     rows: ValidatedRows
-    locator: Locator
+    locator: PhotoLocator
     name: str
-    kind: Kind
+    kind: SourceKind
     members: Sequence[str] = ()
     quorum: int = 0
     source: int | None = None
@@ -120,13 +120,15 @@ class _Writer:
             last = photos.last_id(conn)
             known = self.locator.find(conn, Roots(self.store, conn), rows)
         with self.store.write() as conn:
-            vocabulary.start_if_empty(conn)
+            vocabulary.add_default_if_empty(conn)
             roots = Roots(self.store, conn)
             if photos.last_id(conn) != last:  # another import is adding photos too
                 known = self.locator.find(conn, roots, rows)
             new = {}
             if random_order := {path: hash_text(self.rows.fingerprint + path) for path in rows if path not in known}:
-                new = photos.add(conn, roots.id_of(conn, self.locator.folder), self._import_id(conn), random_order)
+                new = photos.add(
+                    conn, roots.find_or_add(conn, self.locator.folder), self._import_id(conn), random_order
+                )
             ids = known | new
             paths = {id: path for path, id in ids.items()}
             by_photo = {id: rows[path] for id, path in paths.items()}
@@ -148,11 +150,11 @@ class _Writer:
             last = photos.last_id(conn)
         for block in range(1, last + 1, _BLOCK):
             with self.store.read() as conn:
-                ids = queue.lacking(conn, range(block, block + _BLOCK))
+                ids = queue.not_yet_queued(conn, range(block, block + _BLOCK))
             for batch in batched(ids, _QUEUED_PER_WRITE):
                 with self.store.write() as conn:
                     queue.add_new(conn, batch)
-                self.store.give_way()
+                self.store.pause_for_other_writers()
         with self.store.write() as conn:
             imports.finish(conn, self._fingerprint)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import BESIDE_QUESTIONS, NAME_FIELDS, ROLES, plain_heading
-from reviewer.labels.normalize import words
+from reviewer.importing.columns.aliases import NAME_FIELDS, QUESTION_ROLES, ROLES, plain_heading
+from reviewer.labels.normalize import normalized_text
 
 Columns = Mapping[str, str | Sequence[str]]
 Values = Mapping[str, str | Mapping[str, str] | Mapping[int, str]]
@@ -33,16 +33,18 @@ def parse_options(
 ) -> ImportOptions:
     """Check the documented arguments. In `values`, a bare text or the code "" is the role's default."""
     headings_by_role = {
-        words(role): tuple(map(plain_heading, [headings] if isinstance(headings, str) else headings))
+        normalized_text(role): tuple(map(plain_heading, [headings] if isinstance(headings, str) else headings))
         for role, headings in (columns or {}).items()
     }
     for role, headings in headings_by_role.items():
-        if role not in (*COLUMN_ROLES, *BESIDE_QUESTIONS):
+        if role not in (*COLUMN_ROLES, *QUESTION_ROLES):
             raise ReviewerError("importing.unknown_column_role", role=role, choices=COLUMN_ROLES)
         if len(headings) != 1 and role not in _REPEATABLE_ROLES:
             raise ReviewerError("importing.several_columns_for_role", role=role, choices=headings)
     codes = {
-        words(role): {"": given} if isinstance(given, str) else {words(str(code)): name for code, name in given.items()}
+        normalized_text(role): {"": given}
+        if isinstance(given, str)
+        else {normalized_text(str(code)): name for code, name in given.items()}
         for role, given in (values or {}).items()
     }
     if unknown := codes.keys() - _VALUE_ROLES:

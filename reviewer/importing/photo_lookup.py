@@ -11,11 +11,11 @@ from urllib.parse import unquote
 
 from reviewer.importing import folder
 from reviewer.importing.infer_from_name import is_plain_folder, split_in
-from reviewer.importing.photo_paths import Locator, folded
+from reviewer.importing.photo_paths import PhotoLocator, folded
 from reviewer.importing.records import RowError, printable
 from reviewer.labels import splits
 from reviewer.photos.image_io import is_photo_name
-from reviewer.photos.roots import Roots, prefix
+from reviewer.photos.roots import Roots, path_prefix
 from reviewer_db import Connection
 
 _MAX_FILES_SEARCHED = 5_000_000
@@ -24,11 +24,11 @@ _URL = re.compile(r"[A-Za-z][\w+.-]+:/|/data/(local-files|upload)/")
 _UPLOADED = re.compile(r".*\bupload/\d+/(?:[0-9a-f]{8}-)?([^/]+)")  # Label Studio puts a random start on the name
 
 
-class Finder:
-    def __init__(self, locator: Locator, imported: Callable[[], Iterable[str]], *, on_disk: bool) -> None:
+class PhotoFinder:
+    def __init__(self, locator: PhotoLocator, imported: Callable[[], Iterable[str]], *, on_disk: bool) -> None:
         """`imported` gives the full paths of a project's photos. With `on_disk`, those under the root count too."""
         self._locator, self._imported, self._on_disk = locator, imported, on_disk
-        self._prefix = prefix(locator.folder)
+        self._prefix = path_prefix(locator.folder)
         self._is_folder = lru_cache(maxsize=4096)(os.path.isdir)
 
     def resolve(self, image: str, table_folder: str = "", split: str | None = None) -> str:
@@ -46,7 +46,11 @@ class Finder:
         matches = self._best_matches(image)
         matches = [self._prefix + path for path in paths if self._prefix + path in matches][:1] or matches
         if len(matches) > 1 and split:
-            in_split = [path for path in matches if splits.usual(split) in map(splits.usual, path.split("/")[-4:-1])]
+            in_split = [
+                path
+                for path in matches
+                if splits.standard_name(split) in map(splits.standard_name, path.split("/")[-4:-1])
+            ]
             matches = in_split or matches
         if len(matches) > 1 and not self._locator.are_one_file(matches):
             first, second = (printable(path.removeprefix(self._prefix)) for path in matches[:2])
@@ -89,7 +93,7 @@ class Finder:
         own = image.split("/")[-2 - shared]
         other = folders[-1 - shared] if shared < len(folders) else ""
         if split_in(own) and split_in(other):
-            return splits.usual(split_in(own) or "") == splits.usual(split_in(other) or "")
+            return splits.standard_name(split_in(own) or "") == splits.standard_name(split_in(other) or "")
         place = "/".join(folders[: -1 - shared])
         if f"{place}/".startswith(self._prefix) and self._is_folder(f"{place}/{own}"):
             return False

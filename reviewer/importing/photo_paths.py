@@ -11,8 +11,8 @@ from pathlib import Path
 from reviewer.errors import ReviewerError
 from reviewer.importing.records import BAD_PHOTO_SIZE, RowError
 from reviewer.photos import symlinks
-from reviewer.photos.image_io import MAX_BYTES, NO_PHOTO, is_photo_name
-from reviewer.photos.roots import Roots, prefix
+from reviewer.photos.image_io import MAX_BYTES, NOT_A_PHOTO, is_photo_name
+from reviewer.photos.roots import Roots, path_prefix
 from reviewer.storage.store import Destination
 from reviewer_db import Connection
 from reviewer_db.queries import photos
@@ -24,14 +24,14 @@ def photo_folder(path: Path) -> Path:
     return path.resolve()
 
 
-class Locator:
+class PhotoLocator:
     """Looks up paths under one root folder, on the disk and in the project."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._prefix = prefix(folder)
-        self._real = lru_cache(maxsize=4096)(lambda place: prefix(Path(os.path.realpath(folder / place))))
-        self._is_linked = lru_cache(maxsize=4096)(lambda place: self._real(place) != prefix(folder / place))
+        self._prefix = path_prefix(folder)
+        self._real = lru_cache(maxsize=4096)(lambda place: path_prefix(Path(os.path.realpath(folder / place))))
+        self._is_linked = lru_cache(maxsize=4096)(lambda place: self._real(place) != path_prefix(folder / place))
         self._inside = (self._real(""), *symlinks.hub_blobs(folder))
         self._speller = _Speller()
         self._folded_ids: dict[int, int] | None = None
@@ -48,12 +48,12 @@ class Locator:
 
     def find(self, conn: Connection, roots: Roots, paths: Collection[str]) -> dict[str, int]:
         """Return the ids of the known photos among `paths`, also by a full path, a link or other coding of accents."""
-        ids = roots.find(conn, self.folder, paths)
+        ids = roots.photo_ids(conn, self.folder, paths)
         unusual = (p for p in paths if p not in ids and (not p.isascii() or self._is_linked(p.rpartition("/")[0])))
         aliases = {alias: path for path in unusual for alias in self._aliases(path)}
         aliases |= {path[len(self.folder.anchor) :]: path for path in paths if path.startswith(self.folder.anchor)}
         top = Path(self.folder.anchor)
-        for alias, id in roots.find(conn, top, aliases).items():
+        for alias, id in roots.photo_ids(conn, top, aliases).items():
             files = (self.folder / aliases[alias], top / alias)
             # Some disks hold two files whose names differ only in how their accents are coded.
             if alias.isascii() or not all(map(os.path.exists, files)) or self.are_one_file(files):
@@ -67,7 +67,7 @@ class Locator:
         if self._folded_ids is None:
             self._folded_ids, here = {}, folded(self._prefix)
             for root, folder in roots.folders.items():
-                there = folded(prefix(folder))
+                there = folded(path_prefix(folder))
                 if here.startswith(there) or there.startswith(here):
                     self._folded_ids |= {hash(there + folded(path)): id for id, path in photos.paths_by_id(conn, root)}
         alike = {path: id for path in paths if (id := self._folded_ids.get(hash(folded(self._prefix + path))))}
@@ -101,7 +101,7 @@ class Locator:
             if not stat.S_ISREG(status.st_mode):
                 return None
             if not is_photo_name(path):
-                raise RowError(NO_PHOTO)
+                raise RowError(NOT_A_PHOTO)
             if not 0 < status.st_size <= MAX_BYTES:
                 raise RowError(BAD_PHOTO_SIZE)
             self._note_links(spelling, is_link=is_link)
@@ -123,7 +123,7 @@ def imported_paths(destination: Destination) -> Iterator[str]:
     if store := destination.existing():
         with store.read() as conn:
             for root, folder in Roots(store, conn).folders.items():
-                start = prefix(folder)
+                start = path_prefix(folder)
                 yield from (start + path for path in photos.paths(conn, root))
 
 

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
-from reviewer.garbage_collection import seldom_collected
+from reviewer.garbage_collection import infrequent_gc
 from reviewer.importing import decisions, detect, labels, skipped_rows
 from reviewer.importing.datasets.vocabularies import MAX_TERMS
 from reviewer.importing.extract import Unpacker, unpack_zip
-from reviewer.importing.infer_from_name import person_or_source
+from reviewer.importing.infer_from_name import checked_name
 from reviewer.importing.inputs import Context, Input, PhotoInput, VocabularyInput
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.photo_paths import photo_folder
@@ -20,7 +20,7 @@ from reviewer.importing.readers import hub
 from reviewer.importing.summary import Imported, Outcome, imported, summarize
 from reviewer.jobs.progress import Progress, silent
 from reviewer.labels import source_list, vocabulary
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from reviewer.messages import Message
 from reviewer.results import LeftOut
 from reviewer.review import name_changes
@@ -30,7 +30,7 @@ from reviewer_db.sqlite import require_version
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     path: str
     name: str | None
     """The name of the source or, for decisions, of the reviewer."""
@@ -41,7 +41,7 @@ class Request:
     progress: Progress = silent
 
 
-def import_labels(destination: Destination, request: Request) -> Imported:
+def import_labels(destination: Destination, request: ImportRequest) -> Imported:
     """Import a folder, zip, table or Hub dataset. The project is made only once some input has been read to its end."""
     with _start(destination, request) as run:
         name, path = request.name, run.path
@@ -62,16 +62,16 @@ def import_labels(destination: Destination, request: Request) -> Imported:
         return run.import_all(*detect.in_file(path, name, request.kind, run.context(path)))
 
 
-def import_decisions(destination: Destination, request: Request) -> Imported:
+def import_decisions(destination: Destination, request: ImportRequest) -> Imported:
     if os.path.isdir(request.path):
         raise ReviewerError("importing.decisions_in_folder", path=os.path.abspath(request.path))
     with _start(destination, request) as run:
-        reviewer = person_or_source(request.name or run.path.stem, "reviewer")
+        reviewer = checked_name(request.name or run.path.stem, "reviewer")
         return run.import_all([detect.table(run.path, reviewer, None, run.context(run.path)).as_decisions()], [])
 
 
 @contextmanager
-def _start(destination: Destination, request: Request) -> Iterator["_Run"]:
+def _start(destination: Destination, request: ImportRequest) -> Iterator["_Run"]:
     """Begin an import: for a dry run, into a copy of the database. If it is refused, delete what it unpacked."""
     require_version()  # before anything is unpacked
     if not request.dry_run and (store := destination.existing()):
@@ -79,7 +79,7 @@ def _start(destination: Destination, request: Request) -> Iterator["_Run"]:
     with ExitStack() as stack:
         unpacker = stack.enter_context(Unpacker(destination.folder, dry_run=request.dry_run))
         try:
-            destination = stack.enter_context(destination.rehearsal()) if request.dry_run else destination
+            destination = stack.enter_context(destination.scratch_copy()) if request.dry_run else destination
             yield _Run(destination, request, unpacker, Path(os.path.abspath(request.path)))
         except ReviewerError:
             unpacker.roll_back()
@@ -89,7 +89,7 @@ def _start(destination: Destination, request: Request) -> Iterator["_Run"]:
 @dataclass
 class _Run:
     destination: Destination
-    request: Request
+    request: ImportRequest
     unpacker: Unpacker
     path: Path
     left_out: list[LeftOut] = field(default_factory=list)
@@ -98,9 +98,11 @@ class _Run:
         images = self.request.images
         root = photo_folder(images) if images else (path if os.path.isdir(path) else path.parent).resolve()
         with self.destination.reading() as conn:
-            return Context(self.request.options, ClassNames(vocabulary.as_loaded(conn)), self.unpacker, root)
+            return Context(
+                self.request.options, ClassNameParser(vocabulary.load_without_changes(conn)), self.unpacker, root
+            )
 
-    @seldom_collected()
+    @infrequent_gc()
     def import_all(self, inputs: list[Input], notes: list[Message]) -> Imported:
         """Import each input. Of several, one that fails does not stop the others."""
         outcomes, failures = list[Outcome](), list[Message]()
@@ -142,7 +144,7 @@ class _Run:
         left_out = [row for row in rows if isinstance(row, LeftOut)]
         if not (terms := [row for row in rows if isinstance(row, Term)]):
             return Outcome(left_out=left_out)
-        if not name_changes.load(self.destination.open(), entry.name, terms):
+        if not name_changes.load_vocabulary(self.destination.open(), entry.name, terms):
             return Outcome([Message("importing.unchanged")], left_out, len(terms))
         message = imported(
             "vocabulary",

@@ -31,7 +31,9 @@ def replace_stored(store: Store, files: Collection[Path], left_out: list[LeftOut
             imports.forget_left_out(conn, file)
     for batch in batched(left_out, 5000):
         stored = {reason: lines(reason).stored() for reason in {problem.reason for problem in batch}}
-        rows = [records.LeftOut(problem.file, problem.row, problem.value, stored[problem.reason]) for problem in batch]
+        rows = [
+            records.LeftOutRow(problem.file, problem.row, problem.value, stored[problem.reason]) for problem in batch
+        ]
         with store.write() as conn:
             imports.add_left_out(conn, rows)
 

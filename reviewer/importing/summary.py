@@ -66,7 +66,7 @@ class Outcome:
 
 def imported(key: str, dry_run: bool, /, **values: object) -> Message:
     """Return the sentence for what was imported or, after a dry run, for what would be."""
-    return Message(f"importing.{'would_import' if dry_run else 'imported'}.{key}", **values)
+    return Message(f"importing.would_import.{key}" if dry_run else f"importing.imported.{key}", **values)
 
 
 def counts(**by_noun: int) -> list[Message]:

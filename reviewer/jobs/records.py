@@ -58,7 +58,7 @@ class JobRecord:
 
     def ending(self, state: State, message: Message | None = None) -> "JobRecord":
         """Return the record of the job once it has ended. A stopped or interrupted job needs no message."""
-        message = message or Message(f"jobs.{state}", number=self.number)
+        message = message or Message("jobs.stopped" if state == "stopped" else "jobs.interrupted", number=self.number)
         return replace(self, state=state, ended=datetime.now(UTC), message=message, minutes_left=None)
 
 

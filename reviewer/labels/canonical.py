@@ -5,35 +5,34 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from reviewer.labels.consensus import consensus
-from reviewer.labels.diagnosis import as_label, main_problem, with_columns_of
-from reviewer.labels.diagnosis import diagnosis as diagnosis_of
+from reviewer.labels.diagnosis import as_label, diagnosis_of, main_problem, with_columns_of
 from reviewer.labels.source_list import SourceList
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db import Connection
 from reviewer_db.queries import sources as source_queries
-from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Label, Proposal, Verdict
+from reviewer_db.records import Alternative, Decision, Diagnosis, ExchangeCheck, Label, Proposal, Verdict
 
 
-def verdict_of(started: Label, saved: Label, reason: str | None, checks: Collection[Check] = ()) -> Verdict:
+def verdict_of(started: Label, saved: Label, reason: str | None, checks: Collection[ExchangeCheck] = ()) -> Verdict:
     if reason:
         return "reject"
     unchanged = with_columns_of(started, saved) == saved and all(check.action == "confirmed" for check in checks)
     return "accept" if unchanged else "revise"
 
 
-def proposals(conn: Connection, sources: SourceList, photos: Collection[int]) -> dict[int, dict[int, Proposal]]:
+def load_proposals(conn: Connection, sources: SourceList, photos: Collection[int]) -> dict[int, dict[int, Proposal]]:
     """Return the proposals by photo and then by source. A photo with none maps to {}."""
     stored = source_queries.proposals_for(conn, photos, sources.ids)
-    return defaultdict(dict, {photo: of_photo(sources, by_source) for photo, by_source in stored.items()})
+    return defaultdict(dict, {photo: read_proposals(sources, by_source) for photo, by_source in stored.items()})
 
 
-def of_photo(sources: SourceList, by_source: Mapping[int, Proposal]) -> dict[int, Proposal]:
-    return {source: proposal(sources, stored) for source, stored in by_source.items()}
+def read_proposals(sources: SourceList, by_source: Mapping[int, Proposal]) -> dict[int, Proposal]:
+    return {source: read_proposal(sources, stored) for source, stored in by_source.items()}
 
 
-def proposal(sources: SourceList, stored: Proposal) -> Proposal:
+def read_proposal(sources: SourceList, stored: Proposal) -> Proposal:
     """Return a proposal in the project's names. A council's votes are counted anew, since a merge can end a tie."""
-    read = sources.vocabulary.read
+    read = sources.vocabulary.canonical_label
     label, votes = read(stored.label), tuple(map(read, stored.votes))
     others = tuple(Alternative(read(other.label), other.confidence) for other in stored.alternatives)
     renamed = stored._replace(label=label, alternatives=others, votes=votes)
@@ -50,27 +49,27 @@ def proposal(sources: SourceList, stored: Proposal) -> Proposal:
     return renamed._replace(label=agreed._replace(caption=caption), confidence=share, fallback=False)
 
 
-def decision(vocabulary: Vocabulary, stored: Decision) -> Decision:
+def read_decision(vocabulary: Vocabulary, stored: Decision) -> Decision:
     """Return a decision in the project's names. A revision between two names since merged becomes an accept."""
-    started, saved = vocabulary.read(stored.started), vocabulary.read(stored.saved)
+    started, saved = vocabulary.canonical_label(stored.started), vocabulary.canonical_label(stored.saved)
     verdict = verdict_of(started, saved, stored.reason, stored.checks)
-    written_for = vocabulary.diagnosis(stored.caption_for)
+    written_for = vocabulary.canonical_diagnosis(stored.caption_for)
     return replace(stored, started=started, saved=saved, verdict=verdict, caption_for=written_for)
 
 
-def to_store(
+def in_stored_spelling(
     vocabulary: Vocabulary, made: Decision, seen: Mapping[int, Proposal], own_words: Collection[Label] = ()
 ) -> Decision:
     """Return a new decision spelled as the stored proposals `seen` and the expert's `own_words` spell its names."""
     proposed: list[Label] = []
     for shown in sorted(seen.values(), key=lambda shown: shown.source != made.reference):
         proposed += (shown.label, *shown.votes, *(other.label for other in shown.alternatives))
-    started = vocabulary.spelled_as(made.started, proposed)
-    saved = vocabulary.spelled_as(made.saved, [*own_words, started, *proposed])
+    started = vocabulary.in_stored_spelling(made.started, proposed)
+    saved = vocabulary.in_stored_spelling(made.saved, [*own_words, started, *proposed])
     originals = [as_label(diagnosis_of(label)) for label in (started, saved, *proposed)]
 
     def respelled(diagnosis: Diagnosis) -> Diagnosis:
-        label = vocabulary.spelled_as(as_label(diagnosis), originals)
+        label = vocabulary.in_stored_spelling(as_label(diagnosis), originals)
         return Diagnosis(label.crop, label.disease)
 
     checks = tuple(check._replace(written_for=respelled(check.written_for)) for check in made.checks)

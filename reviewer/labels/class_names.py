@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from reviewer.labels.normalize import HEALTHY, key, name, words
+from reviewer.labels.normalize import HEALTHY, comparison_key, name, normalized_text
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis
 
@@ -18,58 +18,62 @@ _COLLECTION = re.compile(r"\b(data|datasets?|images|photos|pictures|samples|dise
 _MOST_WORDS = 7  # a longer text is a sentence, and not a name
 
 
-class ClassNames:
+class ClassNameParser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         terms = [term for _, term in vocabulary.terms()]
-        self._listed = {key(text): Diagnosis(term.crop, term.problem) for term in terms for text in term.class_names}
-        self._problems = {key(text) for term in terms if term.problem for text in (term.problem, *term.synonyms)}
+        self._listed = {
+            comparison_key(text): Diagnosis(term.crop, term.problem) for term in terms for text in term.class_names
+        }
+        self._problems = {
+            comparison_key(text) for term in terms if term.problem for text in (term.problem, *term.synonyms)
+        }
         self._crops: dict[str, str] = {}
         self.read = lru_cache(maxsize=8192)(self._read)
 
-    def learn(self, texts: Iterable[str]) -> None:
+    def learn_crops(self, texts: Iterable[str]) -> None:
         """Take note of crops that the vocabulary lacks: a class called "Teff_healthy" shows that teff is a crop."""
         for *crop, last in filter(None, map(_split_words, texts)):
             if last == HEALTHY and 0 < len(crop) < 3 and not {"leaf", "not", "non", "plant"} & set(crop):
-                self._crops[key(" ".join(crop))] = " ".join(crop)
+                self._crops[comparison_key(" ".join(crop))] = " ".join(crop)
         self.read.cache_clear()
 
-    def crop(self, text: str) -> str | None:
-        return self._vocabulary.known("crop", text) or self._crops.get(key(text))
+    def known_crop(self, text: str) -> str | None:
+        return self._vocabulary.known_name("crop", text) or self._crops.get(comparison_key(text))
 
-    def problem(self, text: str, crop: str | None) -> str | None:
-        return self._vocabulary.known("problem", text, crop)
+    def known_problem(self, text: str, crop: str | None) -> str | None:
+        return self._vocabulary.known_name("problem", text, crop)
 
     def _read(self, text: str) -> Diagnosis | None:
         """Return the crop and problem, either of which may be missing, or None if the text is not plainly a class."""
         text = re.sub(r"^\d+[ ._-]+(?=\D)", "", text.strip())
         parts = _split_words(text)
         whole = " ".join(parts)
-        if diagnosis := self._listed.get(key(whole)) or self._split_at_separator(text):
+        if diagnosis := self._listed.get(comparison_key(whole)) or self._split_at_separator(text):
             return diagnosis
         for size in range(min(3, len(parts)), 0, -1):
-            if crop := self.crop(" ".join(parts[:size])):
+            if crop := self.known_crop(" ".join(parts[:size])):
                 return self._on_crop(crop, parts[size:])
-        if key(whole) not in self._problems:
+        if comparison_key(whole) not in self._problems:
             without_leaf = parts[:-1] if parts[-1:] in (["leaf"], ["leaves"]) else parts
             for size in range(min(3, len(without_leaf) - 1), 0, -1):
-                if crop := self.crop(" ".join(without_leaf[-size:])):
+                if crop := self.known_crop(" ".join(without_leaf[-size:])):
                     return self._on_crop(crop, [word for word in without_leaf[:-size] if word not in ("of", "on")])
-        return Diagnosis(None, self.problem(whole, None) or whole) if self._is_problem(whole) else None
+        return Diagnosis(None, self.known_problem(whole, None) or whole) if self._is_problem(whole) else None
 
     def _split_at_separator(self, text: str) -> Diagnosis | None:
         for separator in ("___", "|", ",", "__"):
             left, _, right = text.partition(separator)
             crop, problem = name(left), name(right)
-            if not (crop and problem) or self.crop(words(text)):
+            if not (crop and problem) or self.known_crop(normalized_text(text)):
                 continue
             # "Kisumu, Kenya" and "field__2" are not classes, but "Teff,Smudge" is one in CDDM's style.
             by_style = separator != "__" and not right.startswith(" ") and not re.search(r"\d", text)
             if by_style or self._is_problem(problem):
                 if separator in ",|":
                     return Diagnosis(crop, problem)
-                crop = self.crop(crop) or crop
-                return Diagnosis(crop, self.problem(problem, crop) or problem)
+                crop = self.known_crop(crop) or crop
+                return Diagnosis(crop, self.known_problem(problem, crop) or problem)
         return None
 
     def _on_crop(self, crop: str, rest: Sequence[str]) -> Diagnosis | None:
@@ -79,14 +83,14 @@ class ClassNames:
             return Diagnosis(crop)
         trimmed = rest[:-1] if rest[-1] in ("leaf", "leaves") else rest
         for wording in (rest, trimmed, trimmed[1:] if trimmed[0] == "leaf" else trimmed):
-            if problem := self.problem(" ".join(wording), crop):
+            if problem := self.known_problem(" ".join(wording), crop):
                 return Diagnosis(crop, problem)
         return Diagnosis(crop, " ".join(trimmed)) if self._is_problem(" ".join(trimmed)) else None
 
     def _is_problem(self, text: str) -> bool:
         plausible = _PROBLEM_WORD.search(text) and not _COLLECTION.search(text) and not re.search(r"\d", text)
-        return key(text) in self._problems or bool(plausible and len(text.split()) <= _MOST_WORDS)
+        return comparison_key(text) in self._problems or bool(plausible and len(text.split()) <= _MOST_WORDS)
 
 
 def _split_words(text: str) -> list[str]:
-    return words(re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", text)).split()
+    return normalized_text(re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", text)).split()

@@ -6,8 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
-from reviewer.labels.diagnosis import diagnosis as diagnosis_of
-from reviewer.labels.diagnosis import main_problem
+from reviewer.labels.diagnosis import diagnosis_of, main_problem
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Label, Proposal
 
@@ -47,11 +46,11 @@ def council_proposal(
 ) -> Proposal:
     """Return the proposal to store for members' votes. Its label is an agreeing member's, or else `fallback`."""
     votes = tuple(vote._replace(caption=None) for _, vote in ballots)
-    agreed = diagnosis_of(consensus(tuple(map(vocabulary.read, votes)), quorum))
+    agreed = diagnosis_of(consensus(tuple(map(vocabulary.canonical_label, votes)), quorum))
     captions = {f"caption by {member}": vote.caption for member, vote in ballots if vote.caption}
     if not agreed.problem:
         return Proposal(source, photo, fallback, votes=votes, raw=captions, fallback=bool(main_problem(fallback)))
-    agreeing = [vote for _, vote in ballots if diagnosis_of(vocabulary.read(vote)) == agreed]
+    agreeing = [vote for _, vote in ballots if diagnosis_of(vocabulary.canonical_label(vote)) == agreed]
     label = next((vote for vote in agreeing if vote.caption), agreeing[0])
     own_caption = None if main_problem(fallback) else fallback.caption
     return Proposal(source, photo, label._replace(caption=own_caption or label.caption), votes=votes, raw=captions)

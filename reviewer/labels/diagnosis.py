@@ -29,7 +29,7 @@ def main_problem(label: Label) -> str | None:
     return HEALTHY if label.disease == NONE or label.pest == HEALTHY else None
 
 
-def diagnosis(label: Label) -> Diagnosis:
+def diagnosis_of(label: Label) -> Diagnosis:
     return Diagnosis(label.crop, main_problem(label))
 
 
@@ -37,21 +37,21 @@ def as_label(diagnosis: Diagnosis) -> Label:
     return Label(crop=diagnosis.crop, disease=diagnosis.problem)
 
 
-def in_words(diagnosis: Diagnosis) -> str:
+def diagnosis_text(diagnosis: Diagnosis) -> str:
     return ", ".join(filter(None, (diagnosis.crop, diagnosis.problem)))
 
 
-def alphabetical(diagnosis: Diagnosis) -> tuple[str, str]:
+def alphabetical_key(diagnosis: Diagnosis) -> tuple[str, str]:
     """Return a key that sorts by crop and then by problem, with what is not given first."""
     return diagnosis.crop or "", diagnosis.problem or ""
 
 
-def given(label: Label) -> dict[str, object]:
+def given_fields(label: Label) -> dict[str, object]:
     """Return the values of the fields that are given."""
     return {field: value for field, value in label._asdict().items() if value}
 
 
-def only(label: Label, fields: Collection[str]) -> Label:
+def only_fields(label: Label, fields: Collection[str]) -> Label:
     """Return `label` with every other field not given."""
     return overlay(Label(), label, fields)
 
@@ -63,7 +63,7 @@ def overlay(base: Label, top: Label, fields: Collection[str]) -> Label:
 
 def examined_diagnosis(label: Label, examined: Collection[str]) -> Diagnosis:
     """Return the parts of the diagnosis that an expert vouched for. An unexamined disease outranks their pest."""
-    problem = main_problem(only(label, examined))
+    problem = main_problem(only_fields(label, examined))
     if "disease" not in examined and problem != main_problem(label):
         problem = None
     return Diagnosis(label.crop if "crop" in examined else None, problem)
@@ -83,4 +83,4 @@ def contradicts(written_for: Diagnosis, now: Diagnosis) -> bool:
 
 def is_stale(label: Label, written_for: Diagnosis) -> bool:
     """Whether the caption was written for another diagnosis."""
-    return bool(label.caption) and contradicts(written_for, diagnosis(label))
+    return bool(label.caption) and contradicts(written_for, diagnosis_of(label))

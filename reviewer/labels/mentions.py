@@ -1,6 +1,6 @@
 """Finding the names of crops and problems in English text: captions, answers and models' replies.
 
-The review screen runs the same steps in ui/static/state/mentions.js, with the cues and names of `Mentions.rules`.
+The review screen runs the same steps in ui/static/state/mentions.js, with what `MentionFinder.browser_rules` gives it.
 Both pass the cases in tests/labels/mention_cases.json.
 """
 
@@ -52,7 +52,7 @@ _SICK = ("diseased", "infected", "infested")
 _CONTEXT_WORDS = 80  # words on either side of a name in which a cue is looked for
 
 
-class Name(NamedTuple):
+class KnownName(NamedTuple):
     """A name to look for. The browser's script reads these fields by position."""
 
     kind: str  # crop, problem, or "sickness" for a word such as "diseased"
@@ -61,27 +61,27 @@ class Name(NamedTuple):
 
 
 class Mention(NamedTuple):
-    name: Name
+    name: KnownName
     words: str  # as the text has them
     denied: bool
 
 
-class Claim(NamedTuple):
+class MentionedNames(NamedTuple):
     """The spellings of the names that a text asserts or denies, in its order."""
 
     crops: list[str]
     problems: list[str]
 
 
-class Mentions:
+class MentionFinder:
     """Finds a vocabulary's names and synonyms, and those of `others`. More names do not make it slower."""
 
     def __init__(self, vocabulary: Vocabulary, others: Iterable[Diagnosis] = ()) -> None:
         self.vocabulary = vocabulary
-        self._names: dict[str, Name] = {word: Name("sickness", word, ()) for word in _SICK}
+        self._names: dict[str, KnownName] = {word: KnownName("sickness", word, ()) for word in _SICK}
         for kind, spelling, meaning in sorted(_known_spellings(vocabulary, others), key=lambda row: (len(row[1]), row)):
             if stems := " ".join(map(_stem, _WORD.findall(spelling))):
-                known = self._names.setdefault(stems, Name(kind, spelling, (spelling,)))
+                known = self._names.setdefault(stems, KnownName(kind, spelling, (spelling,)))
                 if known.kind == kind and meaning not in known.meanings:
                     self._names[stems] = known._replace(meanings=(*known.meanings, meaning))
         self._longest: dict[str, int] = defaultdict(int)
@@ -90,7 +90,7 @@ class Mentions:
         self._contradicting = lru_cache(maxsize=4096)(self._find_contradicting)
 
     @property
-    def rules(self) -> Mapping[str, object]:
+    def browser_rules(self) -> Mapping[str, object]:
         return {"cues": CUES, "names": self._names, "longest": self._longest, "context": _CONTEXT_WORDS}
 
     def find(self, text: str) -> Iterator[Mention]:
@@ -107,20 +107,21 @@ class Mentions:
                     written = clause[tokens[first].start() : tokens[end - 1].end()]
                     yield Mention(name, written, denied=not is_given and bool(_PATTERNS["denial"].search(context)))
 
-    def read(self, text: str, *, denied: bool = False) -> Claim:
+    def names_in(self, text: str, *, denied: bool = False) -> MentionedNames:
         """Return the names that the text asserts or, with `denied`, those that it denies."""
         named = [mention.name for mention in self.find(text) if mention.denied == denied]
-        return Claim(*([name.spelling for name in named if name.kind == kind] for kind in ("crop", "problem")))
+        return MentionedNames(*([name.spelling for name in named if name.kind == kind] for kind in ("crop", "problem")))
 
-    def only(self, text: str, crop: str | None = None) -> Diagnosis:
+    def sole_diagnosis(self, text: str, crop: str | None = None) -> Diagnosis:
         """Return the one crop and the one problem that the text asserts, in the project's names. Several count as none.
 
         Problems are read as on `crop`, by default the text's own. "Leaf spot" and "septoria leaf spot" count as one.
         """
-        claim = self.read(text)
-        own = _most_specific({self.vocabulary.name("crop", name) for name in claim.crops})
+        claim = self.names_in(text)
+        own = _most_specific({self.vocabulary.canonical_name("crop", name) for name in claim.crops})
         return Diagnosis(
-            own, _most_specific({self.vocabulary.name("problem", name, crop or own) for name in claim.problems})
+            own,
+            _most_specific({self.vocabulary.canonical_name("problem", name, crop or own) for name in claim.problems}),
         )
 
     def contradicting(self, text: str, label: Label) -> Mention | None:
@@ -147,7 +148,7 @@ class Mentions:
                 return named[0]
         return None
 
-    def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, int, Name]]:
+    def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, int, KnownName]]:
         """Yield the longest name at each place, with the start and end of its slice of `words`."""
         stems, resume = list(map(_stem, words)), 0
         for first in [place for place, stem in enumerate(stems) if stem in self._longest]:
@@ -159,14 +160,14 @@ class Mentions:
                         break
 
 
-def load(conn: Connection) -> Mentions:
+def load(conn: Connection) -> MentionFinder:
     """Return the finder for a project's vocabularies, and for every name that its labels have held."""
     vocabulary = vocabularies.load(conn)
 
-    def build() -> Mentions:
-        labels = [label for _, label in label_values.met(conn)]
+    def build() -> MentionFinder:
+        labels = [label for _, label in label_values.list_by_batch(conn)]
         used = (Diagnosis(label.crop, name) for label in labels for name in (label.disease, label.pest, *label.further))
-        return Mentions(vocabulary, used)
+        return MentionFinder(vocabulary, used)
 
     return cached(conn, "mentions", vocabulary, build)
 
@@ -186,13 +187,13 @@ def _known_spellings(vocabulary: Vocabulary, others: Iterable[Diagnosis]) -> set
         for name in (term.problem or term.crop, *term.synonyms):
             spelled.add(("problem", name, term.crop) if term.problem else ("crop", name, None))
     return {
-        (kind, name, vocabulary.name(kind, name, crop))
+        (kind, name, vocabulary.canonical_name(kind, name, crop))
         for kind, name, crop in spelled
         if name and is_definite(name) and len(name) > 2 and name != "normal"
     }
 
 
-def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
+def _fits(name: KnownName, crop: str | None, problems: Sequence[str]) -> bool:
     """Whether a name agrees with a label. A shorter or longer form does, as "blight" with "early blight"."""
     if name.kind == "sickness":
         return list(problems) != [HEALTHY]
@@ -200,7 +201,7 @@ def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
         return False
     own: list[str | None] = [crop] if name.kind == "crop" else [*problems] or [None]
     return any(
-        not (labelled and is_definite(labelled)) or normalize.overlap(labelled, meant)
+        not (labelled and is_definite(labelled)) or normalize.names_overlap(labelled, meant)
         for labelled in own
         for meant in name.meanings
     )
@@ -209,7 +210,7 @@ def _fits(name: Name, crop: str | None, problems: Sequence[str]) -> bool:
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     """Return a word without its plural ending."""
-    return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", normalize.words(word))
+    return re.sub(r"(?<=o)es$|(?<=[^su])s$", "", normalize.normalized_text(word))
 
 
 def _most_specific(names: set[str]) -> str | None:

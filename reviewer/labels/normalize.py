@@ -12,7 +12,7 @@ FIELDS = Label._fields
 HEALTHY = "healthy"
 NONE = "none"
 CANNOT_TELL = "cannot tell"
-GROUPS = (
+PROBLEM_GROUPS = (
     "a fungus",
     "a bacterium",
     "a virus",
@@ -22,7 +22,7 @@ GROUPS = (
     "chemical damage",
 )
 """Answers for an expert who can name the kind of problem and no more."""
-RESERVED = frozenset({HEALTHY, NONE, CANNOT_TELL, *GROUPS})
+RESERVED = frozenset({HEALTHY, NONE, CANNOT_TELL, *PROBLEM_GROUPS})
 
 MAX_NAME = 200
 MAX_TEXT = 20_000
@@ -36,19 +36,19 @@ class TooLongError(ReviewerError, ValueError):
     """A field of a label is past its limit."""
 
 
-def words(text: str) -> str:
+def normalized_text(text: str) -> str:
     """Return `text` in lower case with single spaces, since case, spacing and underscores never matter."""
     return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("_", " ").lower().split())
 
 
 @lru_cache(maxsize=65536)
-def key(stored: str) -> str:
+def comparison_key(stored: str) -> str:
     """Return a key that ignores spacing, hyphens between letters, and how quotes and dashes are typeset."""
     return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored.translate(_TO_ASCII_MARKS))
 
 
 @lru_cache(maxsize=65536)
-def overlap(one: str, other: str) -> bool:
+def names_overlap(one: str, other: str) -> bool:
     """Whether one name could pass for the other, as "rust" for "leaf rust"."""
     own, theirs = (set(re.split(r"[\s,;./()-]+", name.lower())) - {""} for name in (one, other))
     return own <= theirs or own >= theirs
@@ -57,7 +57,7 @@ def overlap(one: str, other: str) -> bool:
 @lru_cache(maxsize=65536)
 def name(text: str | None) -> str | None:
     """Return the stored form of a name, or None if the text is blank."""
-    plain = words(text or "")
+    plain = normalized_text(text or "")
     if plain in _BLANKS:
         return None
     return CANNOT_TELL if plain in _UNSURE else plain
@@ -74,7 +74,7 @@ def caption(text: str | None) -> str | None:
     return None if plain.lower() in _BLANKS else plain
 
 
-def tidy(label: Label) -> Label:
+def normalized_label(label: Label) -> Label:
     """Return `label` in its stored form, or raise TooLongError."""
     if len(label.caption or "") > MAX_TEXT:
         raise TooLongError("labels.caption_too_long", most=MAX_TEXT)

@@ -13,16 +13,16 @@ from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.cache import cached
 from reviewer_db.queries import sources as source_queries
-from reviewer_db.records import Kind, Proposal, Source
+from reviewer_db.records import Proposal, Source, SourceKind
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 """The kinds of source, in the order in which they become the reference."""
 
 _MOST_SHOWN = 4  # more do not fit beside the photo
 
 
 @dataclass(frozen=True)
-class Basis:
+class ShownSources:
     """The source versions on screen for one photo, in order, and those that its form starts from."""
 
     seen: tuple[int, ...] = ()
@@ -45,7 +45,7 @@ class SourceList:
         return [source.id for source in self.sources]
 
     @property
-    def captioner(self) -> Source | None:
+    def caption_reference(self) -> Source | None:
         """The source whose captions reviews start from. `captions` is set only if they have their own reference."""
         return self.captions or self.reference
 
@@ -79,7 +79,7 @@ class SourceList:
             raise ReviewerError("labels.no_sources", name=title)
         raise ReviewerError("labels.unknown_source", name=title, choices=map(self.title, self.sources))
 
-    def basis(self, proposals: Mapping[int, Proposal]) -> Basis:
+    def shown_for(self, proposals: Mapping[int, Proposal]) -> ShownSources:
         """Return the sources to show for a photo: the references, then the newest version of each that covers it."""
         newest = {source.name: source.id for source in self.sources if source.id in proposals}
 
@@ -92,7 +92,7 @@ class SourceList:
         reference = covering(self.reference)
         captions = next(filter(None, map(covering, (self.captions, *self.earlier_captions))), None)
         seen = dict.fromkeys(id for id in (reference, captions, *newest.values()) if id is not None)
-        return Basis(self._those_that_fit(list(seen), {reference, captions}), reference, captions)
+        return ShownSources(self._those_that_fit(list(seen), {reference, captions}), reference, captions)
 
     def _those_that_fit(self, ids: list[int], references: set[int | None]) -> tuple[int, ...]:
         """Keep as many as fit on the screen: the references, then the newest source of each kind in turn."""
@@ -114,7 +114,7 @@ def gives_labels(source: Source) -> bool:
     return not {"questions", "scores"}.intersection(source.fields[:1])
 
 
-def is_written(source: Source) -> bool:
+def is_caption_run(source: Source) -> bool:
     """Whether its captions were written here, for the label that each photo had."""
     return source.origin.get(provenance.TASK) == "caption"
 
@@ -130,7 +130,9 @@ def _read(conn: Connection, vocabulary: vocabularies.Vocabulary) -> SourceList:
     references, caption_references = ([by_id[id] for id in ids] for ids in source_queries.pinned(conn))
     reference = references[0] if references else _first_choice(filter(gives_diagnoses, sources))
     captions = caption_references[0] if caption_references else None
-    earlier = tuple(before for _, before in takewhile(lambda pair: is_written(pair[0]), pairwise(caption_references)))
+    earlier = tuple(
+        before for _, before in takewhile(lambda pair: is_caption_run(pair[0]), pairwise(caption_references))
+    )
     if captions is None and not (reference and "caption" in reference.fields):
         captions = _first_choice(other for other in sources if "caption" in other.fields and not gives_diagnoses(other))
     return SourceList(sources, reference, captions, bool(references), vocabulary, earlier)

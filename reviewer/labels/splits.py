@@ -4,27 +4,27 @@ from collections.abc import Collection, Sequence
 
 from reviewer.errors import ReviewerError
 
-USUAL = {
+STANDARD_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("valid", "validation", "val", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
 
 
-def usual(name: str) -> str:
-    return USUAL.get(name.lower(), name)
+def standard_name(name: str) -> str:
+    return STANDARD_NAMES.get(name.lower(), name)
 
 
-def chosen(wanted: Sequence[str], in_use: Collection[str]) -> list[str]:
+def resolve_names(wanted: Sequence[str], in_use: Collection[str]) -> list[str]:
     """Return the project's own spellings of the splits that a user named."""
-    standard = {split: usual(split).lower() for split in in_use}
+    standard = {split: standard_name(split).lower() for split in in_use}
     for name in wanted:
-        if usual(name).lower() not in standard.values():
+        if standard_name(name).lower() not in standard.values():
             key = "labels.unknown_split" if in_use else "labels.no_splits"
             raise ReviewerError(key, name=name, choices=sorted(in_use))
-    return [split for split in in_use if standard[split] in {usual(name).lower() for name in wanted}]
+    return [split for split in in_use if standard[split] in {standard_name(name).lower() for name in wanted}]
 
 
-def held_out(name: str) -> tuple[int, str]:
+def held_out_rank(name: str) -> tuple[int, str]:
     """Return a key that sorts splits from the least held out: train, validation, any others, test."""
-    return {"train": 0, "validation": 1, "test": 3}.get(usual(name), 2), usual(name)
+    return {"train": 0, "validation": 1, "test": 3}.get(standard_name(name), 2), standard_name(name)

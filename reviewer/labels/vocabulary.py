@@ -13,7 +13,7 @@ from typing import NamedTuple, get_args
 
 from reviewer.labels import default_vocabulary
 from reviewer.labels.diagnosis import as_label
-from reviewer.labels.normalize import HEALTHY, key
+from reviewer.labels.normalize import HEALTHY, comparison_key
 from reviewer_db import Connection
 from reviewer_db.cache import cached
 from reviewer_db.queries import label_values
@@ -54,50 +54,50 @@ class Vocabulary:
         self._first_seen_on: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
         for when, label in used:
             for kind, name in names_in(label):
-                first = self._first_seen[kind].setdefault(key(name), (when, name))
+                first = self._first_seen[kind].setdefault(comparison_key(name), (when, name))
                 if kind == "problem" and label.crop:
-                    self._first_seen_on[key(label.crop)].setdefault(key(name), (when, first[1]))
+                    self._first_seen_on[comparison_key(label.crop)].setdefault(comparison_key(name), (when, first[1]))
 
-    def name(self, kind: NameKind, name: str, crop: str | None = None) -> str:
+    def canonical_name(self, kind: NameKind, name: str, crop: str | None = None) -> str:
         """Return `name` as this project shows it. What a problem's name means can depend on the crop."""
-        return self.known(kind, name, crop) or self._first_seen[kind].get(key(name), (0, name))[1]
+        return self.known_name(kind, name, crop) or self._first_seen[kind].get(comparison_key(name), (0, name))[1]
 
-    def known(self, kind: NameKind, name: str, crop: str | None = None) -> str | None:
+    def known_name(self, kind: NameKind, name: str, crop: str | None = None) -> str | None:
         """Return `name` as this project shows it, or None unless a vocabulary or a lead's change has it."""
         return self._synonyms_for(kind, crop).read(name)
 
-    def read(self, label: Label) -> Label:
+    def canonical_label(self, label: Label) -> Label:
         """Return a stored label in the project's names."""
         if (renamed := self._read_labels.get(names := _name_fields(label))) is None:
-            crop = label.crop and self.name("crop", label.crop)
+            crop = label.crop and self.canonical_name("crop", label.crop)
             renamed = self._read_labels[names] = Label(
                 crop=crop,
-                disease=label.disease and self.name("problem", label.disease, crop),
-                pest=label.pest and self.name("problem", label.pest, crop),
-                further=tuple(sorted({self.name("problem", name, crop) for name in label.further})),
-                stage=label.stage and self.name("stage", label.stage),
-                severity=label.severity and self.name("severity", label.severity),
+                disease=label.disease and self.canonical_name("problem", label.disease, crop),
+                pest=label.pest and self.canonical_name("problem", label.pest, crop),
+                further=tuple(sorted({self.canonical_name("problem", name, crop) for name in label.further})),
+                stage=label.stage and self.canonical_name("stage", label.stage),
+                severity=label.severity and self.canonical_name("severity", label.severity),
             )
         return renamed._replace(caption=label.caption) if label.caption else renamed
 
-    def diagnosis(self, stored: Diagnosis) -> Diagnosis:
-        label = self.read(as_label(stored))
+    def canonical_diagnosis(self, stored: Diagnosis) -> Diagnosis:
+        label = self.canonical_label(as_label(stored))
         return Diagnosis(label.crop, label.disease)
 
-    def spelled_as(self, label: Label, originals: Sequence[Label]) -> Label:
-        """Undo `read`: return the label with each name spelled as in the first of `originals` that means the same.
+    def in_stored_spelling(self, label: Label, originals: Sequence[Label]) -> Label:
+        """Return the label with each name spelled as in the first of `originals` that means the same.
 
         A name that an expert took from a source then stays that source's name when a merge is undone.
         """
-        wanted = self.read(label)
-        if originals and self.read(first := originals[0]._replace(caption=label.caption)) == wanted:
+        wanted = self.canonical_label(label)
+        if originals and self.canonical_label(first := originals[0]._replace(caption=label.caption)) == wanted:
             return first
         for field, kind in _KINDS_OF_FIELDS.items():
             spellings = [getattr(original, field) for original in originals]
             if isinstance(value := getattr(label, field), str):
                 spellings.append(self._synonyms_for(kind, wanted.crop).former_name(value))
             trials = (label._replace(**{field: spelling}) for spelling in spellings)
-            label = next((trial for trial in trials if self.read(trial) == wanted), label)
+            label = next((trial for trial in trials if self.canonical_label(trial) == wanted), label)
         return label
 
     def terms(self) -> Iterator[tuple[str, Term]]:
@@ -110,23 +110,23 @@ class Vocabulary:
         """What is known of each crop and problem. A later vocabulary outranks an earlier one."""
         classes: dict[Diagnosis, DescribedClass] = {}
         for title, term in self.terms():
-            diagnosis = self.diagnosis(Diagnosis(term.crop, term.problem))
+            diagnosis = self.canonical_diagnosis(Diagnosis(term.crop, term.problem))
             author, earlier = classes.get(diagnosis, (title, term))
             facts = earlier._replace(**{field: value for field, value in term._asdict().items() if value})
             classes[diagnosis] = DescribedClass(title if term.description else author, facts)
         return classes
 
-    def about(self, diagnosis: Diagnosis) -> DescribedClass | None:
+    def class_facts(self, diagnosis: Diagnosis) -> DescribedClass | None:
         """Return what is known of a class, or else of its problem on any crop."""
         return self.classes.get(diagnosis) or self.classes.get(Diagnosis(None, diagnosis.problem))
 
     def is_pest(self, diagnosis: Diagnosis) -> bool:
         """Whether the problem is a pest, whichever column it came in."""
-        about = self.about(diagnosis) if diagnosis.problem else None
+        about = self.class_facts(diagnosis) if diagnosis.problem else None
         return diagnosis.problem == "a pest" or bool(about and about.term.category == "pest")
 
     def _synonyms_for(self, kind: NameKind, crop: str | None) -> "_Synonyms":
-        crop = crop and self.name("crop", crop) if kind == "problem" else None
+        crop = crop and self.canonical_name("crop", crop) if kind == "problem" else None
         if (kind, crop) not in self._synonyms:
             self._synonyms[kind, crop] = self._replayed(kind, crop)
         return self._synonyms[kind, crop]
@@ -141,9 +141,9 @@ class Vocabulary:
                 if kind == "crop" and term.crop:
                     own = () if term.problem else term.synonyms
                     synonyms.define(term.crop, own, chosen=chosen and not term.problem, local=False)
-                elif kind == "problem" and term.problem and (not term.crop or key(term.crop) in crop_keys):
+                elif kind == "problem" and term.problem and (not term.crop or comparison_key(term.crop) in crop_keys):
                     synonyms.define(term.problem, term.synonyms, chosen=chosen, local=bool(term.crop))
-            if change.kind == kind and (not change.crop or key(change.crop) in crop_keys):
+            if change.kind == kind and (not change.crop or comparison_key(change.crop) in crop_keys):
                 _ACTIONS[change.action](synonyms, change.name, change.other)
         on_crop = [self._first_seen_on.get(spelling, {}) for spelling in sorted(crop_keys)]
         earliest = dict(sorted((item for seen in on_crop for item in seen.items()), key=lambda item: -item[1][0]))
@@ -158,20 +158,22 @@ def names_in(label: Label) -> Iterator[tuple[NameKind, str]]:
 
 def load(conn: Connection) -> Vocabulary:
     def read() -> Vocabulary:
-        return Vocabulary(name_queries.standing(conn), name_queries.loaded(conn), label_values.met(conn))
+        return Vocabulary(
+            name_queries.standing(conn), name_queries.loaded_terms(conn), label_values.list_by_batch(conn)
+        )
 
     return cached(conn, "vocabulary", (name_queries.stamp(conn), label_values.newest(conn)), read)
 
 
-def as_loaded(conn: Connection | None) -> Vocabulary:
+def load_without_changes(conn: Connection | None) -> Vocabulary:
     """Return the vocabularies without a lead's changes, so that a merge does not make an imported file look new."""
     loads = [change for change in name_queries.standing(conn) if change.action == "load"] if conn else []
     if conn and loads:
-        return Vocabulary(loads, name_queries.loaded(conn))
+        return Vocabulary(loads, name_queries.loaded_terms(conn))
     return Vocabulary([_LOAD_DEFAULT], {0: default_vocabulary.terms()})
 
 
-def start_if_empty(conn: Connection) -> None:
+def add_default_if_empty(conn: Connection) -> None:
     if not name_queries.stamp(conn):
         name_queries.add(conn, _LOAD_DEFAULT, default_vocabulary.terms())
 
@@ -198,11 +200,11 @@ class _Synonyms:
 
     def keys_of(self, name: str) -> list[str]:
         own = self._find(name)
-        return [spelling for spelling, other in self._sets.items() if other is own] or [key(name)]
+        return [spelling for spelling, other in self._sets.items() if other is own] or [comparison_key(name)]
 
     def former_name(self, name: str) -> str:
         """Return the name that was renamed to `name`, which stays right if the renaming is undone."""
-        return self._former_names.get(key(name), name)
+        return self._former_names.get(comparison_key(name), name)
 
     def define(self, name: str, synonyms: Collection[str], *, chosen: bool, local: bool) -> None:
         own = self._find_or_add(name)
@@ -218,7 +220,7 @@ class _Synonyms:
     def rename(self, name: str, to: str) -> None:
         own = self._find_or_add(name)
         if self._find(to) is not own:
-            self._former_names[key(to)] = self.former_name(name)
+            self._former_names[comparison_key(to)] = self.former_name(name)
         self._absorb(own, to)
         own.name, own.chosen = to, True
 
@@ -226,30 +228,34 @@ class _Synonyms:
         shared = self._find(name)
         if shared is None or shared is not self._find(other):
             return
-        if key(name) == key(shared.name):
+        if comparison_key(name) == comparison_key(shared.name):
             name, other = other, name
-        shared.spellings.pop(key(name), None)
-        self._sets[key(name)] = _SynonymSet(name, {key(name): name})
+        shared.spellings.pop(comparison_key(name), None)
+        self._sets[comparison_key(name)] = _SynonymSet(name, {comparison_key(name): name})
 
     def prefer_first_seen(self, on_crop: _FirstSeen, anywhere: _FirstSeen) -> None:
         """Show each set as the project's own data first spelled it, so that exports keep a dataset's words."""
         for own in set(self._sets.values()):
             seen = on_crop if own.local else anywhere
             used = [
-                (seen[key(name)][0], name != own.name, name) for name in own.spellings.values() if key(name) in seen
+                (seen[comparison_key(name)][0], name != own.name, name)
+                for name in own.spellings.values()
+                if comparison_key(name) in seen
             ]
             if used and not own.chosen:
                 own.name = min(used)[2]
 
     def _find(self, name: str) -> _SynonymSet | None:
-        wanted = key(name)
+        wanted = comparison_key(name)
         if wanted in self._sets:
             return self._sets[wanted]
         shortened = (self._sets.get(wanted[len(crop) :]) for crop in self._crop_keys if wanted.startswith(crop))
         return next((synonyms for synonyms in shortened if synonyms and synonyms.local), None)
 
     def _find_or_add(self, name: str) -> _SynonymSet:
-        return self._sets.setdefault(key(name), self._find(name) or _SynonymSet(name, {key(name): name}))
+        return self._sets.setdefault(
+            comparison_key(name), self._find(name) or _SynonymSet(name, {comparison_key(name): name})
+        )
 
     def _absorb(self, own: _SynonymSet, name: str) -> _SynonymSet:
         absorbed = self._find_or_add(name)

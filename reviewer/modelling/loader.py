@@ -46,15 +46,15 @@ class Item(NamedTuple):
 
 def read(file: Path, side: int) -> Image.Image:
     """Return a photo half as large again as the model takes, so that the model's own scaling decides what it sees."""
-    return image_io.reduced(file, side * 3 // 2)
+    return image_io.load_reduced(file, side * 3 // 2)
 
 
-def of_photos(store: Store, pages: Iterable[Sequence[Photo]]) -> Iterator[Item]:
+def inspected_items(store: Store, pages: Iterable[Sequence[Photo]]) -> Iterator[Item]:
     """Yield an item for each photo, after inspecting any that is not known to be sound and unchanged."""
     for page in filter(None, pages):
         with store.read() as conn:
             roots = Roots(store, conn)
-        unsure = [photo for photo in page if photo.condition != "ok" or not scan.is_as_it_was(photo, roots.file(photo))]
+        unsure = [photo for photo in page if photo.condition != "ok" or not scan.is_untouched(photo, roots.file(photo))]
         inspections = scan.inspect_all(store, roots, unsure, threads=min(4, _THREADS)) if unsure else {}
         for photo in page:
             now = inspections.get(photo.id, photo)
@@ -62,7 +62,9 @@ def of_photos(store: Store, pages: Iterable[Sequence[Photo]]) -> Iterator[Item]:
             yield Item(photo.id, roots.file(photo), None if fault else now.sha256, fault=fault)
 
 
-def decoded(items: Iterable[Item], side: int, prepare: Callable[[Image.Image], Any], size: int) -> Iterator[list[Item]]:
+def decoded_batches(
+    items: Iterable[Item], side: int, prepare: Callable[[Image.Image], Any], size: int
+) -> Iterator[list[Item]]:
     """Yield batches with `size` prepared photos each. An item that has a value or a fault goes along as it is."""
 
     def decode(item: Item) -> tuple[Item, bool]:
@@ -84,11 +86,11 @@ def decoded(items: Iterable[Item], side: int, prepare: Callable[[Image.Image], A
         yield batch
 
 
-def embedded(store: Store | None, backbone: "Backbone", items: Iterable[Item]) -> Iterator[list[Item]]:
+def embedded_batches(store: Store | None, backbone: "Backbone", items: Iterable[Item]) -> Iterator[list[Item]]:
     """Yield batches whose values are embeddings. Those of a backbone that is not tuned are kept in the project."""
     key, has_new = backbone.key, False
     items = _with_stored_embeddings(store, key, iter(items)) if store and key else items
-    for batch in decoded(items, backbone.side, backbone.prepare, backbone.batch_size):
+    for batch in decoded_batches(items, backbone.side, backbone.prepare, backbone.batch_size):
         if fresh := [index for index, item in enumerate(batch) if isinstance(item.value, dict)]:
             for index, vector in zip(fresh, backbone.embed([batch[index].value for index in fresh]), strict=True):
                 batch[index] = batch[index]._replace(value=vector)

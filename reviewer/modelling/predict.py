@@ -43,12 +43,12 @@ def predict(setup: ModelSetup, name: str | None, split: Sequence[str], imported:
     store.require_writable()
     draft = _Draft(setup, name or ("zero-shot" if setup.checkpoint.name == DEFAULT_MODEL else setup.checkpoint.title))
     with store.read() as conn:
-        chosen = splits.chosen(split, photos.splits_in_use(conn))
+        chosen = splits.resolve_names(split, photos.splits_in_use(conn))
     total, done, faults = sum(map(len, _pending(store, chosen, draft.earlier_runs))), 0, list[LeftOut]()
     if total:
         predictor = draft.setup.load()
         setup.progress(step, 0, total)
-        for batch in predictor(loader.of_photos(store, _pending(store, chosen, draft.earlier_runs))):
+        for batch in predictor(loader.inspected_items(store, _pending(store, chosen, draft.earlier_runs))):
             draft.write([item for item in batch if not item.fault and item.value])
             faults += (item.left_out for item in batch if item.fault)
             done += len(batch)
@@ -56,7 +56,7 @@ def predict(setup: ModelSetup, name: str | None, split: Sequence[str], imported:
     if done and len(faults) == done and not draft.earlier_runs:
         raise ReviewerError("models.no_photo_readable", first=faults[0].message)
     source, labelled = draft.finish(), done - len(faults)
-    search.search(store, setup.progress)
+    search.update_groups(store, setup.progress)
     message = lines(
         Message("models.imported", count=imported.photos) if imported else None,
         *_summary(draft, source, labelled, time.monotonic() - started),
@@ -109,7 +109,9 @@ class _Draft:
             with store.write(durable=False) as conn:
                 sources.add_trained(conn, id, [photo.id for photo in page if photo.sha256 in trained])
         with store.write() as conn:
-            fields = {name for label in sources.findings_of(conn, id) for name in label._fields if getattr(label, name)}
+            fields = {
+                name for label in sources.label_values_of(conn, id) for name in label._fields if getattr(label, name)
+            }
             sources.finish(conn, id, fields | ({"caption"} if next(sources.captions(conn, id), None) else set()))
             imports.finish(conn, f"{self._fingerprint}:{id}")
             return next(source for source in sources.list_all(conn) if source.id == id)

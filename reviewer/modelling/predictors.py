@@ -9,8 +9,8 @@ import numpy as np
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
 from reviewer.labels import normalize, provenance, vocabulary
-from reviewer.labels.diagnosis import diagnosis
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.diagnosis import diagnosis_of
+from reviewer.labels.mentions import MentionFinder
 from reviewer.messages import Message
 from reviewer.modelling import loader, model_metadata, vlm_prompts, zero_shot_classes
 from reviewer.storage.store import Store
@@ -72,11 +72,14 @@ def _four_head(setup: ModelSetup, device: "Device") -> Predictor:
 
     def as_alternative(guess: Guess) -> Alternative:
         label = Label(crop=guess.crop, disease=guess.disease or normalize.NONE, pest=guess.pest)
-        return Alternative(normalize.tidy(label), round(guess.probability, 4))
+        return Alternative(normalize.normalized_label(label), round(guess.probability, 4))
 
     def propose(embeddings: Any) -> Iterator[Proposal]:
         for prediction in model.predict(embeddings):
-            raw = {provenance.HEAD.format(head): normalize.words(name) for head, name in prediction.heads.items()}
+            raw = {
+                provenance.HEAD_OUTPUT.format(head): normalize.normalized_text(name)
+                for head, name in prediction.heads.items()
+            }
             best, *others = map(as_alternative, prediction.guesses)
             yield Proposal(0, 0, best.label, confidence=best.confidence, alternatives=tuple(others), raw=raw)
 
@@ -116,7 +119,7 @@ def _vision_language(setup: ModelSetup, device: "Device") -> Predictor:
     model, options = VisionLanguage(setup.checkpoint, device), setup.options
     default = vlm_prompts.AS_TRAINED if model_metadata.is_from_export(setup.checkpoint) else vlm_prompts.DIAGNOSE
     with setup.store.read() as conn:
-        mentions = Mentions(vocabulary.load(conn), map(diagnosis, setup.classes))
+        mentions = MentionFinder(vocabulary.load(conn), map(diagnosis_of, setup.classes))
 
     def propose(photos: Sequence[Any]) -> Iterator[Proposal]:
         replies = model.ask(photos, [options.prompt or default] * len(photos), _DIAGNOSIS_TOKENS)
@@ -128,7 +131,8 @@ def _vision_language(setup: ModelSetup, device: "Device") -> Predictor:
 
     size = options.batch_size or model.batch_size
     return lambda items: (
-        loader.map_values(batch, propose) for batch in loader.decoded(items, model.side, lambda photo: photo, size)
+        loader.map_values(batch, propose)
+        for batch in loader.decoded_batches(items, model.side, lambda photo: photo, size)
     )
 
 
@@ -136,7 +140,7 @@ def _from_embeddings(setup: ModelSetup, backbone: "Backbone", propose: Callable[
     backbone.batch_size = setup.options.batch_size or backbone.batch_size
     return lambda items: (
         loader.map_values(batch, lambda vectors: propose(np.stack(vectors)))
-        for batch in loader.embedded(setup.store, backbone, items)
+        for batch in loader.embedded_batches(setup.store, backbone, items)
     )
 
 

@@ -129,7 +129,7 @@ def _embeddings(
 ) -> NDArray[np.float16]:
     vectors = np.empty((len(indices), backbone.width()), np.float16)
     items = (loader.Item(row, examples[index].file, hashes[index]) for row, index in enumerate(indices))
-    for batch in loader.embedded(store, backbone, items):
+    for batch in loader.embedded_batches(store, backbone, items):
         for item in batch:
             if item.fault:
                 raise ReviewerError("models.training_photo_unreadable", file=item.file, cause=item.fault)

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from reviewer.labels import normalize
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.mentions import MentionFinder
 from reviewer_db.records import Label
 
 AS_TRAINED = "What crop is this, and what is wrong with it, if anything?"
@@ -20,9 +20,9 @@ _EVASIVE = re.compile(
 _MOST_WORDS = 5
 
 
-def parse_label(reply: str, mentions: Mentions) -> Label:
+def parse_label(reply: str, mentions: MentionFinder) -> Label:
     """Read JSON, lines such as "Crop: maize", or sentences. Only the first two can bring a new name."""
-    fields, mentioned = _fields(reply), mentions.only(reply)
+    fields, mentioned = _fields(reply), mentions.sole_diagnosis(reply)
     crop = _name(fields.get("crop"), mentions, "crop") if fields else mentioned.crop
     stated = fields.get("disease") or fields.get("diagnosis")
     disease = _name(stated, mentions, "problem", crop) if fields.keys() - {"crop"} else mentioned.problem
@@ -43,11 +43,11 @@ def _fields(reply: str) -> dict[str, str]:
     return {field.lower(): value for field, value in reversed(list(zip(parts[::2], values, strict=True)))}
 
 
-def _name(value: str | None, mentions: Mentions, kind: str, crop: str | None = None) -> str | None:
+def _name(value: str | None, mentions: MentionFinder, kind: str, crop: str | None = None) -> str | None:
     name = normalize.name(re.sub(r"\(.*?\)|\*", "", value or ""))
     if not name or name == normalize.NONE:
         return name
     is_plain = not _EVASIVE.search(name) and len(name.split()) <= _MOST_WORDS and len(name) <= normalize.MAX_NAME
-    known: str | None = getattr(mentions.only(name, crop), kind)
+    known: str | None = getattr(mentions.sole_diagnosis(name, crop), kind)
     # "Tomato plant" is tomato, but "zonate leaf spot" is not "leaf spot".
     return name if is_plain and not (known and kind == "crop") else known

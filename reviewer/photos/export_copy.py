@@ -10,20 +10,20 @@ from PIL import ExifTags, Image
 from reviewer.errors import ReviewerError
 from reviewer.photos import image_io, strip_metadata
 
-RULES = 2
+RULES_VERSION = 2
 """The version of the rules by which photos are written. An export records it, so that it can be made again."""
 
 _SUFFIXES = {"jpeg": ".jpg", "png": ".png", "webp": ".webp"}
 _PADDING = 8  # bytes after a JPEG's end that are too few to say anything
 
 
-class Shared(NamedTuple):
+class ExportedPhoto(NamedTuple):
     data: bytes
     suffix: str
     sha256: str
 
 
-def original(file: Path, sha256: str | None) -> bytes:
+def read_original(file: Path, sha256: str | None) -> bytes:
     """Return the file's own bytes. Raises ReviewerError unless it still has this hash."""
     data = image_io.read(file)
     if hashlib.sha256(data).hexdigest() != sha256:
@@ -31,11 +31,11 @@ def original(file: Path, sha256: str | None) -> bytes:
     return data
 
 
-def read(file: Path, sha256: str | None, rules: int) -> Shared:
+def read(file: Path, sha256: str | None, rules: int) -> ExportedPhoto:
     """Return the photo as an export holds it. Raises ReviewerError unless the file still has this hash."""
-    source = original(file, sha256)
+    source = read_original(file, sha256)
     data, format, *_ = _by_rules_version_1(source) if rules == 1 else image_io.render(source)
-    return Shared(data, _SUFFIXES[format], str(sha256) if data == source else hashlib.sha256(data).hexdigest())
+    return ExportedPhoto(data, _SUFFIXES[format], str(sha256) if data == source else hashlib.sha256(data).hexdigest())
 
 
 def _by_rules_version_1(source: bytes) -> tuple[bytes, str]:
@@ -47,7 +47,7 @@ def _by_rules_version_1(source: bytes) -> tuple[bytes, str]:
     stripped, appended = strip_metadata.split_jpeg(source) if readable and format == "jpeg" else (b"", b"")
     if readable and not has_position and len(appended.strip(b"\0\xff")) <= _PADDING:
         return source, format
-    return (stripped, format) if stripped else image_io.encoded(source, rescale=False)
+    return (stripped, format) if stripped else image_io.reencode(source, rescale=False)
 
 
 def _may_have_position(image: Image.Image, data: bytes) -> bool:

@@ -15,7 +15,7 @@ from reviewer.photos import bit_depth, strip_metadata
 
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 500 * 10**6
-NO_PHOTO = Message("photos.fault.not_a_photo")
+NOT_A_PHOTO = Message("photos.fault.not_a_photo")
 
 pillow_heif.register_heif_opener()
 
@@ -83,7 +83,7 @@ def opened(file: Path | io.BytesIO, *, rescale: bool = True) -> Iterator[Image.I
     except Image.DecompressionBombError as error:
         raise ReviewerError("photos.fault.too_large", megapixels=MAX_PIXELS // 10**6) from error
     except UnidentifiedImageError as error:
-        raise ReviewerError(NO_PHOTO) from error
+        raise ReviewerError(NOT_A_PHOTO) from error
     except Exception as error:  # decoders raise all sorts
         if isinstance(error, OSError) and error.errno:
             raise unreadable(error) from error
@@ -103,7 +103,7 @@ def render(original: bytes, longest: int | None = None) -> Rendition:
         return rendition
     with opened(io.BytesIO(original), rescale=False) as image:
         size = (image.height, image.width) if _orientation(image) in (5, 6, 7, 8) else image.size
-    return Rendition(*encoded(original, longest), size)
+    return Rendition(*reencode(original, longest), size)
 
 
 def without_reencoding(original: bytes, longest: int | None) -> Rendition | None:
@@ -116,7 +116,7 @@ def without_reencoding(original: bytes, longest: int | None) -> Rendition | None
         return Rendition(strip_metadata.stripped(original, format), format, size) if is_plain(image) else None
 
 
-def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True) -> tuple[bytes, str]:
+def reencode(original: bytes, longest: int | None = None, *, rescale: bool = True) -> tuple[bytes, str]:
     """Return the bytes and format of the photo as `render` would, but always compressed anew."""
     with opened(io.BytesIO(original), rescale=rescale) as image:
         orientation = _orientation(image)
@@ -137,7 +137,7 @@ def encoded(original: bytes, longest: int | None = None, *, rescale: bool = True
     return data.getvalue(), format
 
 
-def reduced(file: Path, least: int) -> Image.Image:
+def load_reduced(file: Path, least: int) -> Image.Image:
     """Return the photo upright, and shrunk as far as is quick while no side is under `least`."""
     with opened(file) as image:
         orientation = _orientation(image)

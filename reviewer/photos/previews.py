@@ -33,7 +33,7 @@ def _rendered(cache: Path, file: Path, photo: Photo, longest: int | None) -> ima
         data = cached.read_bytes()
         return image_io.Rendition(data[_SIZE.size :], "jpeg", _SIZE.unpack_from(data))
     original = image_io.read(file)  # outside the semaphore, which a folder that hangs would otherwise hold
-    if not scan.is_as_it_was(photo, file):
+    if not scan.is_untouched(photo, file):
         raise ReviewerError("photos.fault.changed_while_read")
     if unreduced := image_io.without_reencoding(original, longest):
         return unreduced

@@ -34,10 +34,10 @@ class Roots:
 
     def files(self, batch: Collection[Photo]) -> dict[int, str]:
         """Return the photos' paths by id. They are text, because making a `Path` takes longer than a `stat`."""
-        starts = {id: prefix(self.folder(id)) for id in {photo.root for photo in batch}}
+        starts = {id: path_prefix(self.folder(id)) for id in {photo.root for photo in batch}}
         return {photo.id: starts[photo.root] + photo.path for photo in batch}
 
-    def id_of(self, conn: Connection, folder: Path) -> int:
+    def find_or_add(self, conn: Connection, folder: Path) -> int:
         """Return the id of the root at `folder`, which is added if it is new."""
         for id, known in self.folders.items():
             if known == folder:
@@ -51,12 +51,12 @@ class Roots:
         photos.move_root(conn, id, str(folder), self._from_project(folder))
         self._located[id] = folder
 
-    def find(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
+    def photo_ids(self, conn: Connection, folder: Path, paths: Collection[str]) -> dict[str, int]:
         """Return the ids of the photos at `paths` under `folder`, through whichever root they came in."""
         ids: dict[str, int] = {}
-        here = prefix(folder)
+        here = path_prefix(folder)
         for id, root in self.folders.items():
-            there = prefix(root)
+            there = path_prefix(root)
             if here == there:
                 ids |= photos.ids_by_path(conn, id, paths)
             elif here.startswith(there) or there.startswith(here):
@@ -79,6 +79,6 @@ class Roots:
         return beside if inside or (not recorded.is_dir() and beside.is_dir()) else recorded
 
 
-def prefix(folder: Path) -> str:
+def path_prefix(folder: Path) -> str:
     """Return what the full path of everything in `folder` starts with."""
     return folder.as_posix().rstrip("/") + "/"

@@ -23,18 +23,23 @@ from reviewer.photos.copies import fingerprint
 from reviewer.photos.roots import Roots
 from reviewer.storage.store import Store
 from reviewer_db.queries import copies, photos, queue
-from reviewer_db.records import Condition, Content, Inspection, Photo
+from reviewer_db.records import DecodedFile, Inspection, Photo, PhotoCondition
 
 BATCH = 100
 CHANGED = Message("photos.fault.changed")
-UNSOUND: tuple[Condition, ...] = ("broken", "missing", "unchecked")
+NOT_OK: tuple[PhotoCondition, ...] = ("broken", "missing", "unchecked")
 _RECORD_WAIT_S = 0.1
 _GENTLE_PAUSE_S = 0.15  # a low priority does not spare the reviewers' disk, nor a core's other thread
 _THREADS = min(4, os.cpu_count() or 1)  # each can hold a whole decoded photo
 
 
 def check(
-    store: Store, conditions: Sequence[Condition], progress: Progress, *, accept: bool = False, gently: bool = False
+    store: Store,
+    conditions: Sequence[PhotoCondition],
+    progress: Progress,
+    *,
+    accept: bool = False,
+    gently: bool = False,
 ) -> None:
     """Inspect every photo that is in one of `conditions`. With `gently`, use one core and pause between batches."""
     for batch, roots in _batches(
@@ -47,7 +52,7 @@ def check(
 def verify(store: Store, progress: Progress, *, thorough: bool) -> None:
     """See that the sound photos still are. Unless `thorough`, a file of the same size and time is not read."""
     for batch, roots in _batches(store, ["ok"], 5 * BATCH, Message("photos.looking_for_changes"), progress):
-        if unsure := [photo for photo in batch if thorough or not is_as_it_was(photo, roots.file(photo))]:
+        if unsure := [photo for photo in batch if thorough or not is_untouched(photo, roots.file(photo))]:
             inspect_all(store, roots, unsure, threads=_THREADS)
 
 
@@ -86,11 +91,11 @@ def require_original(store: Store, roots: Roots, photo: Photo) -> Photo:
     picture the decisions are about.
     """
     file = roots.file(photo)
-    if photo.stamp and is_as_it_was(photo, file):
+    if photo.stamp and is_untouched(photo, file):
         return photo
     if photo.condition == "unchecked" and not photo.sha256 and (first := hash_photo(photo, file)).stamp:
         # Decoding it is left to the background pass, since somebody is waiting.
-        inspections, contents = {photo.id: first._replace(condition="unchecked")}, list[Content]()
+        inspections, contents = {photo.id: first._replace(condition="unchecked")}, list[DecodedFile]()
     else:
         inspections, contents = _inspect(store, roots, [photo], accept=False, threads=1)
 
@@ -118,7 +123,7 @@ def content_hash(file: Path | str) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def is_as_it_was(photo: Photo, file: Path | str) -> bool:
+def is_untouched(photo: Photo, file: Path | str) -> bool:
     """Whether the file has the size and time that it had when it was hashed. It is not read."""
     try:
         return _stamp(file) == photo.stamp
@@ -126,9 +131,9 @@ def is_as_it_was(photo: Photo, file: Path | str) -> bool:
         return False
 
 
-def fault(photo: Photo, file: Path | str, sha256: str | None) -> str | None:
+def file_mismatch(photo: Photo, file: Path | str, sha256: str | None) -> str | None:
     """Return "missing" or "changed" unless the file has this hash now. Nothing is recorded."""
-    now = photo if is_as_it_was(photo, file) else hash_photo(photo, file)
+    now = photo if is_untouched(photo, file) else hash_photo(photo, file)
     return "missing" if now.condition == "missing" else "changed" if now.sha256 != sha256 else None
 
 
@@ -142,7 +147,7 @@ def hash_photo(photo: Photo, file: Path | str) -> Inspection:
 
 
 def _batches(
-    store: Store, conditions: Sequence[Condition], size: int, step: Message, progress: Progress
+    store: Store, conditions: Sequence[PhotoCondition], size: int, step: Message, progress: Progress
 ) -> Iterator[tuple[list[Photo], Roots]]:
     """Yield the photos in these conditions, and report progress. No transaction stays open while files are read."""
     with store.read() as conn:
@@ -162,7 +167,7 @@ def _batches(
 
 def _inspect(
     store: Store, roots: Roots, batch: Sequence[Photo], *, accept: bool, threads: int
-) -> tuple[dict[int, Inspection], list[Content]]:
+) -> tuple[dict[int, Inspection], list[DecodedFile]]:
     """Return each photo's state, and the contents that the project has not met before."""
     files = roots.files(batch)
     with ThreadPoolExecutor(threads) as pool:
@@ -173,10 +178,10 @@ def _inspect(
         results = dict(sorted((result.photo, result) for result in chain(*hashes)))
         present = {result.sha256: id for id, result in results.items() if result.condition == "ok" and result.sha256}
         with store.read() as conn:
-            day_taken = copies.decoded(conn, present)
+            day_taken = copies.decoded_dates(conn, present)
         unread = {sha256: Path(files[id]) for sha256, id in present.items() if sha256 not in day_taken}
         decoded = dict(zip(unread, each(_decode, unread, unread.values()), strict=True))
-    new = [content for content in decoded.values() if isinstance(content, Content)]
+    new = [content for content in decoded.values() if isinstance(content, DecodedFile)]
     day_taken |= {content.sha256: content.taken for content in new}
     for photo in batch:
         result = results[photo.id]
@@ -194,7 +199,12 @@ def _inspect(
 
 
 def _record(
-    store: Store, batch: Sequence[Photo], results: Mapping[int, Inspection], new: Sequence[Content], *, durable: bool
+    store: Store,
+    batch: Sequence[Photo],
+    results: Mapping[int, Inspection],
+    new: Sequence[DecodedFile],
+    *,
+    durable: bool,
 ) -> None:
     before = {photo.id: photo for photo in batch if _state(results[photo.id]) != _state(photo)}
     if not before:
@@ -232,18 +242,18 @@ def _stamp(file: Path | str) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def _decode(sha256: str, file: Path) -> Content | ReviewerError:
+def _decode(sha256: str, file: Path) -> DecodedFile | ReviewerError:
     try:
         with image_io.opened(file) as image:
             taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
             image.draft(None, (fingerprint.SIDE, fingerprint.SIDE))  # a JPEG is still read to its end
             day = str(taken)[:10].replace(":", "-")
             fingerprints = b"".join(fingerprint.of_views(image_io.as_rgb(image).convert("L")))
-            return Content(sha256, day if day[:2] in ("19", "20") else None, fingerprints)
+            return DecodedFile(sha256, day if day[:2] in ("19", "20") else None, fingerprints)
     except ReviewerError as error:
         return error
 
 
 def _unusable(photo: Photo, error: ReviewerError) -> Inspection:
-    condition: Condition = "missing" if isinstance(error, image_io.MissingPhotoError) else "broken"
+    condition: PhotoCondition = "missing" if isinstance(error, image_io.MissingPhotoError) else "broken"
     return Inspection(photo.id, condition, fault=error.message.stored(), sha256=photo.sha256, taken=photo.taken)

@@ -28,13 +28,13 @@ def close_pairs(conn: Connection) -> Iterator[tuple[int, int]]:
     """Yield the contents that are each other's nearest. Only those in one cell of about `_CELL` photos are compared."""
     for encoder in embeddings.encoders(conn):
         total, size, anchors = np.zeros(1, np.float32), 0, list[bytes]()
-        for batch in embeddings.all_of(conn, encoder):
+        for batch in embeddings.stream_vectors(conn, encoder):
             anchors += (vector for at, (_, vector) in enumerate(batch, size) if not at % _CELL)
             total, size = total + _unit_vectors(vector for _, vector in batch).sum(0), size + len(batch)
         # A handful of photos have no mean to speak of: two copies would be each other's opposite.
         mean = (total / (size + 30)).astype(np.float32)
         centres, ids, cells = _unit_vectors(anchors, mean), [], []
-        for batch in embeddings.all_of(conn, encoder):
+        for batch in embeddings.stream_vectors(conn, encoder):
             ids.append(np.array([id for id, _ in batch]))
             cells.append((_unit_vectors((vector for _, vector in batch), mean) @ centres.T).argmax(1))
         for cell in range(len(centres)):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reviewer.snapshot.final_arrays import Decided
+from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot
 
 
-def find(snapshot: Snapshot, finals: Decided) -> Array:
+def find(snapshot: Snapshot, finals: FinalArrays) -> Array:
     """Flag such photos. A settled photo counts with its final label, and a rejected or disputed one not at all."""
     conflicted, groups = np.zeros(snapshot.size, bool), snapshot.arrays["copy of"]
     if not groups.any():
@@ -14,7 +14,7 @@ def find(snapshot: Snapshot, finals: Decided) -> Array:
     labels = snapshot.reference.astype(np.int32)
     settled = finals.where(lambda outcome: outcome.status == "settled")
     labels[finals.photos[finals.where(lambda outcome: outcome.status != "awaiting review")]] = 0
-    labels[finals.photos[settled]] = finals.outcome[settled] + len(snapshot.saids)
+    labels[finals.photos[settled]] = finals.outcome[settled] + len(snapshot.labels)
     diagnoses = DiagnosisCodes(finals.labels_after(snapshot))
     copies = (groups > 0) & (diagnoses.problem > 0)[labels]
     for codes in (diagnoses.crop, diagnoses.problem):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis
-from reviewer.labels.normalize import GROUPS
+from reviewer.labels.diagnosis import diagnosis_of, examined_diagnosis
+from reviewer.labels.normalize import PROBLEM_GROUPS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer.ranking import judge_scores
-from reviewer.snapshot.final_arrays import Decided
+from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot
 from reviewer_db.queries.report_rows import Outcome
 
@@ -24,22 +24,22 @@ _EVENTS_PER_VARIABLE = 10  # Peduzzi et al. 1996, Journal of Clinical Epidemiolo
 class Ranking(NamedTuple):
     order: Array
     """Photo ids, the most doubtful first."""
-    odds: Array
+    log_odds: Array
     """By photo, the log-odds that the label is wrong."""
-    learned: Array
+    class_effect: Array
     """By photo, the part of that which the random effects of its class contribute."""
 
 
-def training_data(snapshot: Snapshot, finals: Decided) -> tuple[Array, Array]:
+def training_data(snapshot: Snapshot, finals: FinalArrays) -> tuple[Array, Array]:
     """Return the photos on which experts have found the reference right or wrong, and flags for the wrong ones."""
 
     def names_problem(outcome: Outcome) -> bool:
         problem = examined_diagnosis(outcome.label, outcome.examined).problem
-        return outcome.status == "settled" and problem not in (None, *GROUPS)
+        return outcome.status == "settled" and problem not in (None, *PROBLEM_GROUPS)
 
     diagnoses = DiagnosisCodes(finals.labels_after(snapshot))
-    proposed, final = snapshot.reference[finals.photos], finals.outcome + len(snapshot.saids)
-    refuted = finals.where(lambda outcome: outcome.reason == LABEL_WRONG and bool(diagnosis(outcome.label).problem))
+    proposed, final = snapshot.reference[finals.photos], finals.outcome + len(snapshot.labels)
+    refuted = finals.where(lambda outcome: outcome.reason == LABEL_WRONG and bool(diagnosis_of(outcome.label).problem))
     same = diagnoses.same(proposed, final)
     known = (diagnoses.problem[proposed] > 0) & (diagnoses.problem[final] > 0)
     known &= finals.where(names_problem) | (refuted & same)

@@ -8,15 +8,15 @@ import numpy as np
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import normalize, splits
-from reviewer.labels.diagnosis import alphabetical, diagnosis
+from reviewer.labels.diagnosis import alphabetical_key, diagnosis_of
 from reviewer.labels.source_list import SourceList, gives_diagnoses, gives_labels
 from reviewer.messages import Message
 from reviewer.ranking import copy_conflicts
-from reviewer.snapshot.final_arrays import Decided
+from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, Snapshot, fits
 from reviewer_db.records import Diagnosis
 
-Wanted = Literal[
+FilterStatus = Literal[
     "awaiting review",
     "skipped",
     "disputed",
@@ -27,7 +27,7 @@ Wanted = Literal[
     "new captions",
     "unconfirmed captions",
 ]
-STATUSES: tuple[Wanted, ...] = get_args(Wanted)
+STATUSES: tuple[FilterStatus, ...] = get_args(FilterStatus)
 IN_QUEUE = ("awaiting review", "skipped")
 
 
@@ -38,7 +38,7 @@ class Filter:
     `crop` and `disease` are those of `source`. With none, they are a settled photo's own, or else the reference's.
     """
 
-    status: Wanted = "awaiting review"
+    status: FilterStatus = "awaiting review"
     source: str | None = None
     crop: str | None = None
     disease: str | None = None
@@ -53,17 +53,17 @@ class Filter:
         return any((self.source, self.crop, self.disease, self.facets))
 
 
-def asked_for(
+def from_text(
     status: str, source: str | None, crop: str | None, disease: str | None, facets: Mapping[str, str]
 ) -> Filter:
     """Return the filter for what a user typed."""
     for known in STATUSES:
-        if normalize.words(status.replace("-", " ")) == known:
+        if normalize.normalized_text(status.replace("-", " ")) == known:
             return Filter(known, source, crop, disease, tuple(facets.items()))
     raise ReviewerError("ranking.no_such_status", status=status, statuses=STATUSES)
 
 
-def matching(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: Decided) -> Array:
+def matching(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: FinalArrays) -> Array:
     """Flag the photos that pass the filter."""
     named, passes, labels = _canonical(wanted, sources), snapshot.exists, snapshot.reference
     if wanted.source:
@@ -84,36 +84,36 @@ def matching(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: De
     elif any(named):
         passes &= snapshot.naming(labels, named)
     if wanted.final and wanted.status not in (*IN_QUEUE, "conflicting copies"):
-        passes[finals.photos] &= finals.where(lambda outcome: diagnosis(outcome.label) == wanted.final)
+        passes[finals.photos] &= finals.where(lambda outcome: diagnosis_of(outcome.label) == wanted.final)
     return np.asarray(passes & _with_status(wanted.status, snapshot, finals))
 
 
-def require_known(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: Decided) -> None:
+def require_known(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: FinalArrays) -> None:
     """Refuse a name that the project does not use, so that a misspelling cannot pass for an empty queue."""
     for split in (value for name, value in wanted.facets if name == "split"):
-        splits.chosen([split], list(filter(None, snapshot.facets["split"])))
-    named, in_use = _canonical(wanted, sources), list(map(diagnosis, finals.labels_after(snapshot)))
+        splits.resolve_names([split], list(filter(None, snapshot.facets["split"])))
+    named, in_use = _canonical(wanted, sources), list(map(diagnosis_of, finals.labels_after(snapshot)))
     for name, known in ((named.crop, {d.crop for d in in_use}), (named.problem, {d.problem for d in in_use})):
         if name and name not in known:
             raise ReviewerError("ranking.no_such_name", name=name)
 
 
 def options(
-    snapshot: Snapshot, sources: SourceList, finals: Decided, columns: Collection[str], hidden: Sequence[str] = ()
+    snapshot: Snapshot, sources: SourceList, finals: FinalArrays, columns: Collection[str], hidden: Sequence[str] = ()
 ) -> Mapping[str, object]:
     """Return what the filters offer, of the metadata only `columns`, and how many photos have each status."""
-    proposed = (snapshot.saids[index].label for index in np.flatnonzero(np.bincount(snapshot.reference)).tolist())
+    proposed = (snapshot.labels[index].label for index in np.flatnonzero(np.bincount(snapshot.reference)).tolist())
     settled = (outcome.label for outcome in finals.outcomes if outcome.status == "settled")
     statuses = [status for status in STATUSES if status not in (*IN_QUEUE, *hidden)]
     return {
         "statuses": {status: int(_with_status(status, snapshot, finals).sum()) for status in statuses},
         "sources": [sources.title(source) for source in sources.sources if gives_labels(source)],
-        "diagnoses": sorted(set(map(diagnosis, (*proposed, *settled))) - {Diagnosis()}, key=alphabetical),
+        "diagnoses": sorted(set(map(diagnosis_of, (*proposed, *settled))) - {Diagnosis()}, key=alphabetical_key),
         "facets": {name: sorted(filter(None, values)) for name, values in snapshot.facets.items() if name in columns},
     }
 
 
-def _with_status(status: Wanted, snapshot: Snapshot, finals: Decided) -> Array:
+def _with_status(status: FilterStatus, snapshot: Snapshot, finals: FinalArrays) -> Array:
     """Flag the photos that have a status. Who skipped what is not known here, so "skipped" is the whole queue."""
     if status == "conflicting copies":
         return copy_conflicts.find(snapshot, finals)
@@ -130,11 +130,13 @@ def _with_status(status: Wanted, snapshot: Snapshot, finals: Decided) -> Array:
 
 
 def _normalized(facet: str, value: str) -> str:
-    return normalize.words(splits.usual(value) if facet == "split" else value)
+    return normalize.normalized_text(splits.standard_name(value) if facet == "split" else value)
 
 
 def _canonical(wanted: Filter, sources: SourceList) -> Diagnosis:
     """Return the filter's crop and disease under the project's names for them."""
-    crop = wanted.crop and sources.vocabulary.name("crop", normalize.name(wanted.crop) or "")
-    problem = wanted.disease and sources.vocabulary.name("problem", normalize.name(wanted.disease) or "", crop)
+    crop = wanted.crop and sources.vocabulary.canonical_name("crop", normalize.name(wanted.crop) or "")
+    problem = wanted.disease and sources.vocabulary.canonical_name(
+        "problem", normalize.name(wanted.disease) or "", crop
+    )
     return Diagnosis(crop, problem)

@@ -15,7 +15,7 @@ def boost(snapshot: Snapshot) -> Array:
     return sum(boosts, np.zeros(snapshot.size, np.float32))
 
 
-def in_words(snapshot: Snapshot, photo: int) -> list[Message]:
+def reasons(snapshot: Snapshot, photo: int) -> list[Message]:
     scores = {subject: round(float(means[photo])) for subject, means in _low_means(snapshot).items() if means[photo]}
     return [Message(f"ranking.low_score.{subject}", score=score) for subject, score in scores.items()]
 

@@ -31,7 +31,7 @@ _RETRY_S = 20
 class Ranked(NamedTuple):
     snapshot: Snapshot
     ranking: error_model.Ranking
-    decided: final_arrays.Decided
+    finals: final_arrays.FinalArrays
     seq: int
     """The last event that it knows of."""
     conflicting: Array
@@ -78,10 +78,10 @@ class Ranker:
         if ranked is None or ranked.snapshot is not current:
             return self.rank()
         with self._store.read() as conn:
-            if (seq := events.last(conn)) == ranked.seq:
+            if (seq := events.last_seq(conn)) == ranked.seq:
                 return ranked
             finals = final_arrays.load(conn, source_list.load(conn).vocabulary, current.size)
-        return ranked._replace(decided=finals, seq=seq)
+        return ranked._replace(finals=finals, seq=seq)
 
     def latest(self, conn: Connection, sources: source_list.SourceList) -> Ranked | None:
         """Return the ranking at hand. In a large project it can be behind, or missing, while the next is made."""
@@ -89,7 +89,7 @@ class Ranker:
         if ranked and is_paused and _is_large(ranked.snapshot):
             return ranked
         outdated = ranked is None or ranked.snapshot.stamp != build.stamp(conn, sources)
-        if outdated or (ranked and events.last(conn) - ranked.seq >= EVENTS_BETWEEN_RANKINGS):
+        if outdated or (ranked and events.last_seq(conn) - ranked.seq >= EVENTS_BETWEEN_RANKINGS):
             if photos.last_id(conn) <= MAX_PHOTOS_IN_PROCESS:
                 return self.rank()
             if not is_paused and self._in_background.acquire(blocking=False):
@@ -123,7 +123,7 @@ class Ranker:
             self._workers.remove(worker)
 
 
-_Fitted = tuple[error_model.Ranking, final_arrays.Decided, int, Array]  # a `Ranked` without the bulky snapshot
+_Fitted = tuple[error_model.Ranking, final_arrays.FinalArrays, int, Array]  # a `Ranked` without the bulky snapshot
 
 
 def _is_large(current: Snapshot) -> bool:
@@ -136,7 +136,7 @@ def _build_cache(store: Store, progress: Progress) -> str:
 
 def _fit(store: Store, current: Snapshot) -> _Fitted:
     with store.read() as conn:
-        seq = events.last(conn)
+        seq = events.last_seq(conn)
         finals = final_arrays.load(conn, source_list.load(conn).vocabulary, current.size)
     ranking = error_model.rank(current, *error_model.training_data(current, finals))
     conflicting = copy_conflicts.find(current, finals)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.labels import canonical
-from reviewer.labels.diagnosis import contradicts, diagnosis, in_words, only
+from reviewer.labels.diagnosis import contradicts, diagnosis_of, diagnosis_text, only_fields
 from reviewer.labels.provenance import REPLY
-from reviewer.labels.source_list import Basis, SourceList
+from reviewer.labels.source_list import ShownSources, SourceList
 from reviewer.messages import Message, Text
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import initial_form, questions, queue_reasons
@@ -16,12 +16,23 @@ from reviewer.review.caption_diff import Span, mark_differences
 from reviewer.review.initial_form import Opening, Start
 from reviewer.review.visible_columns import CONTEXT, without_hidden
 from reviewer_db import Connection
-from reviewer_db.hashes import digest
+from reviewer_db.hashes import caption_digest
 from reviewer_db.queries import decisions, final_labels, leases, photos, queue
-from reviewer_db.records import Alternative, Check, Decision, Diagnosis, Exchange, Final, Label, Photo, Proposal, Role
+from reviewer_db.records import (
+    Alternative,
+    Decision,
+    DecisionRole,
+    Diagnosis,
+    Exchange,
+    ExchangeCheck,
+    FinalLabel,
+    Label,
+    Photo,
+    Proposal,
+)
 
 _MOST_ALTERNATIVES, _MOST_COPIES = 5, 50
-_NO_BASIS, _NO_START = Basis(), Start(Label(), Diagnosis(), {})
+_NO_BASIS, _NO_START = ShownSources(), Start(Label(), Diagnosis(), {})
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ class Question:
     """As text, because a browser's numbers hold 53 bits."""
     source: str
     exchange: Exchange
-    check: Check | None
+    check: ExchangeCheck | None
     """The expert's own or, for a question about the class, anybody's."""
     is_own: bool
 
@@ -56,7 +67,7 @@ class Opinion:
     """Somebody's decision. A lead who is to rule sees them all, and an expert who has answered sees the ruling."""
 
     reviewer: str
-    role: Role
+    role: DecisionRole
     label: Label
     reason: str | None
     probable: bool
@@ -68,13 +79,13 @@ class Card:
     """A blind card has only its first four fields."""
 
     photo: int
-    role: Role
+    role: DecisionRole
     context: Mapping[str, str]
     """What a diagnosis depends on."""
     why: Text
     path: str = ""
     details: Mapping[Text, Text] | None = None
-    basis: Basis = _NO_BASIS
+    basis: ShownSources = _NO_BASIS
     columns: tuple[Column, ...] = ()
     start: Start = _NO_START
     opening: Opening | None = None
@@ -86,16 +97,18 @@ class Card:
 
 
 def for_photos(
-    conn: Connection, sources: SourceList, reviewer: str, ids: Sequence[int], role: Role, ranked: Ranked | None
+    conn: Connection, sources: SourceList, reviewer: str, ids: Sequence[int], role: DecisionRole, ranked: Ranked | None
 ) -> list[Card]:
     """Return cards to answer, to rule on, or to check the caption of. An audit stays blind until its first answer."""
-    records, proposals = without_hidden(conn, photos.get(conn, ids)), canonical.proposals(conn, sources, ids)
+    records, proposals = without_hidden(conn, photos.get(conn, ids)), canonical.load_proposals(conn, sources, ids)
     stored = decisions.standing_on(conn, ids)
-    standing = {id: [canonical.decision(sources.vocabulary, decision) for decision in stored[id]] for id in records}
-    own = {id: decisions.own(standing[id], reviewer) for id in records}
+    standing = {
+        id: [canonical.read_decision(sources.vocabulary, decision) for decision in stored[id]] for id in records
+    }
+    own = {id: decisions.of_reviewer(standing[id], reviewer) for id in records}
     asked = questions.for_photos(conn, sources, ids, {id: list(own[id].values()) for id in records})
     finals = final_labels.get(conn, ids) if role in ("ruling", "caption") else {}
-    offered = final_labels.offered(conn, ids) if role == "caption" else {}
+    offered = final_labels.offered_caption_digests(conn, ids) if role == "caption" else {}
     blind = leases.given_blind(conn, reviewer, ids)
     cards = []
     for id in (id for id in ids if id in records):
@@ -104,7 +117,7 @@ def for_photos(
             continue
         card = _to_answer(sources, records[id], proposals[id], own[id], ranked)
         if id in finals and finals[id].status != "awaiting review":
-            final = replace(finals[id], label=sources.vocabulary.read(finals[id].label))
+            final = replace(finals[id], label=sources.vocabulary.canonical_label(finals[id].label))
             if role == "caption":
                 cards.append(_to_check_caption(card, final, standing[id], own[id], offered[id]))
                 continue
@@ -117,7 +130,7 @@ def for_photos(
             card = replace(card, why=why, opinions=(ruling,))
         elif not own[id] and any(decision.asks_second for decision in standing[id]):
             card = replace(card, why=Message("review.why.second_opinion"))  # which does not give their answer away
-        elif not own[id] and queue.is_odd(conn, id):
+        elif not own[id] and queue.is_picked_out(conn, id):
             card = replace(card, why=Message("review.why.odd_in_grid"))
         cards.append(_with_questions(card, sources, asked[id]) if asked.get(id) else card)
     return cards
@@ -128,7 +141,7 @@ def last_ruling(standing: Sequence[Decision]) -> Opinion | None:
 
 
 def _opinion(decision: Decision) -> Opinion:
-    label = only(decision.saved, decision.examined)
+    label = only_fields(decision.saved, decision.examined)
     return Opinion(decision.reviewer, decision.role, label, decision.reason, decision.probable, decision.note)
 
 
@@ -136,11 +149,11 @@ def _to_answer(
     sources: SourceList,
     photo: Photo,
     proposals: Mapping[int, Proposal],
-    own: Mapping[Role, Decision],
+    own: Mapping[DecisionRole, Decision],
     ranked: Ranked | None,
 ) -> Card:
     members = {source.id: source.members for source in sources.sources}
-    basis = sources.basis(proposals)
+    basis = sources.shown_for(proposals)
     start, shown = initial_form.for_form(proposals, basis), [proposals[source] for source in basis.seen]
     columns = tuple(
         Column(
@@ -174,7 +187,7 @@ def _to_answer(
     )
 
 
-def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision]) -> Card:
+def _to_rule(card: Card, final: FinalLabel, standing: Sequence[Decision], own: Mapping[DecisionRole, Decision]) -> Card:
     answers = [decision for decision in standing if decision.role in ("answer", "ruling")]
     if answers == [own.get("answer")]:
         return replace(card, why=Message(f"review.why.by_you.{final.status}"))
@@ -190,25 +203,29 @@ def _to_rule(card: Card, final: Final, standing: Sequence[Decision], own: Mappin
     )
 
 
-def _with_conflicting_copy(why: Text, conn: Connection, sources: SourceList, final: Final, ranked: Ranked) -> Text:
+def _with_conflicting_copy(why: Text, conn: Connection, sources: SourceList, final: FinalLabel, ranked: Ranked) -> Text:
     """Add the diagnosis of one copy that has another, if any still does."""
     group = ranked.snapshot.arrays["copy of"]
     ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_MOST_COPIES].tolist()
     settled = final_labels.settled(conn, ids)
     for id, photo in photos.get(conn, ids).items():
-        proposed = ranked.snapshot.saids[ranked.snapshot.reference[id]].label
-        other = diagnosis(sources.vocabulary.read(settled.get(id, proposed)))
-        if contradicts(other, diagnosis(final.label)):
+        proposed = ranked.snapshot.labels[ranked.snapshot.reference[id]].label
+        other = diagnosis_of(sources.vocabulary.canonical_label(settled.get(id, proposed)))
+        if contradicts(other, diagnosis_of(final.label)):
             key = "review.why.copy_settled" if id in settled else "review.why.copy_labelled"
-            return Message(key, reason=why, path=photo.path, diagnosis=in_words(other))
+            return Message(key, reason=why, path=photo.path, diagnosis=diagnosis_text(other))
     return why
 
 
 def _to_check_caption(
-    card: Card, final: Final, standing: Sequence[Decision], own: Mapping[Role, Decision], offered_digest: int
+    card: Card,
+    final: FinalLabel,
+    standing: Sequence[Decision],
+    own: Mapping[DecisionRole, Decision],
+    offered_digest: int,
 ) -> Card:
     start = initial_form.for_caption_check(card.start, final.label)
-    is_new = digest(start.label.caption) not in (0, offered_digest)
+    is_new = caption_digest(start.label.caption) not in (0, offered_digest)
     opening = Opening(start.label, start.caption_for) if is_new else initial_form.from_final(start, final, standing)
     why = Message(f"review.why.caption.{'new' if is_new else final.caption_state}")
     return replace(card, role="caption", why=why, start=start, opening=opening, own=own.get("caption"), blind=None)
@@ -234,11 +251,11 @@ def _details(
         for member, vote in column.votes.items()
     ]
     for title, label in (*labels, *((sources.titles[source], proposals[source].label) for source in hidden)):
-        details[title] = in_words(diagnosis(label)) or Message("review.details.no_diagnosis")
-    for proposed in (diagnosis(column.label) for column in columns):
-        vocabulary, term = (proposed.problem and sources.vocabulary.about(proposed)) or (None, None)
+        details[title] = diagnosis_text(diagnosis_of(label)) or Message("review.details.no_diagnosis")
+    for proposed in (diagnosis_of(column.label) for column in columns):
+        vocabulary, term = (proposed.problem and sources.vocabulary.class_facts(proposed)) or (None, None)
         if term and term.description:
-            details[in_words(proposed)] = f"{term.description} — {vocabulary}"
+            details[diagnosis_text(proposed)] = f"{term.description} — {vocabulary}"
     for source in (*shown, *hidden):
         if REPLY in (raw := proposals[source].raw or {}):
             details[Message("review.details.reply", source=sources.titles[source])] = raw[REPLY]

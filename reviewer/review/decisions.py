@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from reviewer.errors import ReviewerError
 from reviewer.labels import canonical, mentions, normalize, source_list
-from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis, only
+from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, diagnosis_of, only_fields
 from reviewer.labels.reasons import CAPTION_REASONS, LABEL_WRONG, REJECT_REASONS
-from reviewer.labels.source_list import Basis, SourceList
+from reviewer.labels.source_list import ShownSources, SourceList
 from reviewer.review import form_options, initial_form, questions
 from reviewer.review.derived_tables import settle
 from reviewer.review.leases import LEASE_S
@@ -16,7 +16,7 @@ from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, events, final_labels, leases, photos, queue
 from reviewer_db.queries.sources import proposals_for
-from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Label, Role, Verdict
+from reviewer_db.records import CheckAction, Decision, DecisionRole, Diagnosis, ExchangeCheck, Label, Verdict
 
 
 class RefusedError(ReviewerError):
@@ -41,7 +41,7 @@ class Answer:
 
     key: str
     photo: int
-    basis: Basis
+    basis: ShownSources
     label: Label
     replaces: str | None = None
     """The key of their own decision on this photo that the screen knew of."""
@@ -54,7 +54,7 @@ class Answer:
     note: str | None = None
     seconds: float | None = None
     checks: tuple[Checked, ...] = ()
-    role: Role = "answer"
+    role: DecisionRole = "answer"
     asks_second: bool = False
 
 
@@ -82,7 +82,7 @@ def decide(store: Store, reviewer: str, answer: Answer) -> Verdict:
         if answer.role != "blind":  # the lease lasts until the second answer
             leases.release(conn, reviewer, [answer.photo])
         if answer.role == "answer" and not own:
-            leases.take_turn(conn, reviewer)
+            leases.count_photo_taken(conn, reviewer)
         return decision.verdict
 
 
@@ -93,7 +93,7 @@ def skip(store: Store, reviewer: str, key: str, photo: int) -> None:
             _require_photo(conn, photo)
             queue.skip(conn, photo, reviewer, key)
             leases.release(conn, reviewer, [photo])
-            leases.take_turn(conn, reviewer)
+            leases.count_photo_taken(conn, reviewer)
 
 
 def undo(store: Store, reviewer: str, key: str, undone_key: str) -> None:
@@ -125,7 +125,7 @@ def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: S
         _require_photo(conn, answer.photo)
     if not {*basis.seen, basis.reference, basis.captions} <= {None, *stored}:
         raise RefusedError("review.refused.other_labels")
-    proposals = canonical.of_photo(sources, stored)
+    proposals = canonical.read_proposals(sources, stored)
     start = initial_form.for_form(proposals, basis)
     examined: tuple[str, ...] = ()
     if answer.role == "caption":
@@ -137,19 +137,19 @@ def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: S
         saved = _validated(answer.label, sources, needs_crop=form_options.needs_crop(sources))
         examined = _fields_on_form(sources, start.label, saved)
     if answer.role == "blind":
-        saved = only(saved, DIAGNOSIS_FIELDS)
+        saved = only_fields(saved, DIAGNOSIS_FIELDS)
         examined = tuple(field for field in examined if field in DIAGNOSIS_FIELDS)
     if answer.reason not in (None, *REJECT_REASONS) or answer.caption_reason not in (None, *CAPTION_REASONS):
         raise RefusedError("review.refused.unknown_reason")
     if len(answer.note or "") > normalize.MAX_TEXT:
         raise RefusedError("review.refused.note_too_long", most=normalize.MAX_TEXT)
-    caption_for = answer.caption_for or initial_form.caption_for(saved, start, proposals)
+    caption_for = answer.caption_for or initial_form.diagnosis_of_caption(saved, start, proposals)
     is_machine_caption = saved.caption in (proposal.label.caption for proposal in proposals.values())
-    if diagnosis(saved).problem == normalize.CANNOT_TELL and saved.caption and is_machine_caption:
+    if diagnosis_of(saved).problem == normalize.CANNOT_TELL and saved.caption and is_machine_caption:
         # A caption that names a problem was written for that, and so is stale under "cannot tell".
         mention = mentions.load(conn).contradicting(saved.caption, saved._replace(crop=None))
         caption_for = caption_for._replace(problem=mention.name.spelling) if mention else caption_for
-    checks = () if answer.reason else tuple(sorted(_checks(conn, sources, answer, diagnosis(saved))))
+    checks = () if answer.reason else tuple(sorted(_checks(conn, sources, answer, diagnosis_of(saved))))
     decision = Decision(
         key=answer.key,
         photo=answer.photo,
@@ -159,7 +159,7 @@ def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: S
         started=start.label,
         saved=saved,
         examined=examined,
-        caption_for=_completed(caption_for, diagnosis(saved)),
+        caption_for=_completed(caption_for, diagnosis_of(saved)),
         seen=basis.seen,
         reference=basis.reference,
         reason=answer.reason,
@@ -171,14 +171,14 @@ def _derive_decision(conn: Connection, reviewer: str, answer: Answer, sources: S
         role=answer.role,
         asks_second=answer.asks_second and answer.role == "answer",
     )
-    return canonical.to_store(sources.vocabulary, decision, stored)
+    return canonical.in_stored_spelling(sources.vocabulary, decision, stored)
 
 
-def _own_decisions(conn: Connection, reviewer: str, photo: int) -> dict[Role, Decision]:
-    return decisions.own(decisions.standing_on(conn, [photo])[photo], reviewer)
+def _own_decisions(conn: Connection, reviewer: str, photo: int) -> dict[DecisionRole, Decision]:
+    return decisions.of_reviewer(decisions.standing_on(conn, [photo])[photo], reviewer)
 
 
-def _require_blind(conn: Connection, reviewer: str, answer: Answer, own: Mapping[Role, Decision]) -> None:
+def _require_blind(conn: Connection, reviewer: str, answer: Answer, own: Mapping[DecisionRole, Decision]) -> None:
     if own or any(answer.basis.seen) or not leases.given_blind(conn, reviewer, [answer.photo]):
         raise RefusedError("review.refused.no_longer_blind")
     if answer.reason == LABEL_WRONG:
@@ -189,7 +189,7 @@ def _settled_label(conn: Connection, sources: SourceList, answer: Answer) -> Lab
     final = final_labels.get(conn, [answer.photo]).get(answer.photo)
     if final is None or final.status != "settled" or answer.reason:
         raise RefusedError("review.refused.caption_not_settled")
-    return sources.vocabulary.read(final.label)
+    return sources.vocabulary.canonical_label(final.label)
 
 
 def _completed(written_for: Diagnosis, saved: Diagnosis) -> Diagnosis:
@@ -198,8 +198,8 @@ def _completed(written_for: Diagnosis, saved: Diagnosis) -> Diagnosis:
     return Diagnosis(crop or saved.crop, problem or saved.problem)
 
 
-def _checks(conn: Connection, sources: SourceList, answer: Answer, saved: Diagnosis) -> Iterator[Check]:
-    asked = questions.every_version(conn, sources, answer.photo) if answer.checks else {}
+def _checks(conn: Connection, sources: SourceList, answer: Answer, saved: Diagnosis) -> Iterator[ExchangeCheck]:
+    asked = questions.all_versions_by_id(conn, sources, answer.photo) if answer.checks else {}
     for checked in {checked.id: checked for checked in answer.checks}.values():
         if checked.id not in asked:
             raise RefusedError("review.refused.other_questions")
@@ -211,7 +211,7 @@ def _checks(conn: Connection, sources: SourceList, answer: Answer, saved: Diagno
         if exchange.options and text not in exchange.options:
             raise RefusedError("review.refused.not_an_option")
         written_for = _completed(checked.written_for or saved, saved)
-        check = Check(int(checked.id), "confirmed", written_for=written_for, general=exchange.general)
+        check = ExchangeCheck(int(checked.id), "confirmed", written_for=written_for, general=exchange.general)
         if checked.action == "dropped":
             yield check._replace(action="dropped")
         elif (question, text) != (exchange.question, exchange.answer):
@@ -222,10 +222,10 @@ def _checks(conn: Connection, sources: SourceList, answer: Answer, saved: Diagno
 
 def _validated(label: Label, sources: SourceList, *, needs_crop: bool) -> Label:
     try:
-        label = sources.vocabulary.read(normalize.tidy(label))
+        label = sources.vocabulary.canonical_label(normalize.normalized_label(label))
     except ValueError as error:
         raise RefusedError("review.refused.label_too_long", cause=error) from error
-    crop, problem = diagnosis(label)
+    crop, problem = diagnosis_of(label)
     if not problem or (not crop and needs_crop):
         raise RefusedError("review.refused.no_diagnosis")
     return label

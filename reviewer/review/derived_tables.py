@@ -13,7 +13,7 @@ from reviewer.review.final_label import final_label, is_vote, latest
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, final_labels, photos, project, queue
-from reviewer_db.records import Decision, Final, Verdict
+from reviewer_db.records import Decision, FinalLabel, Verdict
 
 _BATCH = 500
 
@@ -29,31 +29,31 @@ def settle(conn: Connection, ids: Collection[int]) -> None:
     queue.refresh(conn, ids)
 
 
-def derive(conn: Connection, ids: Collection[int]) -> tuple[list[Standing], list[Final]]:
+def derive(conn: Connection, ids: Collection[int]) -> tuple[list[Standing], list[FinalLabel]]:
     """Return the standing decisions and final labels of these photos, from their history alone."""
     names, review_settings = vocabulary.load(conn), settings.load(conn)
     standing: list[Standing] = []
     finals = []
-    for history in decisions.live_on(conn, ids).values():
+    for history in decisions.not_undone_on(conn, ids).values():
         stored, replaced = latest(history)
-        current = [canonical.decision(names, decision) for decision in stored]
+        current = [canonical.read_decision(names, decision) for decision in stored]
         standing += [(d.photo, d.seq, d.verdict, d.role == "answer" and is_vote(d)) for d in current]
         if any(decision.role in ("answer", "ruling") for decision in current):
             overlap = review_settings.overlap_since(next(d.seq for d in history if d.role != "blind"))
-            amended = [canonical.decision(names, decision) for decision in replaced]
+            amended = [canonical.read_decision(names, decision) for decision in replaced]
             finals.append(_respelled(names, final_label(current, overlap, amended), stored))
     return standing, finals
 
 
-def _respelled(names: vocabulary.Vocabulary, final: Final, stored: Sequence[Decision]) -> Final:
+def _respelled(names: vocabulary.Vocabulary, final: FinalLabel, stored: Sequence[Decision]) -> FinalLabel:
     """Return a final label in the experts' own spelling, so that most need no change when the names do."""
     typed = [decision.saved for decision in reversed(stored)] + [decision.started for decision in stored]
     candidates = (label._replace(caption=final.label.caption) for label in typed)
-    label = next((label for label in candidates if names.read(label) == final.label), None)
-    return replace(final, label=label or names.spelled_as(final.label, typed))
+    label = next((label for label in candidates if names.canonical_label(label) == final.label), None)
+    return replace(final, label=label or names.in_stored_spelling(final.label, typed))
 
 
-def configure(store: Store, audit_share: float | None, overlap: int | None) -> settings.Settings:
+def change_settings(store: Store, audit_share: float | None, overlap: int | None) -> settings.Settings:
     """Change the settings that are given. A lower overlap settles the photos that now have answers enough."""
     if audit_share is not None and not 0 <= audit_share <= 1:
         raise ReviewerError("review.bad_audit_share", share=audit_share)

@@ -9,10 +9,10 @@ from operator import attrgetter, not_
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS, examined_diagnosis, is_stale, overlay
 from reviewer.labels.normalize import FIELDS
 from reviewer.labels.reasons import LABEL_WRONG
-from reviewer_db.records import CaptionState, Decision, Diagnosis, Final, Label
+from reviewer_db.records import CaptionState, Decision, Diagnosis, FinalLabel, Label
 
 
-def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequence[Decision] = ()) -> Final:
+def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequence[Decision] = ()) -> FinalLabel:
     """Take one decision per reviewer and role in `standing`, and those that they replaced in `amended`, in order."""
     answers = [d for d in standing if d.role == "answer"]
     if rulings := [d for d in standing if d.role == "ruling"]:
@@ -21,7 +21,7 @@ def final_label(standing: Sequence[Decision], overlap: int = 1, amended: Sequenc
     lacking = max(overlap, 1 + sum(d.asks_second for d in answers)) - votes
     if votes and lacking > 0:
         label = final.label if final.status == "settled" else answers[-1].started
-        return replace(final, status="awaiting review", label=label, reason=None, lacking=lacking)
+        return replace(final, status="awaiting review", label=label, reason=None, answers_needed=lacking)
     return _with_caption_check(final, answers, standing, amended)
 
 
@@ -37,7 +37,7 @@ def is_vote(decision: Decision) -> bool:
     return decision.verdict == "reject" or bool(_vote(decision).problem)
 
 
-def agrees(decision: Decision, final: Final) -> bool:
+def agrees(decision: Decision, final: FinalLabel) -> bool:
     """Return whether a decision gives the final diagnosis or rejection, in the fields that it examined."""
     if decision.verdict == "reject" or final.status == "rejected":
         return decision.verdict == "reject" and final.status == "rejected"
@@ -46,13 +46,13 @@ def agrees(decision: Decision, final: Final) -> bool:
 
 def _by_ruling(
     ruling: Decision, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
-) -> Final:
+) -> FinalLabel:
     """A ruling holds until an expert turns to another diagnosis, or to a rejection, that is not the ruling's."""
     final = _by_majority([ruling], amended)
     before = {d.reviewer: d for d in amended if d.role == "answer" and d.seq < ruling.seq}
     later = [d for d in answers if d.seq > ruling.seq]
     if any(_changed_mind(before.get(d.reviewer), d) and not agrees(d, final) for d in later):
-        return Final(ruling.photo, "disputed", ruling.started)
+        return FinalLabel(ruling.photo, "disputed", ruling.started)
     if final.status == "settled":
         final = _with_experts_edits(final, ruling, [d for d in answers if agrees(d, final)], [*standing, *amended])
     return _with_caption_check(final, [ruling, *later], standing, amended)
@@ -66,8 +66,8 @@ def _changed_mind(before: Decision | None, after: Decision) -> bool:
 
 
 def _with_experts_edits(
-    final: Final, ruling: Decision, agreeing: Sequence[Decision], history: Sequence[Decision]
-) -> Final:
+    final: FinalLabel, ruling: Decision, agreeing: Sequence[Decision], history: Sequence[Decision]
+) -> FinalLabel:
     """A field that the lead changed is the lead's. Any other takes agreeing experts' edits that they never saw.
 
     The form of a ruling opens with the final label where that is settled, and else with the reference's.
@@ -89,8 +89,8 @@ def _with_experts_edits(
 
 
 def _with_caption_check(
-    final: Final, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
-) -> Final:
+    final: FinalLabel, answers: Sequence[Decision], standing: Sequence[Decision], amended: Sequence[Decision]
+) -> FinalLabel:
     """The latest check of the caption alone stands, unless one who gave the diagnosis has edited the caption since."""
     checks = [d for d in standing if d.role == "caption"]
     if not checks or final.status != "settled":
@@ -103,15 +103,15 @@ def _with_caption_check(
     return final if checked.caption_state == "stale" and final.caption_state != "stale" else checked
 
 
-def _with_field_of(author: Decision, field: str, final: Final) -> Final:
+def _with_field_of(author: Decision, field: str, final: FinalLabel) -> FinalLabel:
     label = overlay(final.label, author.saved, [field])
     final = replace(final, label=label, examined=tuple(name for name in FIELDS if name in (*final.examined, field)))
     if field != "caption":
         return final
-    return replace(final, caption_state=_caption_state(label, author), offered=author.started.caption)
+    return replace(final, caption_state=_caption_state(label, author), offered_caption=author.started.caption)
 
 
-def _by_majority(standing: Sequence[Decision], amended: Sequence[Decision]) -> Final:
+def _by_majority(standing: Sequence[Decision], amended: Sequence[Decision]) -> FinalLabel:
     """A strict majority settles, and a tie is a dispute. Every field comes from those who gave the diagnosis."""
     photo = standing[0].photo
     rejections = [d for d in standing if d.verdict == "reject"]
@@ -122,7 +122,7 @@ def _by_majority(standing: Sequence[Decision], amended: Sequence[Decision]) -> F
         return _rejected(rejections)
     winner = _winner(votes, voters) if voters else Diagnosis()
     if winner is None:
-        return Final(photo, "disputed", standing[-1].started)
+        return FinalLabel(photo, "disputed", standing[-1].started)
 
     winners = [d for d in answers if _supports(_vote(d), winner)]
     label, examined = winners[-1].saved, []
@@ -134,14 +134,14 @@ def _by_majority(standing: Sequence[Decision], amended: Sequence[Decision]) -> F
         # They named one problem in different columns, and mixing the columns has made another.
         label = overlay(label, [d for d in winners if _vote(d).problem][-1].saved, ("disease", "pest"))
     captioner = _author(winners, "caption", amended) or winners[-1]
-    return Final(
+    return FinalLabel(
         photo,
         "settled" if winner.problem else "awaiting review",
         label,
         tuple(examined),
         _caption_state(label, captioner),
         probable=any(winner) and all(d.probable for d in winners if any(_vote(d))),
-        offered=captioner.started.caption,
+        offered_caption=captioner.started.caption,
     )
 
 
@@ -208,9 +208,9 @@ def _caption_state(label: Label, author: Decision) -> CaptionState:
     return "confirmed" if label.caption == author.started.caption else "revised"
 
 
-def _rejected(rejections: Sequence[Decision]) -> Final:
+def _rejected(rejections: Sequence[Decision]) -> FinalLabel:
     """A wrong label counts against its sources, so it is the reason only when most of the rejecters give it."""
     wrong = [d for d in rejections if d.reason == LABEL_WRONG]
     unusable = [d for d in rejections if d.reason != LABEL_WRONG]
     decision = wrong[-1] if len(wrong) > len(unusable) else unusable[-1]
-    return Final(decision.photo, "rejected", decision.started, reason=decision.reason)
+    return FinalLabel(decision.photo, "rejected", decision.started, reason=decision.reason)

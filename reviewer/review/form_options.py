@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypedDict, cast
 
 from reviewer.labels import default_vocabulary, mentions, source_list
-from reviewer.labels.normalize import FIELDS, GROUPS, RESERVED
+from reviewer.labels.normalize import FIELDS, PROBLEM_GROUPS, RESERVED
 from reviewer_db import Connection
 from reviewer_db.queries import label_values
 from reviewer_db.records import Label
@@ -19,7 +19,7 @@ class MentionRules(TypedDict):
     """What the screen needs in order to find names in a caption, as `labels.mentions` does."""
 
     cues: Mapping[str, str]
-    names: Mapping[str, mentions.Name]
+    names: Mapping[str, mentions.KnownName]
     longest: Mapping[str, int]
     context: int
 
@@ -36,7 +36,7 @@ class Choices:
     scientific: Mapping[str, tuple[str, ...]]
     """The scientific names of a crop or of a problem's cause, which typing finds it by too."""
     mentions: MentionRules
-    groups: tuple[str, ...] = GROUPS
+    groups: tuple[str, ...] = PROBLEM_GROUPS
 
 
 def needs_crop(sources: source_list.SourceList) -> bool:
@@ -46,7 +46,7 @@ def needs_crop(sources: source_list.SourceList) -> bool:
 
 def load(conn: Connection) -> Choices:
     sources = source_list.load(conn)
-    read, stored = sources.vocabulary.read, label_values.in_use(conn)
+    read, stored = sources.vocabulary.canonical_label, label_values.in_use(conn)
     labels = list(map(read, stored))
     used = {"crop", "disease", *sources.fields}
     used |= {field for label in labels for field in FIELDS if getattr(label, field)}
@@ -64,7 +64,7 @@ def load(conn: Connection) -> Choices:
     tabled = {read(label).crop for title, label, term in terms if title != default_vocabulary.TITLE and term.problem}
     diseases_of = defaultdict(list)
     untabled = (label for label in labels if label.crop not in tabled)
-    for label in (*known, *map(read, label_values.decided(conn)), *untabled):
+    for label in (*known, *map(read, label_values.in_settled_labels(conn)), *untabled):
         if label.crop and label.crop not in RESERVED and label.disease:
             diseases_of[label.crop].append(label.disease)
     synonyms = defaultdict(list)
@@ -88,7 +88,7 @@ def load(conn: Connection) -> Choices:
         diseases_of={crop: _distinct(diseases) for crop, diseases in diseases_of.items()},
         synonyms={name: _distinct(spellings) for name, spellings in synonyms.items()},
         scientific={name: _distinct(spellings) for name, spellings in scientific.items()},
-        mentions=cast(MentionRules, mentions.load(conn).rules),
+        mentions=cast(MentionRules, mentions.load(conn).browser_rules),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.batches import batched
 from reviewer.labels import canonical, source_list
-from reviewer.labels.diagnosis import alphabetical, diagnosis, main_problem, only
+from reviewer.labels.diagnosis import alphabetical_key, diagnosis_of, main_problem, only_fields
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.ranking import filters
 from reviewer.ranking.ranker import Ranked
@@ -55,12 +55,12 @@ def deal(queue: ReviewQueue, reviewer: str, wanted: Diagnosis | None, released: 
     ranked = ranked or queue.ranker.rank()
     with queue.store.write(durable=False) as conn:
         leases.release(conn, reviewer, released)
-    snapshot, diagnoses = ranked.snapshot, ranked.snapshot.diagnoses.listed
-    waiting = filters.matching(filters.Filter(), snapshot, sources, ranked.decided)
+    snapshot, diagnoses = ranked.snapshot, ranked.snapshot.diagnoses.distinct
+    waiting = filters.matching(filters.Filter(), snapshot, sources, ranked.finals)
     codes = snapshot.diagnoses.code[snapshot.reference] * waiting
     counts = zip(diagnoses, np.bincount(codes, minlength=len(diagnoses)).tolist(), strict=True)
     left = {name: count for name, count in counts if name and CANNOT_TELL not in name and (count or name == wanted)}
-    labels = [(name, left[name]) for name in sorted(left, key=alphabetical)]
+    labels = [(name, left[name]) for name in sorted(left, key=alphabetical_key)]
     for shown in [wanted] if wanted in left else sorted(left, key=lambda name: -left[name]):
         with queue.store.write(durable=False) as conn:
             ids = _lease_surest(conn, reviewer, ranked, codes == diagnoses.index(shown))
@@ -75,7 +75,7 @@ def _lease_surest(conn: Connection, reviewer: str, ranked: Ranked, passes: Array
     audits = min(_MOST_KEPT_FOR_AUDIT, math.ceil(current.audit_share * project.counts(conn).waiting))
     kept_for_audit, own = set(in_random_order(conn, audits)), Leases(conn, reviewer, "awaiting review", current.overlap)
     chosen: list[int] = []
-    for batch in batched(ids[np.argsort(ranked.ranking.odds[ids], kind="stable")], _BATCH):
+    for batch in batched(ids[np.argsort(ranked.ranking.log_odds[ids], kind="stable")], _BATCH):
         candidates = [id for id in batch.tolist() if id not in kept_for_audit]
         states, blind = own.waiting.open_among(candidates), leases.given_blind(conn, reviewer, candidates)
         chosen += [id for id in candidates if states.get(id) == (True, False, False) and id not in blind]
@@ -94,7 +94,7 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
         if len(ids) > SIZE or len(photos.get(conn, ids)) != len(picks.accepted) + len(picks.odd):
             raise RefusedError("review.refused.not_one_grid")
         sources, standing = source_list.load(conn), decisions.standing_on(conn, ids)
-        if unanswered := [id for id in picks.accepted if "answer" not in decisions.own(standing[id], reviewer)]:
+        if unanswered := [id for id in picks.accepted if "answer" not in decisions.of_reviewer(standing[id], reviewer)]:
             stored = proposals_for(conn, unanswered, sources.ids)
             source_list.pin_if_unpinned(conn, sources)
             decisions.add(conn, [_confirmation(sources, reviewer, picks, id, stored[id]) for id in unanswered])
@@ -107,11 +107,11 @@ def accept(store: Store, reviewer: str, picks: Picks) -> None:
 def _confirmation(
     sources: source_list.SourceList, reviewer: str, picks: Picks, photo: int, stored: Mapping[int, Proposal]
 ) -> Decision:
-    basis = sources.basis(stored)
-    start = initial_form.from_reference(canonical.of_photo(sources, stored), basis)
-    if diagnosis(start.label) != picks.diagnosis or not picks.diagnosis.problem:
+    basis = sources.shown_for(stored)
+    start = initial_form.from_reference(canonical.read_proposals(sources, stored), basis)
+    if diagnosis_of(start.label) != picks.diagnosis or not picks.diagnosis.problem:
         raise RefusedError("review.refused.grid_outdated")
-    column = "disease" if main_problem(only(start.label, ["disease"])) == picks.diagnosis.problem else "pest"
+    column = "disease" if main_problem(only_fields(start.label, ["disease"])) == picks.diagnosis.problem else "pest"
     decision = Decision(
         key=f"{picks.key}/{photo}",
         photo=photo,
@@ -126,7 +126,7 @@ def _confirmation(
         reference=basis.reference,
         seconds=picks.seconds and picks.seconds / len(picks.accepted),
     )
-    return canonical.to_store(sources.vocabulary, decision, stored)
+    return canonical.in_stored_spelling(sources.vocabulary, decision, stored)
 
 
 def last(conn: Connection, reviewer: str) -> Picks | None:
@@ -135,7 +135,9 @@ def last(conn: Connection, reviewer: str) -> Picks | None:
         return None
     key = latest.rpartition("/")[0]
     accepted, odd = _contents(conn, _not_undone(conn, reviewer, key))
-    shown = diagnosis(source_list.load(conn).vocabulary.read(accepted[0].saved)) if accepted else Diagnosis()
+    shown = (
+        diagnosis_of(source_list.load(conn).vocabulary.canonical_label(accepted[0].saved)) if accepted else Diagnosis()
+    )
     return Picks(key, shown, tuple(decision.photo for decision in accepted), odd)
 
 

@@ -16,8 +16,8 @@ class Leases:
 
     def __init__(self, conn: Connection, reviewer: str, status: str, overlap: int) -> None:
         self._conn, self._reviewer, self._status, self._now = conn, reviewer, status, time.time()
-        self._reviewer_id, self.turns_taken = events.enrol(conn, reviewer)
-        self.waiting = queue.Taker(conn, reviewer, overlap, self._now)
+        self._reviewer_id, self.turns_taken = events.ensure_reviewer(conn, reviewer)
+        self.waiting = queue.ReviewerView(conn, reviewer, overlap, self._now)
 
     def renew(self, held: Collection[int]) -> list[int]:
         """Extend the leases, and return the photos whose lease ran out and which another expert has taken since."""
@@ -29,7 +29,7 @@ class Leases:
         return sorted(id for id in lapsed if not is_free.get(id))
 
     def give(self, is_blind: Mapping[int, bool]) -> None:
-        leases.give(self._conn, self._reviewer_id, is_blind, self._now + LEASE_S)
+        leases.grant(self._conn, self._reviewer_id, is_blind, self._now + LEASE_S)
 
     def availability(self, ids: Sequence[int], snapshot: Snapshot) -> dict[int, bool]:
         """Return those of `ids` that still have the status, and whether the reviewer may take each now."""
@@ -41,7 +41,11 @@ class Leases:
         if status == "conflicting copies":
             return self._free_to_answer(ids) | dict.fromkeys(final_labels.settled(conn, ids), True)
         if status == "new captions":
-            ids = [id for id, seen in final_labels.offered(conn, ids).items() if seen != snapshot.arrays["caption"][id]]
+            ids = [
+                id
+                for id, seen in final_labels.offered_caption_digests(conn, ids).items()
+                if seen != snapshot.arrays["caption"][id]
+            ]
         else:
             finals = final_labels.get(conn, ids).values()
             ids = [final.photo for final in finals if status in (final.status, f"{final.caption_state} captions")]

@@ -24,7 +24,7 @@ _HASHED = ("crop", "problem", "synonyms", "class_names", "category", "pathogen",
 def change(store: Store, action: NameAction, name: str, other: str, kind: str | None, crop: str | None) -> Message:
     """Merge `name` into `other`, rename it to `other`, or keep the two apart."""
     with store.read() as conn:
-        entries = merge_suggestions.names(conn)
+        entries = merge_suggestions.list_names(conn)
     with _changing(store) as (conn, vocabulary):
         known = _KnownNames(vocabulary, entries)
         name, other, crop = _normalized(name), _normalized(other), crop and _normalized(crop)
@@ -36,7 +36,7 @@ def change(store: Store, action: NameAction, name: str, other: str, kind: str | 
     return describe(made)
 
 
-def load(store: Store, title: str, terms: Sequence[Term]) -> bool:
+def load_vocabulary(store: Store, title: str, terms: Sequence[Term]) -> bool:
     """Add a vocabulary, or return False if this very one is loaded already."""
     fingerprint = f"{hash_id(list(map(attrgetter(*_HASHED), terms))):x}"
     with _changing(store) as (conn, vocabulary):
@@ -59,17 +59,17 @@ def undoable(vocabulary: Vocabulary) -> list[NameChange]:
 
 
 def describe(made: NameChange) -> Message:
-    return Message(f"names.{made.action}", name=made.name, other=made.other, on_crop=_on_crop(made.crop))
+    return Message(f"names.done.{made.action}", name=made.name, other=made.other, on_crop=_on_crop(made.crop))
 
 
 class _KnownNames(NamedTuple):
     vocabulary: Vocabulary
-    entries: Sequence[merge_suggestions.Name]
+    entries: Sequence[merge_suggestions.NameEntry]
 
     def has(self, kind: NameKind, name: str, crop: str | None) -> bool:
-        crop = crop and self.vocabulary.name("crop", crop)
+        crop = crop and self.vocabulary.canonical_name("crop", crop)
         entries = (entry for entry in self.entries if entry.kind == kind and (not crop or entry.crop in (None, crop)))
-        return any(self.vocabulary.name(kind, name, crop or entry.crop) == entry.name for entry in entries)
+        return any(self.vocabulary.canonical_name(kind, name, crop or entry.crop) == entry.name for entry in entries)
 
     def kind_of(self, name: str, stated: str | None, crop: str | None) -> NameKind:
         if stated not in (None, *NAME_KINDS):
@@ -85,7 +85,10 @@ class _KnownNames(NamedTuple):
 
     def require_possible(self, action: NameAction, name: str, other: str, kind: NameKind, crop: str | None) -> None:
         crops = [crop] if crop else {entry.crop for entry in self.entries if entry.kind == kind}
-        shown = [(self.vocabulary.name(kind, name, on), self.vocabulary.name(kind, other, on)) for on in crops]
+        shown = [
+            (self.vocabulary.canonical_name(kind, name, on), self.vocabulary.canonical_name(kind, other, on))
+            for on in crops
+        ]
         other_exists = other in normalize.RESERVED or self.has(kind, other, crop)
         alike = [own == theirs for own, theirs in shown]
         if name in normalize.RESERVED or (action != "separate" and any(own in normalize.RESERVED for own, _ in shown)):
@@ -96,7 +99,7 @@ class _KnownNames(NamedTuple):
             raise ReviewerError("names.already_taken", other=other)
         if action == "merge" and all(alike):
             raise ReviewerError("names.already_merged", name=name, other=other)
-        if action == "separate" and normalize.key(name) == normalize.key(other):
+        if action == "separate" and normalize.comparison_key(name) == normalize.comparison_key(other):
             raise ReviewerError("names.same_but_for_spacing", name=name, other=other)
 
 
@@ -104,12 +107,16 @@ class _KnownNames(NamedTuple):
 def _changing(store: Store) -> Iterator[tuple[Connection, Vocabulary]]:
     """Open a transaction that ends by deriving anew the final labels that its change of names affects."""
     with store.write() as conn:
-        vocabularies.start_if_empty(conn)
+        vocabularies.add_default_if_empty(conn)
         before = vocabularies.load(conn)
         yield conn, before
         after = vocabularies.load(conn)
-        changed = [label for _, label in label_values.met(conn) if before.read(label) != after.read(label)]
-        settle(conn, decisions.comparing(conn, changed))
+        changed = [
+            label
+            for _, label in label_values.list_by_batch(conn)
+            if before.canonical_label(label) != after.canonical_label(label)
+        ]
+        settle(conn, decisions.photos_affected_by_names(conn, changed))
 
 
 def _normalized(text: str) -> str:

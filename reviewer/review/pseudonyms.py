@@ -44,7 +44,7 @@ class Pseudonyms:
     def folder_names(self, by_id: Mapping[int, str]) -> dict[int, str]:
         return {id: self.folders.get(name, name) for id, name in by_id.items()}
 
-    def lineup(self, original: SourceList) -> SourceList:
+    def rename_sources(self, original: SourceList) -> SourceList:
         """Return the list with its sources and their members renamed."""
 
         def renamed(source: Source) -> Source:
@@ -59,7 +59,7 @@ class Pseudonyms:
             earlier_captions=tuple(map(renamed, original.earlier_captions)),
         )
 
-    def listed(self) -> list[Pseudonym]:
+    def rows(self) -> list[Pseudonym]:
         kinds = {"expert": self.experts, "source": self.sources, "member": self.members, "folder": self.folders}
         return [Pseudonym(given, name, kind) for kind, by_name in kinds.items() for name, given in by_name.items()]
 
@@ -106,7 +106,7 @@ def _names_a_person(title: str, people: Iterable[str]) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\d+|[^\s\d.,()@+-]+", normalize.words(text))
+    return re.findall(r"\d+|[^\s\d.,()@+-]+", normalize.normalized_text(text))
 
 
 def _contains_run(words: Sequence[str], run: Sequence[str]) -> bool:

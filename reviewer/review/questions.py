@@ -11,7 +11,7 @@ from reviewer.labels.source_list import SourceList
 from reviewer.review.final_label import agrees
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, final_labels, questions
-from reviewer_db.records import Check, CheckAction, Decision, Diagnosis, Exchange
+from reviewer_db.records import CheckAction, Decision, Diagnosis, Exchange, ExchangeCheck
 
 State = CheckAction | Literal["stale", "unconfirmed"]
 
@@ -21,7 +21,7 @@ class Question(NamedTuple):
     source: int
     exchange: Exchange
     """As it arrived."""
-    check: Check | None
+    check: ExchangeCheck | None
     """The latest that stands: on this photo or, for a question about the class, on any."""
 
     def current(self) -> Exchange:
@@ -40,9 +40,9 @@ class Question(NamedTuple):
         return "stale" if action != "dropped" and contradicts(self.current().written_for, diagnosis) else action
 
 
-def every_version(conn: Connection, sources: SourceList, photo: int) -> dict[str, Exchange]:
+def all_versions_by_id(conn: Connection, sources: SourceList, photo: int) -> dict[str, Exchange]:
     """Return every question that a screen may have shown for this photo, by the id that the screen knows."""
-    by_source = questions.asked(conn, [photo], sources.ids)[photo]
+    by_source = questions.conversations_of(conn, [photo], sources.ids)[photo]
     ids = [id for conversations in by_source.values() for id in chain(*conversations)]
     return {str(id): exchange for id, exchange in questions.get(conn, ids).items()}
 
@@ -52,8 +52,8 @@ def counted_decisions(conn: Connection, sources: SourceList, photos: Collection[
     standing, vocabulary = decisions.standing_on(conn, photos), sources.vocabulary
     for photo, final in final_labels.get(conn, [photo for photo in standing if len(standing[photo]) > 1]).items():
         if final.status == "settled":
-            settled = replace(final, label=vocabulary.read(final.label))
-            standing[photo] = [d for d in standing[photo] if agrees(canonical.decision(vocabulary, d), settled)]
+            settled = replace(final, label=vocabulary.canonical_label(final.label))
+            standing[photo] = [d for d in standing[photo] if agrees(canonical.read_decision(vocabulary, d), settled)]
     return standing
 
 
@@ -76,17 +76,17 @@ def in_conversations(
     """As `for_photos`, in the conversations that they came in. Of each source, the newest version with any is used."""
     names = {source.id: source.name for source in sources.sources if "questions" in source.fields}
     asked = {}
-    for photo, by_source in (questions.asked(conn, photos, names) if names else {}).items():
+    for photo, by_source in (questions.conversations_of(conn, photos, names) if names else {}).items():
         newest = {names[source]: source for source in by_source}.values()
         asked[photo] = [(source, ids) for source in newest for ids in by_source[source]]
     if not asked:
         return {}
-    read = sources.vocabulary.diagnosis
+    read = sources.vocabulary.canonical_diagnosis
     stored = questions.get(conn, {id for conversations in asked.values() for _, ids in conversations for id in ids})
     exchanges = {id: exchange._replace(written_for=read(exchange.written_for)) for id, exchange in stored.items()}
     general_checks = questions.latest_checks(conn, [id for id, exchange in exchanges.items() if exchange.general])
 
-    def question(id: int, source: int, own: Mapping[int, Check]) -> Question:
+    def question(id: int, source: int, own: Mapping[int, ExchangeCheck]) -> Question:
         check = (general_checks if exchanges[id].general else own).get(id)
         return Question(id, source, exchanges[id], check and check._replace(written_for=read(check.written_for)))
 

@@ -16,7 +16,7 @@ from reviewer.snapshot.snapshot import Array
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import events, leases, queue
-from reviewer_db.records import Role
+from reviewer_db.records import DecisionRole
 
 _CACHED_QUEUES, _FIRST_BATCH, _LARGEST_BATCH = 32, 8, 4096
 
@@ -72,7 +72,7 @@ class FilteredQueue:
         return [id for id in ids if id < self.ranked.snapshot.size and self.passes[id // 8] >> (id % 8) & 1]
 
 
-def role_for(status: str) -> Role:
+def role_for(status: str) -> DecisionRole:
     """Return what a reviewer is asked to do with photos of a status."""
     return "answer" if status in IN_QUEUE else "caption" if status.endswith("captions") else "ruling"
 
@@ -94,7 +94,7 @@ class ReviewQueue:
             assigner = _Assigner(conn, reviewer, request, filtered)
             picked = assigner.pick()
             is_short = len(picked) < request.limit
-            if refresh or not (is_short and filtered and filtered.seq != events.last(conn)):
+            if refresh or not (is_short and filtered and filtered.seq != events.last_seq(conn)):
                 assigner.give(picked)
                 dealt = cards.for_photos(conn, sources, reviewer, list(picked), role_for(request.filter.status), ranked)
                 matching = len(filtered.head) + len(filtered.tail) if filtered else None
@@ -116,13 +116,13 @@ class ReviewQueue:
         cached = self._cache.get(key)
         if cached and cached.ranked is ranked and not refresh:
             return cached
-        seq = events.last(conn) if refresh or (cached is None and wanted.status not in IN_QUEUE) else ranked.seq
+        seq = events.last_seq(conn) if refresh or (cached is None and wanted.status not in IN_QUEUE) else ranked.seq
         current = [(known, other) for known, other in list(self._cache.items()) if other.ranked is ranked]
         if same := next((other for (_, filter), other in current if (filter, other.seq) == (wanted, seq)), None):
             filtered = replace(same, tail=same.order, head=[])
         else:
             size = ranked.snapshot.size
-            finals = ranked.decided if seq == ranked.seq else final_arrays.load(conn, sources.vocabulary, size)
+            finals = ranked.finals if seq == ranked.seq else final_arrays.load(conn, sources.vocabulary, size)
             passes = filters.matching(wanted, ranked.snapshot, sources, finals)
             order = ranked.ranking.order[passes[ranked.ranking.order]]
             filtered = FilteredQueue(ranked, seq, np.packbits(passes, bitorder="little"), order, tail=order)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reviewer.labels.diagnosis import diagnosis, main_problem
+from reviewer.labels.diagnosis import diagnosis_of, main_problem
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.messages import Message, Text
 from reviewer.ranking import judge_scores
@@ -33,10 +33,10 @@ def _from_sources(reference: Proposal, shown: Shown) -> Iterator[Message]:
     if lacks_consensus(reference) or reference.fallback:
         yield Message("review.why.vendor_fallback" if reference.fallback else "review.why.no_consensus")
         return
-    proposed = diagnosis(reference.label)
+    proposed = diagnosis_of(reference.label)
 
     def differs(label: Label) -> bool:
-        crop, problem = diagnosis(label)
+        crop, problem = diagnosis_of(label)
         return bool(problem) and (problem != proposed.problem or bool(crop and proposed.crop and crop != proposed.crop))
 
     titles = [title for title, proposal in shown if differs(proposal.label)]
@@ -56,6 +56,6 @@ def _from_ranking(photo: int, label: Label, ranked: Ranked) -> Iterator[Text]:
         yield Message("review.why.unknown_pair", disease=label.disease, crop=label.crop)
     if ranked.snapshot.signal("odd caption", photo):
         yield Message("review.why.caption_mismatch")
-    yield from judge_scores.in_words(ranked.snapshot, photo)
-    if ranked.ranking.learned[photo] > _OFTEN_CORRECTED:
+    yield from judge_scores.reasons(ranked.snapshot, photo)
+    if ranked.ranking.class_effect[photo] > _OFTEN_CORRECTED:
         yield Message("review.why.often_corrected")

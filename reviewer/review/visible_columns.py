@@ -56,7 +56,9 @@ def require_shown(conn: Connection, wanted: Iterable[tuple[str, str]], known: Co
 
 def list_all(conn: Connection) -> list[Column]:
     def count() -> Counter[str]:
-        return Counter(column for batch in photos.described(conn) for *_, values in batch for column in values or ())
+        return Counter(
+            column for batch in photos.stream_metadata(conn) for *_, values in batch for column in values or ()
+        )
 
     counts, allowed = cached(conn, "columns", project.counts(conn).edition, count), shown(conn)
     return [Column(column, counts[column], column in allowed, column in _ALWAYS_SHOWN) for column in sorted(counts)]
@@ -86,4 +88,4 @@ def find(name: str, known: Collection[str]) -> str:
 
 
 def _key(heading: str) -> str:
-    return "".join(filter(str.isalnum, normalize.words(heading))) or heading
+    return "".join(filter(str.isalnum, normalize.normalized_text(heading))) or heading

@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.pipeline import Request, import_labels
+from reviewer.importing.pipeline import ImportRequest, import_labels
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message
 from reviewer.sample_project import draw
@@ -60,7 +60,7 @@ def make(folder: Path, progress: Progress) -> Message:
     for kind, rows in tables.items():
         table = photos / f"{kind}.jsonl"
         table.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        import_labels(Destination.of(store), Request(str(table), f"simulated {kind}", kind))
+        import_labels(Destination.of(store), ImportRequest(str(table), f"simulated {kind}", kind))
     store.close()
     return Message("sample.made", count=PHOTOS, folder=folder)
 

@@ -55,7 +55,9 @@ def add(project: ProjectHandle, name: str, role: str | None, password: str | Non
 
 def change(project: ProjectHandle, name: str, *, role: str | None = None, disabled: bool | None = None) -> Message:
     users.change(project.store, name, role, disabled)
-    return Message(f"accounts.now_{role}" if role else f"accounts.{'disabled' if disabled else 'enabled'}", name=name)
+    if role:
+        return Message(f"accounts.now_{role}", name=name)
+    return Message("accounts.disabled" if disabled else "accounts.enabled", name=name)
 
 
 def set_password(project: ProjectHandle, name: str, password: str | None) -> str:

@@ -45,7 +45,7 @@ class ImportLabels(_Import):
 
     def run(self, project: ProjectHandle, progress: Progress) -> Imported:
         path, kind = os.fspath(self.path), self.source_kind
-        request = pipeline.Request(path, self.source, kind, self.images, self.options, self.dry_run, progress)
+        request = pipeline.ImportRequest(path, self.source, kind, self.images, self.options, self.dry_run, progress)
         return pipeline.import_labels(Destination(project.folder, project.store_if_made, project.create), request)
 
 
@@ -61,7 +61,7 @@ class ImportDecisions(_Import):
 
     def run(self, project: ProjectHandle, progress: Progress) -> Imported:
         path = os.fspath(self.path)
-        request = pipeline.Request(path, self.reviewer, None, self.images, self.options, self.dry_run, progress)
+        request = pipeline.ImportRequest(path, self.reviewer, None, self.images, self.options, self.dry_run, progress)
         return pipeline.import_decisions(Destination.of(project.store), request)
 
 

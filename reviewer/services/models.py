@@ -108,7 +108,7 @@ class AnswersEvaluation(NamedTuple):
         if (self.images or self.save) and not self.model:
             raise ReviewerError("evaluation.images_without_model")
         with project.store.read() if project.exists() else nullcontext() as conn:
-            names = vocabulary.load(conn) if conn else vocabulary.as_loaded(None)
+            names = vocabulary.load(conn) if conn else vocabulary.load_without_changes(None)
         with optional_deps.find_if_named(self.model, self.adapter, progress) as model:
             table = QuestionTable(self.path, self.images)
             return score.of_model(model, table, self.save, names, progress) if model else score.of_table(table, names)
@@ -132,7 +132,7 @@ class TrainingExport(NamedTuple):
 
 def scorable(project: ProjectHandle) -> Scorable:
     with project.store.read() as conn:
-        sources, in_use = source_list.load(conn), sorted(photos.splits_in_use(conn), key=splits.held_out)
+        sources, in_use = source_list.load(conn), sorted(photos.splits_in_use(conn), key=splits.held_out_rank)
         diagnosing = list(filter(source_list.gives_diagnoses, sources.sources))
         rivals = sorted(diagnosing[:-1], key=lambda rival: (rival.name == diagnosing[-1].name, rival.kind == "model"))
         rival = sources.title(rivals[-1]) if rivals else ""

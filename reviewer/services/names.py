@@ -12,24 +12,24 @@ from reviewer_db.records import NameAction as NameAction
 
 
 class Overview(NamedTuple):
-    names: list[merge_suggestions.Name]  # those in use first, and crops and problems before other kinds
+    names: list[merge_suggestions.NameEntry]  # those in use first, and crops and problems before other kinds
     suggestions: list[merge_suggestions.Suggestion]
     changes: dict[int, Message]  # those that can be undone, by number, oldest first
 
 
 def overview(project: ProjectHandle) -> Overview:
     with project.store.read() as conn:
-        names, changes = merge_suggestions.names(conn), name_changes.undoable(vocabulary.load(conn))
+        names, changes = merge_suggestions.list_names(conn), name_changes.undoable(vocabulary.load(conn))
         suggestions = merge_suggestions.suggestions(conn, names)
     names.sort(key=lambda entry: (not entry.labels, entry.kind not in ("crop", "problem"), entry.name))
     return Overview(names, suggestions, {made.seq: name_changes.describe(made) for made in changes})
 
 
-def search(project: ProjectHandle, text: str) -> list[merge_suggestions.Name]:
+def search(project: ProjectHandle, text: str) -> list[merge_suggestions.NameEntry]:
     """Return the names whose crop and spellings hold every word of `text` or, with no words, the names in use."""
     with project.store.read() as conn:
-        names = merge_suggestions.names(conn)
-    if not (words := normalize.words(text).split()):
+        names = merge_suggestions.list_names(conn)
+    if not (words := normalize.normalized_text(text).split()):
         return [entry for entry in names if entry.labels]
     return [entry for entry in names if all(w in f"{entry.crop or ''} {entry.name} {entry.spellings}" for w in words)]
 

@@ -14,7 +14,7 @@ from reviewer.review import derived_tables, integrity
 from reviewer.services.project import Job, ProjectHandle
 from reviewer_db.queries import copies
 from reviewer_db.queries import project as project_queries
-from reviewer_db.records import Condition
+from reviewer_db.records import PhotoCondition
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Check(Job[Done]):
 
     def run(self, project: ProjectHandle, progress: Progress) -> Done:
         store = project.store
-        integrity.require_whole(store, progress)
+        integrity.require_undamaged(store, progress)
         if not self.accept_changed:
             scan.verify(store, progress, thorough=self.thorough)
-        conditions = ("ok", *scan.UNSOUND) if self.accept_changed else scan.UNSOUND
+        conditions = ("ok", *scan.NOT_OK) if self.accept_changed else scan.NOT_OK
         scan.check(store, conditions, progress, accept=self.accept_changed)
-        search.search(store, progress)
-        (derived_tables.rebuild if self.rebuild else integrity.require_true_to_history)(store, progress)
+        search.update_groups(store, progress)
+        (derived_tables.rebuild if self.rebuild else integrity.require_consistent)(store, progress)
         return Done(Message("photos.checked"))
 
 
@@ -45,11 +45,11 @@ class ScanPhotos(Job[Done]):
 
     kind = lane = "scan"
 
-    conditions: tuple[Condition, ...] = ("unchecked",)
+    conditions: tuple[PhotoCondition, ...] = ("unchecked",)
 
     def run(self, project: ProjectHandle, progress: Progress) -> Done:
         scan.check(project.store, self.conditions, progress, gently=True)
-        search.search(project.store, progress)
+        search.update_groups(project.store, progress)
         return Done(Message("photos.checked"))
 
 
@@ -69,7 +69,7 @@ class CopiesPage(NamedTuple):
     """Some of the `total` groups of copies, the largest first, from the place `start` on, and all separations."""
 
     project_uid: str
-    groups: dict[int, list[copies.Member]]
+    groups: dict[int, list[copies.GroupMember]]
     start: int
     total: int
     separations: dict[int, Message]
@@ -93,5 +93,5 @@ def undo_separation(project: ProjectHandle, number: int | None) -> Message:
 
 def separated_photos(project: ProjectHandle) -> Table:
     with project.store.read() as conn:
-        rows = [(row.number, row.path, row.sha256) for row in copies.separated(conn) if row.part]
+        rows = [(row.number, row.path, row.sha256) for row in copies.separated_photos(conn) if row.part]
     return Table(("number", "image", "sha256"), iter(rows))

@@ -63,5 +63,5 @@ def gallery(project: ProjectHandle, wanted: Filter) -> Gallery:
     """Return how many photos pass a filter, such as a cell of the confusion matrix, and the first of them."""
     ranked = project.queue.ranker.current()
     with project.store.read() as conn:
-        ids = np.flatnonzero(matching(wanted, ranked.snapshot, source_list.load(conn), ranked.decided))
+        ids = np.flatnonzero(matching(wanted, ranked.snapshot, source_list.load(conn), ranked.finals))
     return Gallery(len(ids), ids[:_GALLERY_SIZE].tolist())

@@ -23,30 +23,30 @@ from reviewer.review.queue import Request as Request
 from reviewer.review.visible_columns import HiddenColumnError as HiddenColumnError
 from reviewer.services.project import ProjectHandle
 from reviewer_db.queries import events, photos, questions
-from reviewer_db.queries.decisions import count_answers_by, last_act, standing_on
+from reviewer_db.queries.decisions import count_answers_by, last_decision_or_skip, standing_on
 from reviewer_db.queries.decisions import history as history_page
 from reviewer_db.queries.project import counts, is_simulated, uid
 from reviewer_db.queries.queue import skipped
-from reviewer_db.records import Access, Decision
+from reviewer_db.records import AccountRole, Decision
+from reviewer_db.records import DecisionRole as DecisionRole
 from reviewer_db.records import Diagnosis as Diagnosis
-from reviewer_db.records import Role as Role
 from reviewer_db.records import Verdict as Verdict
 
 MOST_PHOTOS, _HISTORY_PAGE = 50, 40
-LastAction = Picks | tuple[str, int, Role]
+LastAction = Picks | tuple[str, int, DecisionRole]
 """What an undo would withdraw: a grid, or the key, photo and role of a decision or a skip."""
 
 
 @dataclass(frozen=True)
 class Reviewer:
     name: str
-    role: Access | None
+    role: AccountRole | None
     """None where the project has no accounts, and so everybody may do what a lead may."""
 
-    def may_take(self, role: Role) -> bool:
+    def may_take(self, role: DecisionRole) -> bool:
         return role != "ruling" or self.role in ("lead", None)
 
-    def require(self, role: Role) -> None:
+    def require(self, role: DecisionRole) -> None:
         if not self.may_take(role):
             raise RefusedError("review.refused.leads_only")
 
@@ -71,7 +71,7 @@ class Pulse:
 class Session:
     uid: str
     reviewer: str
-    role: Access | None
+    role: AccountRole | None
     simulated: bool
     is_new: bool
     people: Sequence[str]
@@ -126,7 +126,7 @@ def session(project: ProjectHandle, reviewer: Reviewer) -> Session:
             role=reviewer.role,
             simulated=is_simulated(conn),
             is_new=count_answers_by(conn, reviewer.name) == 0,
-            people=events.people(conn),
+            people=events.active_reviewers(conn),
             choices=form_options.load(conn),
             pulse=current,
         )
@@ -154,10 +154,10 @@ def filter_options(project: ProjectHandle, reviewer: Reviewer) -> FilterOptions:
     hidden = [status for status in filters.STATUSES if not reviewer.may_take(queue.role_for(status))]
     with project.store.read() as conn:
         sources, columns = source_list.load(conn), visible_columns.shown(conn)
-    return cast(FilterOptions, filters.options(ranked.snapshot, sources, ranked.decided, columns, hidden))
+    return cast(FilterOptions, filters.options(ranked.snapshot, sources, ranked.finals, columns, hidden))
 
 
-def cards_for(project: ProjectHandle, reviewer: Reviewer, ids: Sequence[int], role: Role) -> list[Card]:
+def cards_for(project: ProjectHandle, reviewer: Reviewer, ids: Sequence[int], role: DecisionRole) -> list[Card]:
     reviewer.require(role)
     with project.store.read() as conn:
         sources = source_list.load(conn)
@@ -182,7 +182,7 @@ def history(project: ProjectHandle, reviewer: Reviewer, verdict: Verdict | None,
     """Return a page of the reviewer's decisions, newest first, with the rulings on those photos."""
     with project.store.read() as conn:
         page = history_page(conn, reviewer.name, verdict, before, _HISTORY_PAGE + 1)
-        read = partial(canonical.decision, vocabulary.load(conn))
+        read = partial(canonical.read_decision, vocabulary.load(conn))
         standing = standing_on(conn, [own.photo for own in page if own.role == "answer"])
     rulings = {photo: cards.last_ruling(list(map(read, standing[photo]))) for photo in standing}
     return History(list(map(read, page[:_HISTORY_PAGE])), rulings, len(page) > _HISTORY_PAGE)
@@ -190,7 +190,7 @@ def history(project: ProjectHandle, reviewer: Reviewer, verdict: Verdict | None,
 
 def last_action(project: ProjectHandle, reviewer: Reviewer, in_grid: bool) -> LastAction | None:
     with project.store.read() as conn:
-        return grid.last(conn, reviewer.name) if in_grid else last_act(conn, reviewer.name)
+        return grid.last(conn, reviewer.name) if in_grid else last_decision_or_skip(conn, reviewer.name)
 
 
 def decide(project: ProjectHandle, reviewer: Reviewer, answer: Answer) -> Pulse:

@@ -51,7 +51,7 @@ class ScanScheduler:
 
     def _scan(self, project: ProjectHandle, job: ScanPhotos) -> None:
         with project.store.read() as conn:
-            if not (copies.unsearched(conn) or any(photos.after(conn, 0, 1, kind) for kind in job.conditions)):
+            if not (copies.pending_search(conn) or any(photos.after(conn, 0, 1, kind) for kind in job.conditions)):
                 return
         records = jobs.recent(project, (job.kind, "import", "predict"))
         last = next((record for record in records if record.kind == job.kind), None)

@@ -17,7 +17,7 @@ def set_reference(project: ProjectHandle, source: str, *, for_captions: bool) ->
 
 def change(project: ProjectHandle, audit_share: float | None, overlap: int | None) -> Settings:
     """Change the settings that are given, and return them all."""
-    return derived_tables.configure(project.store, audit_share, overlap)
+    return derived_tables.change_settings(project.store, audit_share, overlap)
 
 
 def show_columns(project: ProjectHandle, show: Sequence[str], hide: Sequence[str]) -> None:

@@ -10,8 +10,8 @@ from reviewer.export.tables.safe_csv import write_csv as write_csv
 from reviewer.importing import skipped_rows
 from reviewer.jobs.progress import Progress, silent
 from reviewer.labels import merge_suggestions, vocabulary
-from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, words
-from reviewer.labels.merge_suggestions import Name, Suggestion, suggestions
+from reviewer.labels.descriptions import GENERAL, PARTS, Descriptions, texts_by_part
+from reviewer.labels.merge_suggestions import NameEntry, Suggestion, suggestions
 from reviewer.ranking import filters
 from reviewer.ranking.filters import STATUSES as STATUSES
 from reviewer.results import LeftOut, Table
@@ -52,7 +52,7 @@ def decisions(project: ProjectHandle) -> Table:
 
 def queue(project: ProjectHandle, query: QueueQuery, progress: Progress = silent) -> Table:
     facets = {**({"split": query.split} if query.split else {}), **query.metadata}
-    wanted = filters.asked_for(query.status, query.source, query.crop, query.disease, facets)
+    wanted = filters.from_text(query.status, query.source, query.crop, query.disease, facets)
     ranked = project.queue.ranker.rank(progress)
     return project.table(lambda conn: queue_rows.table(project.store, conn, ranked, wanted, query.order, query.limit))
 
@@ -70,7 +70,7 @@ def problems(project: ProjectHandle, limit: int | None = None) -> Table:
 
 
 def pseudonyms(project: ProjectHandle) -> Table:
-    return _listing(project, Pseudonym._fields, lambda conn: load_pseudonyms(conn).listed())
+    return _listing(project, Pseudonym._fields, lambda conn: load_pseudonyms(conn).rows())
 
 
 def columns(project: ProjectHandle) -> Table:
@@ -78,11 +78,11 @@ def columns(project: ProjectHandle) -> Table:
 
 
 def names(project: ProjectHandle) -> Table:
-    return _listing(project, Name._fields, merge_suggestions.names)
+    return _listing(project, NameEntry._fields, merge_suggestions.list_names)
 
 
 def name_suggestions(project: ProjectHandle) -> Table:
-    return _listing(project, Suggestion._fields, lambda conn: suggestions(conn, merge_suggestions.names(conn)))
+    return _listing(project, Suggestion._fields, lambda conn: suggestions(conn, merge_suggestions.list_names(conn)))
 
 
 def name_changes(project: ProjectHandle) -> Table:
@@ -97,13 +97,13 @@ def users(project: ProjectHandle) -> Table:
 
 
 def replies(project: ProjectHandle) -> Table:
-    return _listing(project, reply_queries.LISTING, reply_queries.list_all)
+    return _listing(project, reply_queries.TABLE_COLUMNS, reply_queries.list_all)
 
 
 def descriptions(project: ProjectHandle) -> Table:
     with project.store.read() as conn:
         known, parts = Descriptions(conn), (*PARTS, GENERAL)
-        rows = [(*class_, *map(words(known.of(class_)).get, parts)) for class_ in known.classes(conn)]
+        rows = [(*class_, *map(texts_by_part(known.parts_of(class_)).get, parts)) for class_ in known.classes(conn)]
     return Table(("crop", "problem", *parts), iter(rows))
 
 

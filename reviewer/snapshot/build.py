@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from reviewer.garbage_collection import seldom_collected
+from reviewer.garbage_collection import infrequent_gc
 from reviewer.jobs.progress import Progress
 from reviewer.labels import provenance, source_list
 from reviewer.labels.source_list import SourceList
@@ -36,7 +36,7 @@ def stamp(conn: Connection, sources: SourceList) -> str:
     return f"{hash_id((layout, state)):x}"
 
 
-@seldom_collected()
+@infrequent_gc()
 def build(store: Store, progress: Progress) -> Snapshot:
     """Read every source's labels into a snapshot, and cache it."""
     with store.read() as conn:
@@ -50,8 +50,10 @@ def build(store: Store, progress: Progress) -> Snapshot:
         labels = [SourceLabel(), *indices]
         diagnoses = DiagnosisCodes([entry.label for entry in labels])
 
-        arrays["copy of"] = search.groups(conn, size)
-        trained_on = {id: search.spread(arrays["copy of"], source_queries.trained(conn, id)) for id in by_id}
+        arrays["copy of"] = search.group_by_photo(conn, size)
+        trained_on = {
+            id: search.with_copies(arrays["copy of"], source_queries.training_photos(conn, id)) for id in by_id
+        }
         answered_before, independent = _late_sources(conn, sources, by_id, trained_on)
         arrays |= {f"trained on {id}": flags for id, flags in trained_on.items() if flags.any()}
         arrays |= {f"answered before {id}": flags for id, flags in answered_before.items()}
@@ -71,7 +73,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
         arrays["caption"] = sum((by_id[id].caption * (author == id) for id in by_id), np.zeros(size, np.uint32))
         arrays |= _low_scores(conn, sources, arrays["caption"])
         # Captions that were written for the experts' corrections would leak those into the signals.
-        author[np.isin(author, [source.id for source in filter(source_list.is_written, sources.sources)])] = 0
+        author[np.isin(author, [source.id for source in filter(source_list.is_caption_run, sources.sources)])] = 0
         inputs = signals.Inputs(conn, sources.vocabulary, labels, diagnoses, reference, others, author)
         priors, arrays["signals"] = signals.compute(inputs)
         built = Snapshot(stamp(conn, sources), labels, facets, priors, arrays)
@@ -84,7 +86,7 @@ def _photo_arrays(conn: Connection, size: int) -> tuple[dict[str, Array], dict[s
     arrays: dict[str, Array] = {"draw": np.zeros(size, np.int64), "import": np.zeros(size, np.int32)}
     codes: dict[str, Array] = {}
     values: dict[str, dict[str | None, int]] = {}
-    for batch in photos.described(conn):
+    for batch in photos.stream_metadata(conn):
         ids, draws, imports, splits, metadata = map(list, zip(*batch, strict=True))
         arrays["draw"][ids], arrays["import"][ids] = draws, imports
         for name in dict.fromkeys(["split", *(key for row in metadata if row for key in row)]):

@@ -13,7 +13,7 @@ from reviewer_db.queries.report_rows import Outcome
 from reviewer_db.records import Label
 
 
-class Decided(NamedTuple):
+class FinalArrays(NamedTuple):
     """A row for each photo that has a final label, in no order. `outcome` is an index into `outcomes`."""
 
     outcomes: list[Outcome]
@@ -29,7 +29,7 @@ class Decided(NamedTuple):
 
     def labels_after(self, snapshot: Snapshot) -> list[Label]:
         """Return the snapshot's labels and then the outcomes', so that both can be compared by index in one list."""
-        return [entry.label for entry in snapshot.saids] + [outcome.label for outcome in self.outcomes]
+        return [entry.label for entry in snapshot.labels] + [outcome.label for outcome in self.outcomes]
 
 
 def parse_numbers(lists: Iterable[str]) -> Array:
@@ -37,13 +37,13 @@ def parse_numbers(lists: Iterable[str]) -> Array:
     return np.fromstring(",".join(lists), np.int64, sep=",")
 
 
-def load(conn: Connection, vocabulary: Vocabulary, size: int) -> Decided:
+def load(conn: Connection, vocabulary: Vocabulary, size: int) -> FinalArrays:
     """Read the final labels of the photos that a snapshot of this size holds."""
     groups = list(report_rows.outcomes(conn))
     indices: dict[Outcome, int] = {}
-    renamed = (outcome._replace(label=vocabulary.read(outcome.label)) for outcome, *_ in groups)
+    renamed = (outcome._replace(label=vocabulary.canonical_label(outcome.label)) for outcome, *_ in groups)
     codes = np.array([indices.setdefault(outcome, len(indices)) for outcome in renamed], np.int64)
     photos, captions, offered = (parse_numbers(str(group[column]) for group in groups) for column in (1, 2, 3))
     outcome, kept = np.repeat(codes, [ids.count(",") + 1 for _, ids, *_ in groups]), photos < size
     digests = (column[kept].astype(np.uint32) for column in (captions, offered))
-    return Decided(list(indices), photos[kept], outcome[kept], *digests)
+    return FinalArrays(list(indices), photos[kept], outcome[kept], *digests)

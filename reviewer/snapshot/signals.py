@@ -77,7 +77,7 @@ def _outside_host_range(inputs: Inputs) -> Array:
     problems: dict[str | None, set[str]] = defaultdict(set)  # by crop, and under None for those of any crop
     own_crops = set()
     for title, term in inputs.vocabulary.terms():
-        named = inputs.vocabulary.diagnosis(Diagnosis(term.crop, term.problem))
+        named = inputs.vocabulary.canonical_diagnosis(Diagnosis(term.crop, term.problem))
         if named.problem:
             problems[None if term.category == "pest" else named.crop].add(named.problem)
             if title != default_vocabulary.TITLE:

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.labels.diagnosis import diagnosis, given
+from reviewer.labels.diagnosis import diagnosis_of, given_fields
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.storage import disk
 from reviewer_db.records import Diagnosis, Label
@@ -36,10 +36,10 @@ class DiagnosisCodes:
     """The crop, problem and diagnosis of each label in a list, as numbers. 0 stands for none or "cannot tell"."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
-        diagnoses = [diagnosis(label) for label in labels]
+        diagnoses = [diagnosis_of(label) for label in labels]
         self.crop = encode([None if d.crop == CANNOT_TELL else d.crop for d in diagnoses])[1]
         self.problem = encode([None if d.problem == CANNOT_TELL else d.problem for d in diagnoses])[1]
-        self.listed, self.code = encode([None if d.problem in (None, CANNOT_TELL) else d for d in diagnoses])
+        self.distinct, self.code = encode([None if d.problem in (None, CANNOT_TELL) else d for d in diagnoses])
 
     def same(self, one: Array, other: Array) -> Array:
         """Return whether the labels at these indices name one problem, on crops that do not differ."""
@@ -58,7 +58,7 @@ def encode(values: Sequence[Any]) -> tuple[list[Any], Array]:
 @dataclass(frozen=True)
 class Snapshot:
     stamp: str
-    saids: Sequence[SourceLabel]
+    labels: Sequence[SourceLabel]
     """The distinct labels, which the arrays refer to by index. The first stands for no proposal."""
     facets: Mapping[str, Sequence[str | None]]
     """The values of the split and of each column of metadata, None first."""
@@ -81,7 +81,7 @@ class Snapshot:
 
     @cached_property
     def diagnoses(self) -> DiagnosisCodes:
-        return DiagnosisCodes([entry.label for entry in self.saids])
+        return DiagnosisCodes([entry.label for entry in self.labels])
 
     @cached_property
     def shuffled(self) -> Array:
@@ -114,12 +114,12 @@ class Snapshot:
 
     def naming(self, labels: Array, wanted: Diagnosis) -> Array:
         """Flag those of `labels` that fit the diagnosis."""
-        return np.array([fits(entry.label, wanted) for entry in self.saids])[labels]
+        return np.array([fits(entry.label, wanted) for entry in self.labels])[labels]
 
 
 def fits(label: Label, wanted: Diagnosis) -> bool:
     """Return whether the label has this crop and this problem, where None stands for any."""
-    return wanted.crop in (None, label.crop) and wanted.problem in (None, diagnosis(label).problem)
+    return wanted.crop in (None, label.crop) and wanted.problem in (None, diagnosis_of(label).problem)
 
 
 def load(cache: Path, stamp: str) -> Snapshot | None:
@@ -143,7 +143,7 @@ def save(cache: Path, snapshot: Snapshot) -> None:
     """Replace the cached snapshot. A full disk only makes the next use slower."""
     folder = cache / "labels"
     scratch = folder / uuid.uuid4().hex
-    labels = [entry._asdict() | {"label": given(entry.label)} for entry in snapshot.saids]
+    labels = [entry._asdict() | {"label": given_fields(entry.label)} for entry in snapshot.labels]
     index = {"labels": labels, "facets": snapshot.facets, "signals": snapshot.signals, "arrays": list(snapshot.arrays)}
     with suppress(OSError):
         scratch.mkdir(parents=True)

@@ -10,7 +10,7 @@ from reviewer.labels import canonical
 from reviewer.labels.source_list import SourceList
 from reviewer.snapshot.snapshot import Array, DiagnosisCodes, SourceLabel
 from reviewer_db import Connection
-from reviewer_db.hashes import digest
+from reviewer_db.hashes import caption_digest
 from reviewer_db.queries import label_values
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Proposal, Source
@@ -65,24 +65,24 @@ def read(
 
     @cache
     def index_of(label_id: int) -> int:
-        label = sources.vocabulary.read(label_values.label(conn, label_id))
+        label = sources.vocabulary.canonical_label(label_values.label(conn, label_id))
         return indices.setdefault(SourceLabel(label), len(indices) + 1)
 
     @cache
     def count_votes(label_id: int, votes: str | None, fallback: bool) -> tuple[int, float | None, list[int]]:
-        label, ballot = label_values.label(conn, label_id), source_queries.ballot(conn, votes)
-        proposal = canonical.proposal(sources, Proposal(source.id, 0, label, votes=ballot, fallback=fallback))
+        label, ballot = label_values.label(conn, label_id), source_queries.parse_votes(conn, votes)
+        proposal = canonical.read_proposal(sources, Proposal(source.id, 0, label, votes=ballot, fallback=fallback))
         index = indices.setdefault(SourceLabel(proposal.label, bool(votes), proposal.fallback), len(indices) + 1)
         return index, proposal.confidence, [index_of(int(id)) for id in (votes or "").split()]
 
     width = len(source.members) or _MAX_ALTERNATIVES
     arrays, widest = SourceArrays.empty(size, width), len(source.members)
-    for batch in source_queries.stored(conn, source.id):
+    for batch in source_queries.stream_proposals(conn, source.id):
         photos, label_ids, votes, fallbacks, confidences, alternatives, captions = zip(*batch, strict=True)
         rows = list(photos)
         labels, vote_shares, ballots = zip(*map(count_votes, label_ids, votes, fallbacks), strict=True)
         arrays.label[rows] = labels
-        arrays.caption[rows] = list(map(digest, captions))
+        arrays.caption[rows] = list(map(caption_digest, captions))
         arrays.confidence[rows] = np.array(vote_shares if source.members else confidences, float)
         if source.members:
             arrays.others[rows] = [ballot or [0] * width for ballot in ballots]

@@ -63,7 +63,7 @@ class Store:
         vars(writable).update(vars(self), read_only=None)
         return writable
 
-    def give_way(self) -> None:
+    def pause_for_other_writers(self) -> None:
         """Leave a gap for reviewers' saves, between transactions that would otherwise follow one another at once."""
         time.sleep(0.005)
 
@@ -145,7 +145,7 @@ class Destination:
         return store.read() if store else nullcontext()
 
     @contextmanager
-    def rehearsal(self) -> Iterator["Destination"]:
+    def scratch_copy(self) -> Iterator["Destination"]:
         """Yield the same project on a temporary copy of its database, for a dry run."""
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, DATABASE)

@@ -16,7 +16,7 @@ def waiting(job, status):
 def test_a_caption_is_guided_by_the_description_of_its_stage(job, provider):
     job.source("dataset", "image,crop,disease,stage\na.jpg,teff,smudge,early\nb.jpg,teff,smudge,\nc.jpg,teff,blotch,")
     job.project.import_descriptions(job.table("texts.csv", 'crop,disease,early,late\nTeff,Smudge,"Say ""no"".",Sooty.'))
-    provider.seat(job.project, first=naming, second=naming)
+    provider.set_members(job.project, first=naming, second=naming)
     assert "no reference description to guide their captions: teff, blotch." in str(job.project.caption(dry_run=True))
     assert job.project.caption().source == "captions@1"
     assert sorted(str(request.given.get("reference_description")) for request in provider.asked("first")) == [
@@ -41,7 +41,7 @@ def test_stale_captions_alone_are_rewritten_for_the_correction_and_go_back_for_r
     job.decide("0.jpg", disease="gray leaf spot")
     job.decide("1.jpg", disease="healthy", caption=None)
     job.decide("2.jpg")
-    provider.seat(job.project, one=naming)
+    provider.set_members(job.project, one=naming)
     assert job.project.caption(stale=True).requests == 2
     assert waiting(job, "new captions") == ["0.jpg", "1.jpg"]
     assert job.card("3.jpg").start.label.caption == "Orange pustules."
@@ -57,7 +57,7 @@ def test_stale_captions_alone_are_rewritten_for_the_correction_and_go_back_for_r
 
 
 def test_a_written_caption_goes_stale_with_its_diagnosis_and_is_not_exported(job, provider, tmp_path):
-    provider.seat(job.rusty(2).project, one=naming)
+    provider.set_members(job.rusty(2).project, one=naming)
     job.project.caption()
     job.decide("0.jpg", disease="healthy")
     job.project.export(tmp_path / "out", format="csv", include="all")
@@ -75,7 +75,7 @@ def test_a_written_caption_goes_stale_with_its_diagnosis_and_is_not_exported(job
 )
 def test_a_healthy_plant_has_no_symptoms_in_its_caption(job, provider, caption, stored):
     job.source("dataset", "image,crop,disease\na.jpg,teff,healthy\nb.jpg,teff,smudge\nc.jpg,teff,")
-    provider.seat(job.project, one={"caption": caption})
+    provider.set_members(job.project, one={"caption": caption})
     assert "Left out for lack of a diagnosis: 1 photo." in str(job.project.caption(dry_run=True))
     job.project.caption()
     assert sorted(job.project.labels("captions").image) == ["a.jpg"] * stored + ["b.jpg"]
@@ -91,14 +91,14 @@ def test_a_healthy_plant_has_no_symptoms_in_its_caption(job, provider, caption, 
     ],
 )
 def test_a_caption_against_the_label_or_a_refusal_in_words_is_not_stored(job, provider, reply):
-    provider.seat(job.rusty(2).project, one=reply)
+    provider.set_members(job.rusty(2).project, one=reply)
     with pytest.raises(reviewer.ReviewerError, match="Not used: 2"):
         job.project.caption()
     assert job.card("0.jpg").start.label.caption == "Orange pustules."
 
 
 def test_confirmed_captions_are_shown_as_examples_and_rejected_photos_are_skipped(job, provider):
-    provider.seat(job.rusty(3).project, one=naming)
+    provider.set_members(job.rusty(3).project, one=naming)
     job.decide("0.jpg", caption="Cinnamon pustules on both sides.")
     job.reject("1.jpg")
     job.project.caption(examples=1)

@@ -5,10 +5,10 @@ import pytest
 import reviewer
 from reviewer.council.tasks.conversations import TurnChecker
 from reviewer.labels import vocabulary
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.mentions import MentionFinder
 from reviewer_db.records import Diagnosis
 
-CHECKER = TurnChecker(Mentions(vocabulary.as_loaded(None)))
+CHECKER = TurnChecker(MentionFinder(vocabulary.load_without_changes(None)))
 BLIGHT, HEALTHY = Diagnosis("tomato", "early blight"), Diagnosis("apple", "healthy")
 
 
@@ -59,7 +59,7 @@ def test_a_turn_is_checked_against_the_label(diagnosis, question, answer, fits):
 def test_conversations_are_written_from_text_for_the_experts_label_and_wrong_turns_are_dropped(job, provider, tmp_path):
     job.usual().decide("b.jpg", disease="septoria leaf spot")
     job.reject("c.jpg")
-    provider.seat(job.project, one=writer)
+    provider.set_members(job.project, one=writer)
     assert "Only text goes to: this machine." in str(job.project.write_questions(dry_run=True))
     assert "has questions on 3 photos" in str(job.project.write_questions())
     assert not any(request.files for request in provider.seen)
@@ -79,7 +79,7 @@ def test_conversations_are_written_from_text_for_the_experts_label_and_wrong_tur
 
 def test_photos_with_no_caption_share_their_classs_requests(job, provider):
     job.source("dataset", "image,crop,disease\n" + "".join(f"{n}.jpg,tomato,early blight\n" for n in range(20)))
-    provider.seat(job.project, one=writer)
+    provider.set_members(job.project, one=writer)
     assert job.project.write_questions().requests == 6
     assert job.project.labels(questions=True).image.nunique() == 20
 
@@ -89,7 +89,7 @@ def test_photos_with_no_caption_share_their_classs_requests(job, provider):
 )
 def test_a_conversation_needs_the_diagnosis_and_a_negative_answer(job, provider, reply):
     job.source("dataset", "image,crop,disease\na.jpg,apple,healthy")
-    provider.seat(job.project, one=reply)
+    provider.set_members(job.project, one=reply)
     with pytest.raises(reviewer.ReviewerError, match="Not used: 1"):
         job.project.write_questions()
     assert job.project.labels(questions=True).empty
@@ -100,7 +100,7 @@ def test_an_outvoted_name_is_neither_asked_about_nor_given_as_an_answer(job, pro
     rows = "".join(f"{n}.jpg,{member},{diagnosis}\n" for n in range(5) for member, diagnosis in cast.items())
     job.source("votes", f"image,member,crop,disease\n{rows}")
     stray = turns(("What else is wrong?", "It has zebra stripe."))["turns"]
-    provider.seat(job.project, one=lambda seen: {"turns": writer(seen)["turns"] + stray})
+    provider.set_members(job.project, one=lambda seen: {"turns": writer(seen)["turns"] + stray})
     assert job.project.write_questions().requests == 6
     assert not any("zebra" in request.text for request in provider.seen)
     assert not job.project.labels(questions=True).answer.str.contains("zebra").any()

@@ -14,7 +14,7 @@ def labels_by_image(project, source):
 
 def test_members_vote_and_the_source_records_their_models_and_prompt(job, provider):
     job.source("model", "image,crop,disease\na.jpg,teff,smudge")
-    provider.seat(job.project, one=vote(), two=LATE, three=LATE)
+    provider.set_members(job.project, one=vote(), two=LATE, three=LATE)
     made = job.project.council()
     assert (made.source, made.requests, made.failed) == ("council@1", 3, 0)
     column = job.card("a.jpg").columns[0]
@@ -30,13 +30,13 @@ def test_asked_votes_come_to_what_the_same_votes_do_when_imported(job, provider)
     cast = {"one": ("corn", "common rust"), "two": ("maize", "rust"), "three": ("maize", "grey leaf spot")}
     rows = "".join(f"a.jpg,{name},{crop},{disease},none\n" for name, (crop, disease) in cast.items())
     job.source("votes", f"image,member,crop,disease,pest\n{rows}")
-    provider.seat(job.project, **{name: vote(*names, caption="") for name, names in cast.items()})
+    provider.set_members(job.project, **{name: vote(*names, caption="") for name, names in cast.items()})
     job.project.council()
     assert job.project.labels("council").equals(job.project.labels("votes"))
 
 
 def test_a_tie_takes_the_fallback_and_is_marked(job, provider):
-    provider.seat(job.usual().project, one=vote(), two=LATE)
+    provider.set_members(job.usual().project, one=vote(), two=LATE)
     made = job.project.council()
     assert made.source == "council 2@1"
     assert labels_by_image(job.project, "council 2")["c.jpg"] == ("", "no consensus")
@@ -48,7 +48,7 @@ def test_a_tie_takes_the_fallback_and_is_marked(job, provider):
 @pytest.mark.parametrize("reviewed", [False, True])
 def test_a_forgotten_flag_is_pointed_out(job, provider, reviewed):
     job.source("dataset", "image,crop,disease\na.jpg,teff,smudge")
-    provider.seat(job.project, one=vote(), two=LATE)
+    provider.set_members(job.project, one=vote(), two=LATE)
     job.project.council(fallback="dataset")
     if reviewed:
         job.decide("a.jpg")
@@ -62,14 +62,14 @@ def test_a_forgotten_flag_is_pointed_out(job, provider, reviewed):
 def test_each_reply_that_was_not_used_is_listed_with_the_reason(job, provider):
     job.source("dataset", "image,crop,disease\na.jpg,teff,smudge")
     replies = {"good": vote(), "odd": vote(category="healthy"), "prose": "Rust.", "shy": completion("", refusal="No.")}
-    provider.seat(job.project, **replies)
+    provider.set_members(job.project, **replies)
     job.project.council(quorum=1)
     listed = job.project.replies().fillna("").set_index("member").not_used.to_dict()
     assert listed == {"good": "", "odd": "contradicting itself", "prose": "malformed", "shy": "refused"}
 
 
 def test_too_few_votes_give_no_label_and_no_fallback(job, provider):
-    provider.seat(job.usual().project, one=vote(), two=completion(None, refusal="No."), three=error(404))
+    provider.set_members(job.usual().project, one=vote(), two=completion(None, refusal="No."), three=error(404))
     made = job.project.council(fallback="model")
     assert made.source is None
     assert "4 photos had fewer usable votes than the quorum of 2" in str(made)
@@ -83,7 +83,7 @@ def test_too_few_votes_give_no_label_and_no_fallback(job, provider):
 
 
 def test_a_new_name_is_kept_and_shown_and_is_not_offered_to_the_next_run(job, provider):
-    provider.seat(job.usual().project, one=vote(disease="Zebra stripe"))
+    provider.set_members(job.usual().project, one=vote(disease="Zebra stripe"))
     assert "1 name outside the vocabulary, kept as given: zebra stripe (1)" in str(job.project.council(limit=1))
     assert "zebra stripe" in set(job.project.names().name)
     job.project.council()
@@ -96,7 +96,7 @@ def test_a_photo_goes_upright_small_and_without_its_metadata_or_name(job, provid
         (exif := photo.getexif())[0x010F] = "secret camera"
         photo.save(job.folder / "secret-farm.jpg", exif=exif, comment=b"secret comment")
     job.project.import_labels(job.folder)
-    provider.seat(job.project, one=vote())
+    provider.set_members(job.project, one=vote())
     job.project.council()
     [seen] = provider.seen
     [photo] = seen.photos
@@ -105,7 +105,7 @@ def test_a_photo_goes_upright_small_and_without_its_metadata_or_name(job, provid
 
 
 def test_members_are_shown_confirmed_photos_of_the_candidates_and_never_the_photo_itself(job, provider):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     with pytest.raises(reviewer.ReviewerError, match="No expert has confirmed a photo"):
         job.project.council(examples=2)
     job.decide("b.jpg", disease="zebra stripe")
@@ -118,7 +118,7 @@ def test_members_are_shown_confirmed_photos_of_the_candidates_and_never_the_phot
 
 
 def test_unreadable_photos_are_listed_and_the_rest_are_labelled(job, provider):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     (job.folder / "a.jpg").write_text("no photo")
     made = job.project.council()
     assert (made.requests, [problem.value for problem in made.left_out]) == (3, ["a.jpg"])
@@ -138,7 +138,7 @@ def test_unreadable_photos_are_listed_and_the_rest_are_labelled(job, provider):
     ],
 )
 def test_a_wrong_request_sends_nothing(job, provider, asked, message):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     with pytest.raises(reviewer.ReviewerError, match=message):
         job.project.council(**asked)
     assert not provider.seen
@@ -146,7 +146,7 @@ def test_a_wrong_request_sends_nothing(job, provider, asked, message):
 
 @pytest.mark.slow
 def test_the_command_sends_only_with_consent(job, provider):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     refused = run(job.project.folder, "council")
     assert (refused.returncode, provider.seen) == (1, [])
     assert "Photos and text go to: this machine." in refused.stderr

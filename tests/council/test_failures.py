@@ -3,7 +3,7 @@ import time
 import pytest
 
 import reviewer
-from tests.scripted import Http, Scripted, completion, error, in_turn, vote
+from tests.scripted import Http, ScriptedServer, completion, error, in_turn, vote
 from tests.support import Job, free_port, run
 
 KEY = "sk-Secret-0123456789"
@@ -21,7 +21,7 @@ def votes(job):
 
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(project, provider):
-    provider.seat(project, one=in_turn(error(429, retry_after=1.5), vote()))
+    provider.set_members(project, one=in_turn(error(429, retry_after=1.5), vote()))
     made = project.council()
     assert (made.requests, made.failed) == (6, 0)
     assert provider.seen[1].at - provider.seen[0].at >= 1.5
@@ -29,7 +29,7 @@ def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(project, prov
 
 @pytest.mark.parametrize("status", [500, 502, 503])
 def test_a_server_error_is_tried_again(project, provider, status):
-    provider.seat(project, one=in_turn(error(status), vote()))
+    provider.set_members(project, one=in_turn(error(status), vote()))
     assert (project.council().requests, len(provider.seen)) == (6, 7)
 
 
@@ -54,7 +54,7 @@ def slow(_):
     ],
 )
 def test_a_member_that_fails_casts_no_vote_and_the_others_go_on(job, provider, failure, message):
-    provider.seat(job.project, "retries = 0\ntimeout = 1", good=vote(), bad=failure)
+    provider.set_members(job.project, "retries = 0\ntimeout = 1", good=vote(), bad=failure)
     made = job.project.council()
     assert (made.requests, votes(job)) == (6, {"good": "early blight", "bad": None})
     assert message in str(made)
@@ -65,7 +65,7 @@ def test_a_member_that_fails_casts_no_vote_and_the_others_go_on(job, provider, f
 
 def test_a_server_that_is_not_there_is_an_error_and_makes_no_source(project, provider):
     provider.url = f"http://127.0.0.1:{free_port()}/v1"
-    provider.seat(project, "retries = 0", one=vote())
+    provider.set_members(project, "retries = 0", one=vote())
     result = run(project.folder, "council", "--yes")
     assert result.returncode == 1
     assert f"2 failed: {provider.url} cannot be reached" in result.stderr
@@ -85,7 +85,7 @@ def test_a_server_that_is_not_there_is_an_error_and_makes_no_source(project, pro
     ],
 )
 def test_an_abstention_is_no_vote_and_is_not_paid_for_again(job, provider, reply, cause):
-    provider.seat(job.project, good=vote(), bad=reply)
+    provider.set_members(job.project, good=vote(), bad=reply)
     assert f"Not used: 6 {cause}" in str(job.project.council())
     assert votes(job) == {"good": "early blight", "bad": None}
     provider.script["bad"] = vote()
@@ -94,15 +94,17 @@ def test_an_abstention_is_no_vote_and_is_not_paid_for_again(job, provider, reply
 
 
 def test_a_reply_that_was_cut_off_is_asked_for_again_once_it_has_more_room(project, provider):
-    provider.seat(project, "max_tokens = 10", one=completion("{", "length"))
+    provider.set_members(project, "max_tokens = 10", one=completion("{", "length"))
     with pytest.raises(reviewer.ReviewerError, match="Raise its max_tokens"):
         project.council()
-    provider.seat(project, "max_tokens = 500", one=vote())
+    provider.set_members(project, "max_tokens = 500", one=vote())
     assert project.council().requests == 6
 
 
 def test_a_server_without_structured_output_is_asked_in_words_from_then_on(project, provider):
-    provider.seat(project, one=lambda seen: error(400, "Unknown field") if "response_format" in seen.body else vote())
+    provider.set_members(
+        project, one=lambda seen: error(400, "Unknown field") if "response_format" in seen.body else vote()
+    )
     made = project.council()
     assert (made.requests, len(provider.seen)) == (6, 7)
     assert "takes no JSON schema" in str(made)
@@ -110,7 +112,7 @@ def test_a_server_without_structured_output_is_asked_in_words_from_then_on(proje
 
 def test_a_model_that_wants_max_completion_tokens_gets_it_and_keeps_its_schema(project, provider):
     refusal = error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-    provider.seat(project, one=lambda seen: refusal if "max_tokens" in seen.body else vote())
+    provider.set_members(project, one=lambda seen: refusal if "max_tokens" in seen.body else vote())
     assert (project.council().requests, len(provider.seen)) == (6, 7)
     assert set(provider.seen[-1].body) == {"model", "messages", "response_format", "max_completion_tokens"}
 
@@ -120,7 +122,7 @@ def test_a_model_that_wants_max_completion_tokens_gets_it_and_keeps_its_schema(p
 )
 @pytest.mark.slow
 def test_a_wrong_key_stops_everything_at_once_and_is_never_shown(project, provider, refusal):
-    provider.seat(project, KEYED, bad=refusal, good=lambda _: time.sleep(0.5) or vote())
+    provider.set_members(project, KEYED, bad=refusal, good=lambda _: time.sleep(0.5) or vote())
     result = run(project.folder, "council", "--yes")
     assert result.returncode == 1
     assert "refused the key of bad" in result.stderr
@@ -133,9 +135,9 @@ def test_a_wrong_key_stops_everything_at_once_and_is_never_shown(project, provid
 def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "for-openai-alone")
-    provider.seat(job.project, KEYED, keyed=vote(caption=f"It echoes {KEY}."))
+    provider.set_members(job.project, KEYED, keyed=vote(caption=f"It echoes {KEY}."))
     job.project.council(limit=1)
-    provider.seat(job.project, open=vote())
+    provider.set_members(job.project, open=vote())
     job.project.council(limit=1)
     assert [request.headers["authorization"] for request in provider.seen] == [f"Bearer {KEY}", "Bearer none"]
     assert "for-openai-alone" not in str([request.headers for request in provider.seen])
@@ -143,7 +145,7 @@ def test_a_key_goes_to_its_member_alone_and_is_never_stored(job, provider, monke
 
 
 def test_a_member_gets_the_same_request_whatever_the_environment_holds_for_the_sdk(job, provider, monkeypatch, caplog):
-    provider.seat(job.project, KEYED, keyed=vote())
+    provider.set_members(job.project, KEYED, keyed=vote())
     job.project.council(limit=1)
     headers = "authorization: Bearer other\nX-Gateway-Key: other\nUser-Agent: other\nHost: other\nX-Name: \u00e9"
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
@@ -161,18 +163,18 @@ def test_a_member_gets_the_same_request_whatever_the_environment_holds_for_the_s
 
 def test_a_missing_key_is_named_before_anything_is_sent(project, provider, monkeypatch):
     monkeypatch.delenv("TEST_KEY")
-    provider.seat(project, KEYED, one=vote())
+    provider.set_members(project, KEYED, one=vote())
     with pytest.raises(reviewer.ReviewerError, match="TEST_KEY is not set"):
         project.council()
     assert not provider.seen
 
 
 def test_photos_follow_no_redirect_and_take_no_proxy_to_this_machine(project, provider, monkeypatch):
-    with Scripted() as elsewhere:
+    with ScriptedServer() as elsewhere:
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", elsewhere.url.removesuffix("/v1"))
-        provider.seat(project, one=Http(307, {}, {"Location": f"{elsewhere.url}/chat/completions"}))
+        provider.set_members(project, one=Http(307, {}, {"Location": f"{elsewhere.url}/chat/completions"}))
         with pytest.raises(reviewer.ReviewerError, match="error 307"):
             project.council()
         assert (len(provider.seen), elsewhere.seen) == (1, [])

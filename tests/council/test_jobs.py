@@ -61,7 +61,7 @@ def test_each_kind_resumes_with_its_own_settings(job, monkeypatch, settings):
 
 
 def test_a_resumed_job_does_not_ask_afresh_again(job, provider):
-    provider.seat(job.rusty(8, "dataset").project, "concurrency = 1", good=vote(), bad="It is a leaf.")
+    provider.set_members(job.rusty(8, "dataset").project, "concurrency = 1", good=vote(), bad="It is a leaf.")
     job.project.council()
     number = stopped(job, 2, afresh=True)
     resume_and_stop(job, number, 1)
@@ -72,7 +72,7 @@ def test_a_resumed_job_does_not_ask_afresh_again(job, provider):
 
 
 def test_a_budget_is_for_all_the_attempts_of_a_job(job, provider):
-    provider.seat(job.rusty(30, "dataset").project, f"{PRICED}\nconcurrency = 1", one=vote())
+    provider.set_members(job.rusty(30, "dataset").project, f"{PRICED}\nconcurrency = 1", one=vote())
     job.project.council(limit=4)  # another job's, and so not counted
     number = stopped(job, 3, budget=0.2)
     resume_and_stop(job, number, 3)
@@ -83,15 +83,15 @@ def test_a_budget_is_for_all_the_attempts_of_a_job(job, provider):
 
 def test_a_resumed_job_remembers_that_a_photo_costs_more_than_was_guessed(job, provider):
     dear = completion('{"crop": "maize", "category": "healthy"}', tokens=(25_000, 50))  # 0.255 each
-    provider.seat(job.rusty(10, "dataset").project, f"{PRICED}\nconcurrency = 1", dear=dear)
+    provider.set_members(job.rusty(10, "dataset").project, f"{PRICED}\nconcurrency = 1", dear=dear)
     result = job.project.resume_job(stopped(job, 0, "Storing", budget=1))
     assert (len(provider.seen), result.requests, result.source) == (3, 0, "council@1")
 
 
 def test_a_budget_that_cannot_be_accounted_for_is_not_resumed(job, provider):
-    provider.seat(job.rusty(10, "dataset").project, f"{PRICED}\nconcurrency = 1", one=vote())
+    provider.set_members(job.rusty(10, "dataset").project, f"{PRICED}\nconcurrency = 1", one=vote())
     number = stopped(job, 2, budget=1)
-    provider.seat(job.project, PRICED, two=vote())
+    provider.set_members(job.project, PRICED, two=vote())
     with pytest.raises(reviewer.ReviewerError, match="what is left of the budget is not known"):
         job.project.resume_job(number)
     assert not provider.asked("two")
@@ -100,7 +100,7 @@ def test_a_budget_that_cannot_be_accounted_for_is_not_resumed(job, provider):
 @pytest.mark.slow
 def test_a_stop_from_another_process_reaches_a_run_that_waits_for_a_slow_reply(job, provider):
     release = threading.Event()
-    provider.seat(job.usual().project, one=lambda _: release.wait(60) and vote())
+    provider.set_members(job.usual().project, one=lambda _: release.wait(60) and vote())
     with started(job, provider, 1) as process:
         try:
             number = job.project.jobs().number.max()
@@ -117,7 +117,7 @@ def test_paid_replies_keep_the_keys_that_the_first_release_gave_them(job, provid
 
     job.source("dataset", "image,crop,disease,stage,severity,caption\na.jpg,teff,smudge,late,2,Sooty.")
     job.project.import_descriptions(job.table("texts.csv", "crop,problem,late\nteff,smudge,Black."))
-    provider.seat(job.project, One="No JSON.")
+    provider.set_members(job.project, One="No JSON.")
     for task in (job.project.council, job.project.caption, job.project.write_questions, job.project.judge):
         with pytest.raises(reviewer.ReviewerError, match="malformed"):
             task()

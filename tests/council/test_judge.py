@@ -29,7 +29,7 @@ def captioned(job, count):
 
 
 def test_a_low_score_raises_a_photo_until_its_caption_is_replaced(job, provider):
-    provider.seat(captioned(job, 20), one=marking(lambda text: {"Text 7": 2, "Text 3": 5}.get(text, 9)))
+    provider.set_members(captioned(job, 20), one=marking(lambda text: {"Text 7": 2, "Text 3": 5}.get(text, 9)))
     made = job.project.judge()
     assert "captions: 2 of 20 are low" in str(made)
     first, second = job.deal(limit=2).cards
@@ -49,7 +49,7 @@ def test_each_judge_is_set_against_what_experts_did_with_the_same_text(job, prov
         "sharp": {text: chance.randint(4, 10) if is_kept else chance.randint(1, 6) for text, is_kept in kept.items()},
         "blunt": {text: chance.randint(6, 10) for text in kept},
     }
-    provider.seat(captioned(job, 43), **{name: marking(own.get) for name, own in marks.items()})
+    provider.set_members(captioned(job, 43), **{name: marking(own.get) for name, own in marks.items()})
     for n, is_kept in enumerate(kept.values()):
         job.decide(f"{n}.jpg", **{} if is_kept else {"caption": "The expert's words."})
     job.reject("40.jpg")
@@ -78,7 +78,7 @@ def test_the_interval_covers_the_true_area_95_times_in_100():
 
 def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(job, provider):
     job.asked().project.settings(audit_share=0)
-    provider.seat(job.project, one=marking(lambda text: 3))
+    provider.set_members(job.project, one=marking(lambda text: 3))
     assert job.project.judge("answers").requests == 1
     [card] = [card for card in job.deal(limit=2).cards if "one of its answers 3 out of 10" in str(card.why)]
     check = Checked(card.questions[-1].id, "corrected", "How do I control Rice Blast?", "Drain the field.")
@@ -88,7 +88,7 @@ def test_a_poor_knowledge_answer_raises_one_photo_and_is_set_against_its_check(j
 
 
 def test_a_description_is_scored_again_only_when_it_has_changed(job, provider):
-    provider.seat(captioned(job, 1), one=marking(len))
+    provider.set_members(captioned(job, 1), one=marking(len))
     for early, requests in (("Grey.", 2), ("Grey.", 0), ("Greyish.", 1)):
         job.project.import_descriptions(job.table("texts.csv", f"crop,problem,early,late\nteff,smudge,{early},Black."))
         assert job.project.judge("descriptions").requests == requests
@@ -97,13 +97,13 @@ def test_a_description_is_scored_again_only_when_it_has_changed(job, provider):
 
 @pytest.mark.parametrize(("mark", "score"), [(7.5, 8), (8.5, 8), ("3", 3), (9.0, 9)])
 def test_a_mark_is_rounded(job, provider, mark, score):
-    provider.seat(captioned(job, 1), one=marking(lambda _: mark))
+    provider.set_members(captioned(job, 1), one=marking(lambda _: mark))
     job.project.judge()
     assert job.project.labels("judges").score.tolist() == [score]
 
 
 @pytest.mark.parametrize("mark", [0, 11, "nan", "high", None, True])
 def test_a_mark_off_the_scale_is_no_score(job, provider, mark):
-    provider.seat(captioned(job, 1), one=marking(lambda _: mark))
+    provider.set_members(captioned(job, 1), one=marking(lambda _: mark))
     with pytest.raises(reviewer.ReviewerError, match="1 malformed"):
         job.project.judge()

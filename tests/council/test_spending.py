@@ -46,7 +46,9 @@ def test_a_dry_run_names_requests_tokens_cost_and_hosts_and_needs_no_key(job):
 
 
 def test_a_budget_is_never_passed_ends_on_whole_votes_and_the_next_run_goes_on(job, provider):
-    provider.seat(job.rusty(30, "dataset").project, PRICED, fast=vote(), slow=lambda _: time.sleep(0.05) or vote())
+    provider.set_members(
+        job.rusty(30, "dataset").project, PRICED, fast=vote(), slow=lambda _: time.sleep(0.05) or vote()
+    )
     made = job.project.council(budget=0.4)
     assert made.cost == pytest.approx(len(provider.seen) * EACH)
     assert 0.4 - 3 * EACH < made.cost <= 0.4
@@ -58,13 +60,13 @@ def test_a_budget_is_never_passed_ends_on_whole_votes_and_the_next_run_goes_on(j
 
 def test_a_budget_holds_where_a_photo_costs_far_more_than_was_guessed(job, provider):
     dear = completion('{"crop": "maize", "category": "healthy"}', tokens=(25_000, 50))
-    provider.seat(job.rusty(30, "dataset").project, f"{PRICED}\nconcurrency = 16", dear=dear)
+    provider.set_members(job.rusty(30, "dataset").project, f"{PRICED}\nconcurrency = 16", dear=dear)
     assert job.project.council(budget=1).cost == pytest.approx(3 * 0.255)
 
 
 @pytest.mark.slow
 def test_each_member_keeps_to_its_own_concurrency(job, provider):
-    provider.seat(job.rusty(20).project, "concurrency = 5", one=vote(), two=vote())
+    provider.set_members(job.rusty(20).project, "concurrency = 5", one=vote(), two=vote())
     file = job.project.folder / "reviewer.toml"
     file.write_text(file.read_text().replace("= 5", "= 2", 1))
     provider.latency = 0.3
@@ -73,7 +75,7 @@ def test_each_member_keeps_to_its_own_concurrency(job, provider):
 
 
 def test_nothing_is_paid_for_again_after_reviews_new_names_or_a_copy(job, provider):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     job.project.council(split="train")
     job.decide("a.jpg", disease="zebra stripe")
     shutil.copy(job.folder / "c.jpg", job.folder / "copy.jpg")
@@ -88,7 +90,7 @@ def test_nothing_is_paid_for_again_after_reviews_new_names_or_a_copy(job, provid
 @pytest.mark.parametrize(("stop", "lost"), [(signal.SIGKILL, 3), (signal.SIGINT, 0)])
 @pytest.mark.slow
 def test_a_stopped_run_pays_again_only_for_what_had_not_come_back(job, provider, stop, lost):
-    provider.seat(job.rusty(30, "dataset").project, "concurrency = 3", one=vote())
+    provider.set_members(job.rusty(30, "dataset").project, "concurrency = 3", one=vote())
     provider.latency = 0.2
     with started(job, provider, 12) as process:
         process.send_signal(stop)
@@ -107,7 +109,7 @@ def test_a_run_stopped_while_it_stores_finishes_the_same_version(job, provider):
         if step == "Storing":
             raise KeyboardInterrupt
 
-    provider.seat(job.rusty(5, "dataset").project, one=vote())
+    provider.set_members(job.rusty(5, "dataset").project, one=vote())
     with pytest.raises(KeyboardInterrupt):
         job.project.council(progress=interrupt)
     assert list(job.project.status()["sources"]) == ["dataset"]
@@ -116,7 +118,7 @@ def test_a_run_stopped_while_it_stores_finishes_the_same_version(job, provider):
 
 def test_a_second_run_is_refused_while_one_is_under_way_and_experts_go_on(job, provider):
     release = threading.Event()
-    provider.seat(job.usual().project, one=lambda _: release.wait(60) and vote())
+    provider.set_members(job.usual().project, one=lambda _: release.wait(60) and vote())
     with started(job, provider, 1) as process:
         try:
             with pytest.raises(reviewer.ReviewerError, match="at work on this project already"):
@@ -129,13 +131,13 @@ def test_a_second_run_is_refused_while_one_is_under_way_and_experts_go_on(job, p
 
 
 def test_a_budget_too_small_for_one_photo_names_one_that_is_enough(job, provider):
-    provider.seat(job.rusty(3, "dataset").project, PRICED, one=vote(), two=vote())
+    provider.set_members(job.rusty(3, "dataset").project, PRICED, one=vote(), two=vote())
     with pytest.raises(reviewer.ReviewerError, match=r"Nothing was sent.*Raise it to 0\.04 or more"):
         job.project.council(budget=0.03)
     assert job.project.council(budget=0.04).requests == 2
 
 
 def test_a_member_that_gives_nothing_usable_is_not_paid_to_the_end(job, provider):
-    provider.seat(job.rusty(30, "dataset").project, "concurrency = 1", good=vote(), bad="It is a leaf.")
+    provider.set_members(job.rusty(30, "dataset").project, "concurrency = 1", good=vote(), bad="It is a leaf.")
     assert "left out of the rest of the run" in str(job.project.council())
     assert (len(provider.asked("good")), len(provider.asked("bad"))) == (30, 20)

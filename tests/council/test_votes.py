@@ -10,7 +10,7 @@ from reviewer.labels import vocabulary
 from reviewer_db.records import Label
 from tests.scripted import vote
 
-NAMES = vocabulary.as_loaded(None)
+NAMES = vocabulary.load_without_changes(None)
 names = attrgetter("crop", "disease", "pest")
 read = partial(diagnose.parse_vote, NAMES)
 
@@ -71,7 +71,7 @@ def test_what_is_no_whole_answer_is_no_vote(given):
     ],
 )
 def test_a_name_in_other_words_is_the_same_vote(given, expected):
-    assert names(NAMES.read(read(json.dumps(given)))) == expected
+    assert names(NAMES.canonical_label(read(json.dumps(given)))) == expected
 
 
 def test_a_refusal_is_no_caption():

@@ -14,11 +14,11 @@ def test_forty_threads_take_turns_while_each_holds_a_reader(project):
 
     def append(_):
         with store.read() as reader:
-            before = events.last(reader)
+            before = events.last_seq(reader)
             together.wait()
             with store.write() as writer:
                 number = events.append(writer, "test")
-            assert events.last(reader) == before
+            assert events.last_seq(reader) == before
         return number
 
     with ThreadPoolExecutor(40) as pool:

@@ -120,7 +120,7 @@ def refuse_changes(project, out):
 
 @pytest.mark.parametrize("how", ["mount", "file"])
 def test_every_change_is_refused_with_the_cause_before_anything_is_paid_for(job, in_use, provider, how):
-    provider.seat(job.project, one=vote())
+    provider.set_members(job.project, one=vote())
     job.project.close()
     before = contents(in_use)
     run_read_only(refuse_changes, in_use, how)

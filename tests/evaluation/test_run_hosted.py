@@ -24,7 +24,9 @@ def test_a_member_is_put_through_leafbench_and_cddm_once(job, provider):
         "Q3": in_turn(error(400), "A"),
         "Wh": "Rice, not blast.",
     }
-    provider.seat(job.project, one=lambda seen: reply(seen) if callable(reply := replies[seen.text[:2]]) else reply)
+    provider.set_members(
+        job.project, one=lambda seen: reply(seen) if callable(reply := replies[seen.text[:2]]) else reply
+    )
     assert "5 requests to send" in run(job.project.folder, "evaluate", file, "--member", "one", "--dry-run").stderr
     first = job.project.evaluate_member(file).scores
     assert (first["leafbench"]["all"]["right"], first["leafbench"]["all"]["n"], first["empty_replies"]) == (1, 3, 1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reviewer import ReviewerError
 from reviewer.labels.consensus import consensus
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer_db.records import Label
 from tests.support import read_csv
 
@@ -51,9 +51,9 @@ VOTE = st.builds(
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(st.lists(VOTE, min_size=1, max_size=7), st.integers(1, 4))
 def test_the_consensus_is_a_diagnosis_that_some_member_gave_in_whatever_order(votes, quorum):
-    agreed = diagnosis(consensus(tuple(votes), quorum))
-    assert agreed.problem is None or agreed in map(diagnosis, votes)
-    assert agreed == diagnosis(consensus(tuple(reversed(votes)), quorum))
+    agreed = diagnosis_of(consensus(tuple(votes), quorum))
+    assert agreed.problem is None or agreed in map(diagnosis_of, votes)
+    assert agreed == diagnosis_of(consensus(tuple(reversed(votes)), quorum))
 
 
 VOTES = """

@@ -3,7 +3,7 @@ from collections import defaultdict
 import pytest
 
 from reviewer.labels import vocabulary
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from tests.support import read_csv
 
 
@@ -67,10 +67,10 @@ def test_the_default_vocabulary_knows_plantvillages_38_classes_and_keeps_them_ap
         "Tomato": "Bacterial_spot|Early_blight|Late_blight|Leaf_Mold|Septoria_leaf_spot|Target_Spot|healthy"
         "|Spider_mites Two-spotted_spider_mite|Tomato_Yellow_Leaf_Curl_Virus|Tomato_mosaic_virus",
     }
-    default = vocabulary.as_loaded(None)
-    read = ClassNames(default).read
+    default = vocabulary.load_without_changes(None)
+    read = ClassNameParser(default).read
     classes = {
-        default.diagnosis(read(f"{crop}___{name}"))
+        default.canonical_diagnosis(read(f"{crop}___{name}"))
         for crop, problems in published.items()
         for name in problems.split("|")
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.labels import vocabulary
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.mentions import MentionFinder
 from reviewer_db.records import Label
 from tests.support import free_port
 
@@ -25,7 +25,7 @@ IN_BROWSER = """async (cases) => {
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:40])
 def test_python_reads_each_case(case):
-    finder = Mentions(vocabulary.as_loaded(None))
+    finder = MentionFinder(vocabulary.load_without_changes(None))
     label = Label(**dict(zip(("crop", "disease", "pest"), case["label"], strict=False)))
     mentions, against = list(finder.find(case["text"])), finder.contradicting(case["text"], label)
     assert [mention.words for mention in mentions if not mention.denied] == case["asserted"]

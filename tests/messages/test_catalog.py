@@ -75,7 +75,7 @@ def test_every_entry_is_used(source):
     named.update(name[1:] for key in ENTRIES for name, _ in fields(key) if name[0] == "@")
     families = tuple(text for text in named if re.fullmatch(r"\w+\.[\w.]+[._]", text))  # as in f"jobs.kind.{kind}"
     unused = [key for key in ENTRIES if key not in named and not key.startswith((*families, "screen.", "noun."))]
-    assert unused == []
+    assert not unused, " ".join(unused)
 
 
 def test_every_format_in_an_entry_is_known():

@@ -2,11 +2,11 @@ import pytest
 
 from reviewer.export.text import templates
 from reviewer.labels import vocabulary
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.mentions import MentionFinder
 from reviewer.modelling import vlm_prompts
 from reviewer_db.records import Diagnosis, Label
 
-MENTIONS = Mentions(vocabulary.as_loaded(None), [Diagnosis("teff", "smudge")])
+MENTIONS = MentionFinder(vocabulary.load_without_changes(None), [Diagnosis("teff", "smudge")])
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_reply_gives_only_what_it_plainly_asserts(reply, expected):
     ],
 )
 def test_every_answer_that_an_export_teaches_can_be_read_back(wording, label):
-    assert vlm_prompts.parse_label(wording.says(label), MENTIONS) == label
+    assert vlm_prompts.parse_label(wording.describe(label), MENTIONS) == label
 
 
 def test_a_caption_loses_the_sentence_that_was_cut_off():

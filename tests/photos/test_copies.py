@@ -79,7 +79,7 @@ def test_most_of_the_known_pairs_in_plantdoc_are_found(project, data):
 
 def test_joining_follows_chains():
     first = np.arange(6)
-    lsh.join(first, np.array([5, 4, 1]), np.array([4, 2, 3]))
+    lsh.merge_groups(first, np.array([5, 4, 1]), np.array([4, 2, 3]))
     assert first.tolist() == [0, 1, 2, 1, 2, 2]
 
 

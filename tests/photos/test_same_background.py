@@ -88,7 +88,7 @@ def mirrored(job, data):
 def search_again(job):
     with job.store.write() as conn:
         copy_queries.ask_for_search(conn)
-    search.search(job.store, silent)
+    search.update_groups(job.store, silent)
     return sorted(job.project.copies().image)
 
 

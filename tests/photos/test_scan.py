@@ -73,12 +73,12 @@ def test_a_model_is_not_given_a_changed_photo(job, change):
     change("0.jpg")
     with job.store.read() as conn:
         pages = [photos.after(conn, 0, None)]
-    [batch] = loader.decoded(loader.of_photos(job.store, pages), 224, lambda image: image.size, 10)
+    [batch] = loader.decoded_batches(loader.inspected_items(job.store, pages), 224, lambda image: image.size, 10)
     assert [(shot.value, "has changed" in str(shot.fault)) for shot in batch] == [(None, True), ((64, 48), False)]
 
 
 def test_a_photo_that_changes_during_a_council_run_is_not_sent(job, change, provider):
-    provider.seat(job.rusty(1).project, one=vote())
+    provider.set_members(job.rusty(1).project, one=vote())
     changed = []
 
     def progress(step, *_):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewer.labels.canonical import verdict_of
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.labels.normalize import FIELDS
 from reviewer.labels.reasons import LABEL_WRONG
 from reviewer.review.final_label import final_label
@@ -33,7 +33,7 @@ def test_a_strict_majority_settles_and_no_tie_is_broken(votes):
     elif leader is None:
         assert final.status == "rejected"
     else:
-        assert (final.status, diagnosis(final.label)) == ("settled", leader)
+        assert (final.status, diagnosis_of(final.label)) == ("settled", leader)
 
 
 def test_other_fields_take_the_value_of_most_and_else_the_latest_edit():
@@ -67,7 +67,7 @@ def test_one_problem_in_two_columns_is_no_dispute():
 
 def test_what_an_expert_did_not_examine_disputes_nothing():
     final = final_label([decision(examined=("crop",), crop="potato"), decision(examined=("disease",), disease="rust")])
-    assert (final.status, diagnosis(final.label), final.caption_state) == ("settled", ("potato", "rust"), "stale")
+    assert (final.status, diagnosis_of(final.label), final.caption_state) == ("settled", ("potato", "rust"), "stale")
 
 
 def test_label_wrong_needs_most_of_the_rejecters():

@@ -35,16 +35,16 @@ def test_grouping_a_stretch_of_photos_at_a_time_changes_no_count(job, monkeypatc
 def test_labels_come_back_from_the_cache_as_they_were(job):
     job.source("council", "image,crop,disease,further,severity\na.jpg,maize,rust,smut,2")
     built = snapshot_of(job)
-    assert snapshot.load(job.store.cache, built.stamp).saids == built.saids
-    assert built.saids[-1].label.further == ("smut",)
+    assert snapshot.load(job.store.cache, built.stamp).labels == built.labels
+    assert built.labels[-1].label.further == ("smut",)
 
 
 def test_a_cache_that_holds_labels_by_position_is_not_read(job):
     built = snapshot_of(job.usual())
-    index = [built.saids, built.facets, list(built.signals), list(built.arrays)]
+    index = [built.labels, built.facets, list(built.signals), list(built.arrays)]
     (job.store.cache / "labels" / built.stamp / "about.json").write_text(json.dumps(index))
     assert snapshot.load(job.store.cache, built.stamp) is None
-    assert snapshot_of(job).saids == built.saids
+    assert snapshot_of(job).labels == built.labels
 
 
 def test_a_line_in_the_table_of_signals_rebuilds_the_cache_and_changes_the_order(job, monkeypatch):

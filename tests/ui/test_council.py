@@ -31,7 +31,7 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
     screen.go("Council")
     page, status, release = screen.page, screen.page.locator("#asking"), threading.Event()
     expect(page.locator("#members")).to_contain_text("[members.gpt]")
-    provider.seat(
+    provider.set_members(
         job.project, one=vote(disease="<b>zebra"), two=lambda _: release.wait(60) and vote(disease="<b>zebra")
     )
     screen.go("Data")
@@ -60,7 +60,7 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
 
 
 def test_send_starts_the_estimate_on_its_own_screen_and_only_once(job, app, visit, provider):
-    provider.seat(job.usual().project, one=vote())
+    provider.set_members(job.usual().project, one=vote())
     first = app().ready()
     second = visit(first.page.url).ready()
     for screen, limit in ((first, "1"), (second, "3")):
@@ -81,7 +81,7 @@ def test_send_starts_the_estimate_on_its_own_screen_and_only_once(job, app, visi
 def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(job, app, provider):
     job.source("dataset", "image,crop,disease\na.jpg,teff,blotch\nb.jpg,teff,smudge")
     job.project.settings(audit_share=0)
-    provider.seat(job.project, one={"caption": "Grey ears."})
+    provider.set_members(job.project, one={"caption": "Grey ears."})
     screen = app().ready()
     screen.go("Descriptions")
     page = screen.page
@@ -113,7 +113,9 @@ def test_the_agreement_page_sets_each_judge_against_the_experts(job, app, provid
     rows = "".join(f"{n}.jpg,teff,smudge,Text {n % 2}\n" for n in range(12))
     job.source("council", f"image,crop,disease,caption\n{rows}")
     job.project.settings(audit_share=0)
-    provider.seat(job.project, sharp=lambda seen: {"clarity": 9, "relevance": 9 - 7 * int(seen.given["caption"][-1])})
+    provider.set_members(
+        job.project, sharp=lambda seen: {"clarity": 9, "relevance": 9 - 7 * int(seen.given["caption"][-1])}
+    )
     job.project.judge("captions")
     for n in range(11):
         job.decide(f"{n}.jpg", **{"caption": "Better."} if n % 2 else {})
@@ -124,7 +126,7 @@ def test_the_agreement_page_sets_each_judge_against_the_experts(job, app, provid
 
 
 def test_a_member_who_was_unticked_stays_so_and_the_form_fits_the_last_task_chosen(job, app, provider):
-    provider.seat(job.usual().project, one=vote(), two=vote())
+    provider.set_members(job.usual().project, one=vote(), two=vote())
     screen = app().ready()
     page = screen.page
     screen.go("Council")
@@ -145,7 +147,7 @@ def test_a_member_who_was_unticked_stays_so_and_the_form_fits_the_last_task_chos
 
 
 def test_council_and_names_take_their_own_choices_after_a_restart(job, visit, provider):
-    provider.seat(job.usual().project, one=vote(), two=vote())
+    provider.set_members(job.usual().project, one=vote(), two=vote())
     with Server(job.project.folder) as server:
         screen = visit(server.url).ready()
         page = screen.page

@@ -10,11 +10,11 @@ from reviewer import ReviewerError
 from reviewer.ui import gradio_adapter
 from reviewer_models.endpoints import Endpoint, Request
 from reviewer_models.openai_client import Chat
-from tests.scripted import Scripted
+from tests.scripted import ScriptedServer
 from tests.support import free_port
 
 
-class Proxy(Scripted):
+class Proxy(ScriptedServer):
     """It forwards nothing. It answers members itself, refuses the rest, and counts every connection."""
 
     connections = 0

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from reviewer.jobs.progress import silent
 from reviewer.photos import scan
 from reviewer.services.scan_scheduler import ScanScheduler
-from reviewer.ui.routes import files
+from reviewer.ui.routes import photos as photo_route
 from tests.support import Job, free_port
 
 
@@ -118,8 +118,8 @@ def test_a_folder_that_hangs_holds_up_nothing_else(job, client, tmp_path, monkey
         for path in ("photos/3/screen", "pulse", "../static/main.js"):
             assert client.get(path, timeout=8).status_code == 200
         assert client.post("next", json={"limit": 1}, timeout=8).json()["cards"]
-        monkeypatch.setattr(files, "_PATIENCE_S", 0.2)
+        monkeypatch.setattr(photo_route, "_PATIENCE_S", 0.2)
         assert "does not answer" in client.get("photos/1/screen").text
     signal.signal(signal.SIGIO, handler)
-    monkeypatch.setattr(files, "_PATIENCE_S", 10)
+    monkeypatch.setattr(photo_route, "_PATIENCE_S", 10)
     assert client.get("photos/1/screen").status_code == 200

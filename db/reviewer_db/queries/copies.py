@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from reviewer_db.bulk import IDS, among, insert_rows, streamed
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project as project_queries
-from reviewer_db.records import Content
+from reviewer_db.records import DecodedFile
 from reviewer_db.schema import comparisons, contents, copies, events, photos, project, separations
 
 _FINGERPRINTS = select(*contents.c["id", "fingerprint"])
@@ -36,7 +36,7 @@ class Difference(NamedTuple):
     """The same, leaving out a band along the sides."""
 
 
-class Member(NamedTuple):
+class GroupMember(NamedTuple):
     """A photo that the search put in a group."""
 
     photo: int
@@ -47,7 +47,7 @@ class Member(NamedTuple):
     group: int | None
 
 
-class Separated(NamedTuple):
+class SeparatedPhoto(NamedTuple):
     """A photo of the group that a separation divided. Those in part 0 stayed together."""
 
     number: int
@@ -57,12 +57,12 @@ class Separated(NamedTuple):
     part: int
 
 
-def decoded(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
+def decoded_dates(conn: Connection, hashes: Collection[str]) -> dict[str, str | None]:
     """Return those of `hashes` that have been decoded, with the day on which each photo was taken."""
     return dict(conn.execute(select(*contents.c["sha256", "taken"]).where(among(contents.c.sha256, hashes))).all())
 
 
-def add_contents(conn: Connection, new: Sequence[Content]) -> None:
+def add_contents(conn: Connection, new: Sequence[DecodedFile]) -> None:
     """Store the contents that are new. Call this whenever a photo gets a hash, since it also asks for a search."""
     rows = [(content.sha256, content.taken, content.fingerprint) for content in new]
     insert_rows(conn, contents, ("sha256", "taken", "fingerprint"), rows, if_new=True)
@@ -73,7 +73,7 @@ def ask_for_search(conn: Connection) -> None:
     conn.execute(update(project).values(hashed=project.c.hashed + 1))
 
 
-def unsearched(conn: Connection) -> int | None:
+def pending_search(conn: Connection) -> int | None:
     """Return the number to record after the next search, or None if no photo was hashed since the last one."""
     hashed: int | None = conn.scalar(select(project.c.hashed).where(project.c.hashed > project.c.searched))
     return hashed
@@ -97,13 +97,13 @@ def fingerprints(conn: Connection, ids: Collection[int]) -> dict[int, bytes]:
     return dict(conn.execute(_FINGERPRINTS.where(contents.c.id.in_(IDS)), {"ids": ids}).all())
 
 
-def compared(conn: Connection) -> dict[Pair, Difference | None]:
+def all_comparisons(conn: Connection) -> dict[Pair, Difference | None]:
     """Return every comparison made so far, with None where a file could not be read."""
     rows = (row for batch in streamed(conn, select(comparisons)) for row in batch)
     return {_pair(row): None if row.anywhere is None else Difference(row.anywhere, row.inner) for row in rows}
 
 
-def unread(conn: Connection) -> list[Pair]:
+def unreadable_pairs(conn: Connection) -> list[Pair]:
     """Return the pairs that could not be compared, because a file could not be read."""
     query = select(*comparisons.c["one_id", "other_id", "cropped"]).where(comparisons.c.anywhere.is_(None))
     return list(map(_pair, conn.execute(query)))
@@ -139,12 +139,12 @@ def found_groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     return streamed(conn, select(*copies.c["photo_id", "found_id"]))
 
 
-def regroup(conn: Connection, firsts: Mapping[int, int]) -> None:
+def set_found_groups(conn: Connection, firsts: Mapping[int, int]) -> None:
     """Record what a search found. A photo whose first is 0 has no copy any more."""
     conn.execute(delete(copies).where(among(copies.c.photo_id, firsts)))
     rows = [(photo, first, first) for photo, first in firsts.items() if first]
     insert_rows(conn, copies, ("photo_id", "found_id", "first_id"), rows)
-    project_queries.count(conn, edition=1)
+    project_queries.add_to_counts(conn, edition=1)
 
 
 def set_groups(conn: Connection, firsts: Mapping[int, int | None]) -> None:
@@ -152,14 +152,14 @@ def set_groups(conn: Connection, firsts: Mapping[int, int | None]) -> None:
     if firsts:
         rows = [{"photo": photo, "first_id": first} for photo, first in firsts.items()]
         conn.execute(update(copies).where(copies.c.photo_id == bindparam("photo")), rows)
-        project_queries.count(conn, edition=1)
+        project_queries.add_to_counts(conn, edition=1)
 
 
-def members(conn: Connection, groups: Collection[int]) -> list[Member]:
+def members(conn: Connection, groups: Collection[int]) -> list[GroupMember]:
     return _members(conn, among(copies.c.first_id, groups))
 
 
-def members_to_separate(conn: Connection) -> list[Member]:
+def members_to_separate(conn: Connection) -> list[GroupMember]:
     """Return all members of the found groups that are divided now, or hold a file that a separation names."""
     named = photos.c.sha256.in_(select(separations.c.sha256))
     touched = select(copies.c.found_id).join(photos, photos.c.id == copies.c.photo_id)
@@ -175,25 +175,25 @@ def largest_groups(conn: Connection) -> Sequence[int]:
     return conn.scalars(query.order_by(func.count().desc(), copies.c.first_id)).all()
 
 
-def add_separation(conn: Connection, parts: Mapping[Member, int]) -> int:
+def add_separation(conn: Connection, parts: Mapping[GroupMember, int]) -> int:
     seq = event_queries.append(conn, "separation")
     rows = [(seq, member.photo, member.sha256, part) for member, part in parts.items()]
     insert_rows(conn, separations, ("seq", "photo_id", "sha256", "part"), rows)
     return seq
 
 
-def separated(conn: Connection) -> list[Separated]:
+def separated_photos(conn: Connection) -> list[SeparatedPhoto]:
     """Return the photos of the separations that were not undone, oldest first."""
     query = select(separations.c.seq, photos.c.id, photos.c.path, *separations.c["sha256", "part"])
     query = query.join_from(separations, photos).join(events, events.c.seq == separations.c.seq)
     query = query.where(event_queries.not_undone()).order_by(separations.c.seq, photos.c.id)
-    return [Separated(row.seq, row.id, row.path, row.sha256, row.part) for row in conn.execute(query)]
+    return [SeparatedPhoto(row.seq, row.id, row.path, row.sha256, row.part) for row in conn.execute(query)]
 
 
 def _pair(row: Row[*tuple[Any, ...]]) -> Pair:
     return Pair(row.one_id, row.other_id, row.cropped)
 
 
-def _members(conn: Connection, condition: ColumnElement[bool]) -> list[Member]:
+def _members(conn: Connection, condition: ColumnElement[bool]) -> list[GroupMember]:
     rows = conn.execute(_MEMBERS.where(condition))
-    return [Member(row.id, row.path, row.sha256, row.content_id, row.found_id, row.first_id) for row in rows]
+    return [GroupMember(row.id, row.path, row.sha256, row.content_id, row.found_id, row.first_id) for row in rows]

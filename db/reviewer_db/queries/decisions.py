@@ -10,7 +10,7 @@ from sqlalchemy import Boolean, Connection, Row, Text, bindparam, delete, exists
 from reviewer_db.bulk import IDS, among
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import label_values, questions
-from reviewer_db.records import Decision, Diagnosis, Label, Role, SheetRow, Verdict
+from reviewer_db.records import Decision, DecisionRole, Diagnosis, Label, SheetRow, Verdict
 from reviewer_db.schema import decisions, events, findings, reviewers, skips, standing
 
 _ALL = (
@@ -67,7 +67,7 @@ def get(conn: Connection, seq: int) -> Decision:
     return _read(conn, conn.execute(_ALL.where(decisions.c.seq == seq)).all())[0]
 
 
-def live_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
+def not_undone_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Decision]]:
     """Return each photo's decisions that were not undone, amended ones included, oldest first."""
     return _by_photo(_read(conn, conn.execute(_LIVE, {"ids": photos}).all()))
 
@@ -76,14 +76,14 @@ def standing_on(conn: Connection, photos: Collection[int]) -> dict[int, list[Dec
     return _by_photo(_read(conn, conn.execute(_STANDING_ON, {"ids": photos}).all()))
 
 
-def own(standing: Iterable[Decision], reviewer: str) -> dict[Role, Decision]:
+def of_reviewer(standing: Iterable[Decision], reviewer: str) -> dict[DecisionRole, Decision]:
     """Return one reviewer's decisions among those that stand on a photo, by role."""
     return {decision.role: decision for decision in standing if decision.reviewer.casefold() == reviewer.casefold()}
 
 
 def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: int | None, limit: int) -> list[Decision]:
     """Return a page of a reviewer's standing decisions, newest first."""
-    page = select(standing.c.seq).where(standing.c.reviewer_id == event_queries.id_of(reviewer), _NOT_BLIND)
+    page = select(standing.c.seq).where(standing.c.reviewer_id == event_queries.reviewer_id(reviewer), _NOT_BLIND)
     if verdict:
         page = page.where(standing.c.verdict == verdict)
     if before:
@@ -92,16 +92,16 @@ def history(conn: Connection, reviewer: str, verdict: Verdict | None, before: in
     return _read(conn, conn.execute(_ALL.where(decisions.c.seq.in_(page)).order_by(decisions.c.seq.desc())).all())
 
 
-def last_act(conn: Connection, reviewer: str) -> tuple[str, int, Role] | None:
+def last_decision_or_skip(conn: Connection, reviewer: str) -> tuple[str, int, DecisionRole] | None:
     """Return the key, photo and role of the reviewer's latest standing decision or skip on the review screen."""
-    by_reviewer = events.c.reviewer_id == event_queries.id_of(reviewer)
+    by_reviewer = events.c.reviewer_id == event_queries.reviewer_id(reviewer)
     decided = (
         select(*events.c["seq", "key"], *standing.c["photo_id", "role"])
         .select_from(standing)
         .join(decisions)
         .join(events)
     )
-    decided = decided.where(standing.c.reviewer_id == event_queries.id_of(reviewer), _NOT_BLIND)
+    decided = decided.where(standing.c.reviewer_id == event_queries.reviewer_id(reviewer), _NOT_BLIND)
     decided = decided.where(decisions.c.served.in_(("queue", "blind"))).order_by(standing.c.seq.desc())
     skipped = select(events.c.seq, events.c.key, skips.c.photo_id, literal("answer")).select_from(skips).join(events)
     skipped = skipped.where(by_reviewer, ~skips.c.odd, event_queries.not_undone()).order_by(skips.c.seq.desc())
@@ -112,9 +112,9 @@ def last_act(conn: Connection, reviewer: str) -> tuple[str, int, Role] | None:
 def last_in_grid(conn: Connection, reviewer: str) -> str | None:
     """Return the key of the reviewer's latest standing decision or pick in the grid."""
     decided = select(events.c.seq, events.c.key).select_from(standing).join(decisions).join(events)
-    decided = decided.where(standing.c.reviewer_id == event_queries.id_of(reviewer), decisions.c.served == "grid")
+    decided = decided.where(standing.c.reviewer_id == event_queries.reviewer_id(reviewer), decisions.c.served == "grid")
     picked = select(events.c.seq, events.c.key).select_from(skips).join(events).where(skips.c.odd)
-    picked = picked.where(events.c.reviewer_id == event_queries.id_of(reviewer), event_queries.not_undone())
+    picked = picked.where(events.c.reviewer_id == event_queries.reviewer_id(reviewer), event_queries.not_undone())
     queries = (decided.order_by(standing.c.seq.desc()), picked.order_by(skips.c.seq.desc()))
     latest = [(row.seq, row.key) for query in queries for row in conn.execute(query.limit(1))]
     return str(max(latest)[1]) if latest else None
@@ -127,13 +127,13 @@ def set_standing(conn: Connection, photos: Collection[int], new: Sequence[tuple[
         conn.execute(_ADD_STANDING, rows)
 
 
-def seated(conn: Connection, photos: Collection[int]) -> set[tuple[int, int]]:
+def standing_numbers(conn: Connection, photos: Collection[int]) -> set[tuple[int, int]]:
     """Return a (photo, decision's number) pair for each decision that stands on these photos."""
     query = select(*standing.c["photo_id", "seq"]).where(among(standing.c.photo_id, photos))
     return {(photo, seq) for photo, seq in conn.execute(query)}
 
 
-def comparing(conn: Connection, labels: Collection[Label]) -> list[int]:
+def photos_affected_by_names(conn: Connection, labels: Collection[Label]) -> list[int]:
     """Return the photos whose verdict or final label can change when these labels' names do.
 
     That omits the commonest case: a lone decision that saved what it started from, with a caption written for it.
@@ -196,7 +196,7 @@ def _read(conn: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Decis
 
 
 def _sheet_row_json(source: SheetRow) -> dict[str, object]:
-    return {"file": source.file, "row": source.row, "fields": source.fields, "said": source.said}
+    return {"file": source.file, "row": source.row, "fields": source.fields, "said": source.digest}
 
 
 def _sheet_row(stored: dict[str, Any]) -> SheetRow:

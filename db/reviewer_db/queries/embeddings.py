@@ -42,7 +42,7 @@ def encoders(conn: Connection) -> Sequence[str]:
     return conn.scalars(query).all()
 
 
-def all_of(conn: Connection, encoder: str) -> Iterator[Sequence[tuple[int, bytes]]]:
+def stream_vectors(conn: Connection, encoder: str) -> Iterator[Sequence[tuple[int, bytes]]]:
     """Yield batches of each content's id with its vector."""
     query = _VECTORS.where(embeddings.c.encoder == encoder).order_by(embeddings.c.content_id)
     return streamed(conn, query, 2000)

@@ -16,7 +16,7 @@ _FIND = _WITH_REVIEWER.where(events.c.key == bindparam("key"))
 _REVIEWER = select(*reviewers.c["id", "turns"]).where(reviewers.c.folded == bindparam("folded"))
 
 
-def id_of(reviewer: str) -> ScalarSelect[int]:
+def reviewer_id(reviewer: str) -> ScalarSelect[int]:
     """Return a reviewer's id as a subquery. Names that differ only in letter case are one person."""
     return select(reviewers.c.id).where(reviewers.c.folded == reviewer.casefold()).scalar_subquery()
 
@@ -29,7 +29,7 @@ def not_undone() -> ColumnElement[bool]:
     return ~exists().where(undos.c.undone_seq == events.c.seq).correlate(events)
 
 
-def last(conn: Connection) -> int:
+def last_seq(conn: Connection) -> int:
     return conn.scalar(_LAST) or 0
 
 
@@ -47,8 +47,8 @@ def latest(conn: Connection, *, besides: str) -> tuple[int, datetime]:
 
 def append_many(conn: Connection, kind: str, entries: Sequence[tuple[str | None, str | None]]) -> range:
     """Add an event per (key, reviewer) and return their numbers."""
-    first = last(conn) + 1
-    ids = {name: enrol(conn, name)[0] for name in dict.fromkeys(name for _, name in entries) if name}
+    first = last_seq(conn) + 1
+    ids = {name: ensure_reviewer(conn, name)[0] for name in dict.fromkeys(name for _, name in entries) if name}
     at = datetime.now(UTC).replace(tzinfo=None)
     rows = [
         {"seq": seq, "kind": kind, "key": key, "at": at, "reviewer_id": ids[name] if name else None}
@@ -82,7 +82,7 @@ def undo(conn: Connection, undone: Event, key: str | None) -> None:
     conn.execute(insert(undos), {"seq": seq, "undone_seq": undone.seq})
 
 
-def enrol(conn: Connection, name: str) -> tuple[int, int]:
+def ensure_reviewer(conn: Connection, name: str) -> tuple[int, int]:
     """Return a reviewer's id, and how many photos they have taken from the queue. A new name is added."""
     for id, turns in conn.execute(_REVIEWER, {"folded": name.casefold()}).all():
         return id, turns
@@ -90,7 +90,7 @@ def enrol(conn: Connection, name: str) -> tuple[int, int]:
     return int(conn.execute(add, {"name": name, "folded": name.casefold(), "turns": 0}).scalar_one()), 0
 
 
-def people(conn: Connection) -> list[str]:
+def active_reviewers(conn: Connection) -> list[str]:
     """Return the names of those who have a standing decision."""
     acted = select(standing.c.reviewer_id).where(standing.c.reviewer_id == reviewers.c.id).exists()
     return list(conn.scalars(select(reviewers.c.name).where(acted).order_by(reviewers.c.folded)))

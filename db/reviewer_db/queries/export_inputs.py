@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from reviewer_db.bulk import IDS, id_list
 from reviewer_db.queries import label_values, sources
-from reviewer_db.records import Act, Final, Label, Proposal
+from reviewer_db.records import FinalLabel, Label, LabelEdit, Proposal
 from reviewer_db.schema import decisions, finals, proposals, reviewers, standing
 
 _PROPOSALS = (
@@ -31,20 +31,22 @@ _EDITS = (
     .order_by(standing.c.seq)
 )
 
-Grounds = tuple[tuple[Any, ...], ...]
+InputsKey = tuple[tuple[Any, ...], ...]
 """The key: a tuple for each of the photo's rows, with its kind, its captions' indexes and its other columns."""
 
 
-class Read(NamedTuple):
+class LabelInputs(NamedTuple):
     """A key as records, whose captions are still indexes."""
 
     proposals: dict[int, Proposal]
-    final: Final | None
-    acts: list[Act]
+    final: FinalLabel | None
+    edits: list[LabelEdit]
     """The standing decisions that saved a label, oldest first."""
 
 
-def of(conn: Connection, photos: Collection[int], ids: Collection[int]) -> dict[int, tuple[Grounds, list[str | None]]]:
+def keys_for(
+    conn: Connection, photos: Collection[int], ids: Collection[int]
+) -> dict[int, tuple[InputsKey, list[str | None]]]:
     """Return each photo's key, with the proposals of the sources `ids`, and its captions, whose first is None."""
     rows: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
     captions: dict[int, dict[str | None, int]] = {id: {None: 0} for id in photos}
@@ -61,7 +63,7 @@ def of(conn: Connection, photos: Collection[int], ids: Collection[int]) -> dict[
     return {id: (tuple(rows[id]), list(texts)) for id, texts in captions.items()}
 
 
-def read(conn: Connection, key: Grounds) -> Read:
+def decode(conn: Connection, key: InputsKey) -> LabelInputs:
     def label(value_id: int, caption: int) -> Label:
         return label_values.label(conn, value_id, str(caption) if caption else None)
 
@@ -69,12 +71,14 @@ def read(conn: Connection, key: Grounds) -> Read:
     for kind, caption, *row in key:
         if kind == "proposal":
             source, value_id, votes, fallback = row
-            ballot = sources.ballot(conn, votes)
+            ballot = sources.parse_votes(conn, votes)
             proposed[source] = Proposal(source, 0, label(value_id, caption), votes=ballot, fallback=fallback)
         elif kind == "final":
             status, value_id, examined, state, reason, probable = row
-            final = Final(0, status, label(value_id, caption), tuple(examined.split()), state, reason, probable)
+            final = FinalLabel(0, status, label(value_id, caption), tuple(examined.split()), state, reason, probable)
         else:
             saved_caption, started, saved, name, role, examined, reference = row
-            edits.append(Act(name, role, label(started, caption), label(saved, saved_caption), examined, reference))
-    return Read(proposed, final, edits)
+            edits.append(
+                LabelEdit(name, role, label(started, caption), label(saved, saved_caption), examined, reference)
+            )
+    return LabelInputs(proposed, final, edits)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, insert, select
 
 from reviewer_db.bulk import insert_rows
-from reviewer_db.records import Export
+from reviewer_db.records import ExportRecord
 from reviewer_db.schema import export_parts, exports
 
 
@@ -23,11 +23,11 @@ def add(conn: Connection, id: str, folder: str, manifest: Mapping[str, Any], car
     return int(conn.scalar(select(exports.c.number).where(exports.c.id == id)) or conn.execute(added, row).scalar_one())
 
 
-def list_all(conn: Connection) -> list[Export]:
+def list_all(conn: Connection) -> list[ExportRecord]:
     rows = conn.execute(
         select(*exports.c["number", "id", "at", "folder", "manifest", "checksum"]).order_by(exports.c.number)
     )
-    return [Export(**row._mapping)._replace(at=row.at.replace(tzinfo=UTC)) for row in rows]
+    return [ExportRecord(**row._mapping)._replace(at=row.at.replace(tzinfo=UTC)) for row in rows]
 
 
 def card(conn: Connection, id: str) -> str:

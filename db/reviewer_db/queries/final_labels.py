@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, delete, func, insert, select
 
 from reviewer_db.bulk import IDS, among
-from reviewer_db.hashes import digest
+from reviewer_db.hashes import caption_digest
 from reviewer_db.queries import label_values, project
-from reviewer_db.records import Final, Label, Status
+from reviewer_db.records import FinalLabel, Label, Status
 from reviewer_db.schema import finals
 
 _REMOVE = delete(finals).where(finals.c.photo_id.in_(IDS)).returning(finals.c.status)
@@ -20,9 +20,9 @@ def photo_ids(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(finals.c.photo_id).order_by(finals.c.photo_id)).all()
 
 
-def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> None:
+def replace(conn: Connection, photos: Collection[int], new: Sequence[FinalLabel]) -> None:
     before = sum(status != "awaiting review" for status in conn.scalars(_REMOVE, {"ids": photos}).all())
-    project.count(conn, done=sum(final.status != "awaiting review" for final in new) - before)
+    project.add_to_counts(conn, done=sum(final.status != "awaiting review" for final in new) - before)
     if not new:
         return
     label_values.store(conn, [final.label for final in new])
@@ -36,19 +36,19 @@ def replace(conn: Connection, photos: Collection[int], new: Sequence[Final]) -> 
             "caption_state": final.caption_state,
             "reason": final.reason,
             "probable": final.probable,
-            "lacking": final.lacking,
-            "caption_digest": digest(final.label.caption),
-            "offered_digest": digest(final.offered),
+            "lacking": final.answers_needed,
+            "caption_digest": caption_digest(final.label.caption),
+            "offered_digest": caption_digest(final.offered_caption),
         }
         for final in new
     ]
     conn.execute(_ADD, rows)
 
 
-def get(conn: Connection, photos: Collection[int]) -> dict[int, Final]:
+def get(conn: Connection, photos: Collection[int]) -> dict[int, FinalLabel]:
     """Return final labels by photo. They lack the offered caption, of which only the digest is stored."""
     return {
-        row.photo_id: Final(
+        row.photo_id: FinalLabel(
             photo=row.photo_id,
             status=row.status,
             label=label_values.label(conn, row.finding_id, row.caption),
@@ -56,7 +56,7 @@ def get(conn: Connection, photos: Collection[int]) -> dict[int, Final]:
             caption_state=row.caption_state,
             reason=row.reason,
             probable=row.probable,
-            lacking=row.lacking,
+            answers_needed=row.lacking,
         )
         for row in conn.execute(_SOME, {"ids": photos}).all()
     }
@@ -67,7 +67,7 @@ def settled(conn: Connection, photos: Collection[int]) -> dict[int, Label]:
     return {photo: final.label for photo, final in get(conn, photos).items() if final.status == "settled"}
 
 
-def offered(conn: Connection, photos: Collection[int]) -> dict[int, int]:
+def offered_caption_digests(conn: Connection, photos: Collection[int]) -> dict[int, int]:
     """Return the digest of the machine's caption that each photo's experts were given."""
     query = select(finals.c.photo_id, finals.c.offered_digest).where(among(finals.c.photo_id, photos))
     return dict(conn.execute(query).all())

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from reviewer_db.bulk import count_rows
 from reviewer_db.queries import events
-from reviewer_db.records import LeftOut
+from reviewer_db.records import LeftOutRow
 from reviewer_db.schema import imports, left_out
 
 
@@ -31,13 +31,13 @@ def forget_left_out(conn: Connection, file: str) -> None:
     conn.execute(delete(left_out).where(left_out.c.file == file))
 
 
-def add_left_out(conn: Connection, rows: Sequence[LeftOut]) -> None:
+def add_left_out(conn: Connection, rows: Sequence[LeftOutRow]) -> None:
     conn.execute(insert(left_out), [row._asdict() for row in rows])
 
 
-def list_left_out(conn: Connection, limit: int | None = None) -> list[LeftOut]:
+def list_left_out(conn: Connection, limit: int | None = None) -> list[LeftOutRow]:
     query = select(*left_out.c["file", "row", "value", "reason"]).order_by(left_out.c.id).limit(limit)
-    return [LeftOut(**row._mapping) for row in conn.execute(query)]
+    return [LeftOutRow(**row._mapping) for row in conn.execute(query)]
 
 
 def count_left_out(conn: Connection) -> int:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, insert, or_, se
 
 from reviewer_db.bulk import IDS
 from reviewer_db.hashes import hash_id
-from reviewer_db.queries.photos import spans
+from reviewer_db.queries.photos import id_ranges
 from reviewer_db.records import Label
 from reviewer_db.schema import decisions, finals, findings, proposals, source_findings, sources, standing
 
@@ -52,7 +52,7 @@ def newest(conn: Connection) -> tuple[int, int]:
     return (row.met, row.id) if row else (0, 0)
 
 
-def met(conn: Connection) -> list[tuple[int, Label]]:
+def list_by_batch(conn: Connection) -> list[tuple[int, Label]]:
     """Return every value with the number of the batch that stored it, earliest first."""
     return [(row.met, _label(row)) for row in conn.execute(select(findings).order_by(findings.c.met, findings.c.id))]
 
@@ -65,7 +65,7 @@ def count_uses(conn: Connection) -> list[tuple[Label, int]]:
     return [(label(conn, id), count) for id, count in (*proposed, *final)]
 
 
-def decided(conn: Connection) -> list[Label]:
+def in_settled_labels(conn: Connection) -> list[Label]:
     """Return the values that a settled final label holds."""
     query = select(finals.c.finding_id).where(finals.c.status == "settled").distinct()
     return [label(conn, id) for id in conn.scalars(query).all()]
@@ -78,7 +78,7 @@ def in_use(conn: Connection) -> list[Label]:
     return [label(conn, id) for id in conn.scalars(select(findings.c.id).where(or_(proposed, final))).all()]
 
 
-def disputed(conn: Connection) -> list[Label]:
+def in_disputes(conn: Connection) -> list[Label]:
     """Return what experts answered on disputed photos. A dispute's final label holds none of it."""
     disputes = select(finals.c.photo_id).where(finals.c.status == "disputed")
     query = select(decisions.c.saved_id).join(standing).where(standing.c.photo_id.in_(disputes))
@@ -103,5 +103,7 @@ def _count_proposed(conn: Connection, source: int, size: int) -> Counter[int]:
         within = columns.photo_id.between(bindparam("first"), bindparam("last"))
         query = select(columns.finding_id, func.count()).where(columns.source_id == source, within)
         query = query.group_by(columns.finding_id)
-        cache[source] = sum((Counter(dict(conn.execute(query, span).all())) for span in spans(conn)), Counter[int]())
+        cache[source] = sum(
+            (Counter(dict(conn.execute(query, span).all())) for span in id_ranges(conn)), Counter[int]()
+        )
     return cache[source]

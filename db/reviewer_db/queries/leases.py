@@ -23,7 +23,7 @@ _TAKEN = select(handouts.c.photo_id).where(
 _TURN = update(reviewers).where(reviewers.c.folded == bindparam("me")).values(turns=reviewers.c.turns + 1)
 
 
-def give(conn: Connection, reviewer: int, blind: Mapping[int, bool], until: float) -> None:
+def grant(conn: Connection, reviewer: int, blind: Mapping[int, bool], until: float) -> None:
     """Lease photos to a reviewer. One that they were given before stays as blind, or as open, as it was."""
     if blind:
         conn.execute(_GIVE, [{"photo": id, "reviewer": reviewer, "blind": blind[id], "until": until} for id in blind])
@@ -56,7 +56,7 @@ def unblind(conn: Connection, reviewer: str, photos: Collection[int]) -> None:
         conn.execute(_UNBLIND, {"ids": photos, "me": reviewer.casefold()})
 
 
-def take_turn(conn: Connection, reviewer: str) -> None:
+def count_photo_taken(conn: Connection, reviewer: str) -> None:
     conn.execute(_TURN, {"me": reviewer.casefold()})
 
 

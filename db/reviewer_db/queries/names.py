@@ -35,7 +35,7 @@ def standing(conn: Connection) -> list[NameChange]:
     return [NameChange(**row._mapping) for row in conn.execute(query.order_by(name_changes.c.seq))]
 
 
-def loaded(conn: Connection) -> dict[int, list[Term]]:
+def loaded_terms(conn: Connection) -> dict[int, list[Term]]:
     """Return the terms of each vocabulary that was loaded, by the number of that change."""
     by_load = defaultdict(list)
     for row in conn.execute(select(terms).order_by(terms.c.seq, terms.c.place)):

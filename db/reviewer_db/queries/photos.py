@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, func, insert, select, union_a
 from reviewer_db.bulk import IDS, among, insert_rows, streamed
 from reviewer_db.queries import events as event_queries
 from reviewer_db.queries import project
-from reviewer_db.records import Condition, Inspection, Photo, Root
+from reviewer_db.records import Inspection, Photo, PhotoCondition, Root
 from reviewer_db.schema import events, photos, roots, split_assignments
 
 # A changed photo keeps the hash of the file that was labelled, and has no stamp. `concat` makes SQLite take the small
@@ -51,7 +51,7 @@ def last_id(conn: Connection) -> int:
     return conn.scalar(_LAST) or 0
 
 
-def spans(conn: Connection) -> Iterator[dict[str, int]]:
+def id_ranges(conn: Connection) -> Iterator[dict[str, int]]:
     """Yield the `first` and `last` id of each range of photos. SQLite sorts in memory, so group one at a time."""
     return ({"first": first, "last": first + _SPAN - 1} for first in range(1, last_id(conn) + 1, _SPAN))
 
@@ -61,7 +61,7 @@ def add(conn: Connection, root: int, import_seq: int, draws: Mapping[str, int]) 
     ids = {path: id for id, path in enumerate(draws, last_id(conn) + 1)}
     rows = [(id, root, path, import_seq, draws[path], "unchecked") for path, id in ids.items()]
     insert_rows(conn, photos, ("id", "root_id", "path", "import_seq", "draw", "condition"), rows)
-    project.count(conn, edition=1)
+    project.add_to_counts(conn, edition=1)
     return ids
 
 
@@ -82,7 +82,7 @@ def get(conn: Connection, ids: Collection[int]) -> dict[int, Photo]:
     return {row.id: _photo(row) for row in conn.execute(_SOME, {"ids": ids}).all()}
 
 
-def after(conn: Connection, id: int, limit: int | None, condition: Condition | None = None) -> list[Photo]:
+def after(conn: Connection, id: int, limit: int | None, condition: PhotoCondition | None = None) -> list[Photo]:
     """Return the photos that follow `id`, in order."""
     query = _PHOTOS.where(photos.c.id > id).order_by(photos.c.id).limit(limit)
     return list(map(_photo, conn.execute(query.where(photos.c.condition == condition) if condition else query).all()))
@@ -96,7 +96,7 @@ def batches(conn: Connection, size: int = 2000) -> Iterator[dict[int, Photo]]:
         last = batch[-1].id
 
 
-def count_by_condition(conn: Connection) -> dict[Condition, int]:
+def count_by_condition(conn: Connection) -> dict[PhotoCondition, int]:
     rows = conn.execute(select(photos.c.condition, func.count()).group_by(photos.c.condition))
     return dict(rows.all())
 
@@ -108,7 +108,7 @@ def record_inspections(conn: Connection, inspections: Sequence[Inspection]) -> N
 
 def set_metadata(conn: Connection, metadata: Mapping[int, Mapping[str, str]]) -> None:
     conn.execute(_UPDATE, [{"photo": id, "metadata": value} for id, value in metadata.items()])
-    project.count(conn, edition=1)
+    project.add_to_counts(conn, edition=1)
 
 
 def splits(conn: Connection, ids: Collection[int]) -> dict[int, tuple[str, bool]]:
@@ -125,7 +125,7 @@ def last_assignment(conn: Connection) -> int:
     return conn.scalar(select(func.max(events.c.seq)).where(events.c.kind.in_(("split", "draw")))) or 0
 
 
-def drawn(conn: Connection) -> Sequence[int]:
+def with_drawn_split(conn: Connection) -> Sequence[int]:
     """Return the photos whose split was drawn for an export, and not given by an import."""
     photo, seq = split_assignments.c["photo_id", "seq"]
     latest = select(photo, func.max(seq).label("seq")).group_by(photo).subquery()
@@ -141,15 +141,15 @@ def assign_splits(conn: Connection, assigned: Mapping[int, tuple[str, bool]], *,
         split_assignments.c.photo_id == photos.c.id, split_assignments.c.seq == seq
     )
     conn.execute(update(photos).where(among(photos.c.id, assigned)).values(split=latest.scalar_subquery()))
-    project.count(conn, edition=1)
+    project.add_to_counts(conn, edition=1)
 
 
-def described(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | None, Mapping[str, str] | None]]]:
+def stream_metadata(conn: Connection) -> Iterator[Sequence[tuple[int, int, int, str | None, Mapping[str, str] | None]]]:
     """Yield batches of every photo's id, place in the random order, import, split and metadata."""
     return streamed(conn, select(*photos.c["id", "draw", "import_seq", "split", "metadata"]).order_by(photos.c.id))
 
 
-def in_draw_order(conn: Connection) -> Sequence[int]:
+def in_random_order(conn: Connection) -> Sequence[int]:
     return conn.scalars(select(photos.c.id).order_by(photos.c.draw)).all()
 
 
@@ -162,7 +162,7 @@ def count_changed(conn: Connection) -> int:
     return conn.execute(select(func.count()).where(_CHANGED)).scalar_one()
 
 
-def broken(conn: Connection) -> Sequence[int]:
+def withheld(conn: Connection) -> Sequence[int]:
     """Return the photos that cannot be reviewed, because their file is damaged or has changed."""
     ids = select(photos.c.id)
     return conn.scalars(union_all(ids.where(photos.c.condition == "broken"), ids.where(_CHANGED))).all()

@@ -52,7 +52,7 @@ def counts(conn: Connection) -> Counts:
     return Counts(**conn.execute(_COUNTS).one()._mapping)
 
 
-def count(conn: Connection, *, edition: int = 0, waiting: int = 0, done: int = 0) -> None:
+def add_to_counts(conn: Connection, *, edition: int = 0, waiting: int = 0, done: int = 0) -> None:
     if edition or waiting or done:
         conn.execute(_COUNT, {"more_edition": edition, "more_waiting": waiting, "more_done": done})
 

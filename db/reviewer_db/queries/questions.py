@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, exists, select
 
 from reviewer_db.bulk import IDS, among, as_json, insert_rows
 from reviewer_db.hashes import hash_id
-from reviewer_db.records import Check, Conversation, Diagnosis, Exchange
+from reviewer_db.records import Conversation, Diagnosis, Exchange, ExchangeCheck
 from reviewer_db.schema import checks, conversations, exchanges, standing
 
 _STANDS = exists().where(standing.c.seq == checks.c.seq)
@@ -43,7 +43,9 @@ def add(conn: Connection, source: int, new: Sequence[tuple[int, int | None, Conv
     return insert_rows(conn, conversations, columns, rows, if_new=True)
 
 
-def asked(conn: Connection, photos: Collection[int], of: Collection[int]) -> dict[int, dict[int, list[list[int]]]]:
+def conversations_of(
+    conn: Connection, photos: Collection[int], of: Collection[int]
+) -> dict[int, dict[int, list[list[int]]]]:
     """Return the conversations of the sources `of`, by photo and then by source. Each is a list of exchanges' ids."""
     photo, source, ids, row, name = conversations.c["photo_id", "source_id", "exchanges", "row", "name"]
     query = select(photo, source, ids).where(source.in_(of), among(photo, photos))
@@ -62,7 +64,7 @@ def get(conn: Connection, ids: Collection[int]) -> dict[int, Exchange]:
     }
 
 
-def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> None:
+def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[ExchangeCheck]]) -> None:
     rows = [
         (seq, c.exchange, c.action, c.question, c.answer, c.written_for.crop, c.written_for.problem, c.general)
         for seq, made in by_decision.items()
@@ -72,14 +74,14 @@ def add_checks(conn: Connection, by_decision: Mapping[int, Sequence[Check]]) -> 
     insert_rows(conn, checks, columns, rows)
 
 
-def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[Check, ...]]:
-    by_decision: dict[int, tuple[Check, ...]] = {}
+def checks_of(conn: Connection, decisions: Collection[int]) -> dict[int, tuple[ExchangeCheck, ...]]:
+    by_decision: dict[int, tuple[ExchangeCheck, ...]] = {}
     for row in conn.execute(_OF_DECISIONS, {"ids": decisions}).all():
         by_decision[row.seq] = (*by_decision.get(row.seq, ()), _check(row))
     return by_decision
 
 
-def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, Check]:
+def latest_checks(conn: Connection, ids: Collection[int]) -> dict[int, ExchangeCheck]:
     """Return the latest standing check of each of these exchanges, on whichever photo it was made."""
     query = select(checks).where(among(checks.c.exchange_id, ids), _STANDS)
     return {row.exchange_id: _check(row) for row in conn.execute(query.order_by(checks.c.seq))}
@@ -90,5 +92,7 @@ def last_general_check(conn: Connection) -> int | None:
     return seq
 
 
-def _check(row: Row[*tuple[Any, ...]]) -> Check:
-    return Check(row.exchange_id, row.action, row.question, row.answer, Diagnosis(row.crop, row.problem), row.general)
+def _check(row: Row[*tuple[Any, ...]]) -> ExchangeCheck:
+    return ExchangeCheck(
+        row.exchange_id, row.action, row.question, row.answer, Diagnosis(row.crop, row.problem), row.general
+    )

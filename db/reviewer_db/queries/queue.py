@@ -54,7 +54,7 @@ _MY_SKIPS = (
 _IS_PICKED_OUT = select(exists().where(skips.c.photo_id == bindparam("photo"), skips.c.odd, _SKIP_STANDS))
 
 
-class Taker:
+class ReviewerView:
     """The queue as one reviewer sees it at one moment."""
 
     def __init__(self, conn: Connection, reviewer: str, overlap: int, now: float) -> None:
@@ -81,24 +81,24 @@ class Taker:
 def refresh(conn: Connection, ids: Collection[int]) -> None:
     """Make the queue hold exactly those of `ids` that await review and are neither broken nor changed."""
     removed = conn.execute(_REMOVE, {"ids": ids}).rowcount
-    project.count(conn, waiting=conn.execute(_REFILL, {"ids": ids}).rowcount - removed)
+    project.add_to_counts(conn, waiting=conn.execute(_REFILL, {"ids": ids}).rowcount - removed)
 
 
-def lacking(conn: Connection, ids: range) -> Sequence[int]:
+def not_yet_queued(conn: Connection, ids: range) -> Sequence[int]:
     """Return those of `ids` that an import has added and not yet queued, in their random order."""
     new = _NEW.with_only_columns(photos.c.id).where(photos.c.id.between(ids.start, ids.stop - 1))
     return conn.scalars(new.order_by(photos.c.draw)).all()
 
 
 def add_new(conn: Connection, ids: Collection[int]) -> None:
-    project.count(conn, waiting=conn.execute(_ADD_NEW, {"ids": ids}).rowcount)
+    project.add_to_counts(conn, waiting=conn.execute(_ADD_NEW, {"ids": ids}).rowcount)
 
 
 def length(conn: Connection) -> int:
     return count_rows(conn, queue)
 
 
-def out_of_step(conn: Connection) -> Sequence[int]:
+def inconsistent_photos(conn: Connection) -> Sequence[int]:
     """Return the photos that await review and are not in the queue, or the other way about."""
     queued = exists().where(queue.c.photo_id == photos.c.id)
     return conn.scalars(select(photos.c.id).outerjoin_from(photos, finals).where(queued != _WAITS)).all()
@@ -127,7 +127,7 @@ def skip(conn: Connection, photo: int, reviewer: str, key: str, *, odd: bool = F
     conn.execute(insert(skips), {"seq": seq, "photo_id": photo, "odd": odd})
 
 
-def is_odd(conn: Connection, photo: int) -> bool:
+def is_picked_out(conn: Connection, photo: int) -> bool:
     return bool(conn.scalar(_IS_PICKED_OUT, {"photo": photo}))
 
 

@@ -13,7 +13,18 @@ from reviewer_db.schema import photos, prompts, replies
 _RENAMED = (replies.c.photo_id.label("photo"), replies.c.prompt_id.label("prompt"))
 _PLAIN = [field for field in Reply._fields if field not in ("photo", "prompt")]
 _SOME = select(*replies.c[*_PLAIN], *_RENAMED).where(replies.c.key.in_(IDS)).order_by(replies.c.id)
-LISTING = ("at", "task", "member", "model", "image", "prompt", "reply", "not_used", "input_tokens", "output_tokens")
+TABLE_COLUMNS = (
+    "at",
+    "task",
+    "member",
+    "model",
+    "image",
+    "prompt",
+    "reply",
+    "not_used",
+    "input_tokens",
+    "output_tokens",
+)
 
 
 def add(conn: Connection, reply: Reply, prompt: str) -> None:

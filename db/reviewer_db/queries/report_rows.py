@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, case, cast, func, literal_column, select
 
 from reviewer_db.queries import label_values, project
-from reviewer_db.queries.photos import spans
-from reviewer_db.records import CaptionState, Label, Role, Served, Status, Verdict
+from reviewer_db.queries.photos import id_ranges
+from reviewer_db.records import CaptionState, DecisionRole, Label, Served, Status, Verdict
 from reviewer_db.schema import decisions, events, finals, standing
 
 
@@ -30,7 +30,7 @@ class Activity(NamedTuple):
 
     reviewer: str
     hour: str
-    role: Role
+    role: DecisionRole
     served: Served
     verdict: Verdict
     decisions: int
@@ -38,11 +38,11 @@ class Activity(NamedTuple):
     seconds: float
 
 
-class Said(NamedTuple):
+class AnswerGroup(NamedTuple):
     """One reviewer's standing decisions that give the same answer."""
 
     reviewer: str
-    role: Role
+    role: DecisionRole
     saved: Label
     examined: tuple[str, ...]
     reason: str | None
@@ -67,7 +67,7 @@ def outcomes(conn: Connection) -> Iterator[tuple[Outcome, str, str, str]]:
     lists = map(_joined, columns["photo_id", "caption_digest", "offered_digest"])
     query: Select[*tuple[Any, ...]] = select(*keys, columns.lacking, *lists).group_by(*keys, columns.lacking)
     query = query.where(columns.photo_id.between(bindparam("first"), bindparam("last")))
-    rows = (row for span in spans(conn) for row in conn.execute(query, span).all())
+    rows = (row for span in id_ranges(conn) for row in conn.execute(query, span).all())
     for value_id, status, examined, reason, state, lacking, photos, captions, offered in rows:
         label = label_values.label(conn, value_id)
         yield Outcome(status, label, tuple(examined.split()), reason, state, bool(lacking)), photos, captions, offered
@@ -87,7 +87,7 @@ def activity(conn: Connection, longest: float) -> list[Activity]:
     ]
 
 
-def said_twice(conn: Connection) -> list[Said]:
+def blind_and_overlapping_answers(conn: Connection) -> list[AnswerGroup]:
     """Return the blind answers, and the answers on photos that have more than one standing decision."""
     shared = select(standing.c.photo_id).group_by(standing.c.photo_id)
     shared = shared.having((func.count() > 1) | (func.max(standing.c.role) == "blind"))
@@ -97,11 +97,13 @@ def said_twice(conn: Connection) -> list[Said]:
     query = query.where(standing.c.photo_id.in_(shared), standing.c.role.in_(("answer", "blind"))).group_by(*keys)
     names = project.reviewers(conn)
     return [
-        Said(names[reviewer], role, label_values.label(conn, saved), tuple(examined.split()), reason, photos, numbers)
+        AnswerGroup(
+            names[reviewer], role, label_values.label(conn, saved), tuple(examined.split()), reason, photos, numbers
+        )
         for reviewer, role, saved, examined, reason, photos, numbers in conn.execute(query).all()
     ]
 
 
-def ruled(conn: Connection) -> list[int]:
+def photos_with_ruling(conn: Connection) -> list[int]:
     """Return the photos on which a ruling stands."""
     return list(conn.scalars(select(standing.c.photo_id).where(standing.c.role == "ruling")))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Float, Select, Subquery, and_, cast, func, null, select
 
 from reviewer_db.bulk import insert_rows
-from reviewer_db.records import Score, Subject
+from reviewer_db.records import Score, ScoreSubject
 from reviewer_db.schema import checks, finals, scores, sources, standing
 
 _COLUMNS = ["photo_id" if field == "photo" else field for field in Score._fields]
@@ -36,14 +36,16 @@ def of_description(conn: Connection, target: int, digest: int) -> list[Score]:
     return [Score._make(row) for row in conn.execute(select(*judged.c[*_COLUMNS]).order_by(judged.c.member))]
 
 
-def means(conn: Connection, subject: Subject, of: Collection[int], below: float) -> Sequence[tuple[int, int, float]]:
+def means(
+    conn: Connection, subject: ScoreSubject, of: Collection[int], below: float
+) -> Sequence[tuple[int, int, float]]:
     """Return the photo, digest and mean score of each text that belongs to a photo and scores less than `below`."""
     photo, mean = scores.c.photo_id, _mean(scores.c.score)
     query = select(photo, scores.c.digest, mean).group_by(scores.c.target, scores.c.digest, photo).having(mean < below)
     return conn.execute(query.where(scores.c.subject == subject, scores.c.source_id.in_(of), photo.is_not(None))).all()
 
 
-def beside_captions(conn: Connection) -> list[Tally]:
+def caption_tallies(conn: Connection) -> list[Tally]:
     """Tally the scores of captions against whether experts kept them, on settled photos where they examined one."""
     examined = (finals.c.status == "settled", finals.c.examined.contains("caption"), finals.c.offered_digest != 0)
     judged = _latest(scores.c.subject == "captions", scores.c.target.in_(select(finals.c.photo_id).where(*examined)))
@@ -52,7 +54,7 @@ def beside_captions(conn: Connection) -> list[Tally]:
     return _tallied(conn, select(*judged.c["member", "target", "score"], kept).join_from(judged, finals, same))
 
 
-def beside_answers(conn: Connection) -> list[Tally]:
+def answer_tallies(conn: Connection) -> list[Tally]:
     """Tally the scores of answers against each answer's latest standing check."""
     last = select(checks.c.exchange_id, func.max(checks.c.seq).label("seq")).where(checks.c.general)
     checked = last.join(standing, standing.c.seq == checks.c.seq).group_by(checks.c.exchange_id).subquery()

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Text, cast, func, insert, select, update
 
 from reviewer_db.bulk import IDS, among, as_json, id_list, insert_rows, streamed
 from reviewer_db.queries import events, label_values
-from reviewer_db.records import Alternative, Kind, Label, Proposal, Source
+from reviewer_db.records import Alternative, Label, Proposal, Source, SourceKind
 from reviewer_db.schema import decisions, proposals, reference_changes, source_findings, sources, trained_photos
 
 _ALL = select(sources).order_by(sources.c.id)
@@ -25,7 +25,7 @@ _PROPOSALS = (
     .order_by(proposals.c.source_id, proposals.c.photo_id)
 )
 
-Stored = tuple[int, int, str | None, bool, float | None, str | None, str | None]
+StoredProposal = tuple[int, int, str | None, bool, float | None, str | None, str | None]
 """A proposal's photo, label value's id, votes, fallback, confidence, alternatives as JSON, and caption."""
 
 
@@ -43,7 +43,7 @@ def stamp(conn: Connection) -> object:
 def add(
     conn: Connection,
     name: str,
-    kind: Kind,
+    kind: SourceKind,
     fingerprint: str,
     origin: Mapping[str, str],
     members: Sequence[str],
@@ -86,11 +86,13 @@ def proposals_for(conn: Connection, photos: Collection[int], of: Collection[int]
     for source, photo, value_id, caption, confidence, alternatives, raw, votes, fallback in rows:
         others = tuple(Alternative(label_values.label(conn, id), share) for id, share in alternatives or ())
         label = label_values.label(conn, value_id, caption)
-        by_photo[photo][source] = Proposal(source, photo, label, confidence, others, raw, ballot(conn, votes), fallback)
+        by_photo[photo][source] = Proposal(
+            source, photo, label, confidence, others, raw, parse_votes(conn, votes), fallback
+        )
     return by_photo
 
 
-def stored(conn: Connection, source: int) -> Iterator[Sequence[Stored]]:
+def stream_proposals(conn: Connection, source: int) -> Iterator[Sequence[StoredProposal]]:
     """Yield batches of a source's proposals as they are stored."""
     query = select(*proposals.c["photo_id", "finding_id", "votes", "fallback", "confidence"])
     query = query.add_columns(cast(proposals.c.alternatives, Text), proposals.c.caption)
@@ -112,18 +114,18 @@ def add_trained(conn: Connection, source: int, photos: Collection[int]) -> None:
     insert_rows(conn, trained_photos, ("source_id", "photo_id"), [(source, id) for id in photos], if_new=True)
 
 
-def trained(conn: Connection, source: int) -> Sequence[int]:
+def training_photos(conn: Connection, source: int) -> Sequence[int]:
     """Return the photos that a source's model was trained on, as far as that is known."""
     return conn.scalars(select(trained_photos.c.photo_id).where(trained_photos.c.source_id == source)).all()
 
 
-def findings_of(conn: Connection, source: int) -> list[Label]:
+def label_values_of(conn: Connection, source: int) -> list[Label]:
     """Return every label value that a source proposes, as an alternative or a vote too."""
     ids = conn.scalars(select(source_findings.c.finding_id).where(source_findings.c.source_id == source)).all()
     return [label_values.label(conn, id) for id in ids]
 
 
-def ballot(conn: Connection, votes: str | None) -> tuple[Label, ...]:
+def parse_votes(conn: Connection, votes: str | None) -> tuple[Label, ...]:
     """Return the members' labels from a proposal's stored `votes`."""
     return tuple(label_values.label(conn, int(id)) for id in votes.split()) if votes else ()
 

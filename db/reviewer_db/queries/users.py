@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from reviewer_db.queries import events
-from reviewer_db.records import Access, User
+from reviewer_db.records import AccountRole, User
 from reviewer_db.schema import failed_logins, logins, reviewers, users
 
 _ALL = select(reviewers.c.name, *users.c["role", "disabled"]).join_from(users, reviewers)
@@ -33,18 +33,18 @@ def find(conn: Connection, name: str) -> Account | None:
     return Account(User(name=row.name, role=row.role, disabled=row.disabled), row.password) if row else None
 
 
-def add(conn: Connection, name: str, role: Access, password: str) -> None:
-    row = {"reviewer_id": events.enrol(conn, name)[0], "role": role, "password": password, "disabled": False}
+def add(conn: Connection, name: str, role: AccountRole, password: str) -> None:
+    row = {"reviewer_id": events.ensure_reviewer(conn, name)[0], "role": role, "password": password, "disabled": False}
     conn.execute(insert(users), row)
 
 
 def change(conn: Connection, name: str, **values: str | bool) -> None:
-    conn.execute(update(users).where(users.c.reviewer_id == events.id_of(name)).values(values))
+    conn.execute(update(users).where(users.c.reviewer_id == events.reviewer_id(name)).values(values))
 
 
 def sign_in(conn: Connection, name: str, token: str, now: float, until: float) -> None:
     conn.execute(delete(logins).where(logins.c.until < now))
-    conn.execute(insert(logins).values(token=token, reviewer_id=events.id_of(name), until=until))
+    conn.execute(insert(logins).values(token=token, reviewer_id=events.reviewer_id(name), until=until))
 
 
 def signed_in(conn: Connection, token: str, now: float) -> User | None:
@@ -57,7 +57,7 @@ def sign_out(conn: Connection, token: str) -> None:
 
 
 def sign_out_everywhere(conn: Connection, name: str, besides: str = "") -> None:
-    conn.execute(delete(logins).where(logins.c.reviewer_id == events.id_of(name), logins.c.token != besides))
+    conn.execute(delete(logins).where(logins.c.reviewer_id == events.reviewer_id(name), logins.c.token != besides))
 
 
 def failures(conn: Connection, name: str) -> tuple[int, float]:

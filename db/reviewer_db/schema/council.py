@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, CheckConstraint, Column, DateTime, ForeignKey, Integer, Table
 
-from reviewer_db.records import Subject
+from reviewer_db.records import ScoreSubject
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
 prompts = Table(
@@ -45,6 +45,6 @@ scores = Table(
     Column("relevance", Integer),
     required("reason", Text),
     required("text", Text),
-    one_of("subject", Subject),
+    one_of("subject", ScoreSubject),
     CheckConstraint("score BETWEEN 1 AND 10", name="score"),
 )

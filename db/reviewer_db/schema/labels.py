@@ -13,7 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from reviewer_db.records import Kind, NameAction, Part
+from reviewer_db.records import DescriptionPart, NameAction, SourceKind
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
 # Label values: labels without their captions. Few differ, so rates are counted over pairs of these ids.
@@ -65,7 +65,7 @@ descriptions = Table(
     required("problem", Text),
     required("part", Text),
     required("text", Text),  # empty where it was withdrawn
-    one_of("part", Part),
+    one_of("part", DescriptionPart),
 )
 
 sources = Table(
@@ -83,7 +83,7 @@ sources = Table(
     required("members", JSON),
     required("quorum", Integer),
     UniqueConstraint("name", "version"),
-    one_of("kind", Kind),
+    one_of("kind", SourceKind),
 )
 
 proposals = Table(

@@ -14,7 +14,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from reviewer_db.records import Condition
+from reviewer_db.records import PhotoCondition
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
 imports = Table(
@@ -61,7 +61,7 @@ photos = Table(
     Column("taken", Text),
     Column("stamp", Text),  # the file's size and time when it last had that hash
     UniqueConstraint("root_id", "path"),
-    one_of("condition", Condition),
+    one_of("condition", PhotoCondition),
 )
 _UNSTAMPED = photos.c.stamp.is_(None) & photos.c.sha256.is_not(None)
 Index("ix_photos_unstamped", photos.c.id, sqlite_where=_UNSTAMPED, postgresql_where=_UNSTAMPED)  # finds changed photos

@@ -15,7 +15,7 @@ from sqlalchemy import (
     column,
 )
 
-from reviewer_db.records import CaptionState, CheckAction, Role, Served, Status, Verdict
+from reviewer_db.records import CaptionState, CheckAction, DecisionRole, Served, Status, Verdict
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
 decisions = Table(
@@ -42,7 +42,7 @@ decisions = Table(
     Column("sheet_row", JSON(none_as_null=True)),
     required("role", Text),
     required("asks_second", Boolean),
-    one_of("role", Role),
+    one_of("role", DecisionRole),
     one_of("verdict", Verdict),
     one_of("served", Served),
     CheckConstraint("(verdict = 'reject') = (reason IS NOT NULL)", name="reason"),

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, Table
 
-from reviewer_db.records import Access
+from reviewer_db.records import AccountRole
 from reviewer_db.schema.base import Text, metadata, one_of, required
 
 reviewers = Table(
@@ -21,7 +21,7 @@ users = Table(
     required("role", Text),
     required("password", Text),  # an Argon2 hash
     required("disabled", Boolean),
-    one_of("role", Access),
+    one_of("role", AccountRole),
 )
 
 logins = Table(

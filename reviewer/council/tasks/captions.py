@@ -11,8 +11,8 @@ from reviewer.council.run import CouncilRun, RunSettings
 from reviewer.council.save_source import Draft, SourceSpec
 from reviewer.labels import descriptions, provenance, source_list
 from reviewer.labels.descriptions import Descriptions, is_class
-from reviewer.labels.diagnosis import in_words, is_named
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.diagnosis import diagnosis_text, is_named
+from reviewer.labels.mentions import MentionFinder
 from reviewer.labels.normalize import HEALTHY
 from reviewer.messages import Message
 from reviewer.results import LeftOut
@@ -36,15 +36,15 @@ def write(settings: RunSettings, examples: int, *, only_stale: bool) -> CouncilR
     name = save_source.source_name(settings, "caption", "llm", "captions")
     with settings.store.read() as conn:
         texts = Descriptions(conn)
-        mentions = Mentions(texts.vocabulary, texts.classes(conn))
-    symptoms = Mentions(texts.vocabulary, [Diagnosis(problem=symptom) for symptom in _SYMPTOMS])
+        mentions = MentionFinder(texts.vocabulary, texts.classes(conn))
+    symptoms = MentionFinder(texts.vocabulary, [Diagnosis(problem=symptom) for symptom in _SYMPTOMS])
     confirmed = Examples(settings.store, examples, settings.progress, captioned=True)
     parser = cache(lambda class_: partial(_parse, mentions, symptoms, class_))
     requests, classes, undiagnosed, unreadable = list[Request](), set[Diagnosis](), set[int](), list[LeftOut]()
 
     @cache
     def prompt(class_: Diagnosis, stage: str | None) -> str:
-        description = descriptions.words(texts.looks(class_, stage))
+        description = descriptions.texts_by_part(texts.appearance(class_, stage))
         data = prompts.data(crop=class_.crop, problem=class_.problem, stage=stage, reference_description=description)
         return f"{_PROMPT}\n{data}"
 
@@ -72,14 +72,14 @@ def write(settings: RunSettings, examples: int, *, only_stale: bool) -> CouncilR
     return run.run(settings, workload, lambda: save_source.save(settings, workload, spec, _write_page, _pin_captions))
 
 
-def _parse(mentions: Mentions, symptoms: Mentions, class_: Diagnosis, reply: str) -> Label:
+def _parse(mentions: MentionFinder, symptoms: MentionFinder, class_: Diagnosis, reply: str) -> Label:
     """Return the caption, in a label with the diagnosis that it was written for."""
     if not (caption := prompts.parse_text(prompts.parse_object(reply).get("caption"))):
         raise UnusableError(prompts.MALFORMED)
     if prompts.is_refusal(caption):
         raise UnusableError(prompts.REFUSED)
     label = Label(crop=class_.crop, disease=class_.problem)
-    invents_symptoms = class_.problem == HEALTHY and _SYMPTOMS.intersection(symptoms.read(caption).problems)
+    invents_symptoms = class_.problem == HEALTHY and _SYMPTOMS.intersection(symptoms.names_in(caption).problems)
     if invents_symptoms or mentions.contradicting(caption, label):
         raise UnusableError(prompts.AGAINST_LABEL)
     return label._replace(caption=caption)
@@ -88,7 +88,9 @@ def _parse(mentions: Mentions, symptoms: Mentions, class_: Diagnosis, reply: str
 def _notes(texts: Descriptions, classes: set[Diagnosis], undiagnosed: int, only_stale: bool) -> Iterator[Message]:
     if not classes:
         yield Message("council.none_stale" if only_stale else "council.none_to_caption")
-    if bare := sorted(in_words(class_) for class_ in classes if is_named(class_.problem) and not texts.looks(class_)):
+    if bare := sorted(
+        diagnosis_text(class_) for class_ in classes if is_named(class_.problem) and not texts.appearance(class_)
+    ):
         yield Message("council.no_description", classes=bare)
     if undiagnosed:
         yield Message("council.undiagnosed", count=undiagnosed)

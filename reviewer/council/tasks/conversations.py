@@ -9,12 +9,12 @@ from reviewer.council import photo_selection, prompts, reply_cache, run, save_so
 from reviewer.council.prompts import ReplyFormat, Request, UnusableError, Workload
 from reviewer.council.run import CouncilRun, RunSettings
 from reviewer.council.save_source import Draft, SourceSpec
-from reviewer.export.text.distractors import Confusions, Rivals, wrong_crop, wrong_problem
+from reviewer.export.text.distractors import Confusions, Distractors, wrong_crop, wrong_problem
 from reviewer.labels import descriptions, provenance
 from reviewer.labels.descriptions import Descriptions, is_class
-from reviewer.labels.diagnosis import diagnosis, is_named
-from reviewer.labels.mentions import Claim, Mentions, yes_or_no
-from reviewer.labels.normalize import HEALTHY, overlap
+from reviewer.labels.diagnosis import diagnosis_of, is_named
+from reviewer.labels.mentions import MentionedNames, MentionFinder, yes_or_no
+from reviewer.labels.normalize import HEALTHY, names_overlap
 from reviewer.messages import Message
 from reviewer_db.hashes import hash_id
 from reviewer_db.queries import questions
@@ -44,7 +44,7 @@ def write(settings: RunSettings) -> CouncilRun:
     name = save_source.source_name(settings, "questions", "llm", "questions")
     with settings.store.read() as conn:
         texts = Descriptions(conn)
-        builder = _RequestBuilder(texts, texts.classes(conn), texts.uses(conn))
+        builder = _RequestBuilder(texts, texts.classes(conn), texts.count_uses(conn))
     requests = [
         request._replace(photo=labelled.photo.id, in_run=in_run)
         for page in photo_selection.pages(settings, lambda labelled: is_class(labelled.diagnosis))
@@ -63,8 +63,8 @@ def write(settings: RunSettings) -> CouncilRun:
 class TurnChecker:
     """Tells whether a question and its answer fit the diagnosis that they were written for. It reads English."""
 
-    def __init__(self, mentions: Mentions) -> None:
-        self._read, self._name = mentions.read, mentions.vocabulary.name
+    def __init__(self, mentions: MentionFinder) -> None:
+        self._read, self._name = mentions.names_in, mentions.vocabulary.canonical_name
 
     def fits(self, class_: Diagnosis, question: str, answer: str) -> bool:
         """The answer must name no other crop or problem, deny neither of its own, and say yes or no rightly."""
@@ -78,13 +78,15 @@ class TurnChecker:
         return all(matches) or yes_or_no(answer) == "no" or " or " in question  # "How do I cure this rust?" of a blight
 
     def names_problem(self, class_: Diagnosis, answer: str) -> bool:
-        return any(self._matches(class_, Claim([], self._read(answer).problems)))
+        return any(self._matches(class_, MentionedNames([], self._read(answer).problems)))
 
     def is_about(self, class_: Diagnosis, question: str, answer: str, reference: str) -> bool:
         """The question must name the problem and no other, and the answer bring in none that the reference lacks."""
         asked, allowed = self._read(question), self._read(reference).problems
         others = [problem for problem in self._read(answer).problems if problem not in (*allowed, HEALTHY)]
-        return bool(asked.problems) and all(self._matches(class_, Claim(asked.crops, [*asked.problems, *others])))
+        return bool(asked.problems) and all(
+            self._matches(class_, MentionedNames(asked.crops, [*asked.problems, *others]))
+        )
 
     def _denies(self, class_: Diagnosis, answer: str) -> bool:
         """Only the full name counts: "not late blight" and "no leaf spot" leave "septoria leaf spot" standing."""
@@ -93,19 +95,19 @@ class TurnChecker:
         problems = [self._name("problem", problem, class_.crop) for problem in denied.problems]
         return class_.problem in problems or (class_.crop in crops and not self._read(answer).crops and not problems)
 
-    def _matches(self, class_: Diagnosis, claim: Claim) -> list[bool]:
+    def _matches(self, class_: Diagnosis, claim: MentionedNames) -> list[bool]:
         """Return whether each name in a claim is the diagnosis's. Where that has no crop, any crop is."""
-        crops = [overlap(self._name("crop", crop), class_.crop) for crop in claim.crops if class_.crop]
+        crops = [names_overlap(self._name("crop", crop), class_.crop) for crop in claim.crops if class_.crop]
         problems = (self._name("problem", problem, class_.crop) for problem in claim.problems)
-        return crops + [overlap(problem, class_.problem or "") for problem in problems]
+        return crops + [names_overlap(problem, class_.problem or "") for problem in problems]
 
 
 class _RequestBuilder:
     def __init__(self, texts: Descriptions, named: Iterable[Diagnosis], in_use: Iterable[Diagnosis]) -> None:
         """Answers are checked for all that are `named`, by outvoted members too. Only those in use are asked about."""
-        self._texts, self._checker = texts, TurnChecker(Mentions(texts.vocabulary, named))
+        self._texts, self._checker = texts, TurnChecker(MentionFinder(texts.vocabulary, named))
         labels = [Label(crop=class_.crop, disease=class_.problem) for class_ in in_use]
-        self._rivals = Rivals(Confusions(), labels, texts.vocabulary.classes)
+        self._rivals = Distractors(Confusions(), labels, texts.vocabulary.classes)
         self._cached_knowledge, self._cached_conversation = cache(self._knowledge), cache(self._conversation)
         self._parser = cache(lambda class_: partial(self._parse_conversation, class_))
         self.undescribed: set[Diagnosis] = set()
@@ -121,22 +123,24 @@ class _RequestBuilder:
     def _conversation(self, label: Label, caption: str | None, variant: int) -> Request:
         # Paid replies are stored under this very list, whose last two places were a severity and a caption.
         hashed = (label.crop, label.disease, label.pest, label.further, label.stage, None, None)
-        class_, identity = diagnosis(label), hash_id(("conversation", hashed, caption, variant))
+        class_, identity = diagnosis_of(label), hash_id(("conversation", hashed, caption, variant))
         wrong: dict[str, str | None] = {}
         for part, is_wrong in (("crop", wrong_crop(label)), ("problem", wrong_problem(label))):
-            names = (getattr(rival, part) for rival in self._rivals.in_turn(class_, None, random.Random(identity)))
+            names = (
+                getattr(rival, part) for rival in self._rivals.by_plausibility(class_, None, random.Random(identity))
+            )
             wrong[f"wrong_{part}"] = next((name for name in names if name != HEALTHY and is_wrong(name)), None)
-        appearance = caption or descriptions.words(self._texts.looks(class_, label.stage))
+        appearance = caption or descriptions.texts_by_part(self._texts.appearance(class_, label.stage))
         parts = (_DIAGNOSIS, prompts.data(crop=class_.crop, problem=class_.problem, appearance=appearance, **wrong))
         return Request(identity, parts, ReplyFormat(_SCHEMA, 220), self._parser(class_), None)
 
     def _knowledge(self, class_: Diagnosis) -> list[Request]:
         if not is_named(class_.problem):
             return []
-        if not self._texts.of(class_):
+        if not self._texts.parts_of(class_):
             self.undescribed.add(class_)
             return []
-        identity, reference = hash_id(("knowledge", (class_.crop, class_.problem))), self._texts.knowledge(class_)
+        identity, reference = hash_id(("knowledge", (class_.crop, class_.problem))), self._texts.full_text(class_)
         parts = (_KNOWLEDGE, prompts.data(crop=class_.crop, problem=class_.problem, reference=reference))
         parse = cache(partial(self._parse_knowledge, class_, reference))
         return [Request(identity, parts, ReplyFormat(_SCHEMA, 600), parse, None)]

@@ -15,7 +15,7 @@ from reviewer.errors import ReviewerError
 from reviewer.importing.records import bare_name
 from reviewer.labels import canonical, normalize, provenance, source_list
 from reviewer.labels.consensus import council_proposal, default_quorum
-from reviewer.labels.diagnosis import diagnosis, in_words, is_named
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, NONE, RESERVED
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.messages import Message
@@ -53,7 +53,7 @@ def diagnose(settings: RunSettings, quorum: int | None, fallback_title: str | No
         raise ReviewerError("council.wrong_quorum", members=len(voters), quorum=quorum)
     name = save_source.source_name(settings, "council", "council", "council")
     with settings.store.read() as conn:
-        sources, classes = source_list.load(conn), list(map(diagnosis, zero_shot_classes.of_project(conn)))
+        sources, classes = source_list.load(conn), list(map(diagnosis_of, zero_shot_classes.of_project(conn)))
     fallback = sources.find(fallback_title) if fallback_title else None
     if fallback and (fallback.name == name or not source_list.gives_diagnoses(fallback)):
         raise ReviewerError("council.wrong_fallback", source=fallback_title)
@@ -105,7 +105,7 @@ def _parse_name(vocabulary: Vocabulary, kind: NameKind, value: object, crop: str
     """Brackets that only say the name again are dropped. Any others may narrow it, as in "rust (southern)"."""
 
     def known(text: str) -> str | None:
-        return vocabulary.known(kind, normalize.words(text), crop)
+        return vocabulary.known_name(kind, normalize.normalized_text(text), crop)
 
     whole = normalize.name(typed := bare_name(prompts.parse_text(value) or ""))
     if len(whole or "") > normalize.MAX_NAME:
@@ -159,8 +159,10 @@ def _few_shot_parts(
     for proposal in proposals:
         labels += (*proposal.votes, *(alternative.label for alternative in proposal.alternatives))
     rest = (class_ for class_ in confirmed.by_class if class_.crop in crops or not crops)
-    examples = {class_: confirmed.of(class_, labelled.photo.id, picture) for class_ in (*map(diagnosis, labels), *rest)}
-    for class_ in sorted([class_ for class_ in examples if examples[class_]][:_CLASSES_SHOWN], key=in_words):
+    examples = {
+        class_: confirmed.of(class_, labelled.photo.id, picture) for class_ in (*map(diagnosis_of, labels), *rest)
+    }
+    for class_ in sorted([class_ for class_ in examples if examples[class_]][:_CLASSES_SHOWN], key=diagnosis_text):
         yield f"Experts confirmed what follows as {prompts.data(crop=class_.crop, problem=class_.problem)}"
         yield from (example.picture for example in examples[class_])
     yield "The photo to diagnose, which may show something else:"
@@ -207,17 +209,19 @@ class _VoteCount:
                 continue
             stand_in = Label()
             if fallback and (by_version := fallback_proposals[photo]):
-                stand_in = canonical.proposal(sources, by_version.get(fallback.id) or by_version[max(by_version)]).label
-            stand_in = stand_in if diagnosis(stand_in).problem else Label()
+                stand_in = canonical.read_proposal(
+                    sources, by_version.get(fallback.id) or by_version[max(by_version)]
+                ).label
+            stand_in = stand_in if diagnosis_of(stand_in).problem else Label()
             votes = [(voter, vote or Label()) for voter, vote in zip(spec.voters, answers, strict=True)]
             proposals.append(proposal := council_proposal(0, photo, votes, stand_in, spec.quorum, vocabulary))
             self._split_votes += lacks_consensus(proposal) + proposal.fallback
             self._fallbacks += proposal.fallback
-            self._new_names.update(name for _, vote in votes for name in self._unknown(vocabulary, diagnosis(vote)))
+            self._new_names.update(name for _, vote in votes for name in self._unknown(vocabulary, diagnosis_of(vote)))
         draft.add_proposals(proposals)
 
     def _unknown(self, vocabulary: Vocabulary, vote: Diagnosis) -> list[str]:
-        merged = vocabulary.diagnosis(vote)
+        merged = vocabulary.canonical_diagnosis(vote)
         names: dict[NameKind, str | None] = {"crop": merged.crop, "problem": merged.problem}
         new = ((kind, name) for kind, name in names.items() if name and name not in self._offered)
-        return [name for kind, name in new if not vocabulary.known(kind, name, vote.crop)]
+        return [name for kind, name in new if not vocabulary.known_name(kind, name, vote.crop)]

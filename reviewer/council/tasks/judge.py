@@ -17,19 +17,19 @@ from reviewer.errors import ReviewerError
 from reviewer.labels import descriptions, provenance, source_list
 from reviewer.labels.descriptions import Descriptions
 from reviewer.messages import Message
-from reviewer.snapshot.build import LOW_SCORE
 from reviewer.results import LeftOut
 from reviewer.review import questions
-from reviewer_db.hashes import digest, hash_id
+from reviewer.snapshot.build import LOW_SCORE
+from reviewer_db.hashes import caption_digest, hash_id
 from reviewer_db.queries import scores
-from reviewer_db.records import Diagnosis, Exchange, Score, Subject
+from reviewer_db.records import Diagnosis, Exchange, Score, ScoreSubject
 
 _MARK = {"type": "integer", "minimum": 1, "maximum": 10}
 _TWO_MARKS = ReplyFormat(prompts.schema(reason=prompts.STRING, clarity=_MARK, relevance=_MARK), 60)
 _ONE_MARK = ReplyFormat(prompts.schema(reason=prompts.STRING, score=_MARK), 60)
 _SCALE = "from 1 (useless or wrong) to 10 (a plant pathologist would keep it as it is)"
 _REPLY = 'Reply with one JSON object and nothing else: a "reason" of one sentence, then'
-_PROMPTS: dict[Subject, str] = {
+_PROMPTS: dict[ScoreSubject, str] = {
     "captions": f"Judge the caption of this photo of a plant, {_SCALE}. Clarity: it is specific and easy to read. "
     "Relevance: it describes what this photo shows, and that fits the diagnosis. "
     f'{_REPLY} "clarity" and "relevance" as whole numbers. {prompts.DATA_NOTICE}',
@@ -68,7 +68,7 @@ def judge(settings: RunSettings, subjects: Sequence[str], *, only_settled: bool)
 def _caption_requests(
     settings: RunSettings, texts: Descriptions, is_eligible: Eligible, unreadable: list[LeftOut]
 ) -> Iterator[Request]:
-    description = cache(lambda class_, stage: descriptions.words(texts.looks(class_, stage)))
+    description = cache(lambda class_, stage: descriptions.texts_by_part(texts.appearance(class_, stage)))
     for labelled, in_run, picture in photo_selection.pictures(settings, is_eligible, unreadable):
         if caption := labelled.start.label.caption:
             class_, photo = labelled.start.caption_for, labelled.photo.id
@@ -101,26 +101,26 @@ def _answer_requests(
                     photo_to_raise.setdefault(question.id, labelled.photo.id)
     for id, exchange in sorted(exchanges.items()):
         class_, turn = exchange.written_for, {"question": exchange.question, "answer": exchange.answer}
-        data = prompts.data(crop=class_.crop, problem=class_.problem, **turn, reference=texts.knowledge(class_))
+        data = prompts.data(crop=class_.crop, problem=class_.problem, **turn, reference=texts.full_text(class_))
         parse = partial(_parse, "answers", id, photo_to_raise.get(id), f"{exchange.question} {exchange.answer}")
         yield Request(hash_id(("judge answer", id)), (_PROMPTS["answers"], data), _ONE_MARK, parse, None, id in wanted)
 
 
 def _description_requests(texts: Descriptions, class_: Diagnosis, in_run: bool) -> Iterator[Request]:
-    for stage, text in descriptions.words(texts.looks(class_)).items():
+    for stage, text in descriptions.texts_by_part(texts.appearance(class_)).items():
         data = prompts.data(crop=class_.crop, problem=class_.problem, stage=stage, description=text)
-        parse = partial(_parse, "descriptions", descriptions.target(class_, stage), None, text)
+        parse = partial(_parse, "descriptions", descriptions.score_target(class_, stage), None, text)
         identity = hash_id(("judge description", (class_.crop, class_.problem), stage, text))
         yield Request(identity, (_PROMPTS["descriptions"], data), _TWO_MARKS, parse, None, in_run)
 
 
-def _parse(subject: Subject, target: int, photo: int | None, text: str, reply: str) -> Score:
+def _parse(subject: ScoreSubject, target: int, photo: int | None, text: str, reply: str) -> Score:
     """A text is as good as the lower of its two marks: a clear caption of something else is no use."""
     fields = prompts.parse_object(reply)
     marks = [_mark(fields.get(name)) for name in (("score",) if subject == "answers" else ("clarity", "relevance"))]
     clarity, relevance = marks if len(marks) == 2 else (None, None)
     reason = prompts.parse_text(fields.get("reason")) or ""
-    return Score(subject, target, digest(text), "", photo, min(marks), clarity, relevance, reason, text)
+    return Score(subject, target, caption_digest(text), "", photo, min(marks), clarity, relevance, reason, text)
 
 
 def _mark(value: object) -> int:

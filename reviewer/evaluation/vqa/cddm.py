@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reviewer.evaluation.scores import Share, share
 from reviewer.evaluation.vqa.dataset import Question
 from reviewer.labels import normalize
-from reviewer.labels.mentions import Mentions
+from reviewer.labels.mentions import MentionFinder
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer_db.records import Diagnosis
 
@@ -21,12 +21,12 @@ def score(questions: Sequence[Question], vocabulary: Vocabulary) -> dict[str, di
     and no other crop or disease.
     """
     classes = {q.folder: Diagnosis(*map(normalize.name, q.folder)) for q in questions if q.folder}
-    mentions, counts = Mentions(vocabulary, classes.values()), {"crop": Counter[str](), "disease": Counter[str]()}
+    mentions, counts = MentionFinder(vocabulary, classes.values()), {"crop": Counter[str](), "disease": Counter[str]()}
     for question in questions:
         if not question.folder:
             continue
-        truth, reply = vocabulary.diagnosis(classes[question.folder]), question.reply or ""
-        gold, predicted = (mentions.only(text, truth.crop) for text in (question.answer, reply))
+        truth, reply = vocabulary.canonical_diagnosis(classes[question.folder]), question.reply or ""
+        gold, predicted = (mentions.sole_diagnosis(text, truth.crop) for text in (question.answer, reply))
         for count, name, field in zip(counts.values(), question.folder, ("crop", "problem"), strict=True):
             count["in reply"] += name.lower() in reply.lower()
             count["in gold"] += name.lower() in question.answer.lower()

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import BESIDE_QUESTIONS, ROLES, by_role
+from reviewer.importing.columns.aliases import QUESTION_ROLES, ROLES, cells_by_role
 from reviewer.importing.datasets import conversations
-from reviewer.importing.photo_lookup import Finder
-from reviewer.importing.photo_paths import Locator, photo_folder
+from reviewer.importing.photo_lookup import PhotoFinder
+from reviewer.importing.photo_paths import PhotoLocator, photo_folder
 from reviewer.importing.readers import registry
 from reviewer.importing.records import Record, left_out, text
 from reviewer.messages import Text
@@ -19,7 +19,7 @@ from reviewer_db.records import Diagnosis
 REPLY_COLUMNS = ("generation answer", "prediction", "pred", "model answer", "response", "reply")
 _COLUMNS = {
     **{role: ROLES[role] for role in ("image", "question")},
-    **BESIDE_QUESTIONS,
+    **QUESTION_ROLES,
     "answer": ("ground truth", "answer"),
     "reply": REPLY_COLUMNS,
 }
@@ -46,7 +46,7 @@ class QuestionTable:
     def __init__(self, file: Path, images: Path | None) -> None:
         """Read a table, whose paths start at `images` or else beside it."""
         self.file, self._images, self.questions, self.left_out = file, images, list[Question](), list[LeftOut]()
-        for record in registry.read_named(file):
+        for record in registry.read_user_table(file):
             if not isinstance(record, Record):
                 self.left_out.append(record)
                 continue
@@ -61,7 +61,7 @@ class QuestionTable:
     def with_photos(self, questions: Sequence[Question]) -> Iterator[tuple[Question, Path]]:
         """Yield each question with its photo's file, and leave out those whose photo is not there."""
         root = photo_folder(self._images or self.file.parent)
-        finder = Finder(Locator(root), list, on_disk=True)
+        finder = PhotoFinder(PhotoLocator(root), list, on_disk=True)
         for question in questions:
             try:
                 yield question, root / finder.resolve(question.image)
@@ -73,7 +73,7 @@ class QuestionTable:
 
 
 def _question(record: Record) -> Question:
-    cells = by_role(record.cells, _COLUMNS)
+    cells = cells_by_role(record.cells, _COLUMNS)
     if missing := [role for role in ("image", "question", "answer") if role not in cells]:
         raise ReviewerError("evaluation.column_missing", column=missing[0])
     if isinstance(cells["image"], dict):  # a Parquet file with the photo inside

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from reviewer.evaluation.scores import LeafBenchScore, share
 from reviewer.evaluation.vqa.dataset import Question
-from reviewer.labels.normalize import words
+from reviewer.labels.normalize import normalized_text
 
 TASKS = {
     "HDC": "healthy or diseased",
@@ -36,20 +36,20 @@ def prompt(question: Question) -> str:
 
 def clip_prompts(question: Question) -> list[str]:
     """Return what a CLIP-like model weighs against the photo for each option. It cannot read a bare "yes" or "no"."""
-    if set(map(words, question.options)) != {"yes", "no"}:
+    if set(map(normalized_text, question.options)) != {"yes", "no"}:
         return [f"a photo of a leaf: {option}" for option in question.options]
     if state := re.search(r"(?i)\b(?:(healthy)|unhealthy|diseased)\b", question.text):
         yes, no = ("a photo of a healthy leaf", "a photo of a diseased leaf")[:: 1 if state[1] else -1]
     else:
         symptom = re.sub(r"(?i)^.*?\b(?:show|have|exhibit|display|is|are)\b(?: th\w+ \w+)?", "", question.text)
         yes, no = f"a photo of a leaf with {symptom.strip(' ?')}", "a photo of a leaf"
-    return [yes if words(option) == "yes" else no for option in question.options]
+    return [yes if normalized_text(option) == "yes" else no for option in question.options]
 
 
 def picked_option(question: Question) -> str | None:
     """Return the option that the reply picks, by letter or in words, or None if it picks none or several."""
-    reply, options = question.reply or "", {option: words(option) for option in question.options}
-    plain = words(reply).strip(" .*")
+    reply, options = question.reply or "", {option: normalized_text(option) for option in question.options}
+    plain = normalized_text(reply).strip(" .*")
     if same := [option for option, text in options.items() if text.strip(" .") == plain]:
         return same[0]
     if _TWO_LETTERS.search(reply):

@@ -60,7 +60,9 @@ def _match(checkpoint: Checkpoint, questions: Sequence[Question], items: Sequenc
     model = zero_shot.ZeroShot(checkpoint, devices.best())
     encode: Callable[[str], Any] = cache(lambda text: model.encode([text]))
     distinct = {item.file: item for item in items}  # a photo is asked up to nine questions
-    embedded = {item.file: item for batch in loader.embedded(None, model.backbone, distinct.values()) for item in batch}
+    embedded = {
+        item.file: item for batch in loader.embedded_batches(None, model.backbone, distinct.values()) for item in batch
+    }
     for item in (embedded[item.file]._replace(id=item.id) for item in items):
         if not item.fault:
             texts = np.stack(list(map(encode, leafbench.clip_prompts(questions[item.id]))))
@@ -72,7 +74,7 @@ def _generate(checkpoint: Checkpoint, questions: Sequence[Question], items: Sequ
     from reviewer_models import devices, vision_language
 
     model = vision_language.VisionLanguage(checkpoint, devices.best())
-    for batch in loader.decoded(items, model.side, lambda photo: photo, model.batch_size):
+    for batch in loader.decoded_batches(items, model.side, lambda photo: photo, model.batch_size):
         asked = [questions[item.id] for item in batch if not item.fault]
         tokens = _LETTER_TOKENS if all(question.options for question in asked) else _ANSWER_TOKENS
         ask = partial(model.ask, questions=list(map(leafbench.prompt, asked)), max_tokens=tokens)

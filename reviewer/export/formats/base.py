@@ -9,7 +9,7 @@ from reviewer.export.file_writer import FileWriter
 from reviewer.export.rows import Item
 from reviewer.export.text.base import Composer
 from reviewer.labels import splits
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
 from reviewer_db.records import Diagnosis
 
@@ -45,7 +45,7 @@ class Format:
 @lru_cache(maxsize=256)
 def split_name(split: str) -> str:
     """Return a name that `datasets` and every file system accept."""
-    name = re.sub(r"\W", "_", splits.usual(split))[:60]
+    name = re.sub(r"\W", "_", splits.standard_name(split))[:60]
     return f"{name}_" if name in _RESERVED else name
 
 
@@ -55,7 +55,7 @@ def per_split(pattern: str) -> Callable[[Iterable[str]], dict[str, str]]:
 
 def class_folder(item: Item) -> str:
     """Return the folder as CDDM names it, which is the only place where a conversation says its photo's label."""
-    return _folder(diagnosis(item.label))
+    return _folder(diagnosis_of(item.label))
 
 
 def in_class_folders(writer: FileWriter, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:

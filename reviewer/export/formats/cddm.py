@@ -9,7 +9,7 @@ from reviewer.export.formats.base import WITH_DATASETS, Format, class_folder
 from reviewer.export.formats.parquet import DATA_FILES, IMAGE, MESSAGES, image, message, write_shards
 from reviewer.export.rows import Item
 from reviewer.export.text.conversations import Conversations
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 
 _COLUMNS = {"images": [IMAGE], "id": str, "messages": MESSAGES, "origin_dataset": str, "raw_metadata": str}
 
@@ -19,7 +19,7 @@ def _write(writer: FileWriter, items: Iterable[Item]) -> None:
 
 
 def _rows(writer: FileWriter, item: Item) -> Iterator[dict[str, Any]]:
-    photo, (crop, problem) = image(writer, item), diagnosis(item.label)
+    photo, (crop, problem) = image(writer, item), diagnosis_of(item.label)
     path = f"{class_folder(item)}/{photo['path']}"
     names = {"file_names": [path], "crop_category": crop, "disease_category": problem}
     for number, (source, exchanges) in enumerate(item.composed):

@@ -44,13 +44,13 @@ class Head:
         shown = list(self._names)
         renamed = {change.other for change in self._vocabulary.changes if change.action == "rename"}
         for place, name in enumerate(self._names):
-            if (today := self._vocabulary.name(self._kind, name)) in renamed and today not in shown:
+            if (today := self._vocabulary.canonical_name(self._kind, name)) in renamed and today not in shown:
                 shown[place] = today
         return shown
 
     def _indices_on(self, crop: str | None) -> dict[str, int]:
         last_first = list(enumerate(self._names))[::-1]  # so that the first of equal names wins
-        by_synonym = {self._vocabulary.name(self._kind, name, crop): index for index, name in last_first}
+        by_synonym = {self._vocabulary.canonical_name(self._kind, name, crop): index for index, name in last_first}
         return by_synonym | {name: index for index, name in last_first}
 
 

@@ -29,7 +29,7 @@ def _write(writer: FileWriter, items: Iterable[Item]) -> None:
 
 def _folder(split: str) -> str:
     """A loader given `data_dir` passes over a folder that starts with "__". It would merge "test-ood" into test."""
-    return splits.USUAL.get(split) or "__" + re.sub(r"[^\w-]", "_", split)[:60]
+    return splits.STANDARD_NAMES.get(split) or "__" + re.sub(r"[^\w-]", "_", split)[:60]
 
 
 FORMAT = Format("imagefolder", WITH_DATASETS, _write, data_files)

@@ -9,7 +9,7 @@ from reviewer.export.rows import QUESTION_COLUMNS
 from reviewer.labels import canonical, provenance, source_list
 from reviewer.labels import vocabulary as vocabularies
 from reviewer.labels.cells import LABEL_COLUMNS, label_cells
-from reviewer.labels.diagnosis import diagnosis, in_words, only
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text, only_fields
 from reviewer.photos.roots import Roots
 from reviewer.results import Table
 from reviewer.review import questions
@@ -30,7 +30,7 @@ def finals(store: Store, conn: Connection) -> Table:
             for id, photo in batch.items():
                 status = by_id[id].status if id in by_id else "awaiting review"
                 settled = by_id[id] if status == "settled" else None
-                label = label_cells(vocabulary.read(settled.label) if settled else Label())
+                label = label_cells(vocabulary.canonical_label(settled.label) if settled else Label())
                 yield photo.path, *label, status, settled and settled.caption_state, photo.split, roots[photo.root]
 
     return Table(("image", *LABEL_COLUMNS, "status", "caption_state", "split", "root"), rows())
@@ -46,7 +46,7 @@ def proposals(store: Store, conn: Connection, title: str) -> Table:
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, stored in sorted(sources.proposals_for(conn, batch, [source.id]).items()):
-                photo, proposal = batch[id], canonical.proposal(all_sources, stored[source.id])
+                photo, proposal = batch[id], canonical.read_proposal(all_sources, stored[source.id])
                 about = (proposal.confidence, _label_source(proposal), photo.split, roots[photo.root])
                 yield photo.path, *label_cells(proposal.label), *about, *map((proposal.raw or {}).get, raw_columns)
 
@@ -84,7 +84,11 @@ def questions_and_answers(store: Store, conn: Connection, source: str | None) ->
             for id, asked in sorted(questions.for_photos(conn, askers, ids, counted).items()):
                 for question in asked:
                     now = question.current()
-                    class_ = diagnosis(askers.vocabulary.read(settled[id])) if id in settled else now.written_for
+                    class_ = (
+                        diagnosis_of(askers.vocabulary.canonical_label(settled[id]))
+                        if id in settled
+                        else now.written_for
+                    )
                     options = json.dumps(now.options, ensure_ascii=False) if now.options else None
                     about = (now.general, question.state(class_), askers.titles[question.source], roots[batch[id].root])
                     yield batch[id].path, now.question, now.answer, options, now.task, *about
@@ -100,11 +104,16 @@ def standing_decisions(store: Store, conn: Connection) -> Table:
     def rows() -> Iterator[Sequence[object]]:
         for batch in photos.batches(conn):
             for id, standing in sorted(decisions.standing_on(conn, batch).items()):
-                read = [canonical.decision(vocabulary, decision) for decision in standing]
+                read = [canonical.read_decision(vocabulary, decision) for decision in standing]
                 answers = (decision for decision in read if decision.role == "blind")
-                blind = {answer.reviewer: answer.reason or in_words(diagnosis(answer.saved)) for answer in answers}
+                blind = {
+                    answer.reviewer: answer.reason or diagnosis_text(diagnosis_of(answer.saved)) for answer in answers
+                }
                 for decision in (decision for decision in read if decision.role != "blind"):
-                    cells = (*label_cells(only(decision.saved, decision.examined)), *label_cells(decision.started))
+                    cells = (
+                        *label_cells(only_fields(decision.saved, decision.examined)),
+                        *label_cells(decision.started),
+                    )
                     about = (*(getattr(decision, name) for name in fields), blind.get(decision.reviewer))
                     yield batch[id].path, *cells, *about, roots[batch[id].root]
 

@@ -30,8 +30,8 @@ def table(
     if limit is not None and limit < 0:
         raise ReviewerError("export.negative_limit", limit=limit)
     sources, roots, snapshot = source_list.load(conn), Roots(store, conn).names, ranked.snapshot
-    passes = filters.matching(wanted, snapshot, sources, ranked.decided)
-    passes[[id for id in photos.broken(conn) if id < snapshot.size]] = False
+    passes = filters.matching(wanted, snapshot, sources, ranked.finals)
+    passes[[id for id in photos.withheld(conn) if id < snapshot.size]] = False
     if wanted.status == "skipped":
         passes &= np.isin(np.arange(snapshot.size), queue.skipped_by_any(conn))
     if order == "audit" and wanted.status in filters.IN_QUEUE:
@@ -39,10 +39,10 @@ def table(
     in_order = snapshot.shuffled if order == "audit" else ranked.ranking.order
     ids = in_order[passes[in_order]][:limit].tolist()
     if not ids and wanted.narrows:
-        filters.require_known(wanted, snapshot, sources, ranked.decided)
+        filters.require_known(wanted, snapshot, sources, ranked.finals)
 
     def label_and_reason(id: int, proposals: Mapping[int, Proposal]) -> Sequence[object]:
-        basis = sources.basis(proposals)
+        basis = sources.shown_for(proposals)
         reference = proposals.get(basis.reference or 0)
         label = reference.label if reference else Label()
         shown = [(sources.titles[source], proposals[source]) for source in basis.seen]
@@ -52,7 +52,7 @@ def table(
     def rows() -> Iterator[Sequence[object]]:
         for batch in batched(ids, _BATCH):
             by_id = photos.get(conn, batch)
-            proposals = canonical.proposals(conn, sources, batch) if order == "doubt" else {}
+            proposals = canonical.load_proposals(conn, sources, batch) if order == "doubt" else {}
             for id in batch:
                 about = label_and_reason(id, proposals[id]) if order == "doubt" else ()
                 yield by_id[id].path, *about, by_id[id].split, roots[by_id[id].root]

@@ -8,8 +8,8 @@ from reviewer.export.manifest import counted
 from reviewer.export.rows import LABEL_COLUMNS, Item, Turn
 from reviewer.export.text import templates
 from reviewer.export.text.base import Composer, Context
-from reviewer.export.text.distractors import Rivals, wrong_crop, wrong_problem
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.export.text.distractors import Distractors, wrong_crop, wrong_problem
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
 
 Conversation = tuple[str, list[tuple[str, str]]]
@@ -27,7 +27,7 @@ class Conversations(Composer):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._rivals = Rivals(context.confusions, context.labels, context.vocabulary.classes)
+        self._rivals = Distractors(context.confusions, context.labels, context.vocabulary.classes)
         self._counts: Counter[str] = Counter()
         self._uncaptioned = 0
 
@@ -59,16 +59,16 @@ class Conversations(Composer):
 
     def _built(self, item: Item, rng: random.Random) -> Iterator[tuple[str, str]]:
         """Yield an open question and, as a pair so that they balance, one answered yes and one answered no."""
-        class_ = diagnosis(item.label)
+        class_ = diagnosis_of(item.label)
         if not (question := templates.open_question(class_, rng)):
             return
-        yield question, rng.choice(templates.WORDINGS).says(item.label)
+        yield question, rng.choice(templates.WORDINGS).describe(item.label)
         is_wrong = {"problem": wrong_problem(item.label), "crop": wrong_crop(item.label)}
-        for rival in self._rivals.in_turn(class_, item.replaced_diagnosis, rng):
+        for rival in self._rivals.by_plausibility(class_, item.replaced_diagnosis, rng):
             if part := next((part for part in is_wrong if is_wrong[part](getattr(rival, part))), None):
                 for asked_about, word in ((class_, "Yes."), (rival, "No.")):
                     question = templates.yes_no_question(part, getattr(asked_about, part), rng)
-                    yield question, f"{word} {rng.choice(templates.WORDINGS).says(item.label)}"
+                    yield question, f"{word} {rng.choice(templates.WORDINGS).describe(item.label)}"
                 return
 
 

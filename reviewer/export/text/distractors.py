@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
-from reviewer.labels.diagnosis import alphabetical, diagnosis, is_definite
-from reviewer.labels.normalize import GROUPS, HEALTHY, overlap
+from reviewer.labels.diagnosis import alphabetical_key, diagnosis_of, is_definite
+from reviewer.labels.normalize import HEALTHY, PROBLEM_GROUPS, names_overlap
 from reviewer_db.records import Diagnosis, Label, Term
 
 
@@ -23,7 +23,7 @@ class Confusions:
         return self._corrected.get(class_, Counter())
 
 
-class Rivals:
+class Distractors:
     """The classes that a photo is not, the most plausible first."""
 
     def __init__(
@@ -35,11 +35,11 @@ class Rivals:
             for class_, (_, term) in listed.items()
             if term.scientific_name
         }
-        self._in_use = {diagnosis(label) for label in labels}
-        self._known = sorted((class_ for class_ in self._in_use.union(listed) if class_.problem), key=alphabetical)
+        self._in_use = {diagnosis_of(label) for label in labels}
+        self._known = sorted((class_ for class_ in self._in_use.union(listed) if class_.problem), key=alphabetical_key)
         self._tiers = cache(self._tiers_of)
 
-    def in_turn(self, class_: Diagnosis, replaced: Diagnosis | None, rng: random.Random) -> Iterator[Diagnosis]:
+    def by_plausibility(self, class_: Diagnosis, replaced: Diagnosis | None, rng: random.Random) -> Iterator[Diagnosis]:
         """Yield the diagnosis that was replaced, then confusions by how often, then the crop's classes, then any."""
         if replaced:
             yield replaced
@@ -61,18 +61,20 @@ class Rivals:
 
 def wrong_problem(label: Label) -> Callable[[str | None], bool]:
     """Return a test of whether a photo with this label surely lacks a problem. "A fungus" rules out only healthy."""
-    main = diagnosis(label).problem
+    main = diagnosis_of(label).problem
     own = [name for name in (main, label.disease, label.pest, *label.further) if name and is_definite(name)]
-    vague = any(name in GROUPS for name in (label.disease, label.pest, *label.further))
+    vague = any(name in PROBLEM_GROUPS for name in (label.disease, label.pest, *label.further))
 
     def is_wrong(name: str | None) -> bool:
-        if not name or not is_definite(name) or not (is_definite(main) or main in GROUPS):
+        if not name or not is_definite(name) or not (is_definite(main) or main in PROBLEM_GROUPS):
             return False
-        return main != HEALTHY if name == HEALTHY else not vague and not any(overlap(name, other) for other in own)
+        return (
+            main != HEALTHY if name == HEALTHY else not vague and not any(names_overlap(name, other) for other in own)
+        )
 
     return is_wrong
 
 
 def wrong_crop(label: Label) -> Callable[[str | None], bool]:
     crop = label.crop if is_definite(label.crop) else None
-    return lambda name: bool(name and crop and is_definite(name) and not overlap(name, crop))
+    return lambda name: bool(name and crop and is_definite(name) and not names_overlap(name, crop))

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from reviewer.export.manifest import counted
 from reviewer.export.rows import Item
 from reviewer.export.text.base import Composer, Context
-from reviewer.export.text.distractors import Rivals, wrong_crop, wrong_problem
-from reviewer.labels.diagnosis import diagnosis, examined_diagnosis, in_words, is_definite, is_named
-from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, overlap
+from reviewer.export.text.distractors import Distractors, wrong_crop, wrong_problem
+from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text, examined_diagnosis, is_definite, is_named
+from reviewer.labels.normalize import CANNOT_TELL, HEALTHY, names_overlap
 from reviewer.messages import Message
 from reviewer_db.records import Diagnosis, Term
 
@@ -74,7 +74,7 @@ class Question(NamedTuple):
 class MultipleChoice(Composer):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._rivals = Rivals(context.confusions, context.labels, context.vocabulary.classes)
+        self._rivals = Distractors(context.confusions, context.labels, context.vocabulary.classes)
         self._severities = sorted(filter(is_definite, {label.severity for label in context.labels if label.severity}))
         self._decks: dict[tuple[object, ...], list[int]] = {}
         self._asked: Counter[str] = Counter()
@@ -85,12 +85,12 @@ class MultipleChoice(Composer):
             return "not settled: a benchmark takes only experts' labels"
         rng, rows = self.rng(item), []
         for task, text, right, wrong in self._questions(item, rng):
-            if options := _distractors(right, wrong, str.__eq__ if task == "DSC" else overlap):
+            if options := _distractors(right, wrong, str.__eq__ if task == "DSC" else names_overlap):
                 rng.shuffle(options)
                 place = self._deal((item.split, task), len(options) + 1, rng)
                 options.insert(place, right)
                 rows.append((task, text, [option[:1].upper() + option[1:] for option in options], place))
-        class_, asked = diagnosis(item.label), [row[0] for row in rows]
+        class_, asked = diagnosis_of(item.label), [row[0] for row in rows]
         self._asked.update(asked)
         for task in _TASKS_IF_HEALTHY if class_.problem == HEALTHY else _TASKS:
             if task not in asked:
@@ -108,7 +108,7 @@ class MultipleChoice(Composer):
             if task not in asked:
                 notes.append(Message("export.note.task_left_out", task=task, needs=needs))
             elif count:
-                classes = [in_words(class_) for class_, _ in lacking.most_common()]
+                classes = [diagnosis_text(class_) for class_, _ in lacking.most_common()]
                 notes.append(Message("export.note.task_omits", task=task, needs=needs, count=count, classes=classes))
         return notes if asked else []
 
@@ -121,10 +121,10 @@ class MultipleChoice(Composer):
     def _questions(self, item: Item, rng: random.Random) -> Iterator[Question]:
         """Yield questions only about what an expert examined."""
         label, examined = item.label, item.examined.split()
-        class_, (crop, problem) = diagnosis(label), examined_diagnosis(label, examined)
+        class_, (crop, problem) = diagnosis_of(label), examined_diagnosis(label, examined)
 
         def rivals(is_wrong: Callable[[str | None], bool], part: str) -> Iterator[Diagnosis]:
-            classes = self._rivals.in_turn(class_, item.replaced_diagnosis, rng)
+            classes = self._rivals.by_plausibility(class_, item.replaced_diagnosis, rng)
             return (rival for rival in classes if is_wrong(getattr(rival, part)))
 
         if problem and problem != CANNOT_TELL:
@@ -162,7 +162,7 @@ class MultipleChoice(Composer):
             yield Question("LSD", text, "Yes" if present else "No", ["No" if present else "Yes"])
 
     def _about(self, class_: Diagnosis) -> Term:
-        about = self.context.vocabulary.about(class_)
+        about = self.context.vocabulary.class_facts(class_)
         return about[1] if about else Term()
 
 

@@ -8,7 +8,7 @@ from reviewer.export.rows import Item
 from reviewer.export.text import templates
 from reviewer.export.text.base import Composer, Context
 from reviewer.export.text.conversations import as_text
-from reviewer.labels.diagnosis import diagnosis
+from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
 from reviewer_db.records import Label
 
@@ -50,8 +50,8 @@ class Preferences(Composer):
             # Both name the crop or neither does, or the chosen answer would always be the longer.
             right = item.label._replace(crop=replaced.crop and item.label.crop)
             wrong, wording = Label(crop=replaced.crop, disease=replaced.problem), rng.choice(templates.WORDINGS)
-            question = templates.open_question(diagnosis(right), rng) or ""
-            yield "diagnosis", question, wording.says(right), wording.says(wrong)
+            question = templates.open_question(diagnosis_of(right), rng) or ""
+            yield "diagnosis", question, wording.describe(right), wording.describe(wrong)
         for turn in (turn for turns in item.conversations for turn in turns):
             if turn.replaced_answer:
                 first = self._first_photo.setdefault((turn.question, turn.answer), item.photo)

@@ -4,7 +4,7 @@ import random
 import re
 from typing import NamedTuple
 
-from reviewer.labels.diagnosis import diagnosis, is_definite, is_named
+from reviewer.labels.diagnosis import diagnosis_of, is_definite, is_named
 from reviewer.labels.normalize import CANNOT_TELL, HEALTHY
 from reviewer_db.records import Diagnosis, Label
 
@@ -48,8 +48,8 @@ class Wording(NamedTuple):
     problem: str
     healthy: str
 
-    def says(self, label: Label) -> str:
-        crop, problem = diagnosis(label)
+    def describe(self, label: Label) -> str:
+        crop, problem = diagnosis_of(label)
         others = [name for name in (label.pest, *label.further) if name and is_named(name) and name != problem]
         special = {CANNOT_TELL: "Its condition cannot be told from this photo.", HEALTHY: self.healthy}
         of_crop = self.crop.format(crop) if is_definite(crop) else None

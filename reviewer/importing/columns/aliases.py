@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
-from reviewer.labels.normalize import words
+from reviewer.labels.normalize import normalized_text
 
 ROLES = {
     "image": (
@@ -39,7 +39,7 @@ ROLES = {
 }
 """The usual headings for each role. Where a table has two, the earlier is used."""
 
-BESIDE_QUESTIONS = {
+QUESTION_ROLES = {
     "answer": ("generation answer", "answer", "ground truth"),
     "task": ("task", "question type"),
     "options": ("options", "choices"),
@@ -59,7 +59,7 @@ ROLE_OF_HEADING = {heading: role for role, headings in ROLES.items() for heading
 @lru_cache(maxsize=4096)
 def plain_heading(heading: str) -> str:
     """Return a heading as lower-case words, without the mark that a form puts after it, as in "Crop:" and "Crop *"."""
-    return words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[-.]", " ", heading)).rstrip(" :*")
+    return normalized_text(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[-.]", " ", heading)).rstrip(" :*")
 
 
 def match_roles(headings: Collection[str], roles: dict[str, tuple[str, ...]]) -> dict[str, str]:
@@ -68,7 +68,7 @@ def match_roles(headings: Collection[str], roles: dict[str, tuple[str, ...]]) ->
     return {role: aliases[0] for role, aliases in present.items() if aliases}
 
 
-def by_role(cells: Mapping[str, Any], roles: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+def cells_by_role(cells: Mapping[str, Any], roles: dict[str, tuple[str, ...]]) -> dict[str, Any]:
     """Return a row's cells keyed by role, without those whose heading is no alias."""
     by_heading = {plain_heading(heading): cell for heading, cell in cells.items()}
     return {role: by_heading[heading] for role, heading in match_roles(by_heading, roles).items()}

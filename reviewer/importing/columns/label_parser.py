@@ -14,7 +14,7 @@ from reviewer.importing.datasets import leafnet
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.records import RowError, bare_name, text, whole_number
 from reviewer.labels import normalize
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from reviewer_db.records import Alternative, Diagnosis, Label
 
 YES = {"1", "true", "yes", "y", "x"}
@@ -29,7 +29,7 @@ _MAX_ALTERNATIVES, _MIN_PROBABILITY = 30, 0.0001
 class LabelParser:
     """Its methods raise ValueError, with the reason, where a cell cannot be used."""
 
-    def __init__(self, options: ImportOptions, classes: ClassNames, *, label_from_caption: bool = False) -> None:
+    def __init__(self, options: ImportOptions, classes: ClassNameParser, *, label_from_caption: bool = False) -> None:
         self._options, self._classes, self._label_from_caption = options, classes, label_from_caption
         self._cached_parse = lru_cache(maxsize=4096)(self._parse)  # most rows repeat a few labels
         self.decode = lru_cache(maxsize=4096)(self._decode)
@@ -43,7 +43,7 @@ class LabelParser:
 
     def class_of(self, name: str) -> Diagnosis | None:
         """Return the diagnosis that the user mapped a class name to, or else the one that it spells."""
-        mapped = self._options.codes.get("class", {}).get(normalize.words(name))
+        mapped = self._options.codes.get("class", {}).get(normalize.normalized_text(name))
         if mapped is None:
             return self._classes.read(bare_name(name))
         crop, comma, problem = mapped.replace("|", ",").partition(",")
@@ -51,12 +51,14 @@ class LabelParser:
 
     def with_further(self, label: Label, cells: Mapping[str, str]) -> Label:
         """Add further problems. Each cell says yes or no to the problem in its heading, or names one itself."""
-        answers = {heading: normalize.words(cell) for heading, cell in cells.items()}
+        answers = {heading: normalize.normalized_text(cell) for heading, cell in cells.items()}
         named = [head if answer in YES else cells[head] for head, answer in answers.items() if answer not in _NO]
         decoded = (self.decode("further", name) or name for name in normalize.names(named))
-        known = [self._classes.problem(name, label.crop) or name for name in decoded]
-        main = {self._classes.problem(name, label.crop) or name for name in (label.disease, label.pest) if name}
-        return normalize.tidy(label._replace(further=(*label.further, *(name for name in known if name not in main))))
+        known = [self._classes.known_problem(name, label.crop) or name for name in decoded]
+        main = {self._classes.known_problem(name, label.crop) or name for name in (label.disease, label.pest) if name}
+        return normalize.normalized_label(
+            label._replace(further=(*label.further, *(name for name in known if name not in main)))
+        )
 
     def ranked(self, probabilities: Mapping[Diagnosis, str]) -> list[Alternative]:
         """Return the likely classes, the likeliest first."""
@@ -87,7 +89,7 @@ class LabelParser:
         """Return the name that a code is mapped to, the role's default for an empty cell, or else the cell."""
         if cell:
             codes, bare = self._options.codes.get(role, {}), whole_number(bare_name(cell))
-            cell = codes.get(normalize.words(cell), codes.get(bare, bare)) if codes else bare
+            cell = codes.get(normalize.normalized_text(cell), codes.get(bare, bare)) if codes else bare
         return cell if cell and cell.strip() else self._options.defaults.get(role, cell)
 
     def _label_of(self, diagnosis: Diagnosis) -> Label:
@@ -110,7 +112,7 @@ class LabelParser:
             cells.update(crop=captioned.crop, disease=captioned.problem)
         further = tuple(self.decode("further", name) or name for name in normalize.names([cells.pop("further") or ""]))
         names: dict[str, Any] = {role: self.decode(role, cell) for role, cell in cells.items()}
-        label = normalize.tidy(Label(**names, further=further, caption=caption))
+        label = normalize.normalized_label(Label(**names, further=further, caption=caption))
         for role in ("crop", "disease", "pest"):
             if (getattr(label, role) or "").isdigit():
                 self.unmapped[role].add(getattr(label, role))

@@ -14,7 +14,7 @@ from reviewer.importing.datasets import leafnet
 from reviewer.importing.options import ImportOptions
 from reviewer.importing.records import text
 from reviewer.labels import normalize
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from reviewer.photos.image_io import is_photo_name
 from reviewer_db.records import Diagnosis
 
@@ -110,7 +110,7 @@ def photo_column(sample: Sample, chosen: Mapping[str, Sequence[str]]) -> str | N
     return (*chosen.get("image", ()), *embedded, named or (paths[0] if len(paths) == 1 else None))[0]
 
 
-def infer_mapping(sample: Sample, options: ImportOptions, classes: ClassNames) -> ColumnMapping:
+def infer_mapping(sample: Sample, options: ImportOptions, classes: ClassNameParser) -> ColumnMapping:
     """Return a table's mapping. Its `columns` lack "image" where the photo is in the conversation, or nowhere."""
     chosen = {role: headings for role, headings in options.columns.items() if set(headings) <= sample.headings.keys()}
     free = [heading for heading in sample.headings if heading not in chain(*chosen.values())]
@@ -118,7 +118,7 @@ def infer_mapping(sample: Sample, options: ImportOptions, classes: ClassNames) -
     further, metadata = chosen.pop("further", ()), frozenset(chosen.pop("metadata", ()))
     columns = match_roles(free, ROLES) | {role: headings[0] for role, headings in chosen.items()}
     if "question" in columns or "conversation" in columns:
-        columns = match_roles(free, aliases.BESIDE_QUESTIONS) | columns
+        columns = match_roles(free, aliases.QUESTION_ROLES) | columns
     ids = (heading for heading in aliases.PHOTO_IDS if heading in free and "conversation" not in columns)
     if photo := photo_column(sample, chosen) or next(ids, None):
         columns = {role: heading for role, heading in columns.items() if heading != photo} | {"image": photo}
@@ -147,12 +147,12 @@ def infer_mapping(sample: Sample, options: ImportOptions, classes: ClassNames) -
     return replace(mapping, label_from_caption=is_leafnet and not mapping.has_diagnosis)
 
 
-def _gives_crops(sample: Sample, columns: Mapping[str, str], classes: ClassNames) -> bool:
+def _gives_crops(sample: Sample, columns: Mapping[str, str], classes: ClassNameParser) -> bool:
     diagnoses = map(classes.read, sample.texts(columns.get("class", "")))
     return "crop" in columns or _mostly(diagnosis and diagnosis.crop for diagnosis in diagnoses)
 
 
-def _has_classes(sample: Sample, heading: str, classes: ClassNames) -> bool:
+def _has_classes(sample: Sample, heading: str, classes: ClassNameParser) -> bool:
     """Return whether cells join a crop and a problem. That takes a separator: "cucumber mosaic virus" names no crop."""
     is_separated = any(re.search(r"__|\||\w,\w", cell) for cell in sample.texts(heading))
     return is_separated and _gives_crops(sample, {"class": heading}, classes)
@@ -166,11 +166,11 @@ def _names_members(sample: Sample, columns: Mapping[str, str], heading: str) -> 
     return len(pairs) >= 2 * len({photo for photo, _ in pairs})
 
 
-def _misleading_roles(sample: Sample, columns: Mapping[str, str], classes: ClassNames) -> set[str]:
+def _misleading_roles(sample: Sample, columns: Mapping[str, str], classes: ClassNameParser) -> set[str]:
     """Return the roles whose heading has other uses, and whose cells show one of those."""
     roles = {"class"} if "disease" in columns else set()
-    crops = map(normalize.words, sample.texts(columns.get("crop", "")))
-    if columns.get("crop") in ("plant", "species") and not any(map(classes.crop, crops)):
+    crops = map(normalize.normalized_text, sample.texts(columns.get("crop", "")))
+    if columns.get("crop") in ("plant", "species") and not any(map(classes.known_crop, crops)):
         roles.add("crop")
     scores = list(filter(normalize.name, sample.texts(columns.get("confidence", ""))))
     numbers = set(map(_number, scores))
@@ -183,11 +183,11 @@ def _misleading_roles(sample: Sample, columns: Mapping[str, str], classes: Class
     return roles & columns.keys()
 
 
-def _probabilities(sample: Sample, free: Sequence[str], classes: ClassNames) -> dict[str, Diagnosis]:
+def _probabilities(sample: Sample, free: Sequence[str], classes: ClassNameParser) -> dict[str, Diagnosis]:
     """Return the class of each column, if there are columns of numbers from 0 to 1 that add up to 1."""
     numeric = [heading for heading in free if _mostly(0 <= _number(cell) <= 1 for cell in sample.texts(heading))]
     names = {head: re.sub(r"(?i)^(p|probs?|probability|score)[ _:.-]+", "", sample.headings[head]) for head in numeric}
-    classes.learn(names.values())
+    classes.learn_crops(names.values())
     recognised = [heading for heading in numeric if _names_problem(names[heading], classes)]
 
     def add_up(headings: Sequence[str]) -> list[bool]:
@@ -201,7 +201,7 @@ def _probabilities(sample: Sample, free: Sequence[str], classes: ClassNames) -> 
 
 
 def _labellers(
-    sample: Sample, free: Sequence[str], classes: ClassNames, *, has_label: bool
+    sample: Sample, free: Sequence[str], classes: ClassNameParser, *, has_label: bool
 ) -> dict[str, dict[str, str]]:
     """Return the sets of columns that share a name, such as "gpt crop" and "gpt disease", and lone class columns."""
     named: dict[str, dict[str, str]] = defaultdict(dict)
@@ -220,7 +220,7 @@ def _labellers(
     return labellers | {heading: {"class": heading} for heading in lone if not has_label or len(lone) > 2}
 
 
-def _names_problem(class_name: str, classes: ClassNames) -> bool:
+def _names_problem(class_name: str, classes: ClassNameParser) -> bool:
     return bool((diagnosis := classes.read(class_name)) and diagnosis.problem)
 
 

@@ -15,7 +15,7 @@ from reviewer.importing.columns.mapping import FILE_NAME_HEADINGS, ColumnMapping
 from reviewer.importing.datasets import conversations
 from reviewer.importing.records import Record, Records, RowError, is_valid_text, left_out, printable, text
 from reviewer.labels import normalize
-from reviewer.labels.diagnosis import diagnosis, given, main_problem
+from reviewer.labels.diagnosis import diagnosis_of, given_fields, main_problem
 from reviewer.results import LeftOut
 from reviewer_db.records import Alternative, Conversation, Label
 
@@ -44,7 +44,7 @@ class Row(NamedTuple):
     def content(self) -> str:
         """Return what the row says of its photo. Stored fingerprints hash this, so its form must never change."""
         if self.conversation:  # a photo has many such rows, which need agree on its diagnosis alone
-            about = diagnosis(self.label)
+            about = diagnosis_of(self.label)
             return f"Diagnosis(crop={about.crop!r}, problem={about.problem!r})"
         rest: object = ""
         if self.alternatives or self.metadata or self.votes or self.fallback:
@@ -126,7 +126,7 @@ class RowParser:
         probabilities = {named: cell(heading) for heading, named in mapping.probabilities.items()}
         if ranked := labels.ranked(probabilities or labels.probabilities(cells.get("probabilities"))):
             row = _with_probabilities(row, ranked)
-        if fallback := normalize.words(text(cells.get("fallback"))):
+        if fallback := normalize.normalized_text(text(cells.get("fallback"))):
             row = row._replace(fallback=fallback in YES or bool(re.search("vendor|fall ?back", fallback)))
         if mapping.labellers:
             votes = (
@@ -139,10 +139,10 @@ class RowParser:
             if not 0 < len(member) <= 100:
                 raise RowError("importing.row.no_member")
             row = row._replace(label=Label(), raw={}, confidence=None, alternatives=(), votes=((member, row.label),))
-        written_for = diagnosis(row.label)
+        written_for = diagnosis_of(row.label)
         lacks_label = (mapping.has_questions or mapping.embeds_photos) and not written_for.problem
         if lacks_label and (folder := self._folder_label(row.image.rpartition("/")[0])):
-            written_for = diagnosis(folder)
+            written_for = diagnosis_of(folder)
             if self.label_from_folder:
                 row = row._replace(label=row.label._replace(crop=folder.crop, disease=folder.disease))
         return row._replace(conversation=conversations.read(cells, written_for)) if mapping.has_questions else row
@@ -217,4 +217,4 @@ def _require_storable(texts: Mapping[str, str], metadata: Mapping[str, str]) -> 
 
 @lru_cache(maxsize=4096)
 def _as_json(label: Label) -> str:
-    return json.dumps(given(label), sort_keys=True)
+    return json.dumps(given_fields(label), sort_keys=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from reviewer.importing.records import Record, RowError, is_valid_text, printable, text
 from reviewer.labels.diagnosis import is_named
-from reviewer.labels.normalize import MAX_TEXT, words
+from reviewer.labels.normalize import MAX_TEXT, normalized_text
 from reviewer_db.records import Conversation, Diagnosis, Exchange
 
 _ASKING, _ANSWERING = {"human", "user"}, {"gpt", "assistant", "model"}
@@ -87,7 +87,7 @@ def _single_question(cells: Mapping[str, Any], written_for: Diagnosis, is_knowle
     by_letter = dict(zip("abcdefgh", (_checked(text(option)) for option in given), strict=False))
     answer, task = text(cells.get("answer")).strip(), _checked(text(cells.get("task")))
     if options := tuple(filter(None, by_letter.values())):
-        spelled_out = next((option for option in options if words(option) == words(answer)), "")
+        spelled_out = next((option for option in options if normalized_text(option) == normalized_text(answer)), "")
         if not (answer := by_letter.get(answer.lower().strip("(). ")) or spelled_out):
             raise RowError("importing.row.answer_not_an_option", answer=text(cells.get("answer"))[:40])
     exchange = _exchange(text(cells.get("question")), answer, written_for, is_knowledge)
@@ -107,7 +107,7 @@ def _exchange(question: str, answer: str, written_for: Diagnosis, is_knowledge: 
 @lru_cache(maxsize=16384)
 def _is_about_class(question: str, problem: str) -> bool:
     """Return False in doubt, because a question about the class is confirmed for photos that nobody has seen."""
-    question = words(question)
+    question = normalized_text(question)
     names_problem = problem in question and not re.search(r"\b(this|these|it)\b", question)
     is_general = _ABOUT_THE_CLASS.search(question) or (names_problem and _DESCRIBING.search(question))
     return bool(is_general) and not _ABOUT_THE_PHOTO.search(question)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from reviewer.importing.columns.aliases import ROLES, by_role, plain_heading
+from reviewer.importing.columns.aliases import ROLES, cells_by_role, plain_heading
 from reviewer.importing.records import Record, Records, text
 from reviewer.photos.image_io import is_photo_name
 
@@ -57,7 +57,7 @@ def _data(task: Record) -> dict[str, Any]:
 
 def _photo(task: Record) -> Any:
     photos = (cell for cell in _data(task).values() if is_photo_name(text(cell)))
-    return by_role(_data(task), ROLES).get("image", next(photos, None))
+    return cells_by_role(_data(task), ROLES).get("image", next(photos, None))
 
 
 def _annotations(task: Record) -> list[dict[str, Any]]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.errors import ReviewerError
-from reviewer.importing.columns.aliases import ROLES, by_role, match_roles
+from reviewer.importing.columns.aliases import ROLES, cells_by_role, match_roles
 from reviewer.importing.datasets import leafnet
 from reviewer.importing.readers.text import MAX_ROW, open_text
 from reviewer.importing.records import Record, Records, RowError, left_out, printable, text
 from reviewer.labels import normalize
-from reviewer.labels.class_names import ClassNames
+from reviewer.labels.class_names import ClassNameParser
 from reviewer.results import LeftOut
 from reviewer_db.records import Label, Term
 
@@ -50,7 +50,7 @@ def fits(sample: Sequence[Mapping[str, object]]) -> bool:
     return bool(naming) and only_classes and len(different) * 2 > len(sample)
 
 
-def from_table(read: Callable[[], Records], classes: ClassNames) -> Iterator[Term | LeftOut]:
+def from_table(read: Callable[[], Records], classes: ClassNameParser) -> Iterator[Term | LeftOut]:
     for record in read():
         if isinstance(record, LeftOut):
             yield record
@@ -61,8 +61,8 @@ def from_table(read: Callable[[], Records], classes: ClassNames) -> Iterator[Ter
             yield left_out(record.file, record.row, text(next(iter(record.cells.values()), "")), error)
 
 
-def _term(record: Record, classes: ClassNames) -> Term:
-    cells = {role: printable(text(cell)) for role, cell in by_role(record.cells, _COLUMNS).items()}
+def _term(record: Record, classes: ClassNameParser) -> Term:
+    cells = {role: printable(text(cell)) for role, cell in cells_by_role(record.cells, _COLUMNS).items()}
     crop, problem, description = cells.get("crop"), cells.get("disease") or cells.get("pest"), cells.get("description")
     if not (crop or problem) and (caption := leafnet.read(cells.get("caption", ""))):
         crop, problem, description = caption.crop, caption.problem, caption.symptoms
@@ -70,14 +70,14 @@ def _term(record: Record, classes: ClassNames) -> Term:
         crop, problem = crop or diagnosis.crop, diagnosis.problem
     synonyms = normalize.names(re.split(r",(?![^(]*\))", cells.get("synonyms", "")))
     problem = problem or cells.get("class")
-    label = normalize.tidy(Label(crop=crop, disease=problem, further=synonyms, caption=description))
+    label = normalize.normalized_label(Label(crop=crop, disease=problem, further=synonyms, caption=description))
     if not (label.crop or label.disease):
         raise RowError("importing.row.no_class")
     if reserved := normalize.RESERVED.intersection(synonyms):
         raise RowError("importing.row.reserved_synonym", name=min(reserved))
     pathogen, scientific_name = (_fact(cells.get(role)) for role in ("pathogen", "scientific name"))
     pathogen = pathogen and _PATHOGEN_OF_ALIAS.get(pathogen.lower(), pathogen.lower())
-    stated = next(filter(normalize.words(cells.get("category", "")).startswith, _CATEGORIES), None)
+    stated = next(filter(normalize.normalized_text(cells.get("category", "")).startswith, _CATEGORIES), None)
     is_pest = (cells.get("pest") and not cells.get("disease")) or re.search("insect|mite|spider", pathogen or "")
     category = "healthy" if label.disease == normalize.HEALTHY else stated or ("pest" if is_pest else None)
     return Term(label.crop, label.disease, synonyms, (), category, pathogen, scientific_name, label.caption)
@@ -109,6 +109,6 @@ def _names_by_index(file: Path) -> list[str]:
         return []
     with open_text(file, None) as stream, suppress(ValueError, AttributeError, TypeError, KeyError, RecursionError):
         indexes = json.loads(stream.read(MAX_ROW))
-        names = {index: normalize.tidy(Label(crop=name)).crop or name for name, index in indexes.items()}
+        names = {index: normalize.normalized_label(Label(crop=name)).crop or name for name, index in indexes.items()}
         return [names[index] for index in range(len(names))]
     raise ReviewerError("importing.bad_name_index", file=file)

@@ -25,7 +25,7 @@ def is_table(file: Path) -> bool:
     return file.suffix.lower() in TABLES
 
 
-def read_named(file: Path) -> Records:
+def read_user_table(file: Path) -> Records:
     """Read a table with the default options, after checking that the user's path leads to one."""
     if not (is_table(file) and file.is_file()):
         raise ReviewerError("importing.no_table", file=file)

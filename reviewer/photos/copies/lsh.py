@@ -54,7 +54,7 @@ def look_alikes(
     return LookAlikes(one[firsts], other[firsts], worst_patch[order[firsts]])
 
 
-def join(first: NDArray[Any], one: NDArray[Any], other: NDArray[Any]) -> None:
+def merge_groups(first: NDArray[Any], one: NDArray[Any], other: NDArray[Any]) -> None:
     """Merge the groups of each pair, in an array that gives every member its group's first."""
     while (unmerged := first[one] != first[other]).any():
         own, theirs = first[one[unmerged]], first[other[unmerged]]

@@ -40,7 +40,7 @@ class ComparisonCache:
 
     def __init__(self, store: Store, conn: Connection, content: NDArray[Any]) -> None:
         self._store, self._conn, self._content = store, conn, content
-        self._roots, self._known = Roots(store, conn), copies.compared(conn)
+        self._roots, self._known = Roots(store, conn), copies.all_comparisons(conn)
         self._unsaved: dict[Pair, Difference | None] = {}
         self._picture = lru_cache(_PICTURES_HELD)(self._read)
 
@@ -61,9 +61,9 @@ class ComparisonCache:
         """Read a content from any photo whose file still has it."""
         for photo in photos.get(self._conn, np.flatnonzero(self._content == content).tolist()).values():
             file = self._roots.file(photo)
-            if scan.is_as_it_was(photo, file) or scan.hash_photo(photo, file).sha256 == photo.sha256:
+            if scan.is_untouched(photo, file) or scan.hash_photo(photo, file).sha256 == photo.sha256:
                 with suppress(ReviewerError):  # `check` reports a photo that cannot be read
-                    return Picture(image_io.reduced(file, alignment.SIDE))
+                    return Picture(image_io.load_reduced(file, alignment.SIDE))
         return None
 
     def close(self) -> None:

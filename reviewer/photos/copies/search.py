@@ -32,23 +32,23 @@ _MISSES_EACH, _MISSES_IN_CROWDS = 2, 300
 _TWINS = 0.5  # files that differ by less are never put in different groups
 
 
-def groups(conn: Connection, size: int) -> NDArray[np.int32]:
+def group_by_photo(conn: Connection, size: int) -> NDArray[np.int32]:
     """Return, by photo id, the first photo of its group of copies, or 0 for a photo that has no copy."""
     return _by_id(copies.groups(conn), size)
 
 
-def spread(groups: NDArray[np.int32], ids: Sequence[int]) -> NDArray[np.bool_]:
+def with_copies(groups: NDArray[np.int32], ids: Sequence[int]) -> NDArray[np.bool_]:
     """Return, by photo id, whether it is one of `ids` or a copy of one."""
     listed = np.zeros(len(groups), bool)
     listed[list(ids)] = True
     return listed | np.isin(groups, groups[listed & (groups > 0)])
 
 
-def search(store: Store, progress: Progress) -> None:
+def update_groups(store: Store, progress: Progress) -> None:
     """Group the photos afresh, if any has been hashed or embedded since the last search, or can be read again."""
     _retry_unread(store)
     with store.read() as conn:
-        if (hashed := copies.unsearched(conn)) is None:
+        if (hashed := copies.pending_search(conn)) is None:
             return
         _regroup(store, conn, progress)
     with store.write() as conn:
@@ -58,7 +58,7 @@ def search(store: Store, progress: Progress) -> None:
 def _retry_unread(store: Store) -> None:
     """Ask for a new search if a pair of files that could not be read at the last one now can."""
     with store.read() as conn:
-        if not (unread := copies.unread(conn)):
+        if not (unread := copies.unreadable_pairs(conn)):
             return
         with closing(ComparisonCache(store, conn, _contents(conn))) as comparisons:
             readable = [pair for pair in unread if comparisons.difference(pair)]
@@ -84,7 +84,7 @@ def _regroup(store: Store, conn: Connection, progress: Progress) -> None:
     new_groups = np.where((content_of > 0) & (sizes[group] > 1), first[group], 0)
     for part in batched(np.flatnonzero(_by_id(copies.found_groups(conn), len(content_of)) != new_groups), _PER_WRITE):
         with store.write(durable=False) as writing:
-            copies.regroup(writing, dict(zip(part.tolist(), new_groups[part].tolist(), strict=True)))
+            copies.set_found_groups(writing, dict(zip(part.tolist(), new_groups[part].tolist(), strict=True)))
     with store.write() as writing:
         separations.apply(writing)
 

@@ -8,7 +8,7 @@ from reviewer.messages import Message
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import copies, events
-from reviewer_db.queries.copies import Member, Separated
+from reviewer_db.queries.copies import GroupMember, SeparatedPhoto
 from reviewer_db.records import Event
 
 
@@ -48,12 +48,12 @@ def undo(store: Store, number: int | None) -> Message:
 def standing(conn: Connection) -> dict[int, Message]:
     """Describe each separation that was not undone, by its number, oldest first."""
     separations = defaultdict(list)
-    for row in copies.separated(conn):
+    for row in copies.separated_photos(conn):
         separations[row.number].append(row)
     return {number: _describe(rows) for number, rows in separations.items()}
 
 
-def _describe(separation: Sequence[Separated]) -> Message:
+def _describe(separation: Sequence[SeparatedPhoto]) -> Message:
     first, *others = (row.path for row in separation if row.part)
     rest = len(separation) - 1 - len(others)
     if not others:
@@ -64,7 +64,7 @@ def _describe(separation: Sequence[Separated]) -> Message:
 def apply(conn: Connection) -> None:
     """Divide the groups that the search found by the separations that stand."""
     parts: dict[str, dict[int, int]] = defaultdict(dict)
-    for row in copies.separated(conn):
+    for row in copies.separated_photos(conn):
         parts[row.sha256][row.number] = row.part
     members = copies.members_to_separate(conn)
     representative = _representatives(
@@ -77,7 +77,7 @@ def apply(conn: Connection) -> None:
 
 
 def _representatives(
-    members: Sequence[Member], parts: dict[str, dict[int, int]], pairs: Sequence[tuple[int, int]]
+    members: Sequence[GroupMember], parts: dict[str, dict[int, int]], pairs: Sequence[tuple[int, int]]
 ) -> dict[int, int]:
     """Return, for each content, one content that stands for all those that it stays with.
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Body, Query, Request
 
 from reviewer.services import review
-from reviewer.services.review import MOST_PHOTOS, Diagnosis, Pulse, Role
+from reviewer.services.review import MOST_PHOTOS, DecisionRole, Diagnosis, Pulse
 from reviewer.ui.routes.dependencies import WRITES, Current, OpenProject, Reviewer, new_router, reviewer_of
 
 Key = Annotated[str, Body(min_length=1, max_length=100)]
@@ -40,7 +40,7 @@ def cards(
     project: OpenProject,
     reviewer: Reviewer,
     photo: Annotated[list[int], Query(max_length=MOST_PHOTOS)],
-    role: Role = "answer",
+    role: DecisionRole = "answer",
 ) -> list[review.Card]:
     return review.cards_for(project, reviewer, photo, role)
 

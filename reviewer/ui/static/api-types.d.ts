@@ -9,7 +9,7 @@ declare namespace Api {
   interface Answer {
     key: string;
     photo: number;
-    basis: Basis;
+    basis: ShownSources;
     label: Label;
     replaces?: string | null;
     caption_for?: Diagnosis | null;
@@ -23,10 +23,9 @@ declare namespace Api {
     asks_second?: boolean;
   }
 
-  interface Basis {
-    seen: number[];
-    reference: number | null;
-    captions: number | null;
+  interface AuthoredText {
+    text: string;
+    author: string;
   }
 
   interface Card {
@@ -36,7 +35,7 @@ declare namespace Api {
     why: string;
     path: string;
     details: Record<string, string> | null;
-    basis: Basis;
+    basis: ShownSources;
     columns: Column[];
     start: Start;
     opening: Opening | null;
@@ -44,15 +43,6 @@ declare namespace Api {
     blind: Decision | null;
     opinions: Opinion[];
     questions: Question[];
-  }
-
-  interface Check {
-    exchange: number;
-    action: "confirmed" | "corrected" | "dropped";
-    question: string | null;
-    answer: string | null;
-    written_for: Diagnosis;
-    general: boolean;
   }
 
   interface Checked {
@@ -121,7 +111,7 @@ declare namespace Api {
     note: string | null;
     seconds: number | null;
     sheet_row: SheetRow | null;
-    checks: Check[];
+    checks: ExchangeCheck[];
     role: "answer" | "blind" | "ruling" | "caption";
     asks_second: boolean;
     seq: number;
@@ -129,7 +119,7 @@ declare namespace Api {
   }
 
   interface Description {
-    texts: Record<string, Text>;
+    texts: Record<string, AuthoredText>;
     marks: Record<string, Score[]>;
   }
 
@@ -163,6 +153,15 @@ declare namespace Api {
     answer: string;
     options: string[];
     task: string | null;
+    written_for: Diagnosis;
+    general: boolean;
+  }
+
+  interface ExchangeCheck {
+    exchange: number;
+    action: "confirmed" | "corrected" | "dropped";
+    question: string | null;
+    answer: string | null;
     written_for: Diagnosis;
     general: boolean;
   }
@@ -204,6 +203,12 @@ declare namespace Api {
     more: boolean;
   }
 
+  interface KnownName {
+    kind: string;
+    spelling: string;
+    meanings: string[];
+  }
+
   interface Label {
     crop: string | null;
     disease: string | null;
@@ -216,15 +221,9 @@ declare namespace Api {
 
   interface MentionRules {
     cues: Record<string, string>;
-    names: Record<string, Name>;
+    names: Record<string, KnownName>;
     longest: Record<string, number>;
     context: number;
-  }
-
-  interface Name {
-    kind: string;
-    spelling: string;
-    meanings: string[];
   }
 
   interface NamedClass {
@@ -268,7 +267,7 @@ declare namespace Api {
     id: string;
     source: string;
     exchange: Exchange;
-    check: Check | null;
+    check: ExchangeCheck | null;
     is_own: boolean;
   }
 
@@ -317,7 +316,13 @@ declare namespace Api {
     file: string;
     row: number | null;
     fields: string[];
-    said: string;
+    digest: string;
+  }
+
+  interface ShownSources {
+    seen: number[];
+    reference: number | null;
+    captions: number | null;
   }
 
   interface SignInBody {
@@ -346,11 +351,6 @@ declare namespace Api {
     left: number;
     skipped: number;
     yours: number | null;
-  }
-
-  interface Text {
-    words: string;
-    author: string;
   }
 
   interface UndoBody {

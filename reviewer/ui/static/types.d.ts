@@ -6,7 +6,7 @@ type Field = keyof Api.Label;
 type Verdict = Api.Decision["verdict"];
 type Role = Api.Card["role"];
 type Filter = Required<Api.Filter>;
-type Check = Pick<Api.Check, "action" | "question" | "answer" | "written_for">;
+type Check = Pick<Api.ExchangeCheck, "action" | "question" | "answer" | "written_for">;
 
 type LocalStore = import("./state/local_store.js").LocalStore;
 type PrefetchQueue = import("./state/prefetch.js").PrefetchQueue;

@@ -19,7 +19,7 @@ from reviewer.review.decisions import Checked
 from reviewer_db import engine
 from reviewer_db.queries import project as project_queries
 from reviewer_db.queries import users
-from tests.scripted import Scripted
+from tests.scripted import ScriptedServer
 from tests.support import Job
 
 HERE = Path(__file__).parent
@@ -39,8 +39,8 @@ def fill(job):
     project.import_labels(job.table("more.csv", more))
     described = "crop,problem,early,late,knowledge\nteff,rust,Simulated flecks.,Simulated pustules.,Simulated advice."
     project.import_descriptions(job.table("described.csv", described))
-    with Scripted() as provider:
-        provider.seat(project, scripted={"reason": "Simulated.", "clarity": 8, "relevance": 4, "score": 4})
+    with ScriptedServer() as provider:
+        provider.set_members(project, scripted={"reason": "Simulated.", "clarity": 8, "relevance": 4, "score": 4})
         project.judge("captions", limit=2)
 
     project.settings(audit_share=0.1, overlap=2)

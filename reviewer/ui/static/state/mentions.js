@@ -2,7 +2,7 @@
 
 import { CANNOT_TELL, diagnosis, HEALTHY, isNamed, plainName } from "./label.js";
 
-/** @typedef {{ name: Api.Name, words: string, start: number, denied: boolean }} Mention */
+/** @typedef {{ name: Api.KnownName, words: string, start: number, denied: boolean }} Mention */
 
 const WORD = /[\p{L}\p{N}]+/gu;
 
@@ -65,7 +65,7 @@ export function contradicting(choices, text, label) {
 
 /**
  * @param {Api.Choices} choices
- * @param {Api.Name} name
+ * @param {Api.KnownName} name
  * @param {Api.Label} label
  */
 function fits({ groups }, { kind, meanings }, label) {
@@ -83,7 +83,7 @@ function fits({ groups }, { kind, meanings }, label) {
  * @param {string[]} words
  */
 function longestNames({ names, longest }, words) {
-  const [stems, matches] = [words.map(stem), /** @type {{ first: number, end: number, name: Api.Name }[]} */ ([])];
+  const [stems, matches] = [words.map(stem), /** @type {{ first: number, end: number, name: Api.KnownName }[]} */ ([])];
   for (const [first, word] of stems.entries()) {
     if (!Object.hasOwn(longest, word) || first < (matches.at(-1)?.end ?? 0)) continue;
     for (let end = Math.min(stems.length, first + longest[word]); end > first; end--) {

@@ -146,7 +146,7 @@ export class ReviewSession {
     const others = reason ? [] : this.queue.entries.filter((other) => other !== entry);
     for (const question of others.flatMap((other) => other.card.questions)) {
       if (question.exchange.general && !question.is_own)
-        question.check = /** @type {Api.Check | null} */ (form.checks[question.id] ?? question.check);
+        question.check = /** @type {Api.ExchangeCheck | null} */ (form.checks[question.id] ?? question.check);
     }
     const verdict = reason ? "reject" : isRevised(entry) ? "revise" : "accept";
     const words = describeDecision({ verdict, reason, saved: form.label });

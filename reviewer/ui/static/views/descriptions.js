@@ -133,7 +133,7 @@ export class DescriptionsPage {
     for (const box of this.#boxes) {
       // The server tidies spaces, which must not move the cursor of somebody who is typing.
       if (!wasWritable || document.activeElement !== box.input)
-        box.before = box.input.value = stored.texts[box.part]?.words ?? "";
+        box.before = box.input.value = stored.texts[box.part]?.text ?? "";
     }
     this.#summary.replaceChildren(...summaryOf(stored));
     this.#draw();
@@ -184,7 +184,7 @@ export class DescriptionsPage {
    * @param {Api.Description} stored
    */
   #refusal({ of, part, refused }, stored) {
-    const theirs = stored.texts[part]?.words ?? "";
+    const theirs = stored.texts[part]?.text ?? "";
     /** @param {boolean} keepMine */
     const settle = (keepMine) => {
       const edit = this.#edits.find(of, part);
@@ -232,5 +232,5 @@ function summaryOf({ texts: { general }, marks }) {
     );
     return el("details", {}, summary, el("ul", {}, ...lines));
   });
-  return general ? [el("p", { dir: "auto" }, general.words, note), ...judged] : judged;
+  return general ? [el("p", { dir: "auto" }, general.text, note), ...judged] : judged;
 }
