@@ -57,6 +57,11 @@ class Screen:
         self.root = page.locator("#screen .cr")
         self.dialog = page.locator("dialog[open]")
         self.saved = page.locator(".cr-saved")
+        self._under_way = set()
+        page.on("request", lambda request: "/reviewer/" in request.url and self._under_way.add(request))
+        page.on("framenavigated", lambda frame: self._under_way.clear())
+        for ending in ("requestfinished", "requestfailed"):
+            page.on(ending, lambda request: self._under_way.discard(request))
 
     def part(self, name):
         return self.page.locator(f'[data-part="{name}"]')
@@ -105,6 +110,15 @@ class Screen:
         fetched = "performance.getEntriesByType('resource').filter(({ name }) => name.includes('/photos/'))"
         self.page.wait_for_function(f"(count) => {fetched}.length >= count", arg=photos)
         return self
+
+    def has_fetched_all(self):
+        """Wait until none of the screen's requests is under way, and the answer to the last has led to no other."""
+        for _ in range(200):
+            was_idle = not self._under_way
+            self.page.evaluate("async () => { for (let n = 0; n < 10; n++) await new Promise(requestAnimationFrame); }")
+            if was_idle and not self._under_way:
+                return
+        raise AssertionError(f"Still under way: {self._under_way}")
 
     def has_drawn(self, response):
         """Wait until the page has read a response, and drawn what follows from it."""

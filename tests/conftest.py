@@ -1,11 +1,16 @@
 import os
 import shutil
+import sqlite3
+import uuid
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import reviewer
+from reviewer_db import Database, migrate
+from reviewer_db.engine import REVISION
 from tests import tiny
 from tests.browsing import Screen, chromium
 from tests.scripted import ScriptedServer
@@ -51,8 +56,32 @@ def backend(request):
     return "postgresql" if request.config.getoption("--postgresql") else "sqlite"
 
 
+@pytest.fixture(scope="session")
+def empty_tables(tmp_path_factory):
+    """The statements that make what the migrations make in a new SQLite file."""
+    file = tmp_path_factory.mktemp("empty") / "review.db"
+    with closing(Database(file)) as database:
+        database.upgrade()
+    with closing(sqlite3.connect(file)) as conn:
+        return list(conn.iterdump())[1:-1]  # without BEGIN and COMMIT
+
+
 @pytest.fixture
-def project(tmp_path, backend, request):
+def migrations_replayed(empty_tables, monkeypatch):
+    """Alembic would take a third of a small test's time, so its result is replayed. tests/db runs it for real."""
+    upgrade = migrate.upgrade
+
+    def replay(conn, to):
+        if to != REVISION or conn.dialect.name != "sqlite" or conn.exec_driver_sql("PRAGMA schema_version").scalar():
+            return upgrade(conn, to)
+        for statement in (*empty_tables, f"UPDATE project SET uid = '{uuid.uuid4().hex}'"):
+            conn.connection.cursor().execute(statement)
+
+    monkeypatch.setattr(migrate, "upgrade", replay)
+
+
+@pytest.fixture
+def project(tmp_path, backend, migrations_replayed, request):
     if backend == "postgresql":
         request.getfixturevalue("postgres").name_in(tmp_path / "project")
     with reviewer.open(tmp_path / "project") as opened:

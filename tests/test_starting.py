@@ -59,6 +59,7 @@ def test_the_example_notebook_runs_and_shows_the_app_inline(tmp_path):
     assert len(list(tmp_path.glob("review-project-sample/exports/*/SIMULATED.txt"))) == 1
 
 
+@pytest.mark.slow
 def test_the_samples_sources_sometimes_differ_and_making_it_again_changes_nothing(tmp_path):
     with reviewer.sample(tmp_path / "sample") as sample:
         council, model = (sample.labels(f"simulated {kind}") for kind in ("council", "model"))

@@ -12,6 +12,7 @@ import reviewer
 from tests.support import COMMAND, read_csv, run
 
 
+@pytest.mark.slow
 def test_from_import_to_export_with_data_on_stdout_and_messages_on_stderr(job, tmp_path):
     job.usual()
     folder, sheet = tmp_path / "fresh", job.table("sheet.csv", "image,crop,disease\na.jpg,tomato,rust\nx.jpg,a,b")
@@ -50,6 +51,7 @@ def test_an_error_says_the_next_step_without_a_traceback(job, arguments, message
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_an_error(job):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = run(job.project.folder, "serve", "--port", str(taken.getsockname()[1]))

@@ -103,7 +103,7 @@ def test_a_pathologist_who_was_given_a_link_reviews_a_hundred_photos(command, fr
 
         # A minute with no connection, at six seconds a photo, stops nothing and loses nothing.
         screen.settled()
-        page.wait_for_timeout(2000)  # the next photos arrive
+        screen.has_fetched_all()
         expert.connect(False)
         for _ in range(10):
             page.wait_for_timeout(6000)

@@ -36,7 +36,7 @@ from reviewer.importing.readers import registry
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 100 * 2**20,) * 2)
 for file in sys.argv[1:]:
     try:
-        list(registry.read_named(Path(file)))
+        list(registry.read_user_table(Path(file)))
     except ReviewerError as error:
         print(error)
 """

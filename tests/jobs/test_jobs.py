@@ -56,6 +56,7 @@ def test_work_from_any_front_is_listed_with_its_settings_and_dry_runs_are_not(jo
     assert "`reviewer exports`" in rows[4]["message"]
 
 
+@pytest.mark.slow
 def test_an_import_that_was_killed_resumes_from_another_folder_with_its_own_settings(job, tmp_path):
     table, project = job.many(PHOTOS), job.project
     command = [*COMMAND, "-p", project.folder, "import", table.name, "--source", "survey"]
@@ -73,6 +74,7 @@ def test_an_import_that_was_killed_resumes_from_another_folder_with_its_own_sett
         project.resume_job(1)
 
 
+@pytest.mark.slow
 def test_a_command_is_stopped_from_another_process(job):
     project = job.usual().project
     command = [*COMMAND, "-p", project.folder, "import", job.many(PHOTOS, "more")]
@@ -85,6 +87,7 @@ def test_a_command_is_stopped_from_another_process(job):
         project.stop_job(3)
 
 
+@pytest.mark.slow
 def test_a_background_job_refuses_a_second_press_and_is_interrupted_by_closing(job):
     handle, wanted = job.project._handle, ImportLabels(job.many(PHOTOS))
     jobs.start(handle, wanted)

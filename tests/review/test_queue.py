@@ -21,6 +21,7 @@ def photos(deal):
     return [card.photo for card in deal.cards]
 
 
+@pytest.mark.slow
 def test_experts_in_separate_processes_never_get_the_same_photo(job):
     job.rusty(60)
     takers = [subprocess.Popen([sys.executable, "-c", TAKER, job.project.folder, name]) for name in "abc"]

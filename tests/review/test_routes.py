@@ -39,7 +39,7 @@ def test_records_travel_as_objects_and_messages_as_words(job, client):
     [examples] = client.post("examples", json={"candidates": [decision["caption_for"]], "besides": 0}).json()
     assert (examples["photos"], "model-written" in examples["described_by"]) == ([card["photo"]], True)
     first = client.get("classes").json()["first"]["diagnosis"]
-    assert client.get("description", params=first).json()["texts"]["general"].keys() == {"words", "author"}
+    assert client.get("description", params=first).json()["texts"]["general"].keys() == {"text", "author"}
 
 
 def test_a_body_that_cannot_be_read_is_refused_for_good_and_writes_nothing(job, client):

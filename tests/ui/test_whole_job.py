@@ -4,9 +4,6 @@ import reviewer
 from tests.browsing import Server
 from tests.support import read_csv
 
-AHEAD = 9
-"""The photo on screen, and those that are fetched behind it."""
-
 
 def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(visit, data, tmp_path, load_imagefolder):
     council = {row["image"]: row for row in read_csv(data / "plantdoc" / "council.csv")}
@@ -58,7 +55,7 @@ def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(vis
         accept()
         rename()
         screen.settled()
-        screen.has_fetched(len(expected) + AHEAD)
+        screen.has_fetched_all()
         shown_as_saved = len(expected)
 
         server.kill()

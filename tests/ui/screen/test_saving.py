@@ -38,7 +38,6 @@ def test_keys_do_nothing_while_the_next_photo_is_not_on_screen(app, mine):
     assert screen.photo != first
 
 
-@pytest.mark.quick
 def test_a_lost_reply_is_retried_without_doubling(job, app):
     screen = app().ready()
     screen.page.route("**/decide", lambda route: (route.fetch(), route.abort()), times=1)
@@ -102,7 +101,6 @@ def test_work_done_with_the_server_down_stops_plainly_and_arrives_from_a_later_t
     assert mine("verdict") == [["accept"]] * 9
 
 
-@pytest.mark.quick
 def test_what_the_release_left_in_the_browser_is_sent_and_resumed(job, visit, mine):
     """The names and shapes below are those that it wrote."""
     url = job.project.launch(port=free_port())

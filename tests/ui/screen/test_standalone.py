@@ -59,7 +59,6 @@ def test_signing_in_and_out_returns_to_it(alike, app):
         screen.button("Sign out").click()
 
 
-@pytest.mark.quick
 def test_the_screen_runs_on_a_backend_in_memory(job, browser):
     url = job.rusty(2).project.launch(port=free_port())
     with httpx.Client(base_url=url, trust_env=False) as client:
