@@ -73,7 +73,8 @@ def migrations_replayed(empty_tables, monkeypatch):
 
     def replay(conn, to):
         if to != REVISION or conn.dialect.name != "sqlite" or conn.exec_driver_sql("PRAGMA schema_version").scalar():
-            return upgrade(conn, to)
+            upgrade(conn, to)
+            return
         for statement in (*empty_tables, f"UPDATE project SET uid = '{uuid.uuid4().hex}'"):
             conn.connection.cursor().execute(statement)
 
