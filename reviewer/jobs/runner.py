@@ -13,7 +13,7 @@ from filelock import BaseFileLock
 from reviewer.errors import ReviewerError
 from reviewer.jobs.progress import Progress
 from reviewer.jobs.records import JobLog, JobRecord
-from reviewer.jobs.worker import STOP_WITHIN_S, Worker, crash_message
+from reviewer.jobs.worker import INTERRUPTED, STOP_WITHIN_S, Worker, crash_message
 from reviewer.messages import Message, Text, lines
 
 R = TypeVar("R")
@@ -81,6 +81,8 @@ class JobRun(Generic[R]):
             self.record = self.record.ending("finished", lines(self._summarize(result)))
             return result
         except BaseException as error:
+            if crash_message(error) == INTERRUPTED and not self._stop_file.exists():
+                self._is_interrupted = True  # Ctrl+C at the app's terminal has reached the worker first
             if self._stop_file.exists() or self._is_interrupted:
                 self.record = self.record.ending("interrupted" if self._is_interrupted else "stopped")
                 raise ReviewerError(self.record.message) from None

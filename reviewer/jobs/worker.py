@@ -29,8 +29,10 @@ LARGE = 300_000
 """Photos past which even a page's figures are computed in a worker. For fewer, starting a process takes as long."""
 STOP_WITHIN_S = 30
 """How long interrupted work has to tidy up, before its process is ended."""
+INTERRUPTED = Message("jobs.interrupted_here")
 _HEARTBEAT_S = 0.2
-_COMMAND = (sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()")
+_NO_TRACEBACK_ON_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)"
+_COMMAND = (sys.executable, "-P", "-c", f"{_NO_TRACEBACK_ON_CTRL_C}; import {__name__}; {__name__}._serve()")
 
 
 class Worker(Generic[T]):
@@ -74,6 +76,8 @@ def crash_message(error: BaseException) -> Message:
 def _exit_error(status: int) -> ReviewerError:
     if sys.platform != "win32" and status == -signal.SIGKILL:
         return ReviewerError("jobs.killed")
+    if status == -signal.SIGINT:
+        return ReviewerError(INTERRUPTED)
     if status < 0:
         return ReviewerError("jobs.ended_by_signal", number=-status, name=signal.strsignal(-status))
     return ReviewerError("jobs.ended_with_status", status=status)
@@ -119,7 +123,7 @@ def _serve() -> None:
     except ReviewerError as error:
         ending = ("failed", error)
     except KeyboardInterrupt:
-        ending = ("failed", ReviewerError("jobs.interrupted_here"))
+        ending = ("failed", ReviewerError(INTERRUPTED))
     except Exception as error:
         traceback.print_exc()
         ending = ("failed", ReviewerError(crash_message(error)))

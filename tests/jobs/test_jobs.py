@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -153,3 +154,12 @@ def test_a_damaged_or_unknown_record_spoils_no_other(job):
     assert states(project) == [[2, "embed", "stopped"], [3, "check", "finished"]]
     with pytest.raises(ReviewerError, match="another version"):
         project.resume_job(2)
+
+
+def test_ctrl_c_that_reaches_the_worker_before_the_app_closes_is_an_interruption(job):
+    handle = job.project._handle
+    future = jobs.start(handle, ImportLabels(job.many(PHOTOS)))
+    wait_until_under_way(job.project)
+    handle.background_jobs[0]._worker._process.send_signal(signal.SIGINT)
+    future.exception(60)
+    assert states(job.project) == [[1, "import", "interrupted"]]

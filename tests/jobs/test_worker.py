@@ -62,3 +62,11 @@ def test_work_ends_when_its_server_is_killed(tmp_path):
         server.kill()
         assert server.communicate(timeout=30)[1] == ""  # the helper holds that pipe until it ends
     assert (tmp_path / "tidied").exists()
+
+
+def test_ctrl_c_while_a_worker_starts_is_an_interruption_with_no_traceback(monkeypatch, tmp_path, capfd):
+    (tmp_path / "reviewer.py").write_text("import os, signal; os.kill(os.getpid(), signal.SIGINT)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(ReviewerError, match="Interrupted"):
+        Worker(tasks.noisy).result()
+    assert capfd.readouterr().err == ""
