@@ -63,7 +63,7 @@ def run(project: ProjectHandle, job: Job[R], front: Front, progress: Progress = 
     try:
         return attempt.here(work, progress)
     finally:
-        if not project.exists():  # an import that was refused leaves nothing behind
+        if attempt.record.state != "stopped" and not project.exists():  # a refused import leaves nothing behind
             with suppress(OSError):
                 log.discard(attempt.record.number)
                 for folder in new_folders:

@@ -163,3 +163,13 @@ def test_ctrl_c_that_reaches_the_worker_before_the_app_closes_is_an_interruption
     handle.background_jobs[0]._worker._process.send_signal(signal.SIGINT)
     future.exception(60)
     assert states(job.project) == [[1, "import", "interrupted"]]
+
+
+def test_a_first_import_that_is_stopped_before_there_is_a_project_can_be_resumed(job):
+    def stop(*progress):
+        JobLog(job.project.folder).stop_file(1).touch()
+
+    with pytest.raises(ReviewerError, match=r"resume_job\(1\)"):
+        job.project.import_labels(job.many(5000), progress=stop)
+    assert not job.project._handle.exists()
+    assert job.project.resume_job(1).photos == 5000
