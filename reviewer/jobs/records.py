@@ -150,7 +150,8 @@ class JobLog:
 
     def _write(self, record: JobRecord) -> None:
         draft = self._file(record.number, "partial")
-        draft.write_text(json.dumps(asdict(record) | {"message": record.message.stored()}, default=str), "ascii")
+        fields = asdict(record) | {"message": record.message.stored(), "project": self.folder.parent}
+        draft.write_text(json.dumps(fields, default=str), "ascii")
         os.replace(draft, self._file(record.number, "json"))
 
     def _read(self, number: int) -> JobRecord | None:
@@ -160,8 +161,18 @@ class JobLog:
         with self._turn(), suppress(OSError, ValueError, KeyError, TypeError):
             fields = json.loads(self._file(number, "json").read_bytes())
             fields |= {name: datetime.fromisoformat(fields[name]) for name in ("started", "ended") if fields[name]}
+            fields["settings"] = _moved(fields["settings"], fields.pop("project"), str(self.folder.parent))
             record = JobRecord(**fields | {"message": Message.from_stored(fields["message"])})
             if record.state == "running" and not self._is_locked(number):
                 return replace(record.ending("interrupted"), ended=None)
             return record
         return None
+
+
+def _moved(setting: Any, old_folder: str, new_folder: str) -> Any:
+    """Return a setting whose paths inside the project's folder have moved with it."""
+    if isinstance(setting, dict):
+        return {name: _moved(value, old_folder, new_folder) for name, value in setting.items()}
+    if isinstance(setting, str) and (setting + os.sep).startswith(old_folder + os.sep):
+        return new_folder + setting.removeprefix(old_folder)
+    return setting

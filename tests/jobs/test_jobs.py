@@ -173,3 +173,13 @@ def test_a_first_import_that_is_stopped_before_there_is_a_project_can_be_resumed
         job.project.import_labels(job.many(5000), progress=stop)
     assert not job.project._handle.exists()
     assert job.project.resume_job(1).photos == 5000
+
+
+def test_a_job_of_a_project_that_has_moved_writes_in_its_new_place(job, tmp_path):
+    project = job.usual().project
+    with pytest.raises(KeyboardInterrupt):
+        project.export(project.folder / "exports" / "first", format="csv", include="all", progress=interrupt)
+    project.close()
+    with reviewer.open(project.folder.rename(tmp_path / "déplacé")) as moved:
+        assert moved.resume_job(3).folder == moved.folder / "exports" / "first"
+    assert not project.folder.exists()
