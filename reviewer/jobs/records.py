@@ -47,6 +47,11 @@ class JobRecord:
         return Message(f"jobs.kind.{self.kind}")
 
     @property
+    def changed(self) -> datetime:
+        """When it ended or, if that is not known, started."""
+        return self.ended or self.started
+
+    @property
     def status(self) -> Message:
         """The message, with how far a running job has come."""
         if self.state != "running" or not self.total:

@@ -58,7 +58,7 @@ class ScanScheduler:
         if last is None or last.state == "finished":
             jobs.start(project, job)
         elif last.state != "running" and time.monotonic() > self._retry_due:
-            if last.state == "stopped" and last is records[0]:
+            if last.state == "stopped" and all(record.changed <= last.changed for record in records):
                 return  # a lead stopped it, and nothing has come in since
             self._retry_due = time.monotonic() + _RETRY_S
             jobs.resume_in_background(project, last.number)

@@ -17,7 +17,8 @@ from reviewer import ReviewerError
 from reviewer.jobs.records import JobLog
 from reviewer.services import jobs
 from reviewer.services.imports import ImportLabels, UnmappedError
-from reviewer.services.photos import Check
+from reviewer.services.photos import Check, ScanPhotos
+from reviewer.services.scan_scheduler import ScanScheduler
 from tests.support import COMMAND, run
 
 PHOTOS = 30_000
@@ -183,3 +184,21 @@ def test_a_job_of_a_project_that_has_moved_writes_in_its_new_place(job, tmp_path
     with reviewer.open(project.folder.rename(tmp_path / "déplacé")) as moved:
         assert moved.resume_job(3).folder == moved.folder / "exports" / "first"
     assert not project.folder.exists()
+
+
+def test_a_scan_that_was_stopped_waits_until_more_photos_come_in(job, monkeypatch):
+    handle, resumed = job.usual().project._handle, []
+    monkeypatch.setattr(jobs, "resume_in_background", lambda project, number: resumed.append(number))
+    scheduler = ScanScheduler(lambda: None)
+    scheduler.stop()
+    monkeypatch.setattr(ScanPhotos, "run", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        jobs.run(handle, ScanPhotos(), "page")
+    job.rusty(2)
+    with pytest.raises(KeyboardInterrupt):
+        jobs.resume(handle, 3, "page")
+    scheduler._scan(handle, ScanPhotos())
+    assert resumed == []
+    job.rusty(2, first=2)
+    scheduler._scan(handle, ScanPhotos())
+    assert resumed == [3]

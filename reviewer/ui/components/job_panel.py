@@ -77,7 +77,7 @@ class JobPanel:
         own, current = self._workspace.own, self._workspace.current()
         projects = [own] if current in (own, None) else [own, self._workspace.sample]
         shown = [_Shown(project is not own, job) for project in projects for job in jobs.recent(project, self._kinds)]
-        return sorted(shown, key=lambda job: job.record.ended or job.record.started, reverse=True)
+        return sorted(shown, key=lambda job: job.record.changed, reverse=True)
 
     def _act(self, clicked: gr.SelectData) -> tuple[object, ...]:
         project = self._workspace.sample if clicked.value.get("sample") else self._workspace.own
@@ -97,4 +97,4 @@ def _is_worth_showing(record: JobRecord) -> bool:
     """A job that can be resumed always is. A result is for a while, unless a terminal or notebook has shown it."""
     if record.state in ("stopped", "interrupted"):
         return True
-    return record.front == "page" and datetime.now(UTC) - (record.ended or record.started) < _RESULT_SHOWN_FOR
+    return record.front == "page" and datetime.now(UTC) - record.changed < _RESULT_SHOWN_FOR
