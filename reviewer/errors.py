@@ -11,6 +11,9 @@ class ReviewerError(Exception):
         self.message = key if isinstance(key, Message) else Message(key, **values)
         super().__init__(self.message)
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
     def _render_traceback_(self) -> list[str]:
         """Return what a notebook shows, in place of frames that are none of the user's."""
         return [f"ReviewerError: {self}"]

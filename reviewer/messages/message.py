@@ -95,6 +95,8 @@ def _formatted(value: object, spec: str, conversion: str | None, front: Front, l
         return _listed(list(filter(None, texts)), spec, front, language)
     if conversion:
         return repr(value)
+    if spec == "d":
+        return str(value)  # a number that a caller gave can be a float or text, which `format` would refuse
     if noun := catalog.entries(language).get(f"noun.{spec}"):
         return _filled(noun, {"count": value}, front, language)
     if spec or (isinstance(value, Integral) and not isinstance(value, bool)):
