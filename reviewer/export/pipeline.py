@@ -11,7 +11,7 @@ from reviewer.batches import batched
 from reviewer.errors import ReviewerError
 from reviewer.export import formats, history, stored_rows
 from reviewer.export.file_writer import FileWriter
-from reviewer.export.manifest import FILE, SIMULATED, THIN, Manifest, counted, first_few
+from reviewer.export.manifest import FILE, SIMULATED, THIN, Manifest, counted, file_text, first_few
 from reviewer.export.options import ExportOptions
 from reviewer.export.output_folder import OutputFolder, Target
 from reviewer.export.plan import Plan, planned
@@ -95,8 +95,14 @@ def remake(store: Store, which: int | str, target: Target, progress: Progress) -
     comparison = Message("export.same_bytes" if checksum == original.checksum else "export.other_bytes")
     if manifest.options.name_experts:
         comparison = Message("common.sentences", items=[comparison, Message("export.names_experts")])
-    notes = [Message("export.stored_notes", notes=manifest.notes)]
+    notes = map(_read_note, manifest.notes)
     return _result("export.remade", output.folder, manifest, original.number, comparison, notes)
+
+
+def _read_note(note: str) -> Message:
+    """A manifest's notes are in the command line's words. The one command that they can name is worded anew."""
+    before, command, after = note.partition(file_text(Message("export.accept_changed")))
+    return Message("export.stored_note", before=before, after=after) if command else Message("common.text", text=note)
 
 
 def _write(

@@ -47,9 +47,16 @@ def problems(store: Store, conn: Connection, limit: int | None) -> Iterator[Left
             yield LeftOut(str(roots.folder(photo.root)), None, photo.path, reason)
     for photo in photos.changed(conn, limit):
         yield LeftOut(str(roots.folder(photo.root)), None, photo.path, CHANGED)
-    read_reason = lru_cache(Message.from_stored)  # a large file's rows share a few
+    read_reason = lru_cache(_read_reason)  # a large file's rows share a few
     for row in imports.list_left_out(conn, limit):
         yield LeftOut(row.file, row.row, row.value, read_reason(row.reason))
+
+
+def _read_reason(stored: str) -> Message:
+    """Release 0.1.0 stored finished text. Where that ends by naming a flag, a page names its control instead."""
+    if (advice := stored.removesuffix(" (--images)")) != stored:
+        return Message("importing.row.stored_by_release", advice=advice, text=stored)
+    return Message.from_stored(stored)
 
 
 def _by_row(problem: LeftOut) -> tuple[str, int]:
