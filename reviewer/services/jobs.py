@@ -127,6 +127,12 @@ def settings(record: JobRecord) -> Job[Any]:
         raise ReviewerError("jobs.unreadable", number=record.number) from error
 
 
+def subject(record: JobRecord) -> str:
+    """Return the name of the file or folder that a job reads or writes, if it has one."""
+    given = {**record.settings, **record.settings.get("target", {})}
+    return next((Path(given[name]).name for name in ("path", "folder", "out", "photos") if given.get(name)), "")
+
+
 def table(project: ProjectHandle) -> Table:
     """Return a row for each job, the earliest first."""
     records = list(JobLog(project.folder).latest_first())[::-1]

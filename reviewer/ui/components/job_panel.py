@@ -16,6 +16,7 @@ from reviewer.ui.scripts import ON_ACTION, PROJECT_CHANGED
 from reviewer.ui.workspace import Workspace
 
 _RESULT_SHOWN_FOR = timedelta(minutes=30)
+_LONG_JOB, _LONG_RESULT_SHOWN_FOR = timedelta(minutes=2), timedelta(days=3)
 _TICK_S = 0.5
 _QUEUED: dict[str, Any] = {**UNQUEUED, "queue": True, "trigger_mode": "always_last"}
 
@@ -64,7 +65,7 @@ class JobPanel:
         shown = self._recent()
         running = [job for job in shown if job.record.state == "running"]
         latest = [job for job in shown[:1] if not (refusal or running) and _is_worth_showing(job.record)]
-        html = render("jobs", jobs=running or latest, refusal=refusal)
+        html = render("jobs", jobs=running or latest, refusal=refusal, subject=jobs.subject)
         return html, gr.Timer(active=bool(running)), *(gr.Button(interactive=not running) for _ in self._buttons)
 
     def latest(self) -> JobRecord | None:
@@ -94,7 +95,10 @@ class JobPanel:
 
 
 def _is_worth_showing(record: JobRecord) -> bool:
-    """A job that can be resumed always is. A result is for a while, unless a terminal or notebook has shown it."""
+    """A job that was cut short always is. A result is for a while, unless a terminal or notebook has shown it."""
     if record.state in ("stopped", "interrupted"):
         return True
-    return record.front == "page" and datetime.now(UTC) - record.changed < _RESULT_SHOWN_FOR
+    age = datetime.now(UTC) - record.changed
+    if record.changed - record.started > _LONG_JOB:  # nobody may have stayed to see it end
+        return age < _LONG_RESULT_SHOWN_FOR
+    return record.front == "page" and age < _RESULT_SHOWN_FOR
