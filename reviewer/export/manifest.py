@@ -109,7 +109,7 @@ class Counts:
                 self._conflicting_copies.add(item.copy_group)
 
     def by_class(self, *, for_training: bool) -> Iterator[ClassCount]:
-        """What is no definite class, such as "a fungus", is never called thin."""
+        """Yield each class's photos by split. A vague class, such as "a fungus", is never marked as thin."""
         for_training &= "train" in map(splits.standard_name, self.splits)
         for class_ in sorted(self._classes, key=alphabetical_key):
             photos = dict(self._classes[class_])

@@ -36,6 +36,9 @@ def export_of(checkpoint: Checkpoint) -> str | None:
 
 
 def of_base(base: Checkpoint) -> dict[str, object]:
-    """Its training is unknown if it learnt to diagnose from unlisted photos. General pre-training does not count."""
+    """Return what a trained model records of its base.
+
+    The base's training is unknown if it learnt to diagnose from unlisted photos. General pre-training does not count.
+    """
     is_unknown = base.kind == "four-head" and export_of(base) is None
     return {"name": base.name, "fingerprint": base.fingerprint, "training_unknown": is_unknown}

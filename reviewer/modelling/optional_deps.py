@@ -57,7 +57,7 @@ def find(model: ModelName, adapter: ModelName | None, progress: Progress) -> Che
 def find_if_named(
     model: ModelName | None, adapter: ModelName | None, progress: Progress
 ) -> Iterator[Checkpoint | None]:
-    """For work that needs the extra only if it is given a model."""
+    """Yield the model's checkpoint, or None if no model is named. Only a named model needs the extra."""
     if adapter and not model:
         raise ReviewerError("models.adapter_without_model")
     with required() if model else nullcontext():

@@ -38,7 +38,7 @@ class Picture:
 
     @cached_property
     def views(self) -> list[tuple[bytes, Transform]]:
-        """Each fingerprint, and the part that it was taken of."""
+        """Return each fingerprint, with the part of the photo that it covers."""
         width, height = (min(self.size) / side for side in self.size)
         parts = (self.frame, box((1 - width) / 2, (1 - height) / 2, width, height))
         return [view for view in zip(fingerprint.of_views(self._image.convert("L")), parts, strict=False) if view[0]]
