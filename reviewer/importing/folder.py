@@ -15,7 +15,7 @@ from reviewer.storage import config, disk
 from reviewer_db.records import Diagnosis
 
 _RAW_PHOTOS = (".dng", ".cr2", ".cr3", ".nef", ".arw", ".raw")
-_PROJECT_FOLDERS = ("cache", "exports", records.FOLDER, disk.PHOTOS, disk.BACKUPS)
+_PROJECT_FOLDERS = ("cache", "exports", "models", records.FOLDER, disk.PHOTOS, disk.BACKUPS)
 
 
 def walk(folder: Path, unreadable: list[LeftOut]) -> Iterator[tuple[tuple[str, ...], list[str]]]:

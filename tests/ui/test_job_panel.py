@@ -46,3 +46,36 @@ def test_a_step_of_unknown_length_is_not_shown_as_complete(job, stopped, app):
     log.save(replace(record, done=500))
     assert export_panel(app).locator("progress").evaluate("(bar) => bar.position") == -1
     log.release(stopped, lock)
+
+
+def test_a_running_job_is_followed_only_while_its_page_is_in_sight(job, stopped, app):
+    log, asked = JobLog(job.project.folder), []
+    _, lock = log.reopen(stopped, "cli")
+    screen = app().ready()
+    screen.go("Export")
+    expect(screen.button("Stop")).to_be_visible()
+    with screen.page.expect_request("**/gradio_api/run/*"):
+        pass
+    screen.go("Review")
+    screen.ready().has_fetched_all()
+    screen.page.on("request", lambda request: "/gradio_api/run/" in request.url and asked.append(request))
+    for _ in range(2):  # the screen asks every two seconds, and the panel twice a second
+        screen.page.wait_for_event("request", lambda request: "/pulse" in request.url)
+    assert asked == []
+    log.release(stopped, lock)
+
+
+def test_an_import_that_is_resumed_leaves_no_name_for_the_next_file(job, app):
+    table, screen = job.many(300), app()
+    page = screen.page
+    screen.go("Data")
+    page.get_by_label("Folder or table").fill(str(table))
+    screen.button("other settings").click()
+    (name := page.get_by_label("Of the source, or of the expert")).fill("survey")
+    page.get_by_role("button", name="Import", exact=True).click()
+    screen.button("Stop").click()
+    expect(screen.button("Resume")).to_be_visible()
+    expect(name).to_have_value("survey")
+    screen.button("Resume").click()
+    expect(page.locator("#imported")).to_contain_text("as source survey")
+    expect(name).to_have_value("")

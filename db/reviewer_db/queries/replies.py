@@ -38,7 +38,7 @@ def latest(conn: Connection, keys: Collection[int]) -> dict[int, Reply]:
 
 
 def list_all(conn: Connection) -> Iterator[tuple[Any, ...]]:
-    """Yield a row for each reply, with a cell for each of `LISTING`."""
+    """Yield a row for each reply, with a cell for each of `TABLE_COLUMNS`."""
     query = select(*replies.c["at", "task", "member", "model"], photos.c.path, prompts.c.text)
     query = query.add_columns(*replies.c["text", "flaw", "input_tokens", "output_tokens"]).order_by(replies.c.id)
     return map(tuple, conn.execute(query.select_from(replies.join(prompts).outerjoin(photos))))

@@ -121,12 +121,20 @@ def build(workspace: Workspace, tab: gr.Tab, mapping_view: gr.HTML) -> JobPanel:
         needs_mapping = any(read_as.unmapped for read_as in inputs)
         return form.mapping.html(inputs, opened=False), unchanged if needs_mapping else [""] * len(settings)
 
+    def after_resuming(attempt: tuple[_Form, Future[object]] | None) -> tuple[object, list[str | None]]:
+        """Empty the settings once the import that this form started, and that was stopped, has been finished."""
+        was_cut_short = attempt and attempt[1].done() and attempt[1].exception()
+        if was_cut_short and (record := panel.latest()) and record.state == "finished":
+            return None, [""] * len(settings)
+        return gr.skip(), [None] * len(settings)
+
     fields = [gr.Textbox(visible=False), job_kind, path, images, *settings]
     private: dict[str, Any] = {"api_visibility": "private", "show_progress_on": result_view}
     preview_button.click(preview, fields, [result_view, mapping_view], js="collectColumnMapping", **private)
     triggers = [import_button.click, path.submit]
     starting = gr.on(triggers, start, fields, [started, *panel.outputs], js="collectColumnMapping", **UNQUEUED)
     prefill.submitted_by(*triggers)
+    prefill.after(panel.on_end(after_resuming, started, [started, prefill.offered], **UNQUEUED))
     prefill.after(starting.then(await_result, started, [mapping_view, prefill.offered], **UNQUEUED | {"queue": True}))
     return panel
 

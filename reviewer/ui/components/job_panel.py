@@ -12,12 +12,11 @@ from reviewer.messages import Message
 from reviewer.services import jobs
 from reviewer.services.project import Job, ProjectHandle
 from reviewer.ui.components.html import UNQUEUED, panel, render
-from reviewer.ui.scripts import ON_ACTION, PROJECT_CHANGED
+from reviewer.ui.scripts import PROJECT_CHANGED, on_load
 from reviewer.ui.workspace import Workspace
 
 _RESULT_SHOWN_FOR = timedelta(minutes=30)
 _LONG_JOB, _LONG_RESULT_SHOWN_FOR = timedelta(minutes=2), timedelta(days=3)
-_TICK_S = 0.5
 _QUEUED: dict[str, Any] = {**UNQUEUED, "queue": True, "trigger_mode": "always_last"}
 
 
@@ -41,10 +40,10 @@ class JobPanel:
         buttons: Collection[gr.Button] = (),
     ) -> None:
         self._workspace, self._kinds, self._buttons = workspace, kinds, buttons
-        self.view, timer = panel(elem_id, ON_ACTION), gr.Timer(_TICK_S, active=False)
+        self.view = panel(elem_id, on_load("followJobs"))
         self.view.elem_classes = ["report", "jobs"]
-        self.outputs: list[Any] = [self.view, timer, *buttons]
-        gr.on([tab.select, timer.tick], lambda: self.show(), None, self.outputs, **UNQUEUED)
+        self.outputs: list[Any] = [self.view, *buttons]
+        gr.on([tab.select, self.view.submit], lambda: self.show(), None, self.outputs, **UNQUEUED)
         self.view.select(self._act, None, self.outputs, **UNQUEUED)
 
         last_end = gr.State(None)  # Gradio reports a change of state only after an event that went through its queue
@@ -66,7 +65,7 @@ class JobPanel:
         running = [job for job in shown if job.record.state == "running"]
         latest = [job for job in shown[:1] if not (refusal or running) and _is_worth_showing(job.record)]
         html = render("jobs", jobs=running or latest, refusal=refusal, subject=jobs.subject)
-        return html, gr.Timer(active=bool(running)), *(gr.Button(interactive=not running) for _ in self._buttons)
+        return html, *(gr.Button(interactive=not running) for _ in self._buttons)
 
     def latest(self) -> JobRecord | None:
         return next((job.record for job in self._recent()), None)

@@ -1,6 +1,6 @@
 /** What any Gradio page may call, by the names in ui/scripts.py. The files in this folder are plain scripts. */
 
-/** @typedef {(event: "select", data: { index: number, value: unknown }) => void} Trigger */
+/** @typedef {(event: "select" | "submit", data?: { index: number, value: unknown }) => void} Trigger */
 
 const UNCHANGED = { __type__: "update" };
 
@@ -20,6 +20,17 @@ function selectOnAction(panel, trigger) {
     const value = { ...dataset, edits: edited.map((input) => [input.name, input.value]) };
     if (dataset.action && event.detail < 2) trigger("select", { index: 0, value });
   });
+}
+
+/**
+ * Has a job panel read again while a job runs, but only while it is in sight: if the server went away, Gradio would
+ * reload the page under somebody who is reviewing.
+ * @param {HTMLElement} panel
+ * @param {Trigger} trigger
+ */
+function followJobs(panel, trigger) {
+  selectOnAction(panel, trigger);
+  setInterval(() => panel.querySelector("progress")?.checkVisibility() && trigger("submit"), 500);
 }
 
 /**
