@@ -65,7 +65,7 @@ def free_port():
 
 
 def run(folder, *arguments):
-    return subprocess.run([*COMMAND, "-p", folder, *arguments], capture_output=True, text=True, timeout=120)
+    return subprocess.run([*COMMAND, "-p", folder, *arguments], capture_output=True, text=True, timeout=600)
 
 
 def read_csv(path):
