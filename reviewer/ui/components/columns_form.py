@@ -28,7 +28,9 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
         return read()
 
     # Listing the columns reads every photo's row, so it waits until the section is opened.
-    section.expand(read, outputs=listing, **UNQUEUED)
+    is_open = gr.State(False)
+    section.expand(lambda: (True, read()), outputs=[is_open, listing], **UNQUEUED)
+    section.collapse(lambda: False, outputs=is_open, **UNQUEUED)
     for refresh in refreshes:
-        refresh(lambda: gr.Accordion(open=False), outputs=section, **UNQUEUED)
+        refresh(lambda shown: read() if shown else gr.skip(), is_open, listing, **UNQUEUED)
     listing.select(change, outputs=listing, **UNQUEUED)
