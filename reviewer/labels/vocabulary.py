@@ -162,7 +162,7 @@ def load(conn: Connection) -> Vocabulary:
             name_queries.standing(conn), name_queries.loaded_terms(conn), label_values.list_by_batch(conn)
         )
 
-    return cached(conn, "vocabulary", (name_queries.stamp(conn), label_values.newest(conn)), read)
+    return cached(conn, "vocabulary", name_queries.vocabulary_stamp(conn), read)
 
 
 def load_without_changes(conn: Connection | None) -> Vocabulary:

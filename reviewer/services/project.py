@@ -36,6 +36,11 @@ class ProjectHandle:
         return self._queue is not None or exists(self.folder)
 
     @property
+    def reads_at_once(self) -> bool:
+        """Whether the project is open in SQLite, where a small read waits for nobody and is quicker than a thread."""
+        return self._queue is not None and not self._queue.store.url
+
+    @property
     def queue(self) -> ReviewQueue:
         if not self.exists():
             raise ReviewerError("common.no_project", folder=self.folder)

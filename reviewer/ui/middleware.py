@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Mapping
+from functools import partial
 
 from starlette import types
 from starlette.concurrency import run_in_threadpool
@@ -88,7 +89,8 @@ class AccessMiddleware:
         return body
 
     async def _user(self, request: Request) -> accounts.User | None:
-        visitor = await run_in_threadpool(accounts.identify, self._workspace.own, request.cookies)
+        identify = partial(accounts.identify, self._workspace.own, request.cookies)
+        visitor = identify() if self._workspace.own.reads_at_once else await run_in_threadpool(identify)
         if visitor.has_accounts and visitor.user is None:
             raise http_error(401, Message("review.access.signed_out"))
         if not (visitor.has_accounts or self._colab or _is_from_this_machine(request)):

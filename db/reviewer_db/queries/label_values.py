@@ -23,7 +23,8 @@ STORED_FIELDS = ("crop", "disease", "pest", "further", "stage", "severity")
 _values_of = attrgetter(*STORED_FIELDS)
 _KNOWN = select(findings.c.id).where(findings.c.id.in_(IDS))
 _LAST_BATCH = select(func.max(findings.c.met)).scalar_subquery()
-_NEWEST = select(*findings.c["met", "id"]).where(findings.c.met == _LAST_BATCH).limit(1)
+NEWEST = select(*findings.c["met", "id"]).where(findings.c.met == _LAST_BATCH).limit(1)
+"""The batch number and id of a value that was stored last. They change whenever a name may have been added."""
 
 
 def id_of(label: Label) -> int:
@@ -35,7 +36,7 @@ def store(conn: Connection, labels: Iterable[Label]) -> set[int]:
     wanted = {_hash(values): values for values in set(map(_values_of, labels))}
     known = set(conn.scalars(_KNOWN, {"ids": wanted}).all())
     if new := [{"id": id, **dict(zip(STORED_FIELDS, wanted[id], strict=True))} for id in wanted.keys() - known]:
-        conn.execute(insert(findings).values(met=newest(conn)[0] + 1), new)
+        conn.execute(insert(findings).values(met=(conn.scalar(NEWEST) or 0) + 1), new)
     return set(wanted)
 
 
@@ -44,12 +45,6 @@ def label(conn: Connection, id: int, caption: str | None = None) -> Label:
     if id not in cache:
         cache[id] = _label(conn.execute(select(findings).where(findings.c.id == id)).one())
     return cache[id]._replace(caption=caption) if caption else cache[id]
-
-
-def newest(conn: Connection) -> tuple[int, int]:
-    """Return the batch number and id of the last value stored, which change whenever a name may have been added."""
-    row = conn.execute(_NEWEST).first()
-    return (row.met, row.id) if row else (0, 0)
 
 
 def list_by_batch(conn: Connection) -> list[tuple[int, Label]]:

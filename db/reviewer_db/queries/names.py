@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, union_all
 
 from reviewer_db.queries import events as event_queries
+from reviewer_db.queries import label_values
 from reviewer_db.records import NameChange, Term
 from reviewer_db.schema import events, name_changes, terms
 
@@ -14,6 +15,7 @@ _STAMP = (
     .where(events.c.seq.in_(select(name_changes.c.seq)), event_queries.not_undone())
     .order_by(events.c.seq)
 )
+_VOCABULARY_STAMP = union_all(_STAMP.order_by(None).add_columns(events.c.seq), label_values.NEWEST.subquery().select())
 
 
 def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> int:
@@ -27,6 +29,11 @@ def add(conn: Connection, change: NameChange, loaded: Sequence[Term] = ()) -> in
 def stamp(conn: Connection) -> list[int]:
     """Return a value that changes whenever the standing changes do."""
     return list(conn.scalars(_STAMP).all())
+
+
+def vocabulary_stamp(conn: Connection) -> object:
+    """Return a value that changes whenever the standing changes do, or a label may have brought a new name."""
+    return sorted(conn.execute(_VOCABULARY_STAMP).all())
 
 
 def standing(conn: Connection) -> list[NameChange]:

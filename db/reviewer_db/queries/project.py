@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
+from reviewer_db.cache import cached
 from reviewer_db.queries import events
 from reviewer_db.schema import finals, project, queue, setting_changes
 from reviewer_db.schema import reviewers as reviewer_table
@@ -28,7 +29,7 @@ _SHOWN_COLUMNS = _CHANGES.where(setting_changes.c.name == _SHOWN)
 
 
 def uid(conn: Connection) -> str:
-    return str(conn.scalar(_UID))
+    return cached(conn, "uid", "never changes", lambda: str(conn.scalar(_UID)))
 
 
 def is_simulated(conn: Connection) -> bool:

@@ -1,12 +1,15 @@
 """What the routes share: which project and which reviewer a request is about, and how the answer is sent."""
 
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
+from functools import wraps
 from typing import Annotated, Any, get_type_hints
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic import TypeAdapter
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
@@ -17,6 +20,9 @@ from reviewer.services.project import ProjectHandle
 from reviewer.ui.routes.json_models import json_model
 from reviewer.ui.workspace import Workspace
 
+WRITES: list[Any] = ["writes"]
+"""The `tags` of a route that writes. These wait for each other on the event loop, and leave the threads to photos."""
+
 
 class _Route(APIRoute):
     """Answers with the `json_model` of its return type, and refuses a body that it cannot read in one sentence."""
@@ -24,6 +30,7 @@ class _Route(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         if (returned := get_type_hints(endpoint)["return"]) is not Response:
             options["response_model"] = json_model(returned)
+            endpoint = _answering_in_json(endpoint, TypeAdapter(options["response_model"]))
         super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -31,7 +38,8 @@ class _Route(APIRoute):
 
         async def handler(request: Request) -> Response:
             try:
-                response = await handle(request)
+                async with request.state.workspace.turn if self.tags == WRITES else nullcontext():
+                    response = await handle(request)
             except (RequestValidationError, HTTPException, UnicodeEncodeError) as error:
                 if isinstance(error, HTTPException) and error.status_code != 400:  # a body that is no JSON
                     raise
@@ -40,6 +48,16 @@ class _Route(APIRoute):
             return response
 
         return handler
+
+
+def _answering_in_json(endpoint: Callable[..., Any], model: TypeAdapter[Any]) -> Callable[..., Response]:
+    """Serialize on the route's own thread. FastAPI would take another for that, which delays every save."""
+
+    @wraps(endpoint)
+    def answer(**arguments: Any) -> Response:
+        return Response(model.dump_json(model.validate_python(endpoint(**arguments))), media_type="application/json")
+
+    return answer
 
 
 def new_router() -> APIRouter:
@@ -70,9 +88,9 @@ async def _workspace(request: Request) -> Workspace:
 Current = Annotated[Workspace, Depends(_workspace)]
 
 
-async def _project(request: Request, uid: str) -> ProjectHandle:
+async def _project(request: Request) -> ProjectHandle:
     """Return the project that a browser tab was opened on. Another may have been served at this address before."""
-    workspace = await _workspace(request)
+    workspace, uid = await _workspace(request), request.path_params["uid"]
     if uid not in workspace.by_uid:
         await run_in_threadpool(workspace.current)
     if uid not in workspace.by_uid:
@@ -83,8 +101,8 @@ async def _project(request: Request, uid: str) -> ProjectHandle:
 OpenProject = Annotated[ProjectHandle, Depends(_project)]
 
 
-async def _reviewer(request: Request, uid: str) -> review.Reviewer:
-    return reviewer_of(request, await _project(request, uid))
+async def _reviewer(request: Request) -> review.Reviewer:
+    return reviewer_of(request, await _project(request))
 
 
 Reviewer = Annotated[review.Reviewer, Depends(_reviewer)]
@@ -100,12 +118,3 @@ def reviewer_of(request: Request, project: ProjectHandle) -> review.Reviewer:
     if len(name) > LONGEST_NAME:
         raise http_error(409, Message("review.access.name_too_long", most=LONGEST_NAME))
     return review.Reviewer(name or review.local_name(project), None)
-
-
-async def _wait_for_turn(request: Request) -> AsyncIterator[None]:
-    async with (await _workspace(request)).turn:
-        yield
-
-
-WRITES = [Depends(_wait_for_turn, scope="function")]
-"""For routes that write. They wait for each other on the event loop, and so leave the threads to photos."""

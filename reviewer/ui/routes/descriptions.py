@@ -17,6 +17,6 @@ def description(project: OpenProject, problem: str, crop: str | None = None) -> 
     return descriptions.read(project, crop, problem)
 
 
-@routes.post("/{uid}/describe", dependencies=WRITES)
+@routes.post("/{uid}/describe", tags=WRITES)
 def describe(project: OpenProject, reviewer: Reviewer, edit: descriptions.Edit) -> Pulse:
     return descriptions.save(project, reviewer, edit)

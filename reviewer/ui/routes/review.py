@@ -25,7 +25,7 @@ def pulse(project: OpenProject, reviewer: Reviewer) -> Pulse:
     return review.pulse(project, reviewer)
 
 
-@routes.post("/{uid}/next", dependencies=WRITES)
+@routes.post("/{uid}/next", tags=WRITES)
 def deal(project: OpenProject, reviewer: Reviewer, request: review.Request) -> review.Deal:
     return review.deal(project, reviewer, request)
 
@@ -64,17 +64,17 @@ def last(project: OpenProject, reviewer: Reviewer, in_grid: bool = False) -> rev
     return review.last_action(project, reviewer, in_grid)
 
 
-@routes.post("/{uid}/decide", dependencies=WRITES)
+@routes.post("/{uid}/decide", tags=WRITES)
 def decide(project: OpenProject, reviewer: Reviewer, answer: review.Answer) -> Pulse:
     return review.decide(project, reviewer, answer)
 
 
-@routes.post("/{uid}/skip", dependencies=WRITES)
+@routes.post("/{uid}/skip", tags=WRITES)
 def skip(project: OpenProject, reviewer: Reviewer, key: Key, photo: PhotoId) -> Pulse:
     return review.skip(project, reviewer, key, photo)
 
 
-@routes.post("/{uid}/undo", dependencies=WRITES)
+@routes.post("/{uid}/undo", tags=WRITES)
 def undo(project: OpenProject, reviewer: Reviewer, key: Key, undone: Key) -> Pulse:
     return review.undo(project, reviewer, key, undone, in_grid=False)
 
@@ -89,11 +89,11 @@ def deal_grid(
     return review.deal_grid(project, reviewer, wanted, released)
 
 
-@routes.post("/{uid}/grid/accept", dependencies=WRITES)
+@routes.post("/{uid}/grid/accept", tags=WRITES)
 def accept_grid(project: OpenProject, reviewer: Reviewer, picks: review.Picks) -> Pulse:
     return review.accept_grid(project, reviewer, picks)
 
 
-@routes.post("/{uid}/grid/undo", dependencies=WRITES)
+@routes.post("/{uid}/grid/undo", tags=WRITES)
 def undo_grid(project: OpenProject, reviewer: Reviewer, key: Key, undone: Key) -> Pulse:
     return review.undo(project, reviewer, key, undone, in_grid=True)
