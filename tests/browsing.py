@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
 from tests.support import COMMAND, PASSWORD, REPOSITORY, free_port, unavailable
 
@@ -58,6 +58,10 @@ class Screen:
         self.dialog = page.locator("dialog[open]")
         self.saved = page.locator(".cr-saved")
         self._under_way = set()
+        if isinstance(page, Page):  # and not a notebook's frame
+            self._follow_requests(page)
+
+    def _follow_requests(self, page):
         page.on("request", lambda request: "/reviewer/" in request.url and self._under_way.add(request))
         page.on("framenavigated", lambda frame: self._under_way.clear())
         for ending in ("requestfinished", "requestfailed"):
