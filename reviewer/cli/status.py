@@ -16,7 +16,12 @@ Metadata = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN", help='Add it to country and plant part, which "" leaves out. Repeatable.'),
 ]
-NoFallbacks = Annotated[bool, typer.Option("--no-fallbacks", help="Leave out labels that fell back to a vendor's.")]
+NoFallbacks = Annotated[
+    bool,
+    typer.Option(
+        "--no-fallbacks", help="Leave out labels that an outside service gave when the council did not agree."
+    ),
+]
 
 
 @app.command()

@@ -71,7 +71,7 @@ VOTES = """
 
 
 def test_synonyms_vote_together_a_quorum_is_needed_and_the_vendor_only_stands_in(job):
-    assert "1 label fell back" in str(job.source("votes", VOTES))
+    assert "An outside service gave 1 label," in str(job.source("votes", VOTES))
     assert labels_of(job.project, "votes") == {
         "spelled.jpg": ("maize", "rust", "consensus"),
         "alone.jpg": ("", "", "no consensus"),
