@@ -23,9 +23,9 @@ DescriptionPart = Literal["early", "late", "knowledge"]
 """A part of a class's reference description: how it looks at either stage, or what else is known of it."""
 ScoreSubject = Literal["captions", "answers", "descriptions"]
 ImportKind = Literal["photos", "decisions", "vocabulary", "descriptions", "embeddings", "run", "pack"]
+"""What an input holds. Photos can come with labels, and a run is a model's or a council's."""
 PackRole = Literal["answer", "blind", "known"]
 PackStage = Literal["making", "made", "recalled"]
-"""What an input holds. Photos can come with labels, and a run is a model's or a council's."""
 AccountRole = Literal["reviewer", "lead"]
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from reviewer.importing.columns import caption_verdicts
 from reviewer.importing.columns.row_parser import Row
-from reviewer.importing.datasets.decision_sheets import UNCORRECTED
+from reviewer.importing.datasets.decision_sheets import REJECT, REVISE, UNCORRECTED, VERDICTS
 from reviewer.importing.doubts import Doubt
 from reviewer.importing.inputs import PhotoInput
 from reviewer.importing.photo_lookup import ImportedPhotos
@@ -47,9 +47,6 @@ from reviewer_db.records import Decision, Label, Proposal, SheetRow
 from reviewer_db.shared_edits import SharedEdits
 
 _BLOCK, _PER_WRITE = 50_000, 200
-_REJECT = {"reject", "rejected"}
-_REVISE = {"revise", "revised"}
-_VERDICTS = {None, *_REJECT, *_REVISE, "accept", "accepted"}
 
 
 class _Answer(NamedTuple):
@@ -81,7 +78,7 @@ def read(
 
     def parsed() -> Iterator[Row | LeftOut]:
         for row in table.parser.parse(table.records()):
-            if isinstance(row, Row) and normalize.name(row.metadata.get("verdict", "").rstrip(".")) not in _REJECT:
+            if isinstance(row, Row) and normalize.name(row.metadata.get("verdict", "").rstrip(".")) not in REJECT:
                 on_row(row)
             yield row
 
@@ -243,9 +240,9 @@ def _read_answer(row: Row, file: Path, default_reviewer: str) -> _Answer:
     captions = caption_verdicts.read(row.metadata)
     if verdict == UNCORRECTED:
         raise RowError("importing.row.revised_to_the_same")
-    if normalize.name(verdict) not in _VERDICTS:
+    if normalize.name(verdict) not in (None, *VERDICTS):
         raise RowError("importing.row.bad_verdict", verdict=verdict)
-    if normalize.name(verdict) in _REJECT:
+    if normalize.name(verdict) in REJECT:
         matches = (
             known for known in REJECT_REASONS if f"{known} ".startswith(f"{normalize.normalized_text(explanation)} ")
         )
@@ -257,7 +254,7 @@ def _read_answer(row: Row, file: Path, default_reviewer: str) -> _Answer:
     label, note = Label() if reason else row.label, "\n".join(filter(None, notes)) or None
     digest = f"{hash_text(repr((given_fields(label), reason, note, *captions.stated.items()))):x}"
     fields = DIAGNOSIS_FIELDS if reason else (*given_fields(label), *captions.stated)
-    origin, says_revise = SheetRow(printable(file.name), row.number, fields, digest), normalize.name(verdict) in _REVISE
+    origin, says_revise = SheetRow(printable(file.name), row.number, fields, digest), normalize.name(verdict) in REVISE
     return _Answer(_reviewer_of(row, default_reviewer), label, reason, note, origin, captions, says_revise)
 
 

@@ -27,7 +27,7 @@ from reviewer.messages import Message
 from reviewer.photos import image_io
 from reviewer.photos.image_io import MAX_BYTES, is_photo_name
 from reviewer.results import LeftOut
-from reviewer.storage.disk import PHOTOS
+from reviewer.storage.disk import PHOTOS, free_bytes
 from reviewer_db.hashes import hash_id
 
 MAX_UNPACKED_BYTES = 500 * 10**9
@@ -172,7 +172,7 @@ def _place(file: Path, wanted: dict[str, zipfile.ZipInfo], unpacker: Unpacker) -
         scratch = Path(unpacker.enter_context(tempfile.TemporaryDirectory())).resolve()
         folder, missing = scratch / folder.name, list(wanted)
     size = sum(wanted[path].file_size for path in missing)
-    if size > (free := shutil.disk_usage(next(place for place in folder.parents if place.exists())).free):
+    if size > (free := free_bytes(folder.parent)):
         raise ReviewerError("importing.no_room_for_zip", file=file, needed=size / 10**9, free=free / 10**9)
     return folder, missing
 

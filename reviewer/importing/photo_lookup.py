@@ -14,7 +14,7 @@ from reviewer.importing.infer_from_name import is_plain_folder, split_in, split_
 from reviewer.importing.photo_paths import PhotoLocator, folded, imported_paths
 from reviewer.importing.records import RowError, printable
 from reviewer.labels import splits
-from reviewer.photos.image_io import is_photo_name
+from reviewer.photos.image_io import is_photo_name, photo_stem
 from reviewer.photos.roots import Roots, path_prefix
 from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
@@ -80,7 +80,7 @@ class PhotoFinder:
         *above, name = folded(image).split("/")
         above = [part for part in above if part][::-1]
         ranked = defaultdict(list)
-        for candidate in self._by_stem.get(_stem(name), ()):
+        for candidate in self._by_stem.get(photo_stem(name), ()):
             *folders, file_name = candidate.split("/")
             if is_photo_name(name) and folded(file_name) != name:
                 continue
@@ -108,7 +108,7 @@ class PhotoFinder:
     def _by_stem(self) -> dict[str, list[str]]:
         paths_by_name = defaultdict(list)
         for path in dict.fromkeys((*self._imported(), *islice(self._walked(), _MAX_FILES_SEARCHED))):
-            paths_by_name[_stem(folded(path.rpartition("/")[2]))].append(path)
+            paths_by_name[photo_stem(folded(path.rpartition("/")[2]))].append(path)
         return paths_by_name
 
     @cached_property
@@ -163,7 +163,3 @@ class ImportedPhotos:
 
 def _splits_in(path: str) -> Iterator[str]:
     return (splits.standard_name(split_of_folder(part) or part) for part in path.split("/")[-4:-1])
-
-
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0] if is_photo_name(name) else name

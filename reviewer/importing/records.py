@@ -59,6 +59,16 @@ def text(cell: object) -> str:
     return json.dumps(cell, ensure_ascii=False, default=str) if isinstance(cell, bool | list | dict) else str(cell)
 
 
+def as_object(value: object) -> dict[str, Any]:
+    """Return a JSON object, or an empty one in place of any other value."""
+    return value if isinstance(value, dict) else {}
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    """Return the objects in a JSON list. Any other value has none."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def whole_number(cell: str) -> str:
     """Return "2" for pandas' "2.0" in a column with gaps, and for NumPy's "2.000e+00". Other text is unchanged."""
     return match[1] if (match := _WHOLE_NUMBER.fullmatch(cell)) else cell

@@ -12,7 +12,7 @@ from reviewer.labels import vocabulary as vocabularies
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.cache import cached
-from reviewer_db.queries import caption_edits, hidden_sources
+from reviewer_db.queries import caption_edits, project
 from reviewer_db.queries import sources as source_queries
 from reviewer_db.records import Source, SourceKind
 from reviewer_db.shared_edits import NO_EDITS, SharedEdits
@@ -166,7 +166,7 @@ def is_caption_run(source: Source) -> bool:
 
 
 def load(conn: Connection) -> SourceList:
-    stamp = (source_queries.stamp(conn), vocabulary := vocabularies.load(conn), hidden := hidden_sources.get(conn))
+    stamp = (source_queries.stamp(conn), vocabulary := vocabularies.load(conn), hidden := project.hidden_sources(conn))
     edits = caption_edits.load(conn)
     return cached(conn, "source list", (stamp, edits), lambda: replace(_read(conn, vocabulary, hidden), edits=edits))
 
@@ -201,7 +201,7 @@ def set_reference(store: Store, title: str, *, for_captions: bool) -> None:
         source = load(conn).find(title)
         if not ("caption" in source.fields if for_captions else gives_diagnoses(source)):
             raise ReviewerError("labels.gives_no_captions" if for_captions else "labels.gives_no_diagnoses", name=title)
-        hidden_sources.mark(conn, source.name, hidden=False)
+        project.set_hidden(conn, source.name, hidden=False)
         source_queries.pin(conn, source.id, for_captions=for_captions)
 
 
@@ -214,7 +214,7 @@ def set_hidden(store: Store, title: str, *, hidden: bool) -> str:
             raise ReviewerError("sources.under_review", name=name)
         if hidden and sources.captions and sources.captions.name == name:
             raise ReviewerError("sources.captions_under_review", name=name)
-        hidden_sources.mark(conn, name, hidden=hidden)
+        project.set_hidden(conn, name, hidden=hidden)
     return name
 
 

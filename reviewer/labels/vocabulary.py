@@ -1,7 +1,7 @@
 """A project's names at one moment: which spellings mean the same, and what is known of each class.
 
-Labels are stored as they arrived, and pass through `Vocabulary.read` on their way out. That is why a merge takes
-effect at once, and can be undone.
+Labels are stored as they arrived, and pass through `Vocabulary.canonical_label` on their way out. That is why a
+merge takes effect at once, and can be undone.
 """
 
 from collections import defaultdict

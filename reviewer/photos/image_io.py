@@ -60,6 +60,12 @@ def is_photo_name(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
+def photo_stem(path: str) -> str:
+    """Return a file's name without its folders and, if it has a photo's ending, without that."""
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] if is_photo_name(name) else name
+
+
 def unreadable(error: OSError) -> MissingPhotoError:
     return MissingPhotoError("photos.fault.unreadable", cause=error.strerror)
 

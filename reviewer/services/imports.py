@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from reviewer.export.past_photos import PastPhotos
 from reviewer.importing import descriptions, pipeline
-from reviewer.importing.doubts import Doubt as Doubt
 from reviewer.importing.options import COLUMN_ROLES as COLUMN_ROLES
 from reviewer.importing.options import Columns as Columns
 from reviewer.importing.options import ImportOptions

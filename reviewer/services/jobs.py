@@ -100,9 +100,9 @@ def resume_in_background(project: ProjectHandle, number: int) -> Future[Result]:
     return _start(project, job, partial(_reopened, earlier, job, "page"))
 
 
-def stop(project: ProjectHandle, number: int, patience_s: float = STOP_WITHIN_S + 5) -> Message:
+def stop(project: ProjectHandle, number: int) -> Message:
     """Tell a job to stop, whichever process runs it, and wait for that. What it has done is kept."""
-    log, deadline = JobLog(project.folder), time.monotonic() + patience_s
+    log, deadline = JobLog(project.folder), time.monotonic() + STOP_WITHIN_S + 5
     if log.get(number).state != "running":
         raise ReviewerError("jobs.not_running", number=number)
     with storage_errors():

@@ -18,6 +18,7 @@ from reviewer.importing.records import printable
 from reviewer.services import jobs
 from reviewer.services.imports import ImportDecisions, ImportLabels
 from reviewer.services.project import ProjectHandle
+from reviewer.storage.disk import free_bytes
 
 FOLDER = ".uploads"
 """It is hidden, so an import of a folder above it passes it over, also before there is a project."""
@@ -152,6 +153,5 @@ def _require_within_limit(name: str, size: int) -> None:
 
 
 def _require_room(folder: Path, name: str, size: int) -> None:
-    free = shutil.disk_usage(next(place for place in (folder, *folder.parents) if place.exists())).free
-    if size + SPARE_BYTES > free:
+    if size + SPARE_BYTES > (free := free_bytes(folder)):
         raise ReviewerError("uploads.no_room", file=name, needed=(size + SPARE_BYTES) / 10**9, free=free / 10**9)

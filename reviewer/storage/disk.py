@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -32,6 +33,11 @@ def find_damage(database: Database) -> Message | None:
     with storage_errors():
         damage = database.find_damage()
     return Message(damage.key, **damage.values) if damage else None
+
+
+def free_bytes(place: Path) -> int:
+    """Return the free space on the disk that holds `place`, or would hold it once it is made."""
+    return shutil.disk_usage(next(folder for folder in (place, *place.parents) if folder.exists())).free
 
 
 def sync(*paths: Path) -> None:

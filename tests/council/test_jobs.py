@@ -105,7 +105,7 @@ def test_a_stop_from_another_process_reaches_a_run_that_waits_for_a_slow_reply(j
     with started(job, provider, 1) as process:
         try:
             number = job.project.jobs().number.max()
-            assert str(jobs.stop(job.project._handle, number, patience_s=30)).startswith("Stopped.")
+            assert str(jobs.stop(job.project._handle, number)).startswith("Stopped.")
         finally:
             release.set()
         process.communicate()

@@ -23,9 +23,10 @@ _COUNTS = select(*project.c[Counts._fields])
 _COUNT = update(project).values({name: project.c[name] + bindparam(f"more_{name}") for name in Counts._fields})
 _LICENCE = "licence of "
 _CHANGES = select(setting_changes).order_by(setting_changes.c.seq)
-_SHOWN = "shown columns"
+_SHOWN, _HIDDEN = "shown columns", "hidden sources"
 _SETTINGS = _CHANGES.where(~setting_changes.c.name.startswith(_LICENCE), setting_changes.c.name != _SHOWN)
-_SHOWN_COLUMNS = _CHANGES.where(setting_changes.c.name == _SHOWN)
+_LATEST = select(setting_changes.c.value).where(setting_changes.c.name == bindparam("name"))
+_LATEST = _LATEST.order_by(setting_changes.c.seq.desc()).limit(1)
 
 
 def uid(conn: Connection) -> str:
@@ -79,12 +80,22 @@ def set_setting(conn: Connection, name: str, value: float | str | dict[str, Any]
 
 def shown_columns(conn: Connection) -> list[str]:
     """Return the further columns of metadata that a lead has chosen to show to reviewers."""
-    changes = conn.execute(_SHOWN_COLUMNS).all()
-    return list(changes[-1].value) if changes else []
+    return list(conn.scalar(_LATEST, {"name": _SHOWN}) or ())
 
 
 def set_shown_columns(conn: Connection, columns: list[str]) -> None:
     set_setting(conn, _SHOWN, columns)
+
+
+def hidden_sources(conn: Connection) -> frozenset[str]:
+    """Return the names of the sources that a lead has hidden from the review screen."""
+    return frozenset(conn.scalar(_LATEST, {"name": _HIDDEN}) or ())
+
+
+def set_hidden(conn: Connection, source: str, *, hidden: bool) -> None:
+    """Add an event, unless the source is so already."""
+    if (source in (names := hidden_sources(conn))) != hidden:
+        set_setting(conn, _HIDDEN, sorted(names ^ {source}))
 
 
 def licences(conn: Connection) -> dict[str, str]:

@@ -9,7 +9,7 @@ from reviewer.importing.columns.aliases import PHOTO_IDS, ROLES, match_roles
 from reviewer.importing.columns.mapping import Sample, mostly
 from reviewer.importing.originals import HASH_HEADINGS
 from reviewer.importing.records import text
-from reviewer.photos.image_io import is_photo_name
+from reviewer.photos.image_io import is_photo_name, photo_stem
 
 _DERIVED = re.compile(r"mask|segment|thumb|source|orig|duplicate|copy|nearest|similar|example|signature|upload|cropped")
 
@@ -48,5 +48,4 @@ def _names_other_files(sample: Sample, one: str, other: str) -> bool:
 
 
 def _stem(cell: object) -> str:
-    name = re.split(r"[/\\]", unquote(text(cell)).strip().lower())[-1]
-    return name.rpartition(".")[0] if is_photo_name(name) else name
+    return photo_stem(unquote(text(cell)).strip().lower().replace("\\", "/"))

@@ -18,6 +18,8 @@ from reviewer.labels import normalize
 from reviewer.labels.class_names import ClassNameParser
 from reviewer.messages import Message
 
+REVISE, REJECT = {"revise", "revised"}, {"reject", "rejected"}
+VERDICTS = {"accept", "accepted", *REVISE, *REJECT}
 UNCORRECTED = "revise without a correction"
 """The verdict of a row that calls the label shown to the expert wrong, and gives no other."""
 
@@ -42,7 +44,6 @@ _AGREES = re.compile(
     r"(is )?((label|disease|diagnosis) )?(is )?(correct|right|ok|agreed?|agrees|confirmed|approved)\??"
 )
 _WORD = re.compile(r"[^\s:/()\[\]]+")
-_VERDICTS = {"accept", "accepted", "revise", "revised", "reject", "rejected"}
 _YES, _NO = {"yes", "y", "true", "1", "x", "ok", "✓"}, {"no", "n", "false", "0"}
 _NO_CHANGE = {None, "ok", "same", "correct", "no change", "unchanged", "agree", "✓"}
 
@@ -116,7 +117,7 @@ class Sheet:
         """Look for verdicts under another heading, since a rejected or doubted label would pass for an accepted one."""
         for heading in self._free() if "verdict" not in self._own else ():
             says = self._says(heading)
-            if _VERDICT_HEADING.fullmatch(heading) and says & _VERDICTS:
+            if _VERDICT_HEADING.fullmatch(heading) and says & VERDICTS:
                 self._own["verdict"], self._is_signed = heading, True
                 return
             if _AGREES.fullmatch(heading) and says and says <= _YES | _NO:
@@ -214,7 +215,7 @@ class Sheet:
         changes = {role: cell for role, cell in given.items() if normalize.name(text(cell)) not in _NO_CHANGE}
         verdict = normalize.name(text(row.get("verdict")).rstrip("."))
         if not changes.keys() - set(DECISION_ROLES):
-            if self._shows_label and verdict in ("revise", "revised"):
+            if self._shows_label and verdict in REVISE:
                 return row | changes | {"verdict": UNCORRECTED}
             marks = [text(row.get(role)) for role in ("reviewer", "verdict")] + list(map(text, given.values()))
             if (self._agrees or "reviewer" in self._own) and not any(map(normalize.name, marks[bool(self._agrees) :])):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from reviewer.importing.columns.aliases import ROLES, cells_by_role, plain_heading
-from reviewer.importing.records import Record, Records, text
+from reviewer.importing.records import Record, Records, as_object, objects_in, text
 from reviewer.photos.image_io import is_photo_name
 
 _TEMPLATE_CONTROLS = ("choice", "taxonomy")  # what Label Studio's own templates call their one control
@@ -22,7 +22,7 @@ class Export:
             self.models |= dict.fromkeys(map(_model, predictions))
             self.bare_id_count += max(0, len(_list(task.cells.get("predictions"))) - len(predictions))
             self.annotation_count += len(annotations)
-            self.skip_count += len(_objects(task.cells.get("annotations"))) - len(annotations)
+            self.skip_count += len(objects_in(task.cells.get("annotations"))) - len(annotations)
 
     def tasks(self) -> Records:
         for task in self._read_tasks():
@@ -52,7 +52,7 @@ def fits(cells: Mapping[str, Any]) -> bool:
 
 
 def _data(task: Record) -> dict[str, Any]:
-    return data if isinstance(data := task.cells.get("data"), dict) else {}
+    return as_object(task.cells.get("data"))
 
 
 def _photo(task: Record) -> Any:
@@ -62,13 +62,13 @@ def _photo(task: Record) -> Any:
 
 def _annotations(task: Record) -> list[dict[str, Any]]:
     """Leave out cancelled annotations, which are skips and so no verdicts."""
-    return [annotation for annotation in _objects(task.cells.get("annotations")) if not annotation.get("was_cancelled")]
+    return [each for each in objects_in(task.cells.get("annotations")) if not each.get("was_cancelled")]
 
 
 def _whole_predictions(task: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Look in the annotations too: where the export lists bare ids, each holds the prediction that it started from."""
-    nested = [annotation.get("prediction") for annotation in _objects(task.get("annotations"))]
-    whole = [entry for entry in _objects(nested + _list(task.get("predictions"))) if entry.get("result")]
+    nested = [annotation.get("prediction") for annotation in objects_in(task.get("annotations"))]
+    whole = [entry for entry in objects_in(nested + _list(task.get("predictions"))) if entry.get("result")]
     return list({prediction.get("id", -place): prediction for place, prediction in enumerate(whole)}.values())
 
 
@@ -87,7 +87,7 @@ def _person(annotation: Mapping[str, Any]) -> str:
 def _results(annotation: Mapping[str, Any]) -> dict[str, Any]:
     """Return a cell for each control of an annotation or a prediction, headed by the control's `from_name`."""
     controls: dict[str, list[str]] = {}
-    for result in _objects(annotation.get("result")):
+    for result in objects_in(annotation.get("result")):
         if isinstance(value := result.get("value"), dict) and result.get("from_name"):
             name = text(result["from_name"])
             values = controls.setdefault("class" if name in _TEMPLATE_CONTROLS else name, [])
@@ -104,7 +104,3 @@ def _values(value: object) -> Iterator[str]:
 
 def _list(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in _list(value) if isinstance(item, dict)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from reviewer.importing.columns.aliases import plain_heading
 from reviewer.importing.datasets import nested
-from reviewer.importing.records import RowError, printable, text
+from reviewer.importing.records import RowError, as_object, objects_in, printable, text
 
 _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
 _COLUMN_ROLES = ("stage", "severity", "caption", "confidence", "alternatives", "probabilities")
@@ -46,22 +46,22 @@ def row_of(line: Mapping[str, Any], keep: Collection[str]) -> dict[str, Any]:
 
 
 def _reply(line: Mapping[str, Any]) -> str:
-    response = _object(line.get("response"))
-    body, status = _object(response.get("body")), response.get("status_code") or 200
+    response = as_object(line.get("response"))
+    body, status = as_object(response.get("body")), response.get("status_code") or 200
     if (error := line.get("error") or body.get("error")) or status != 200:
-        cause = _object(error).get("message") or _object(error).get("code") or error or status
+        cause = as_object(error).get("message") or as_object(error).get("code") or error or status
         raise RowError("importing.row.request_failed", cause=_quoted(cause))
-    choice = next(iter(_objects(body.get("choices"))), {})
-    message = _object(choice.get("message"))
-    items = [item for item in _objects(body.get("output")) if item.get("phase") != "commentary"]
+    choice = next(iter(objects_in(body.get("choices"))), {})
+    message = as_object(choice.get("message"))
+    items = [item for item in objects_in(body.get("output")) if item.get("phase") != "commentary"]
     messages = [message, *(item for item in items if item.get("type") == "message")]
-    parts = [part for each in messages for part in _objects(each.get("content"))]
+    parts = [part for each in messages for part in objects_in(each.get("content"))]
     if refusal := next(filter(None, (part.get("refusal") for part in (message, *parts))), None):
         raise RowError("importing.row.model_refused", refusal=_quoted(refusal))
-    stop = _object(body.get("incomplete_details")).get("reason") or choice.get("finish_reason") or body.get("status")
+    stop = as_object(body.get("incomplete_details")).get("reason") or choice.get("finish_reason") or body.get("status")
     if stop in ("length", "content_filter") or body.get("status") == "incomplete":
         raise RowError("importing.row.reply_cut_short", cause=_quoted(stop))
-    calls = [*(_object(call.get("function")) for call in _objects(message.get("tool_calls"))), *items]
+    calls = [*(as_object(call.get("function")) for call in objects_in(message.get("tool_calls"))), *items]
     written = "".join(text(part.get("text")) for part in parts)
     for reply in (*(call.get("arguments") for call in calls), message.get("content"), written, choice.get("text")):
         if isinstance(reply, str) and reply.strip():
@@ -71,11 +71,3 @@ def _reply(line: Mapping[str, Any]) -> str:
 
 def _quoted(value: object) -> str:
     return printable(text(value)[:200]).replace("\0", "")
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -12,7 +12,7 @@ from reviewer.importing.listing import LabelSet, Listing, split_of
 from reviewer.importing.readers.text import lines, open_text
 from reviewer.importing.records import Record, Records, left_out
 from reviewer.messages import Message
-from reviewer.photos.image_io import is_photo_name
+from reviewer.photos.image_io import is_photo_name, photo_stem
 
 _SEPARATOR = re.compile(r"[\s,;]+|$")
 _BOX = re.compile(r"(?:-?[\d.]+,){4}(\d+)")  # as Keras' and PyTorch's YOLO list them, with the class last
@@ -46,19 +46,14 @@ class ListedSplits:
 
     def of(self, photo: str) -> str | None:
         """A split folder outranks the lists. A name that is in two of them is in none."""
-        return None if split_of_folder(photo.rpartition("/")[0]) else self._splits.get(_stem(photo))
+        return None if split_of_folder(photo.rpartition("/")[0]) else self._splits.get(photo_stem(photo))
 
     def _add(self, file: Path, split: str, listing: Listing) -> None:
         names = label_files.read_text(file, listing.encoding, label_files.MAX_BYTES).splitlines()
         if not any(rest for _, rest in filter(None, map(_photo_and_rest, names[:_SAMPLE_LINES]))):
             listing.accounted.add(file)
-            for stem in map(_stem, names):
+            for stem in (photo_stem(name.strip().replace("\\", "/")) for name in names):
                 self._splits[stem] = split if self._splits.get(stem, split) == split else None
-
-
-def _stem(path: str) -> str:
-    name = path.strip().replace("\\", "/").rpartition("/")[2]
-    return name.rpartition(".")[0] if is_photo_name(name) else name
 
 
 def _first_lines(file: Path, listing: Listing) -> list[tuple[str, str]]:
