@@ -41,7 +41,7 @@ from reviewer.spool import Spool
 from reviewer.storage.store import Destination, Store
 from reviewer_db import Connection
 from reviewer_db.hashes import hash_text
-from reviewer_db.queries import decisions
+from reviewer_db.queries import decisions, project
 from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Decision, Label, Proposal, SheetRow
 from reviewer_db.shared_edits import SharedEdits
@@ -161,7 +161,7 @@ class _Sheet:
     verdicts: Counter[str] = field(default_factory=Counter)
     reviewers: set[str] = field(default_factory=set)
     spellings: dict[str, str] = field(default_factory=dict)
-    """How the sheet first spells each person's name."""
+    """Each person's name as the project spells it, or else as the sheet first does."""
 
     def match(self, conn: Connection, photos: ImportedPhotos, rows: Sequence[Row]) -> Iterator[_Matched]:
         """Yield each row that decides something of exactly one photo, and leave out the others."""
@@ -173,7 +173,9 @@ class _Sheet:
                 self.rows.leave_out(row, error)
                 continue
             if isinstance(photo := ids[row.image], int):
-                name = self.spellings.setdefault(_person(answer.reviewer), answer.reviewer)
+                if (person := _person(answer.reviewer)) not in self.spellings:
+                    self.spellings[person] = _known_as(conn, answer.reviewer)
+                name = self.spellings[person]
                 yield photo, row, answer if name == answer.reviewer else answer._replace(reviewer=name)
             else:
                 self.rows.leave_out(row, photo)
@@ -232,6 +234,12 @@ def _reviewer_of(row: Row, default: str) -> str:
 def _person(reviewer: str) -> str:
     """Return the same text for names that differ only in case, in how they are typeset, or by a full stop."""
     return unicodedata.normalize("NFKC", reviewer).casefold().rstrip(".")
+
+
+def _known_as(conn: Connection, reviewer: str) -> str:
+    """Return the project's spelling of a name. macOS codes the accents in a file's name otherwise than a keyboard."""
+    alike = {name.casefold(): name for name in project.reviewers(conn).values() if _person(name) == _person(reviewer)}
+    return reviewer if reviewer.casefold() in alike else next(iter(alike.values()), reviewer)
 
 
 def _read_answer(row: Row, file: Path, default_reviewer: str) -> _Answer:

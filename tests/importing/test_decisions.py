@@ -80,6 +80,13 @@ def test_rows_name_their_reviewers_in_any_case_and_with_a_full_stop(job):
     assert job.final("a.jpg").status == "disputed"
 
 
+def test_a_second_sheet_that_spells_a_name_as_macos_does_amends_and_is_no_second_expert(job):
+    job.usual().sheet("image,disease\na.jpg,rust", "Jos\u00e9")
+    job.project.import_decisions(job.table("Jose\u0301.csv", "image,disease\na.jpg,scab"))
+    assert job.project.decisions()[["reviewer", "disease"]].to_numpy().tolist() == [["Jos\u00e9", "scab"]]
+    assert job.final("a.jpg").status == "settled"
+
+
 def test_unusable_rows_are_listed(job):
     job.usual()
     imported = job.sheet("image,disease,verdict\na.jpg,rust,\nnope.jpg,rust,\nb.jpg,,accept\nc.jpg,rust,maybe")
