@@ -1,10 +1,14 @@
 """The command that runs the app."""
 
 import ctypes
+import importlib.util
 import platform
+import sys
 import time
 import webbrowser
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -24,7 +28,8 @@ def serve(
     share: Annotated[bool, typer.Option("--share", help="Get a public link from Gradio. It needs accounts.")] = False,
 ) -> None:
     """Run the app until Ctrl+C."""
-    from reviewer.ui.app import start  # imported on use, so that no other command waits for Gradio
+    with _loaded_on_use("pandas"):  # Gradio imports it for features that the app does not use, and it takes 60 MB
+        from reviewer.ui.app import start  # imported on use, so that no other command waits for Gradio
 
     _return_freed_memory()
     with closing(start(project_of(context), host, port, False, share)) as running, suppress(KeyboardInterrupt):
@@ -35,6 +40,30 @@ def serve(
             webbrowser.open(running.url)
         while True:
             time.sleep(3600)
+
+
+@contextmanager
+def _loaded_on_use(name: str) -> Iterator[None]:
+    """Give whoever imports this module meanwhile a stand-in, which loads it when an attribute is first read.
+
+    `importlib.util.LazyLoader` will not do: on Python 3.11, the `import` statement itself makes it load the module.
+    """
+
+    def withdraw() -> None:
+        if sys.modules.get(name) is stand_in:
+            del sys.modules[name]
+
+    def read(attribute: str) -> object:
+        withdraw()
+        return getattr(importlib.import_module(name), attribute)
+
+    stand_in = ModuleType(name)
+    vars(stand_in).update(__getattr__=read, __spec__=importlib.util.find_spec(name))
+    sys.modules.setdefault(name, stand_in)
+    try:
+        yield
+    finally:
+        withdraw()
 
 
 def _return_freed_memory() -> None:

@@ -29,8 +29,13 @@ PUBLIC_PATHS = """
 """
 # Without `_frontend`, Gradio skips a second request to itself, which would go to the user's proxy.
 _LAUNCH_TUNING = {"_frontend": False, "ssr_mode": False, "run_history": False, "footer_links": []}
-# Gradio would look into its queue a thousand times a second, on the loop that serves the reviewers.
-_QUEUE_TUNING = {"sleep_when_free": 0.03, "progress_update_sleep_when_free": 0.1}
+_QUEUE_TUNING = {
+    # Gradio would look into its queue a thousand times a second, on the loop that serves the reviewers.
+    "sleep_when_free": 0.03,
+    "progress_update_sleep_when_free": 0.1,
+    # After each event it would load pandas, to sum up timings for a page that is not served. The spelling is Gradio's.
+    "ANAYLTICS_CACHE_FREQUENCY": sys.maxsize,
+}
 
 
 def handler_numbers(blocks: gr.Blocks) -> set[int]:
@@ -66,9 +71,9 @@ def in_colab() -> bool:
 def launch(blocks: gr.Blocks, **options: Any) -> tuple[str, str | None]:
     """Start the server in a thread, and return its local address and its share link."""
     queue = getattr(blocks, "_queue", None)
-    for name, seconds in _QUEUE_TUNING.items():
+    for name, value in _QUEUE_TUNING.items():
         if hasattr(queue, name):
-            setattr(queue, name, seconds)
+            setattr(queue, name, value)
     accepted = inspect.signature(blocks.launch).parameters
     options |= {name: value for name, value in _LAUNCH_TUNING.items() if name in accepted}
     # Gradio's request to itself must not go through a proxy. Setting NO_PROXY would reach other threads and

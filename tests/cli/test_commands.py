@@ -6,9 +6,13 @@ import socket
 import subprocess
 import sys
 
+import httpx
+import psutil
 import pytest
 
 import reviewer
+from reviewer.cli.serve import _loaded_on_use
+from tests.browsing import Server
 from tests.support import COMMAND, read_csv, run
 
 
@@ -69,6 +73,31 @@ def test_the_command_line_loads_gradio_only_to_serve(job):
     command = [sys.executable, "-c", script, "-p", job.usual().project.folder, "report"]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert loaded & {"sqlalchemy", "gradio", "torch", "pandas", "alembic"} == {"sqlalchemy"}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the list of the server's libraries.")
+def test_the_server_answers_a_page_without_loading_pandas(job):
+    with Server(job.usual().project.folder) as server, httpx.Client(base_url=server.url, trust_env=False) as client:
+        handlers = client.get("config").json()["dependencies"]
+        number = next(one["id"] for one in handlers if one["backend_fn"] and one["queue"] and not one["inputs"])
+        for tab in ("first", "second"):  # Gradio sums up an event after it has answered
+            client.post("gradio_api/queue/join", json={"fn_index": number, "data": [], "session_hash": tab})
+            assert "process_completed" in client.get("gradio_api/queue/data", params={"session_hash": tab}).text
+        libraries = " ".join(part.path for part in psutil.Process(server.process.pid).memory_maps())
+    assert "/numpy/" in libraries
+    assert "/pandas/" not in libraries
+
+
+def test_a_module_that_was_put_off_loads_when_it_is_used(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("used_early", "used_late"):
+        (tmp_path / f"{name}.py").write_text("ANSWER = 42")
+    with _loaded_on_use("used_early"), _loaded_on_use("used_late"):
+        early, late = __import__("used_early"), __import__("used_late")
+        assert early.ANSWER == 42
+    assert "used_late" not in sys.modules
+    assert late.ANSWER == sys.modules.pop("used_late").ANSWER == sys.modules.pop("used_early").ANSWER == 42
 
 
 def test_data_is_utf8_whatever_the_locale(job):
