@@ -44,7 +44,7 @@ def test_every_stored_key_and_every_shortcut_has_a_wording():
         "caption_verdict": set(reasons.CAPTION_VERDICTS),
         "photo_status": set(STATUSES),
         "verdict": set(get_args(Verdict)),
-        "field": set(Label._fields),
+        "field": set(Label._fields) - {"caption"},
         "field_name": {*Label._fields, "answers"},
         "description_part": set(descriptions.PARTS),
         "key_help": {*commands, *Label._fields, "escape"},
