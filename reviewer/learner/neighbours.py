@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.labels.diagnosis import examined_diagnosis
+from reviewer.photos.similarity import scale_to_unit
 from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, Snapshot, encode
 from reviewer_db import Connection
@@ -47,14 +48,15 @@ class ConfirmedPhotos:
         if len(background) < _LEAST_BACKGROUND:  # a large project's first photos are still being embedded
             background = np.concatenate([background, self._vectors[:_BACKGROUND]])
         self._mean = background.mean(axis=0)
-        self._vectors, self._background = _unit(self._vectors - self._mean), _unit(background - self._mean)
+        self._vectors = scale_to_unit(self._vectors - self._mean)
+        self._background = scale_to_unit(background - self._mean)
 
     def near(self, conn: Connection, wanted: Mapping[int, Diagnosis]) -> Iterator[tuple[int, Neighbours]]:
         """Yield each of the photos that has an embedding with its neighbours, by the cosine about the mean."""
         ids, vectors = self._read(conn, np.array(list(wanted) if len(self._ids) else [], int))
         if not len(ids):
             return
-        vectors = _unit(vectors - self._mean)
+        vectors = scale_to_unit(vectors - self._mean)
         rows = zip(
             ids.tolist(), self._picture(ids), vectors @ self._vectors.T, vectors @ self._background.T, strict=True
         )
@@ -78,7 +80,7 @@ class ConfirmedPhotos:
         """Return those of the photos that have an embedding, and those embeddings."""
         stored = embeddings.of_set(conn, self._set, ids.tolist()) if self._set and len(ids) else {}
         rows = np.frombuffer(b"".join(stored.values()), np.float16).reshape(-1, self._set.length if self._set else 1)
-        return np.array(list(stored), int), _unit(rows.astype(np.float32))
+        return np.array(list(stored), int), scale_to_unit(rows.astype(np.float32))
 
 
 def _in_turns(ids: Array, codes: Array) -> Array:
@@ -91,9 +93,3 @@ def _in_turns(ids: Array, codes: Array) -> Array:
 def _closest(cosines: Array, allowed: Array) -> Array:
     places = np.flatnonzero(allowed)
     return places[np.argsort(-cosines[places])[:NEAREST]]
-
-
-def _unit(rows: Array) -> Array:
-    """Scale the rows to length 1, in place."""
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-9
-    return rows

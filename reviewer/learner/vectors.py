@@ -9,6 +9,7 @@ import numpy as np
 
 from reviewer.batches import batched
 from reviewer.learner.vector_cache import VectorCache
+from reviewer.photos.similarity import scale_to_unit
 from reviewer.snapshot.snapshot import Array
 from reviewer.storage.store import Store
 from reviewer_db.hashes import hash_text
@@ -29,12 +30,8 @@ class Vectors:
 
     def rows(self, photos: Array) -> Array:
         """Return the photos' vectors as float32, of length 1, or of zeros where there is none."""
-        rows = (self._source(photos) if callable(self._source) else self._source[photos]).astype(np.float32)
-        lengths = np.sqrt(np.einsum("pd,pd->p", rows, rows))
-        overflowed = ~np.isfinite(lengths)  # in a backbone's float16
-        rows[overflowed] = lengths[overflowed] = 0
-        rows /= lengths[:, None] + np.float32(1e-9)
-        return rows
+        stored = self._source(photos) if callable(self._source) else self._source[photos]
+        return scale_to_unit(stored.astype(np.float32))
 
 
 def load(store: Store, size: int) -> Vectors | None:

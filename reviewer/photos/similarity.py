@@ -52,10 +52,15 @@ def _mutual_neighbours(vectors: dict[int, bytes], mean: NDArray[np.float32]) -> 
             yield ids[one], ids[other]
 
 
+def scale_to_unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Scale the rows to length 1, in place. One that overflowed in a backbone's float16 becomes zeros."""
+    lengths = np.sqrt(np.einsum("pd,pd->p", rows, rows))
+    overflowed = ~np.isfinite(lengths)
+    rows[overflowed] = lengths[overflowed] = 0
+    rows /= lengths[:, None] + np.float32(1e-9)
+    return rows
+
+
 def _unit_vectors(vectors: Iterable[bytes], mean: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
-    unit = np.array([np.frombuffer(vector, np.float16) for vector in vectors], np.float32)
-    unit /= np.linalg.norm(unit, axis=1, keepdims=True) + 1e-9
-    if mean is not None:
-        unit -= mean
-        unit /= np.linalg.norm(unit, axis=1, keepdims=True) + 1e-9
-    return unit
+    unit = scale_to_unit(np.array([np.frombuffer(vector, np.float16) for vector in vectors], np.float32))
+    return unit if mean is None else scale_to_unit(unit - mean)

@@ -42,11 +42,12 @@ def test_comparison_photos_are_the_confirmed_ones_most_like_the_photo(job, backb
     assert shown() == ["1"] * 4
 
 
-def test_close_pairs_are_found_across_the_cells_of_a_large_project(job, monkeypatch):
+def test_close_pairs_are_found_across_the_cells_of_a_large_project_though_one_vector_overflowed(job, monkeypatch):
     monkeypatch.setattr(similarity, "_CELL", 40)
     job.rusty(200).project.check()
     noise = np.random.default_rng(0)
     vectors = np.repeat(noise.normal(size=(100, 64)), 2, axis=0) + noise.normal(size=(200, 64)) / 10
+    vectors[-1, 0] = np.inf
     with job.store.write() as conn:
         hashes = conn.exec_driver_sql("SELECT sha256 FROM contents ORDER BY id").scalars().all()
         embeddings.add(conn, "simulated", dict(zip(hashes, map(bytes, vectors.astype(np.float16)), strict=True)))
