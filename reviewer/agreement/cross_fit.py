@@ -1,11 +1,8 @@
 """Learned labels that are fair to score: each photo's comes from a fit that never saw its answer, or a copy's."""
 
 import json
-import uuid
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -13,6 +10,7 @@ from reviewer.jobs.progress import Progress, silent
 from reviewer.learner import evidence, learning, model, vectors
 from reviewer.learner.vectors import Vectors
 from reviewer.messages import Message
+from reviewer.snapshot import array_cache
 from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, Snapshot
 from reviewer.storage.store import Store
@@ -42,7 +40,7 @@ def fit(snapshot: Snapshot, finals: FinalArrays, embeddings: Vectors | None, pro
     photos, group, is_test = snapshot.shuffled, snapshot.arrays["copy of"], learning.test_split(snapshot)
     fold, classes = np.full(snapshot.size, -1), {Diagnosis(): 0}
     fold[photos] = np.where(group[photos] > 0, group[photos], np.arange(len(photos))) % FOLDS
-    is_answered = learning.with_copies(snapshot, np.bincount(finals.photos, minlength=snapshot.size) > 0)
+    is_answered = snapshot.with_copies(np.bincount(finals.photos, minlength=snapshot.size) > 0)
     label, confidence, differs, doubt = (np.zeros(snapshot.size, each) for each in (np.int16, "f4", bool, "f4"))
     for number in range(FOLDS):
         progress(Message("quality.scoring"), number, FOLDS)
@@ -56,21 +54,14 @@ def fit(snapshot: Snapshot, finals: FinalArrays, embeddings: Vectors | None, pro
 
 def saved(store: Store, stamp: str) -> HeldOut | None:
     """Return the cross-fit that the cache holds under `stamp`, if it does."""
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), (store.cache / _FILE).open("rb") as stream:
-        if (arrays := np.load(stream))["stamp"] == stamp:
-            classes = [Diagnosis(**each) for each in json.loads(str(arrays["classes"]))]
-            return HeldOut(classes, *(arrays[name] for name in _ARRAYS))
-    return None
+    if not (arrays := array_cache.load(store.cache / _FILE, stamp)):
+        return None
+    classes = [Diagnosis(**each) for each in json.loads(str(arrays["classes"]))]
+    return HeldOut(classes, *(arrays[name] for name in _ARRAYS))
 
 
 def fit_and_save(store: Store, snapshot: Snapshot, finals: FinalArrays, stamp: str, progress: Progress) -> HeldOut:
-    """A full disk only means that the next caller fits again."""
     made = fit(snapshot, finals, vectors.load(store, snapshot.size), progress)
-    scratch, names = store.cache / f"{uuid.uuid4().hex}.npz", json.dumps([each._asdict() for each in made.classes])
-    with suppress(OSError):
-        try:
-            np.savez(scratch, stamp=stamp, classes=names, **{name: getattr(made, name) for name in _ARRAYS})
-            scratch.replace(store.cache / _FILE)
-        finally:
-            scratch.unlink(missing_ok=True)
+    names = json.dumps([each._asdict() for each in made.classes])
+    array_cache.save(store.cache / _FILE, stamp, classes=names, **{name: getattr(made, name) for name in _ARRAYS})
     return made

@@ -16,15 +16,9 @@ def learn(store: Store, snapshot: Snapshot, finals: FinalArrays, withheld: Array
     return model.fit(evidence.gather(snapshot, finals), vectors.load(store, snapshot.size), withheld)
 
 
-def with_copies(snapshot: Snapshot, flags: Array) -> Array:
-    """Flag the flagged photos' copies too."""
-    group = snapshot.arrays["copy of"]
-    return np.asarray(flags | ((group > 0) & np.isin(group, group[flags])))
-
-
 def test_split(snapshot: Snapshot) -> Array:
     """Flag the test split and its copies, from which no label that leaves the project may have been learned."""
     if "split" not in snapshot.facets:
         return np.zeros(snapshot.size, bool)
     is_test = np.array([splits.is_test(name or "") for name in snapshot.facets["split"]])
-    return with_copies(snapshot, is_test[snapshot.facet("split")])
+    return snapshot.with_copies(is_test[snapshot.facet("split")])

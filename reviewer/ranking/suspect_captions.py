@@ -1,11 +1,7 @@
 """The order `captions`: what speaks against the caption that each photo's review would start from."""
 
-import shutil
-import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -13,7 +9,7 @@ from reviewer.batches import batched
 from reviewer.labels import mentions, source_list
 from reviewer.messages import Message
 from reviewer.ranking import caption_fit, judge_scores
-from reviewer.snapshot import caption_texts
+from reviewer.snapshot import array_cache, caption_texts
 from reviewer.snapshot.final_arrays import FinalArrays
 from reviewer.snapshot.snapshot import Array, DiagnosisCodes, Snapshot
 from reviewer.storage.store import Store
@@ -138,16 +134,11 @@ def _misplaced(digests: Array, problems: Array) -> Array:
     return flags
 
 
-def _misfits(store: Store, snapshot: Snapshot, stamp: object) -> Array:
-    """These depend on no decision, so they are cached between refits. A full disk only makes the next one slower."""
-    folder = store.cache / "captions"
-    file = folder / f"{hash_id((_CACHE_FORMAT, snapshot.stamp, stamp)):x}.npz"
-    with suppress(OSError, ValueError, EOFError, BadZipFile), file.open("rb") as stream:
-        return np.asarray(np.load(stream)["misfits"])  # a zip's checksum shows whether the file is whole
-    misfits, scratch = caption_fit.misfits(store, snapshot).astype(np.float16), folder / f"{uuid.uuid4().hex}.npz"
-    with suppress(OSError):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        np.savez(scratch, misfits=misfits)
-        scratch.replace(file)
+def _misfits(store: Store, snapshot: Snapshot, embedded: object) -> Array:
+    """These depend on no decision, so they are cached between refits."""
+    file, stamp = store.cache / "captions" / "misfits.npz", f"{hash_id((_CACHE_FORMAT, snapshot.stamp, embedded)):x}"
+    if cached := array_cache.load(file, stamp):
+        return cached["misfits"]
+    misfits = caption_fit.misfits(store, snapshot).astype(np.float16)
+    array_cache.save(file, stamp, misfits=misfits)
     return misfits

@@ -13,7 +13,6 @@ from reviewer.labels import source_list
 from reviewer.labels.diagnosis import alphabetical_key, diagnosis_of, examined_diagnosis
 from reviewer.labels.normalize import CANNOT_TELL
 from reviewer.labels.source_list import SourceList
-from reviewer.learner.learning import with_copies
 from reviewer.ranking.filters import Filter
 from reviewer.ranking.ranker import Ranked
 from reviewer.review import assignments, settings
@@ -155,7 +154,7 @@ class _Topics:
         # So could its label on a copy, for as long as that photo is open.
         is_open = np.zeros(snapshot.size, bool)
         is_open[ranked.finals.photos] = ranked.finals.where(lambda outcome: outcome.status in OPEN)
-        self._differs = learned.differs & (learned.confidence >= _LEAST_CONFIDENCE) & ~with_copies(snapshot, is_open)
+        self._differs = learned.differs & (learned.confidence >= _LEAST_CONFIDENCE) & ~snapshot.with_copies(is_open)
         self._differs[ranked.finals.photos] = False
         self._correctable = self._waiting & self._differs & ~self.kept_for_audit
         taken = (*begun_without_vote(conn), *decisions.photos_since(conn, ranked.seq))
@@ -268,4 +267,4 @@ def kept_for_audit(conn: Connection, snapshot: Snapshot) -> Array:
     audits = math.ceil(current.audit_share * project.counts(conn).waiting)
     upcoming, next_audits = np.zeros(snapshot.size, bool), in_random_order(conn, min(_MOST_KEPT_FOR_AUDIT, audits))
     upcoming[[id for id in (*next_audits, *current.photos_to_check) if id < snapshot.size]] = True
-    return with_copies(snapshot, upcoming)
+    return snapshot.with_copies(upcoming)

@@ -10,7 +10,7 @@ from reviewer.review.decisions import RefusedError
 from reviewer.review.leases import mark_seen
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import final_labels, instructions, label_values, photos
+from reviewer_db.queries import copies, final_labels, instructions, label_values, photos
 from reviewer_db.queries.instructions import Instructions
 
 LONGEST_TEXT, LONGEST_NOTE, MOST_EXAMPLES = 20_000, 500, 24
@@ -44,7 +44,7 @@ def show(store: Store, reviewer: str) -> ShownInstructions:
     with store.read() as conn:
         whole = draft(conn)
         examples = [example for example in whole.examples if example.diagnosis is not None]
-        groups = instructions.with_copies(conn, [example.photo for example in examples])
+        groups = copies.groups_of(conn, [example.photo for example in examples])
     mark_seen(store, reviewer, set().union(*groups.values()))
     return ShownInstructions(whole.version, whole.text, examples)
 
@@ -85,7 +85,7 @@ def candidates(conn: Connection) -> dict[str, list[int]]:
 
 def _fit_to_show(conn: Connection, ids: Collection[int]) -> dict[int, str]:
     """Return the diagnoses of the settled photos whose copies are decided too, since any other can be a blind check."""
-    groups, names = instructions.with_copies(conn, ids), vocabulary.load(conn)
+    groups, names = copies.groups_of(conn, ids), vocabulary.load(conn)
     finals = final_labels.get(conn, set().union(*groups.values()))
     decided = {id for id, final in finals.items() if final.status in ("settled", "rejected")}
     fit = [id for id in ids if groups[id] <= decided and finals[id].status == "settled"]

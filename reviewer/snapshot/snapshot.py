@@ -115,6 +115,11 @@ class Snapshot:
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]
 
+    def with_copies(self, flags: Array) -> Array:
+        """Flag the flagged photos' copies too."""
+        group = self.arrays["copy of"]
+        return np.asarray(flags | ((group > 0) & np.isin(group, group[flags])))
+
     def naming(self, labels: Array, *wanted: Diagnosis) -> Array:
         """Flag those of `labels` that fit one of the diagnoses."""
         among = set(wanted)

@@ -134,6 +134,15 @@ def groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     return streamed(conn, query.order_by(copies.c.photo_id))
 
 
+def groups_of(conn: Connection, ids: Collection[int]) -> dict[int, set[int]]:
+    """Return each photo's group of copies, which holds at least the photo itself."""
+    other, by_photo = copies.alias(), {photo: {photo} for photo in ids}
+    pairs = select(copies.c.photo_id, other.c.photo_id).join(other, other.c.first_id == copies.c.first_id)
+    for photo, copy in conn.execute(pairs.where(among(copies.c.photo_id, ids))):
+        by_photo[photo].add(copy)
+    return by_photo
+
+
 def found_groups(conn: Connection) -> Iterator[Sequence[tuple[int, int]]]:
     """Yield the groups as the search found them, before any separation."""
     return streamed(conn, select(*copies.c["photo_id", "found_id"]))

@@ -1,13 +1,12 @@
 """The lead's instructions, and who has read them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, insert, select, update
 
-from reviewer_db.bulk import among
 from reviewer_db.queries import events
-from reviewer_db.schema import copies, instructions, users
+from reviewer_db.schema import instructions, users
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,3 @@ def version_read(conn: Connection, name: str) -> int:
 def mark_read(conn: Connection, name: str, version: int) -> None:
     behind = (users.c.reviewer_id == events.reviewer_id(name), users.c.instructions_read < version)
     conn.execute(update(users).where(*behind).values(instructions_read=version))
-
-
-def with_copies(conn: Connection, photos: Collection[int]) -> dict[int, set[int]]:
-    """Return each photo's group of copies, which holds at least the photo itself."""
-    other, groups = copies.alias(), {photo: {photo} for photo in photos}
-    pairs = select(copies.c.photo_id, other.c.photo_id).join(other, other.c.first_id == copies.c.first_id)
-    for photo, copy in conn.execute(pairs.where(among(copies.c.photo_id, photos))):
-        groups[photo].add(copy)
-    return groups
