@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from reviewer.ranking.filters import IN_QUEUE
 from reviewer.ranking.orders import Order
+from reviewer.review.known_answers.schedule import DEFAULT_SHARE
 from reviewer_db import Connection
 from reviewer_db.queries import project
 from reviewer_db.queries.queue import Overlap
@@ -24,7 +25,17 @@ class Settings:
     @property
     def audit_share(self) -> float:
         """The share of the photos served that are blind audits."""
-        return next((value for _, name, value in reversed(self.changes) if name == "audit_share"), 0.2)
+        return cast(float, self._latest("audit_share", 0.2))
+
+    @property
+    def known_share(self) -> float:
+        """The share of a reviewer's photos that are known ones, once the first few are behind them."""
+        return float(self._latest("known_share", DEFAULT_SHARE))
+
+    @property
+    def practice(self) -> int:
+        """How many known photos each reviewer gets first, with the answer shown."""
+        return int(self._latest("practice", 0))
 
     @property
     def crop_checks(self) -> dict[str, list[int]]:
@@ -57,7 +68,7 @@ class Settings:
     @property
     def order(self) -> Order:
         """The order that the queue deals by."""
-        return next((value for _, name, value in reversed(self.changes) if name == "order"), "doubt")
+        return cast(Order, self._latest("order", "doubt"))
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("audit_share", "overlap", "order", "overlap_share")}
@@ -87,6 +98,9 @@ class Settings:
         """Return the overlap of a photo first answered at `seq`: the lowest since, so raising it reopens nothing."""
         then = max(sum(at < seq for at, _ in self.overlaps) - 1, 0)
         return min(overlap.of(draw) for _, overlap in self.overlaps[then:])
+
+    def _latest(self, wanted: str, default: object) -> Any:
+        return next((value for _, name, value in reversed(self.changes) if name == wanted), default)
 
 
 def load(conn: Connection) -> Settings:

@@ -54,18 +54,15 @@ def retire(conn: Connection, name: str) -> Tag:
     return tags.define(conn, tag.id, tag.name, None)
 
 
-def apply(conn: Connection, key: str, reviewer: str, tag: int, photos: Collection[int], action: TagAction) -> int:
-    """Return how many photos the action changed. A key that is sent again changes nothing, and gives the same number.
-
-    A retired tag is accepted, since the act may have waited in an outbox.
-    """
+def apply(conn: Connection, key: str, reviewer: str, tag: int, photos: Collection[int], action: TagAction) -> None:
+    """A key that is sent again changes nothing. A retired tag is accepted, since the act may have been in an outbox."""
     if earlier := events.find(conn, key):
         if earlier.kind != "tagging" or (earlier.reviewer or "").casefold() != reviewer.casefold():
             raise RefusedError("tags.key_reused")
-        return tags.count_changed_by(conn, earlier.seq)
+        return
     if tag not in {each.id for each in tags.list_all(conn)}:
         raise RefusedError("tags.no_such_id")
-    return tags.add(conn, key, reviewer, tag, photos, action)
+    tags.add(conn, key, reviewer, tag, photos, action)
 
 
 def on_cards(conn: Connection, reviewer: str, cards: Sequence[Card]) -> list[Card]:

@@ -8,7 +8,7 @@ from typing import Literal
 from reviewer.errors import ReviewerError
 from reviewer.labels import normalize, vocabulary
 from reviewer.messages import Message
-from reviewer.review import new_names
+from reviewer.review import name_changes, new_names
 from reviewer.review.decisions import RefusedError
 from reviewer.review.leases import mark_seen
 from reviewer.services import names
@@ -221,8 +221,7 @@ def _merge_of(conn: Connection, kind: NameKind, name: str, into: str) -> Handled
     wanted = ("merge", kind, normalize.name(name), normalize.name(into))
     for change in vocabulary.load(conn).changes:
         if (change.action, change.kind, change.name, change.other) == wanted:
-            summary = Message("names.done.merge", name=change.name, other=change.other, on_crop="")
-            return Handled("merge", change.seq, summary)
+            return Handled("merge", change.seq, name_changes.describe(change))
     return None
 
 

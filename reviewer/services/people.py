@@ -11,6 +11,7 @@ from reviewer.jobs.progress import Progress, silent
 from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.messages import Message
 from reviewer.results import Table
+from reviewer.review import settings
 from reviewer.review.known_answers import marking, scores
 from reviewer.services import jobs
 from reviewer.services.project import ProjectHandle
@@ -47,7 +48,8 @@ def known_photos(project: ProjectHandle) -> KnownPhotos:
         marked, truths = known_answers.marked(conn), marking.truths(conn)
         in_use = Counter(name for id, name in marked.items() if id in truths)
         counts = {name: in_use[name] for name in sorted(set(marked.values()))}
-        return KnownPhotos(counts, events.active_reviewers(conn), marking.share(conn), marking.practice(conn))
+        current = settings.load(conn)
+        return KnownPhotos(counts, events.active_reviewers(conn), current.known_share, current.practice)
 
 
 def known_table(project: ProjectHandle) -> Table:

@@ -1,7 +1,5 @@
 """The tags that a lead defines, and putting them on photos."""
 
-from collections.abc import Collection
-
 from reviewer.messages import Message
 from reviewer.results import Table
 from reviewer.review import tags
@@ -10,8 +8,6 @@ from reviewer.review.tags import SUGGESTED as SUGGESTED
 from reviewer.services.project import ProjectHandle
 from reviewer_db.queries import tags as tag_queries
 from reviewer_db.queries.tags import Tag as Tag
-from reviewer_db.queries.tags import TagAction as TagAction
-from reviewer_db.queries.tags import Tagging as Tagging
 
 
 def in_use(project: ProjectHandle) -> list[Tag]:
@@ -46,14 +42,3 @@ def rename(project: ProjectHandle, name: str, new_name: str) -> Message:
 def retire(project: ProjectHandle, name: str) -> Message:
     with project.store.write() as conn:
         return Message("tags.retired", name=tags.retire(conn, name).name)
-
-
-def apply(project: ProjectHandle, reviewer: str, key: str, tag: int, photos: Collection[int], action: TagAction) -> int:
-    """Put a tag on photos or take it off, and return how many changed. Only a lead's route may pass "cleared"."""
-    with project.store.write() as conn:
-        return tags.apply(conn, key, reviewer, tag, photos, action)
-
-
-def history(project: ProjectHandle, photo: int) -> list[Tagging]:
-    with project.store.read() as conn:
-        return tag_queries.history(conn, photo)

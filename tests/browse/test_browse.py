@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 
 from reviewer.messages import worded
 from reviewer.review.decisions import RefusedError
-from reviewer.services import browse, tags
+from reviewer.services import browse, review, tags
 from reviewer_db.queries import known_answers
 
 
@@ -159,7 +159,8 @@ def test_a_tag_that_an_undo_brings_back_is_still_the_experts(job):
     lead = Lead(job.usual())
     job.decide("a.jpg", "Ana")
     tags.define(lead.handle, "collage")
-    tags.apply(lead.handle, "Ana", "key", tags.in_use(lead.handle)[0].id, [lead.ids["a.jpg"]], "put on")
+    [tag] = tags.in_use(lead.handle)
+    review.tag(lead.handle, review.Reviewer("Ana", None), "key", lead.ids["a.jpg"], tag.id, "put on")
     lead.acts("untag", "a.jpg", tag="collage")
     lead.undoes()
     assert lead.finds(tag="collage") == ["a.jpg"]

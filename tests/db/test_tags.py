@@ -10,8 +10,9 @@ from reviewer_db.queries import tags as tag_queries
 
 
 def act(job, reviewer, action, *images, key=None):
-    handle, ids = job.project._handle, [id for id, path in job.paths().items() if path in images]
-    return tags.apply(handle, reviewer, key or uuid4().hex, tags.in_use(handle)[0].id, ids, action)
+    handle, key, lead = job.project._handle, key or uuid4().hex, review.Reviewer(reviewer, "lead")
+    for image in images:
+        review.tag(handle, lead, key + image, job.card(image).photo, tags.in_use(handle)[0].id, action)
 
 
 def tagged(job):
@@ -23,14 +24,16 @@ def tagged(job):
 def test_a_person_takes_off_only_their_own_tag_and_a_late_retry_changes_nothing(job):
     handle = job.usual().project._handle
     tags.define(handle, "watermark")
-    assert act(job, "ann", "put on", "a.jpg", "b.jpg", key="first") == 2
-    assert act(job, "bo", "put on", "b.jpg") == 1
-    assert act(job, "Ann", "taken off", "a.jpg", "b.jpg", "c.jpg") == 2
-    assert act(job, "ann", "put on", "a.jpg", "b.jpg", key="first") == 2
+    act(job, "ann", "put on", "a.jpg", "b.jpg", key="first")
+    act(job, "bo", "put on", "b.jpg")
+    act(job, "Ann", "taken off", "a.jpg", "b.jpg", "c.jpg")
+    act(job, "ann", "put on", "a.jpg", "b.jpg", key="first")
     assert (tagged(job), tags.with_counts(handle)[0][1]) == (["b.jpg"], 1)
-    assert act(job, "lead", "cleared", "a.jpg", "b.jpg") == 1
+    act(job, "lead", "cleared", "a.jpg", "b.jpg")
     assert tagged(job) == []
-    steps = [(step.reviewer, step.action) for step in tags.history(handle, job.card("b.jpg").photo)]
+    with job.store.read() as conn:
+        assert tag_queries.history(conn, job.card("c.jpg").photo) == []
+        steps = [(step.reviewer, step.action) for step in tag_queries.history(conn, job.card("b.jpg").photo)]
     assert steps == [("ann", "put on"), ("bo", "put on"), ("ann", "taken off"), ("lead", "cleared")]
 
 

@@ -6,14 +6,15 @@ import shutil
 import pytest
 
 from reviewer import ReviewerError
-from reviewer.services import tags
+from reviewer.services import review, tags
 from tests.support import read_csv
 
 
 def tag(job, name, *images):
     handle, ids = job.project._handle, [id for id, path in job.paths().items() if path in images]
     [id] = [each.id for each in tags.in_use(handle) if each.name == name]
-    tags.apply(handle, "ann", f"{name}{images}", id, ids, "put on")
+    for photo in ids:
+        review.tag(handle, review.Reviewer("ann", None), f"{name}{photo}", photo, id, "put on")
 
 
 def listed(path, column="image"):

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from reviewer.services import tags
+from reviewer_db.queries import tags as tag_queries
 
 NAME = "<b>${6*7}"
 
@@ -57,7 +58,8 @@ def test_one_key_tags_a_blind_photo_once_despite_a_lost_reply_and_a_word_tags_no
     page.locator('[data-command="skip"]').click()
     expect(review).not_to_have_attribute("data-photo", str(photo))
     expect(button).to_have_text("Tag")
-    steps = [(step.tag, step.action) for step in tags.history(job.project._handle, photo)]
+    with job.store.read() as conn:
+        steps = [(step.tag, step.action) for step in tag_queries.history(conn, photo)]
     assert steps == [("watermark", "put on"), ("collage", "put on"), ("watermark", "taken off")]
     assert job.project.decisions().empty
 

@@ -93,8 +93,8 @@ def counts(conn: Connection) -> dict[int, int]:
     return dict(conn.execute(query.join(photos).where(~photos.c.undone).group_by(taggings.c.tag_id)).all())
 
 
-def add(conn: Connection, key: str, reviewer: str, tag: int, ids: Collection[int], action: TagAction) -> int:
-    """Record the action on those of the photos that it changes for this person, and return how many those are."""
+def add(conn: Connection, key: str, reviewer: str, tag: int, ids: Collection[int], action: TagAction) -> None:
+    """Record the action on those of the photos that it changes for this person."""
     carried = carrying([tag]).where(among(taggings.c.photo_id, ids))
     if action != "cleared":
         carried = carried.where(events.c.reviewer_id == event_queries.reviewer_id(reviewer))
@@ -103,11 +103,7 @@ def add(conn: Connection, key: str, reviewer: str, tag: int, ids: Collection[int
         changed = set(conn.scalars(select(photos.c.id).where(among(photos.c.id, ids)))) - changed
     seq = event_queries.append(conn, "tagging", key, reviewer)
     rows = [(photo, tag, seq, action) for photo in sorted(changed)]
-    return insert_rows(conn, taggings, ("photo_id", "tag_id", "seq", "action"), rows)
-
-
-def count_changed_by(conn: Connection, seq: int) -> int:
-    return conn.execute(select(func.count()).where(taggings.c.seq == seq)).scalar_one()
+    insert_rows(conn, taggings, ("photo_id", "tag_id", "seq", "action"), rows)
 
 
 def history(conn: Connection, photo: int) -> list[Tagging]:

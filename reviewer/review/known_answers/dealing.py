@@ -16,7 +16,7 @@ from reviewer.messages import Message
 from reviewer.ranking import filters
 from reviewer.ranking.filters import Filter
 from reviewer.ranking.ranker import Ranked
-from reviewer.review import assignments, cards
+from reviewer.review import assignments, cards, settings
 from reviewer.review.known_answers import marking, responses, schedule
 from reviewer.review.queue import Deal, Request, ReviewQueue
 from reviewer.snapshot.snapshot import Array
@@ -85,7 +85,8 @@ def _plan(
 
     One that was loaded ahead and given back unanswered comes again before any new one, as an ordinary photo would.
     """
-    share, practice = marking.share(conn), marking.practice(conn)
+    current = settings.load(conn)
+    share, practice = current.known_share, current.practice
     reviewer_id, turns = events.ensure_reviewer(conn, reviewer)
     seed = f"{project.uid(conn)} {reviewer_id}"
     turn = turns + held + packs.count_held_for(conn, reviewer, time.time())

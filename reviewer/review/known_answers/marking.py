@@ -5,6 +5,7 @@ from reviewer.labels import vocabulary
 from reviewer.labels.diagnosis import contradicts, diagnosis_of, examined_diagnosis, is_definite
 from reviewer.labels.vocabulary import Vocabulary
 from reviewer.messages import Message
+from reviewer.review import settings
 from reviewer.review.known_answers import schedule
 from reviewer.storage.store import Store
 from reviewer_db import Connection
@@ -48,21 +49,11 @@ def unmark(store: Store, reviewer: str) -> Message:
         return Message("known_answers.unmarked", count=count)
 
 
-def share(conn: Connection) -> float:
-    """Return the share of a reviewer's photos that are known ones, once the first few are behind them."""
-    return _setting(conn, "known_share", schedule.DEFAULT_SHARE)
-
-
-def practice(conn: Connection) -> int:
-    """Return how many known photos each reviewer gets first, with the answer shown."""
-    return int(_setting(conn, "practice", 0))
-
-
 def set_share(store: Store, new: float) -> Message:
     if not (new == 0 or 0.01 <= new <= schedule.MAX_SHARE):
         raise ReviewerError("known_answers.bad_share", most=schedule.MAX_SHARE)
     with store.write() as conn:
-        if new != share(conn):
+        if new != settings.load(conn).known_share:
             project.set_setting(conn, "known_share", new)
     return Message("known_answers.share_set", share=new) if new else Message("known_answers.paused")
 
@@ -71,10 +62,6 @@ def set_practice(store: Store, count: int) -> Message:
     if not 0 <= count <= schedule.MAX_PRACTICE:
         raise ReviewerError("known_answers.bad_practice", most=schedule.MAX_PRACTICE)
     with store.write() as conn:
-        if count != practice(conn):
+        if count != settings.load(conn).practice:
             project.set_setting(conn, "practice", count)
     return Message("known_answers.practice_set", count=count) if count else Message("known_answers.no_practice")
-
-
-def _setting(conn: Connection, wanted: str, default: float) -> float:
-    return next((float(value) for _, name, value in reversed(project.settings(conn)) if name == wanted), default)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from reviewer.messages import Message
-from reviewer.review.known_answers import marking
+from reviewer.review import settings
 from reviewer.review.known_answers.scores import Scored
 from reviewer_db import Connection
 from reviewer_db.queries import instructions, known_answers, people
@@ -13,7 +13,7 @@ _USUAL_GAPS = 3  # the schedule's longest gap is two usual ones, and some photos
 
 def find(conn: Connection, names: Iterable[str], scored: Mapping[str, Sequence[Scored]]) -> dict[str, Message]:
     """Return the reason for each such person. Those whose answers are the known ones are not expected to be checked."""
-    share, deciders = marking.share(conn), set(known_answers.marked(conn).values())
+    share, deciders = settings.load(conn).known_share, set(known_answers.marked(conn).values())
     if not (share and deciders):
         return {}
     examples, reasons = {each.photo for each in instructions.current(conn).examples}, {}
