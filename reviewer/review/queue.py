@@ -92,11 +92,14 @@ class ReviewQueue:
         self._cache: dict[tuple[str, Filter, Filter, Order], FilteredQueue] = {}
         """By reviewer, their filter, their assigned photos and the order."""
 
-    def deal(self, reviewer: str, request: Request, *, refresh: bool = False) -> Deal:
-        """Lease the next photos to a reviewer. One transaction gives them and makes their cards, so none is lost."""
+    def deal(self, reviewer: str, request: Request, *, ranked: Ranked | None = None, refresh: bool = False) -> Deal:
+        """Lease the next photos to a reviewer. One transaction gives them and makes their cards, so none is lost.
+
+        A caller that has just asked for the latest ranking passes it as `ranked`.
+        """
         with self.store.read() as conn:
             sources = source_list.load(conn)
-            ranked = self.ranker.latest(conn, sources)
+            ranked = ranked or self.ranker.latest(conn, sources)
             own = assignments.of(conn, reviewer)
             assigned = _assigned(own, request.filter.status)
             filtered = ranked and self._filtered(conn, sources, ranked, reviewer, request.filter, assigned, refresh)

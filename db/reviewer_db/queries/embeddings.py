@@ -20,7 +20,16 @@ from reviewer_db.schema import (
 )
 
 _VECTORS = select(embeddings.c.content_id, embeddings.c.vector)
-_STANDING_BATCHES = select(embedding_batches).join(imports).where(imports.c.finished, ~imports.c.undone)
+_STANDING_BATCHES = (
+    select(embedding_batches)
+    .join(imports)
+    .where(imports.c.finished, ~imports.c.undone)
+    .order_by(embedding_batches.c.import_seq)
+)
+_SETS = select(embedding_sets).order_by(
+    embedding_sets.c.chosen.desc(), embedding_sets.c.vectors.desc(), embedding_sets.c.key
+)
+_HASHED = select(project.c.hashed)
 
 
 class EmbeddingSet(NamedTuple):
@@ -47,12 +56,11 @@ class Stamp(NamedTuple):
 def list_sets(conn: Connection) -> list[EmbeddingSet]:
     """Return the sets that hold vectors: the one last imported or embedded first, and the unnamed ones by size."""
     batches = defaultdict(list)
-    for batch in conn.execute(_STANDING_BATCHES.order_by(embedding_batches.c.import_seq)).all():
+    for batch in conn.execute(_STANDING_BATCHES).all():
         batches[batch.set_key].append(batch)
-    order = (embedding_sets.c.chosen.desc(), embedding_sets.c.vectors.desc(), embedding_sets.c.key)
     return [
         EmbeddingSet(row.key, row.name, row.length, count, tuple(batch.import_seq for batch in batches[row.key]))
-        for row in conn.execute(select(embedding_sets).order_by(*order)).all()
+        for row in conn.execute(_SETS).all()
         if (count := row.vectors + sum(batch.vectors for batch in batches[row.key]))
     ]
 
@@ -112,7 +120,7 @@ def forget_imported(conn: Connection, ids: Collection[int]) -> None:
 def stamp(conn: Connection) -> Stamp:
     if (chosen := in_use(conn)) is None:
         return Stamp()
-    hashed = 0 if chosen.batches else conn.execute(select(project.c.hashed)).scalar_one()
+    hashed = 0 if chosen.batches else conn.execute(_HASHED).scalar_one()
     return Stamp((chosen.key, *chosen.batches), (chosen.vectors, hashed))
 
 

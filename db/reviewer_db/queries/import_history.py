@@ -35,6 +35,8 @@ from reviewer_db.schema import (
     standing,
 )
 
+_PENDING = select(*imports.c["number", "pending"]).where(imports.c.pending.is_not(None))
+
 
 class ImportRecord(NamedTuple):
     """All the inputs of one number together."""
@@ -128,7 +130,7 @@ def refresh(conn: Connection) -> None:
 
 def pending(conn: Connection) -> dict[int, int]:
     """Return the change that each import's photos have yet to follow, by its number."""
-    return dict(conn.execute(select(*imports.c["number", "pending"]).where(imports.c.pending.is_not(None))).all())
+    return dict(conn.execute(_PENDING).all())
 
 
 def mark_followed(conn: Connection, change: int) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Select, exists, func, insert, select
 
-from reviewer_db.bulk import among, insert_rows
+from reviewer_db.bulk import IDS, among, id_list, insert_rows
 from reviewer_db.queries import events as event_queries
 from reviewer_db.schema import events, photos, reviewers, tag_definitions, taggings, undos
 from reviewer_db.schema.tags import TagAction as TagAction
@@ -47,6 +47,9 @@ def _standing() -> Select[int, int]:
 
 
 _STANDING = _standing()
+_CARRIED = _STANDING.join(photos).where(~photos.c.undone, taggings.c.tag_id.in_(id_list("tags")))
+_CARRIED_BY_IDS = _CARRIED.where(taggings.c.photo_id.in_(IDS))
+_OWN = _CARRIED_BY_IDS.where(events.c.reviewer_id == event_queries.ME)
 _DEFINITIONS = select(*tag_definitions.c["tag_id", "name", "shortcut"]).order_by(tag_definitions.c.seq)
 
 
@@ -73,16 +76,12 @@ def carrying(ids: Collection[int]) -> Select[int]:
 
 
 def by_photo(conn: Connection, ids: Collection[int] | None = None, *, by: str | None = None) -> dict[int, list[Tag]]:
-    """Return the tags in use on these photos, or on all. With `by`, they are only those that this person put on."""
+    """Return the tags in use on these photos, or on all. With `ids`, `by` keeps those that this person put on."""
     if not (tags := {tag.id: tag for tag in in_use(conn)}):
         return {}
-    query = _STANDING.join(photos).where(~photos.c.undone, among(taggings.c.tag_id, tags))
-    if ids is not None:
-        query = query.where(among(taggings.c.photo_id, ids))
-    if by is not None:
-        query = query.where(events.c.reviewer_id == event_queries.reviewer_id(by))
+    query = _OWN if by is not None else _CARRIED if ids is None else _CARRIED_BY_IDS
     carried = defaultdict(list)
-    for photo, tag in sorted(set(conn.execute(query).all())):
+    for photo, tag in sorted(set(conn.execute(query, {"tags": tags, "ids": ids, "me": (by or "").casefold()}).all())):
         carried[photo].append(tags[tag])
     return dict(carried)
 

@@ -45,7 +45,7 @@ def deal(queue: ReviewQueue, reviewer: str, request: Request) -> Deal:
     if status == "awaiting review" and ranked and request.limit:
         with queue.store.write() as conn:  # if a crash lost the deal, its answer would pass for an ordinary one
             places = _plan(conn, sources, ranked, reviewer, request, len(set(ordinary.held)))
-    dealt = queue.deal(reviewer, replace(ordinary, limit=request.limit - len(places)))
+    dealt = queue.deal(reviewer, replace(ordinary, limit=request.limit - len(places)), ranked=ranked)
     merged = list(dealt.cards)
     with queue.store.read() as conn:
         is_new_work = [card.photo for card in merged if card.role in ("answer", "blind")]

@@ -15,8 +15,9 @@ from reviewer_db.records import Decision
 def decide(store: Store, reviewer: str, answer: Answer) -> bool:
     if answer.role != "answer":
         return False
-    if not (dealt := _dealt(store, reviewer, answer.photo)):
-        return _was_saved(store, answer.key, answer.photo)
+    dealt, was_saved = _look_up(store, reviewer, answer.key, answer.photo)
+    if not dealt:
+        return was_saved
     with store.write() as conn:
         earlier = known_answers.find_response(conn, answer.key)
         if earlier and earlier.decision and earlier.photo == answer.photo:
@@ -33,8 +34,9 @@ def decide(store: Store, reviewer: str, answer: Answer) -> bool:
 
 
 def skip(store: Store, reviewer: str, key: str, photo: int) -> bool:
-    if not _dealt(store, reviewer, photo):
-        return _was_saved(store, key, photo)
+    dealt, was_saved = _look_up(store, reviewer, key, photo)
+    if not dealt:
+        return was_saved
     with store.write() as conn:
         if not known_answers.find_response(conn, key):
             known_answers.add_response(conn, reviewer, key, photo, None)
@@ -72,13 +74,12 @@ def standing(conn: Connection, reviewer: str) -> list[known_answers.Response]:
     return [response for response in reversed(latest.values()) if response.photo in current]
 
 
-def _was_saved(store: Store, key: str, photo: int) -> bool:
-    """A request whose reply was lost can come again after its photo has become ordinary work."""
+def _look_up(store: Store, reviewer: str, key: str, photo: int) -> tuple[Dealt | None, bool]:
+    """Return the photo's deal if it is a known one to this reviewer, and whether the key is saved for it.
+
+    A request whose reply was lost can come again after its photo has become ordinary work.
+    """
     with store.read() as conn:
         earlier = known_answers.find_response(conn, key)
-    return earlier is not None and earlier.photo == photo
-
-
-def _dealt(store: Store, reviewer: str, photo: int) -> Dealt | None:
-    with store.read() as conn:
-        return known_answers.dealt_among(conn, reviewer, [photo]).get(photo)
+        dealt = known_answers.dealt_among(conn, reviewer, [photo]).get(photo)
+    return dealt, earlier is not None and earlier.photo == photo
