@@ -27,6 +27,13 @@ class CropRow(NamedTuple):
     estimate: float | None = None
     low: float | None = None
     high: float | None = None
+    open: int = 0
+    """The random checks that could still go either way."""
+
+    @property
+    def quotable(self) -> float | None:
+        """The estimate, unless there is none or only its range may be given."""
+        return None if estimator.is_range_only(self.audited, self.open) else self.estimate
 
 
 def rows(data: ReportData, audit: Audit, labeller: Labeller) -> list[CropRow]:
@@ -40,6 +47,7 @@ def rows(data: ReportData, audit: Audit, labeller: Labeller) -> list[CropRow]:
         samples, census = population.count("diagnosis", crop_of_label == code)
         photos, audited = sum(s.population for s in samples), sum(int(s.counted.sum()) for s in samples)
         row = CropRow(labeller.title, names[code], photos, census.right + census.wrong, census.wrong, audited)
+        row = row._replace(open=sum(int(s.open.sum()) for s in samples))
         if row.reviewed and not census.undecided:
             rate = census.right / row.reviewed
             row = row._replace(estimate=rate, low=rate, high=rate)

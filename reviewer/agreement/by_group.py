@@ -24,7 +24,7 @@ class GroupEstimate(NamedTuple):
     source: str
     photos: int
     audited: int
-    open: int | None
+    open: int
     estimate: float | None = None
     """None also where over a tenth of the checks are open, which leaves only the range."""
     low: float | None = None
@@ -87,6 +87,5 @@ class _Groups:
             if (judged := census.right + census.wrong) >= smallest and not census.undecided:
                 row = row._replace(estimate=(rate := census.right / judged), low=rate, high=rate)
             elif whole := estimator.bounded(estimator.estimate(samples, by_crop.MIN_CHECKS), census):
-                point = None if whole.is_range_only else whole.estimate
-                row = row._replace(estimate=point, low=whole.low, high=whole.high)
+                row = row._replace(estimate=whole.quotable, low=whole.low, high=whole.high)
             yield row

@@ -111,8 +111,7 @@ def shares(reviewed: Array, answered: Array, strata: Sequence[Sampled], fewest: 
             continue
         figures[name] = share = share._replace(audited=audited, open=open)
         if audited >= fewest and (whole := _estimate(code, answered, strata, fewest)):
-            estimate = None if 10 * whole.open > whole.counted else whole.estimate
-            figures[name] = share._replace(estimate=estimate, low=whole.low, high=whole.high)
+            figures[name] = share._replace(estimate=whole.quotable, low=whole.low, high=whole.high)
     return figures
 
 

@@ -49,8 +49,12 @@ class Estimate(NamedTuple):
 
     @property
     def is_range_only(self) -> bool:
-        """The single figure leaves out what is open, and so misleads where that is over a tenth."""
-        return 10 * self.open > self.counted
+        return is_range_only(self.counted, self.open)
+
+    @property
+    def quotable(self) -> float | None:
+        """The estimate, unless only its range may be given."""
+        return None if self.is_range_only else self.estimate
 
     def more_audits(self, precision: float, photos: int) -> int:
         """Return about how many more audits, spread over all `photos`, bring the half-width down to `precision`."""
@@ -67,6 +71,11 @@ class Census(NamedTuple):
     right: int
     wrong: int
     undecided: int
+
+
+def is_range_only(counted: int, open: int) -> bool:
+    """A single figure leaves out the checks that are open, and so misleads where they are over a tenth."""
+    return 10 * open > counted
 
 
 def bounded(sampled: Estimate | None, census: Census) -> Estimate | None:

@@ -106,11 +106,15 @@ def _source_lines(report: reports.Report, source: reports.SourceReport) -> Itera
     for field, rate in rates.items():
         yield Message("agreement.text.rate", field=field, rate=rate.rate, coverage=rate.coverage, **rate._asdict())
         if whole := source.estimates.get(field):
-            line, more = Message("agreement.text.estimate", **whole._asdict()), report.more_audits(whole)
+            key = "agreement.text.range" if whole.is_range_only else "agreement.text.estimate"
+            line, more = Message(key, **whole._asdict()), report.more_audits(whole)
             with_more = Message("agreement.text.more_audits", estimate=line, count=more, precision=report.precision)
             yield with_more if more else line
     if crops := [row for row in report.crops if row.source == source.title and row.estimate is not None]:
-        worst = [Message("agreement.text.crop", **row._asdict()) for row in crops[:_MAX_CROPS]]
+        worst = [
+            Message("agreement.text.crop_range" if row.quotable is None else "agreement.text.crop", **row._asdict())
+            for row in crops[:_MAX_CROPS]
+        ]
         yield Message("agreement.text.worst_crops", crops=worst)
     for verdicts in report.caption_verdicts:
         if verdicts.source == source.source.id and verdicts.has_verdicts:

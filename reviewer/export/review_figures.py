@@ -12,7 +12,7 @@ class SourceEstimate:
     source: str
     field: str
     estimate: float | None
-    """None where so many checks were skipped that a single figure would mislead."""
+    """None where so many checks are unresolved that a single figure would mislead."""
     low: float
     high: float
     photos: int

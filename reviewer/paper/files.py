@@ -42,7 +42,7 @@ def contents(report: Report, options: ReportOptions) -> dict[str, str]:
 
 def _figures(report: Report) -> dict[str, Figure]:
     crops = [
-        GroupEstimate("crop", r.crop, r.source, r.photos, r.audited, None, r.estimate, r.low, r.high)
+        GroupEstimate("crop", r.crop, r.source, r.photos, r.audited, r.open, r.quotable, r.low, r.high)
         for r in report.crops
     ]
     named = {
@@ -66,8 +66,8 @@ def _estimates(report: Report) -> Iterator[Sequence[object]]:
     for source in report.sources:
         for field, whole in source.estimates.items():
             if whole:
-                point = None if whole.is_range_only else whole.estimate
-                yield source.title, field, whole.population, whole.counted, whole.open, point, whole.low, whole.high
+                counts = (whole.population, whole.counted, whole.open)
+                yield source.title, field, *counts, whole.quotable, whole.low, whole.high
 
 
 def _csv(report: Report, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

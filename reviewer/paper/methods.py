@@ -98,6 +98,8 @@ def _changes(report: Report) -> Iterator[Message]:
                     yield Message("paper.caption_faults", faults=faults)
     if report.statuses["awaiting review"]:
         yield Message("paper.not_representative")
+    if report.partly_reviewed:
+        yield Message("paper.partly_reviewed", count=report.partly_reviewed)
 
 
 def _agreement(report: Report) -> Iterator[Message]:
@@ -178,3 +180,4 @@ def _quality(report: Report) -> Iterator[Message]:
         if whole:
             form = "exact" if whole.low == whole.high else "range" if stopping.is_range_only else "interval"
             yield Message(key, share=Message(f"paper.share.{form}", **whole._asdict()), **whole._asdict())
+    yield Message("paper.quality.method")

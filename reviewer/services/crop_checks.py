@@ -74,7 +74,7 @@ def list_all(project: ProjectHandle, progress: Progress = silent) -> list[Reques
     rows = {row.crop: row for row in by_crop.rows(data, audit, reference)} if reference else {}
     requests = [Requested(crop, len(asked[crop]), owed[crop]) for crop in sorted(asked)]
     return [
-        each._replace(audited=row.audited, estimate=row.estimate, low=row.low, high=row.high)
+        each._replace(audited=row.audited, estimate=row.quotable, low=row.low, high=row.high)
         if (row := rows.get(each.crop))
         else each
         for each in requests

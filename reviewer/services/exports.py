@@ -69,7 +69,7 @@ def review_figures(project: ProjectHandle, options: ExportOptions, progress: Pro
     for title, estimates in figures.estimates.items():
         for field, one in estimates.items():
             if one:
-                [estimate] = rounded(None if 20 * audit.owed > audit.sampled else one.estimate)
+                [estimate] = rounded(one.quotable)
                 low, high = round(float(one.low), 4), round(float(one.high), 4)
                 sources.append(SourceEstimate(title, field, estimate, low, high, int(one.counted)))
     for field, among in figures.experts.fields.items():

@@ -82,7 +82,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         rows = sent.locator('[data-section="crops"][data-source="council"] [data-crop]').all()
         crops = {row.locator("th").inner_text(): figures(row) for row in rows}
     assert set(crops) == set(photos)
-    known = {crop: shown for crop, shown in crops.items() if shown}
+    known = {crop: shown for crop, shown in crops.items() if len(shown) == 3}
     assert list(known) == sorted(known, key=lambda crop: known[crop][0])
     shares = {crop: round(right[crop] / photos[crop], 2) for crop in known}  # as the page rounds them
     missed = [crop for crop, (_, low, high) in known.items() if not low <= shares[crop] <= high]

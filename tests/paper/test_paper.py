@@ -97,6 +97,40 @@ def test_estimates_by_metadata_come_from_the_random_sample_and_only_when_asked_f
     assert (by_class["value"], float(by_class["estimate"])) == ("maize, rust", pytest.approx(50 / 60))
 
 
+def test_with_over_a_tenth_of_the_checks_disputed_every_output_gives_only_the_range(job, tmp_path):
+    job.source("council", "image,crop,disease\nt.jpg,teff,rust\n" + "".join(f"{n}.jpg,maize,rust\n" for n in range(99)))
+    drawn = list(job.project.queue(order="audit").image)
+    assert "t.jpg" not in drawn[:40]  # it is there because the page lists no lone crop
+    sheet(job, drawn[:40], drawn[:8])
+    sheet(job, drawn[34:40], drawn[34:40], "Bo")
+    ends = "{low:.1%} to {high:.1%}".format(**job.project.report()["sources"]["council"]["diagnosis"])
+    assert f"right on between {ends.replace('to', 'and')} (95% CI)" in paragraph(job)
+    crop, _ = read_csv(tmp_path / "paper" / "accuracy-by-crop.csv")
+    assert (crop["audited"], crop["open"], crop["estimate"]) == ("34", "6", "")
+    job.project.report_html(tmp_path / "r.html")
+    assert "from 34 checks, with 6 more unresolved" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    job.project.export(tmp_path / "out", format="csv")
+    assert f"| council | diagnosis | {ends} | 34 |" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
+    assert f"{ends} of the whole dataset, with 6 checks unresolved" in run(job.project.folder, "report").stdout
+
+
+def test_the_figure_to_quote_is_not_rounded_up_to_all(job, tmp_path):
+    job.project.import_labels(job.many(250))
+    rows = "".join(f"council/{n}.jpg,tomato,{'early' if n else 'late'} blight\n" for n in range(250))
+    job.sheet("image,crop,disease\n" + rows)
+    job.project.report_html(tmp_path / "r.html")
+    assert '<span class="large">99.6%</span> of the 250 photos' in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_photos_that_await_a_second_answer_are_said_to_be_outside_the_counts(job):
+    job.rusty(10).decide("0.jpg", "Ann")
+    job.project.settings(overlap=2)
+    job.decide("1.jpg", "Ann", disease="smut")
+    text = paragraph(job)
+    assert "the diagnosis in 0 of 1 photo" in text
+    assert "They leave out 1 photo that has an answer and awaits another" in text
+
+
 def test_users_text_stays_text_and_simulated_data_says_so_everywhere(job, tmp_path):
     name = "=<b>*x*[a](b)"
     job.source(
