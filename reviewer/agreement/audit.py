@@ -1,7 +1,7 @@
 """The random audit: which photos are in it, what the experts answered, and what that tells of each source."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from reviewer.agreement.field_match import AGREED, DISPUTED, MISSED, NOT_EXAMINE
 from reviewer.agreement.report_data import DAMAGED, OWED, Labeller, ReportData
 from reviewer.labels.diagnosis import DIAGNOSIS_FIELDS
 from reviewer.snapshot.snapshot import Array
+from reviewer_db import Connection
+from reviewer_db.queries import photos as photo_queries
+from reviewer_db.queries import queue
 from reviewer_db.records import Diagnosis
 
 _OPEN = (NOT_EXAMINED, UNKNOWN, DISPUTED)
@@ -65,6 +68,10 @@ class Audit:
             len(s.photos) for s in self.by_import if s.sampled < min(sampling.MIN_PER_STRATUM, len(s.photos))
         )
         self.counts = AuditCounts(len(self.photos), blind, len(self.photos) - blind - owed, owed, unsampled)
+
+    @classmethod
+    def read(cls, conn: Connection, data: ReportData) -> Self:
+        return cls(data, queue.skipped_by_any(conn), photo_queries.withheld(conn))
 
     def estimates(
         self, labeller: Labeller, fields: Sequence[str]

@@ -30,7 +30,7 @@ from reviewer.messages import Message
 from reviewer.review import pseudonyms, settings
 from reviewer.snapshot.snapshot import Snapshot
 from reviewer_db import Connection
-from reviewer_db.queries import packs, photos, project, queue, report_rows, withdrawals
+from reviewer_db.queries import packs, project, report_rows, withdrawals
 from reviewer_db.records import CaptionState, Source, Status
 
 
@@ -120,7 +120,7 @@ def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOption
         raise ReviewerError("agreement.precision_out_of_range", precision=options.precision)
     aliases = pseudonyms.load(conn, name_experts=options.name_experts or not options.shared)
     data = report_data.load(conn, snapshot, fallbacks=options.fallbacks, pseudonyms=aliases)
-    audit = Audit(data, queue.skipped_by_any(conn), photos.withheld(conn))
+    audit = Audit.read(conn, data)
     sources, matches = _source_reports(data, audit)
     labellers = [labeller for labeller in data.labellers() if labeller.member is None and labeller.title in matches]
     calibration: list[breakdowns.CalibrationRow] = []
@@ -180,7 +180,7 @@ def essentials(conn: Connection, snapshot: Snapshot, *, fallbacks: bool, name_ex
     data = report_data.load(
         conn, snapshot, fallbacks=fallbacks, pseudonyms=pseudonyms.load(conn, name_experts=name_experts)
     )
-    audit = Audit(data, queue.skipped_by_any(conn), photos.withheld(conn))
+    audit = Audit.read(conn, data)
     estimates = {
         each.title: audit.estimates(each, _given_fields(each))[0]
         for each in data.labellers()

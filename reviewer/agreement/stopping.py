@@ -22,7 +22,7 @@ from reviewer.review import settings
 from reviewer.snapshot.snapshot import Array, Snapshot, SourceLabel
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import embeddings, events, photos, queue
+from reviewer_db.queries import embeddings, events
 
 _GROWTH_BETWEEN_FITS = 1.02
 
@@ -58,7 +58,7 @@ def build(store: Store, snapshot: Snapshot, progress: Progress, *, may_fit: bool
     """Return the figures. This fits the learner several times, unless the audit is too small or the fits are cached."""
     with store.read() as conn:
         data = report_data.load(conn, snapshot, fallbacks=True)
-        audit = Audit(data, queue.skipped_by_any(conn), photos.withheld(conn))
+        audit = Audit.read(conn, data)
         times, share = errors_found.timeline(conn, snapshot.size), settings.load(conn).audit_share
         stamp = _stamp(conn, data)
     outcomes = np.where(audit.answered[audit.final], audit.final, audit.first)

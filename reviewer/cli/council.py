@@ -11,7 +11,7 @@ from reviewer.cli.console import list_problems, print_csv, project_of, run_job, 
 from reviewer.errors import ReviewerError
 from reviewer.messages import Message
 from reviewer.services import imports, tables
-from reviewer.services.council import Diagnose, Judge, MemberJob, Run, WriteCaptions, WriteQuestions, lacks_key
+from reviewer.services.council import Diagnose, Judge, MemberJob, Run, WriteCaptions, WriteQuestions
 from reviewer.services.project import as_path, several
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def run_with_consent(context: typer.Context, job: MemberJob[Run], *, yes: bool) 
     if job.dry_run or result.requests:
         say(result)
     if not job.dry_run:
-        if lacks_key(result.message):
+        if result.lacks_key:
             raise ReviewerError("members.nothing_sent")
         question = Message("council.confirm").worded("cli")
         if result.requests and not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):

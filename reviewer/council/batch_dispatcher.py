@@ -40,7 +40,7 @@ class BatchDispatcher(Dispatcher):
     ) -> None:
         super().__init__(store, workload.task, plan, budget)
         self.batches: dict[MemberQueue, BatchQueue] = {}
-        self._is_resumed, self._committed = is_resumed, 0.0
+        self._is_resumed = is_resumed
         by_identity = {request.identity: request for request in workload.requests}
         by_identity.update((request.identity, request) for request in workload.requests if request.in_run)
         for direct, estimate, records in zip(self.queues, plan.estimates, earlier.records, strict=True):
@@ -110,20 +110,13 @@ class BatchDispatcher(Dispatcher):
             batches.left_undone.clear()
             ratio = max(direct.usage.token_ratio, batches.usage.token_ratio)
             direct.usage.token_ratio = batches.usage.token_ratio = ratio
-        self._committed = sum(batches.committed for batches in self.batches.values())
 
     def _spare(self) -> float:
         """Return what is left of the budget for new batches."""
-        if self._budget is None:
-            return math.inf
-        direct = sum((member.usage.cost or 0) + member.lost_cost for member in self.queues) + self._reserved()
-        return self._budget - direct - sum(batches.committed for batches in self.batches.values()) + _ROUNDING
+        return math.inf if self._budget is None else self._budget - self._committed() - self._reserved() + _ROUNDING
 
-    def _reserved(self) -> float:
-        return sum(m.worst_cost(m.reserved_tokens, len(m.waiting) + len(m.in_flight)) for m in self.queues)
-
-    def _fits_budget(self, cost: float) -> bool:
-        return super()._fits_budget(cost + self._committed)
+    def _committed(self) -> float:
+        return super()._committed() + sum(batches.committed for batches in self.batches.values())
 
     def _queue_next(self) -> bool:
         """Give the next request to all its members or to none, each in its own way."""

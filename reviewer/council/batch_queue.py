@@ -9,21 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import IO
 
-from reviewer.council.cost_estimate import BATCH_SHARE, Usage
-from reviewer.council.dispatcher import jpeg
-from reviewer.council.prompts import Picture, Request
+from reviewer.council.cost_estimate import BATCH_SHARE, Usage, describe_faults
+from reviewer.council.dispatcher import jpeg, with_photos
+from reviewer.council.prompts import Request
 from reviewer.council.provider_batch import NEVER_MADE, ProviderBatch
 from reviewer.errors import ReviewerError
-from reviewer.importing.records import left_out
 from reviewer.messages import Message
 from reviewer.modelling.optional_deps import message_of
 from reviewer.results import LeftOut
 from reviewer.storage.store import Store
 from reviewer_db.queries.provider_batches import BatchRecord
-from reviewer_models import endpoints, openai_batches
+from reviewer_models import openai_batches
 from reviewer_models.endpoints import ChatError
 from reviewer_models.openai_batches import BatchApi, RefusedError
 
@@ -166,13 +164,8 @@ class BatchQueue:
         return requests
 
     def _line(self, refused: Collection[str], request: Request) -> bytes | LeftOut:
-        parts: list[str | bytes] = []
-        for part in request.parts:
-            try:
-                parts.append(jpeg(part) if isinstance(part, Picture) else part)
-            except ReviewerError as error:
-                return left_out(file := Path(part[0]), None, file.name, error.message)
-        return self._api.line(request.identity, endpoints.Request(parts, request.reply_format.schema), refused)
+        sendable = with_photos(request, jpeg)
+        return sendable if isinstance(sendable, LeftOut) else self._api.line(request.identity, sendable, refused)
 
     def _submission_failed(self, batch: ProviderBatch, error: ChatError) -> None:
         """The batch stays open, since only the provider can say whether it was made."""
@@ -273,14 +266,7 @@ class BatchQueue:
             yield Message("batch_api.answered", member=name, host=host, count=usage.requests, usage=usage.message)
         elif self.failures:
             yield Message("batch_api.answered_none", member=name, host=host)
-        if self.flaws:
-            flaws = [Message(f"council.flaw.{flaw}", count=count) for flaw, count in self.flaws.most_common()]
-            yield Message(
-                "council.not_used_cut_off" if endpoints.CUT_OFF in self.flaws else "council.not_used", flaws=flaws
-            )
-        yield from (
-            Message("council.failed", count=count, cause=cause) for cause, count in self.failures.most_common(3)
-        )
+        yield from describe_faults(self.flaws, self.failures)
         if count := sum(batch.requests for batch in self.open):
             yield Message("batch_api.still_waiting", count=count, member=name, host=host)
         if self.undeleted:

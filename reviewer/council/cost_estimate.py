@@ -1,6 +1,6 @@
 """What a run would send, to whom, and at what cost."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ from reviewer_models.endpoints import CUT_OFF
 
 BATCH_SHARE = 0.5
 """What the Batch API charges of a member's prices."""
+_CAUSES_SHOWN = 3
 
 
 @dataclass
@@ -105,10 +106,14 @@ def plan(
     return result
 
 
-def describe(plan: Plan, collecting: Collection[Member]) -> Iterator[Message]:
-    busy = [estimate for estimate in plan.estimates if estimate.requests]
+def missing_keys(plan: Plan, collecting: Collection[Member]) -> list[Message]:
+    """Say which keys are missing, of the members that have requests to send or batches to collect."""
     in_touch = (usage.member for usage in plan.estimates if usage.requests or usage.member in collecting)
-    yield from filter(None, (member.missing_key() for member in in_touch))
+    return list(filter(None, (member.missing_key() for member in in_touch)))
+
+
+def describe(plan: Plan) -> Iterator[Message]:
+    busy = [estimate for estimate in plan.estimates if estimate.requests]
     key = "council.to_send_and_answered" if plan.answered else "council.to_send"
     yield Message(key, count=sum(estimate.requests for estimate in busy), answered=plan.answered)
     hosts = defaultdict[str, list[Text]](list)
@@ -127,11 +132,13 @@ def describe(plan: Plan, collecting: Collection[Member]) -> Iterator[Message]:
         yield Message("council.outdated", count=plan.outdated)
 
 
-def lacks_key(estimate: Text) -> bool:
-    """Whether a dry run's message names a missing key, so that the run would send nothing."""
-    items = estimate.values.get("items") if isinstance(estimate, Message) else None
-    keys = {item.key for item in items if isinstance(item, Message)} if isinstance(items, tuple) else set()
-    return bool(keys & {"council.key_unset", "council.key_invalid"})
+def describe_faults(flaws: Counter[str], failures: Counter[Message]) -> Iterator[Message]:
+    """Say why a member's replies were not used, and the commonest reasons why its requests got none."""
+    if flaws:
+        counted = [Message(f"council.flaw.{flaw}", count=count) for flaw, count in flaws.most_common()]
+        yield Message("council.not_used_cut_off" if CUT_OFF in flaws else "council.not_used", flaws=counted)
+    for cause, count in failures.most_common(_CAUSES_SHOWN):
+        yield Message("council.failed", count=count, cause=cause)
 
 
 def takes_rounds(plan: Plan, budget: float) -> bool:

@@ -5,6 +5,7 @@ import queue
 import threading
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -188,8 +189,7 @@ class Dispatcher:
         request, bits = self._pending[0]
         recipients = self._recipients(bits)
         self.next_cost = sum(member.worst_cost(request.tokens, 1) for member in recipients)
-        reserved = (m.worst_cost(m.reserved_tokens, len(m.waiting) + len(m.in_flight)) for m in self.queues)
-        if not self._fits_budget(sum(reserved) + self.next_cost):
+        if not self._fits_budget(self._reserved() + self.next_cost):
             return False
         self._pending.popleft()
         self._done += bits.bit_count() - len(recipients)
@@ -206,8 +206,15 @@ class Dispatcher:
         )
 
     def _fits_budget(self, cost: float) -> bool:
-        spent = sum((member.usage.cost or 0) + member.lost_cost for member in self.queues)
-        return self._budget is None or spent + cost <= self._budget
+        return self._budget is None or self._committed() + cost <= self._budget
+
+    def _committed(self) -> float:
+        """Return what the run has cost, or may have."""
+        return sum((member.usage.cost or 0) + member.lost_cost for member in self.queues)
+
+    def _reserved(self) -> float:
+        """Return the most that the requests which are waiting or in flight can cost."""
+        return sum(m.worst_cost(m.reserved_tokens, len(m.waiting) + len(m.in_flight)) for m in self.queues)
 
     def _send(self, member: MemberQueue, request: Request, delay: float) -> None:
         try:
@@ -217,16 +224,13 @@ class Dispatcher:
             self._outcomes.put((member, request, error))
 
     def _ask(self, member: MemberQueue, request: Request) -> Reply | LeftOut:
-        parts: list[str | bytes] = []
-        for part in request.parts:
-            try:
-                with self._decoding:
-                    parts.append(self._jpeg(part) if isinstance(part, Picture) else part)
-            except ReviewerError as error:
-                return left_out(file := Path(part[0]), None, file.name, error.message)
+        with self._decoding:
+            sendable = with_photos(request, self._jpeg)
+        if isinstance(sendable, LeftOut):
+            return sendable
         if self._stopped.is_set():
             raise InterruptedError
-        completion = member.chat.ask(endpoints.Request(parts, request.reply_format.schema))
+        completion = member.chat.ask(sendable)
         with self._saving:
             return reply_cache.save(self._store, self._task, member.member, request, completion)
 
@@ -290,6 +294,17 @@ class Dispatcher:
         self._done += len(member.waiting)
         member.reserved_tokens -= sum(request.tokens for request in member.waiting)
         member.waiting.clear()
+
+
+def with_photos(request: Request, encode: Callable[[Picture], bytes]) -> endpoints.Request | LeftOut:
+    """Return the request as it is sent, or else the first of its photos that cannot be read."""
+    parts: list[str | bytes] = []
+    for part in request.parts:
+        try:
+            parts.append(encode(part) if isinstance(part, Picture) else part)
+        except ReviewerError as error:
+            return left_out(file := Path(part[0]), None, file.name, error.message)
+    return endpoints.Request(parts, request.reply_format.schema)
 
 
 def jpeg(picture: Picture) -> bytes:

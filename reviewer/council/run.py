@@ -21,13 +21,11 @@ from reviewer.messages import Message, Text, lines
 from reviewer.results import LeftOut, Result
 from reviewer.storage.store import Store
 from reviewer_db.queries import provider_batches
-from reviewer_models.endpoints import CUT_OFF
 
 if TYPE_CHECKING:
     from reviewer.council.batch_queue import BatchQueue
     from reviewer.council.dispatcher import Dispatcher, MemberQueue
 
-_CAUSES_SHOWN = 3
 _OLLAMA_PICTURE_TOKENS = 768
 """What Ollama allows for a picture of any size, when it decides how much of a prompt fits."""
 
@@ -44,6 +42,8 @@ class CouncilRun(Result):
     """Requests that got no reply. Another run sends them again."""
     left_out: tuple[LeftOut, ...]
     message: Text
+    lacks_key: bool = False
+    """Whether a dry run found a member's key missing, so that the run would send nothing."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,12 @@ def run(settings: RunSettings, workload: Workload, save: Callable[[], Saved]) ->
         if options.dry_run:
             cap = Message("council.stops_at_budget", amount=money(budget)) if budget else None
             rounds = Message("batch_api.in_rounds") if budget and cost_estimate.takes_rounds(plan, budget) else None
-            estimate_lines = cost_estimate.describe(plan, left.members)
-            message = lines(*estimate_lines, *left.describe(), cap, rounds, *workload.notes, unreadable)
+            missing = cost_estimate.missing_keys(plan, left.members)
+            message = lines(
+                *missing, *cost_estimate.describe(plan), *left.describe(), cap, rounds, *workload.notes, unreadable
+            )
             requests = sum(estimate.requests for estimate in plan.estimates)
-            return CouncilRun(None, requests, _total_cost(plan.estimates), 0, tuple(left_out), message)
+            return CouncilRun(None, requests, _total_cost(plan.estimates), 0, tuple(left_out), message, bool(missing))
         dispatcher, batches = _dispatcher(settings, workload, plan, budget and budget - spent, left)
         dispatcher.run(settings.progress)
         queues, unsent = dispatcher.queues, dispatcher.unsent
@@ -216,11 +218,7 @@ def _describe(queue: "MemberQueue") -> Iterator[Message]:
         yield Message("council.answered", member=name, host=host, count=usage.requests, usage=usage.message)
     elif queue.failures or queue.lost:
         yield Message("council.answered_none", member=name, host=host)
-    if queue.flaws:
-        flaws = [Message(f"council.flaw.{flaw}", count=count) for flaw, count in queue.flaws.most_common()]
-        yield Message("council.not_used_cut_off" if CUT_OFF in queue.flaws else "council.not_used", flaws=flaws)
-    for cause, count in queue.failures.most_common(_CAUSES_SHOWN):
-        yield Message("council.failed", count=count, cause=cause)
+    yield from cost_estimate.describe_faults(queue.flaws, queue.failures)
     if queue.lost and not queue.is_free:
         key = "council.lost_and_counted" if queue.lost_cost else "council.lost"
         yield Message(key, count=queue.lost, amount=money(queue.lost_cost))

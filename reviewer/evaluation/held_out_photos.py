@@ -12,7 +12,7 @@ from reviewer.labels.source_list import SourceList
 from reviewer.messages import Message, Text
 from reviewer.snapshot.snapshot import Snapshot
 from reviewer_db import Connection
-from reviewer_db.queries import decisions, final_labels, photos, queue
+from reviewer_db.queries import decisions, final_labels, photos
 from reviewer_db.queries.sources import proposals_for
 from reviewer_db.records import Label, Proposal, Source
 
@@ -67,8 +67,7 @@ def proposals_of(conn: Connection, sources: SourceList, source: Source, ids: Seq
 
 def _audited(conn: Connection, snapshot: Snapshot) -> HeldOut:
     """The first blind answer counts where there is one, as on the Agreement page."""
-    evidence = report_data.load(conn, snapshot, fallbacks=True)
-    ids = Audit(evidence, queue.skipped_by_any(conn), photos.withheld(conn)).photos.tolist()
+    ids = Audit.read(conn, report_data.load(conn, snapshot, fallbacks=True)).photos.tolist()
     settled = (final for final in final_labels.get(conn, ids).values() if final.status == "settled")
     truth = {final.photo: only_fields(final.label, final.examined) for final in settled}
     for id, standing in decisions.standing_on(conn, ids).items():

@@ -37,10 +37,8 @@ class Changes:
 
         Rows in another format cannot be compared. Then every photo that was admitted is taken to have had some.
         """
-        earlier, chain, export = history.load(self._conn), [], self._base
-        while export:
-            chain.append(export.manifest)
-            export = history.find(earlier, since) if (since := export.manifest.options.since) else None
+        earlier = history.chain(history.load(self._conn), self._base) if self._base else []
+        chain = [export.manifest for export in earlier]
         if any(manifest.options.format != format for manifest in chain):
             return
         self._composer = composer

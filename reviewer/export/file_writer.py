@@ -17,6 +17,12 @@ from reviewer.photos.scan import content_hash
 CHECKSUMS = "checksums.txt"
 
 
+def read_checksums(folder: Path) -> dict[str, str]:
+    """Return the SHA-256 of each file of the export in a folder, by its path."""
+    lines = (folder / CHECKSUMS).read_text(encoding="utf-8").rstrip("\n").split("\n")
+    return {line[66:]: line[:64] for line in lines}
+
+
 class FileWriter(ExitStack):
     """Files are opened on first use, and closed when the block ends."""
 

@@ -39,6 +39,14 @@ def find(earlier: Sequence[PastExport], which: int | str) -> PastExport:
     raise ReviewerError("export.not_found", which=str(which))
 
 
+def chain(earlier: Sequence[PastExport], last: PastExport) -> list[PastExport]:
+    """Return an export and those that it changes, back to a whole one."""
+    links = [last]
+    while since := links[-1].manifest.options.since:
+        links.append(find(earlier, since))
+    return links
+
+
 def in_format(earlier: Sequence[PastExport], format: str) -> list[PastExport]:
     return [export for export in earlier if export.manifest.options.format == format]
 

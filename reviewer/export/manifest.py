@@ -90,24 +90,19 @@ class Manifest:
         return cls(**{**stored, **read})
 
     def as_json(self) -> dict[str, Any]:
+        """Return a new export's manifest. An earlier export is made again from the JSON that it was written with."""
         fields: dict[str, Any] = asdict(self) | {"licences": [licence.without_text() for licence in self.licences]}
-        if not self.learned:  # so that the same export has the same bytes and id as before there were learned labels
+        if not self.learned:  # so that an export is the same whether the reference's labels were asked for or not
             del fields["learned"], fields["options"]["unreviewed_label"]
-        if not self.options.caption_columns:  # likewise for an export from before there were verdicts on captions
-            del fields["options"]["caption_columns"], fields["options"]["generic_captions"]
-        if not self.review:
-            del fields["review"]
-        if not self.options.metadata:
-            del fields["options"]["metadata"]
-        if self.options.layout == 1:
-            del fields["options"]["layout"]
-        if not self.options.without_tags:
-            del fields["options"]["without_tags"]
         return fields
 
     @property
     def thin_classes(self) -> list[str]:
         return [diagnosis_text(Diagnosis(count.crop, count.problem)) for count in self.classes if count.thin]
+
+    @property
+    def unlicensed(self) -> list[str]:
+        return [licence.name for licence in self.licences if not licence.licence]
 
     def contents(self) -> Message:
         if not self.photos:

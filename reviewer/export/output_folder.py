@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reviewer.errors import ReviewerError
 from reviewer.export import formats, history, stored_rows
-from reviewer.export.file_writer import CHECKSUMS, FileWriter
+from reviewer.export.file_writer import CHECKSUMS, FileWriter, read_checksums
 from reviewer.export.manifest import FILE, MAKER, Manifest, first_few
 from reviewer.export.options import ExportOptions
 from reviewer.photos import scan
@@ -134,8 +134,7 @@ def _exported_files(folder: Path) -> set[str]:
     """Return the files in a folder's list of checksums, if this product wrote its manifest."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         if json.loads((folder / FILE).read_bytes())["made_with"].startswith(MAKER):
-            with (folder / CHECKSUMS).open(encoding="utf-8") as lines:
-                return {CHECKSUMS, *(line.rstrip("\n").partition("  ")[2] for line in lines)}
+            return {CHECKSUMS, *read_checksums(folder)}
     return set()
 
 

@@ -47,9 +47,7 @@ class PastPhotos:
         which, colon, listed = given.rpartition(":")
         if not colon or os.path.isdir(given) or "/" in listed or "\\" in listed:
             which, listed = given, "train"
-        chain = [history.find(self._exports, export_in(Path(which).expanduser()) or which)]
-        while (options := chain[-1].manifest.options).include == "changed" and options.since:
-            chain.append(history.find(self._exports, options.since))
+        chain = history.chain(self._exports, history.find(self._exports, export_in(Path(which).expanduser()) or which))
         splits = sorted({split_name(name.strip().lower()) for name in listed.split(",")})
         present = sorted({split_name(name) for export in chain for name in export.manifest.splits})
         if absent := [name for name in splits if name not in present]:

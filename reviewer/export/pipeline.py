@@ -179,8 +179,8 @@ def _result(
         details.append(Message("export.left_out_listed", causes=counted(manifest.left_out, "cause")))
     if manifest.thin_classes:
         details.append(Message("export.thin_classes", limit=THIN, classes=manifest.thin_classes))
-    if unlicensed := [licence.name for licence in manifest.licences if not licence.licence]:
-        details.append(Message("export.licence.unknown", names=unlicensed))
+    if manifest.unlicensed:
+        details.append(Message("export.licence.unknown", names=manifest.unlicensed))
     if manifest.simulated:
         details.append(Message("export.simulated"))
     headline = Message(key, folder=folder, number=number, contents=manifest.contents())

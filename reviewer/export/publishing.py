@@ -22,7 +22,7 @@ from urllib.parse import urlsplit
 
 from reviewer.errors import ReviewerError
 from reviewer.export import formats
-from reviewer.export.file_writer import CHECKSUMS
+from reviewer.export.file_writer import CHECKSUMS, read_checksums
 from reviewer.export.manifest import FILE, MAKER, Manifest, first_few
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message, Text, lines
@@ -144,7 +144,7 @@ def publish(folder: Path, consent: Consent, token: str | None, progress: Progres
                 CommitOperationDelete(path, is_folder=False) if goes else CommitOperationAdd(path, folder / path)
                 for path, goes in step
             ]
-            if _read_checksum(folder) != consent.checksum:  # an export has taken the folder's place
+            if _checksum_of_list(folder) != consent.checksum:  # an export has taken the folder's place
                 raise ReviewerError("publishing.other_export", folder=folder)
             api.create_commit(name, operations, repo_type="dataset", commit_message=f"Publish export {manifest.id}")
             done += len(step)
@@ -158,8 +158,7 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, _File]]:
     """Return an export's manifest, and its files in the order in which to send them."""
     try:
         manifest = Manifest.from_json(json.loads((folder / FILE).read_bytes()))
-        listed = (folder / CHECKSUMS).read_text(encoding="utf-8").rstrip("\n").split("\n")
-        hashes = {line[66:]: line[:64] for line in listed} | {CHECKSUMS: _read_checksum(folder)}
+        hashes = read_checksums(folder) | {CHECKSUMS: _checksum_of_list(folder)}
         is_ours = manifest.made_with.startswith(MAKER) and hashes.keys() >= set(_LAST)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         is_ours = False
@@ -178,7 +177,7 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, _File]]:
     return manifest, files
 
 
-def _read_checksum(folder: Path) -> str:
+def _checksum_of_list(folder: Path) -> str:
     return content_hash(folder / CHECKSUMS)
 
 
@@ -195,8 +194,8 @@ def _contents(manifest: Manifest) -> Iterator[Message]:
     yield Message("publishing.names_experts" if options.name_experts else "publishing.pseudonyms")
     yield Message("export.note.metadata", columns=options.metadata) if options.metadata else Message("publishing.bare")
     yield Message("publishing.as_written")
-    if unlicensed := [licence.name for licence in manifest.licences if not licence.licence]:
-        yield Message("publishing.unlicensed", names=unlicensed)
+    if manifest.unlicensed:
+        yield Message("publishing.unlicensed", names=manifest.unlicensed)
     if manifest.simulated:
         yield Message("export.simulated")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewer.errors import ReviewerError
-from reviewer.export.file_writer import CHECKSUMS
+from reviewer.export.file_writer import read_checksums
 from reviewer.export.manifest import FILE as MANIFEST
 from reviewer.photos.scan import content_hash
 from reviewer_models.records import HEADS, Dialogue, LabelledFile
@@ -75,7 +75,7 @@ def read(folder: Path) -> TrainingSet:
     """The tables must be as they were exported, or the model's record would name an export that it never saw."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        checksums = {line[66:]: line[:64] for line in (folder / CHECKSUMS).read_text(encoding="utf-8").splitlines()}
+        checksums = read_checksums(folder)
         if (format := manifest["options"]["format"]) not in _TABLES:
             raise ReviewerError("models.wrong_export_format", folder=folder, format=format)
         if manifest["options"]["include"] == "changed":

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import ClassVar, Self, TypeVar
 
 from reviewer.council import members
-from reviewer.council.cost_estimate import lacks_key as lacks_key
 from reviewer.council.few_shot import MAX_EXAMPLES as MAX_EXAMPLES
 from reviewer.council.run import CouncilRun as CouncilRun
 from reviewer.council.run import RunOptions, RunSettings

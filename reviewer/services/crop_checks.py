@@ -17,8 +17,8 @@ from reviewer.review import settings
 from reviewer.services import jobs
 from reviewer.services.project import ProjectHandle
 from reviewer_db import Connection
-from reviewer_db.queries import photos, queue
 from reviewer_db.queries import project as project_queries
+from reviewer_db.queries import queue
 from reviewer_db.records import Diagnosis
 
 MOST_CHECKS = 500
@@ -69,7 +69,7 @@ def list_all(project: ProjectHandle, progress: Progress = silent) -> list[Reques
         for crop, ids in settings.load(conn).crop_checks.items():
             asked.setdefault(_canonical(data.sources.vocabulary, crop), set()).update(ids)
         owed = {crop: queue.count_unasked(conn, ids) for crop, ids in asked.items()}
-        audit = Audit(data, queue.skipped_by_any(conn), photos.withheld(conn))
+        audit = Audit.read(conn, data)
     reference = next(data.labellers(), None)
     rows = {row.crop: row for row in by_crop.rows(data, audit, reference)} if reference else {}
     requests = [Requested(crop, len(asked[crop]), owed[crop]) for crop in sorted(asked)]

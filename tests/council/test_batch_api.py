@@ -211,7 +211,7 @@ def test_the_estimate_names_a_key_that_is_needed_only_to_collect(job, server, ha
     run_until_waiting(handle, KilledError)
     server.set_members(job.project, BATCHED + 'api_key_env = "REVIEWER_KEY_UNSET"', gpt=vote())
     estimate = job.project.council(dry_run=True)
-    assert (estimate.requests, council.lacks_key(estimate.message)) == (0, True)
+    assert (estimate.requests, estimate.lacks_key) == (0, True)
 
 
 def test_a_new_job_makes_no_version_without_the_votes_that_a_stop_cancelled(job, server, handle):

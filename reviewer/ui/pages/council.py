@@ -57,7 +57,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             result = jobs.compute(project, replace(job, dry_run=True).run)
         except ReviewerError as error:
             return render("message", text=error, failed=True)
-        if council.lacks_key(result.message):
+        if result.lacks_key:
             return render("message", text=job.summarize(result), failed=True)
         estimated[ticket := secrets.token_hex()] = project, job, stamp
         label = Message("council.send", count=result.requests) if result.requests else Message("council.store_answered")
