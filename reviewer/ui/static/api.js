@@ -119,7 +119,7 @@ function projectBackend(base, uid, reviewer) {
     classes: () => get("classes"),
     description: ({ crop, problem }) => get("description", { crop, problem }),
     takePack: async (key, photos) => {
-      const taking = await post("packs/take", { key, photos, large: false });
+      const taking = await post("packs/take", { key, photos });
       return { ...taking, link: url(`packs/${taking.number}/file`) };
     },
     handIn: async (file) => (await request(url("packs/result"), { method: "PUT", body: file })).json(),

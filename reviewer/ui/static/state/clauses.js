@@ -4,6 +4,8 @@
  * The cues are English. Where they find no sure place to cut, as in any other language, a clause is a whole sentence.
  */
 
+import { capitalized } from "../messages.js";
+
 /**
  * @typedef {{ joint: string, text: string, depends: boolean }} Item
  * One that depends, such as "with yellow halos", says more about the one before it.
@@ -50,8 +52,6 @@ const DENIES = /\b(?:no|not|nor|without|healthy|but|if|while|although)\b/i;
 const SENTENCE = /(.+?)((?<!\b(?:spp?|var|pv|e\.g|i\.e|[A-Z]))[.!?;]+(?:\s+|$)|[。！？；।።]\s*|$)/gu;
 const JOINT = /(,\s*and |,(?!\d)\s*| and |(?<!sometimes|often|ly) (?=with ))(?![^(]*\))/;
 
-/** @param {string} text */
-const capitalized = (text) => text.replace(/^./u, (letter) => letter.toUpperCase());
 /** @param {string} text */
 const uncapitalized = (text) => text.replace(/^\p{Lu}(?=\p{Ll}| )/u, (letter) => letter.toLowerCase());
 /** Whether the text says something by itself. The verb of a "that" or "which" does not count. */

@@ -1,4 +1,4 @@
-import { newKey } from "./outbox.js";
+import { NO_PHOTO, newKey } from "./outbox.js";
 
 /**
  * @typedef {object} Edit Text that the server does not have yet, for one part of one class's description.
@@ -10,8 +10,6 @@ import { newKey } from "./outbox.js";
  * @property {string} [refused] why the server did not take it
  */
 
-/** Not 0, because adding an action clears the refused ones with its number, and the grid's have that one. */
-const NO_PHOTO = -1;
 const PAUSE_MS = 2000;
 
 /**

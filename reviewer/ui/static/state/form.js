@@ -16,7 +16,15 @@ import {
 } from "./label.js";
 
 /** @type {Api.Label} */
-const NO_LABEL = { crop: null, disease: null, pest: null, further: [], stage: null, severity: null, caption: null };
+export const NO_LABEL = {
+  crop: null,
+  disease: null,
+  pest: null,
+  further: [],
+  stage: null,
+  severity: null,
+  caption: null,
+};
 
 /**
  * Return the form as a card opens: the expert's own answer, else the server's opening, else the reference's label.

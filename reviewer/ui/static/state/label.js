@@ -32,6 +32,14 @@ export function diagnosis({ crop, disease, pest }) {
   return { crop, problem: disease === NONE || pest === HEALTHY ? HEALTHY : null };
 }
 
+/**
+ * @param {Api.Diagnosis | null} one
+ * @param {Api.Diagnosis | null} other
+ */
+export function isSame(one, other) {
+  return one?.crop === other?.crop && one?.problem === other?.problem;
+}
+
 /** @param {Api.Diagnosis | null} diagnosis */
 export function describeDiagnosis(diagnosis) {
   return [diagnosis?.crop, diagnosis?.problem].filter(Boolean).join(", ");

@@ -15,6 +15,9 @@ const METHODS = /** @type {const} */ ({
   "captions/undo": "undoCaptionEdit",
 });
 
+/** The `photo` of an action that is about none. The grid's have 0, since adding one clears the refused of its number. */
+export const NO_PHOTO = -1;
+
 /** The server answers other requests, and has failed twice on this one. */
 class RepeatedFault extends Refusal {}
 

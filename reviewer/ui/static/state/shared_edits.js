@@ -1,9 +1,7 @@
-import { newKey } from "./outbox.js";
+import { NO_PHOTO, newKey } from "./outbox.js";
 
 /** @typedef {Api.TextEdit & { refused: string }} RefusedEdit An edit that the server did not take, and why. */
 
-/** No photo has this number, and nor do the grid's actions or the descriptions'. */
-const NO_PHOTO = -2;
 const REFUSED = "refused caption:";
 
 /** Edits of a caption for all its photos, through the outbox. One that is refused stays in the browser. No DOM. */

@@ -1,6 +1,6 @@
 /** The tags on a photo. Each change goes through the outbox by itself, so it holds whatever becomes of the photo. */
 
-import { newKey } from "./outbox.js";
+import { NO_PHOTO, newKey } from "./outbox.js";
 
 /**
  * @param {number[]} ids
@@ -34,7 +34,7 @@ export function toggleTag(session, card, tag) {
   const action = !wasOn ? "put on" : card.role === "ruling" ? "cleared" : "taken off";
   const body = { key: newKey(), photo: card.photo, tag: tag.id, action };
   card.tags = afterChange(card.tags, body);
-  session.outbox.add({ route: "tag", body, photo: -1, role: card.role, done: 0 });
+  session.outbox.add({ route: "tag", body, photo: NO_PHOTO, role: card.role, done: 0 });
   return !wasOn;
 }
 

@@ -5,7 +5,7 @@ import { capitalized, dateAndTime, t, wordFor } from "../lead_messages.js";
 import { browseLink } from "../state/browse_address.js";
 import { describeDiagnosis } from "../state/label.js";
 import { NO_FILTER } from "../state/prefetch.js";
-import { openDialog } from "./dialogs.js";
+import { definitions, openDialog } from "./dialogs.js";
 
 /** @param {string} at */
 export function timeOf(at) {
@@ -29,9 +29,7 @@ export function showPhoto(root, session, photo, address, showReview) {
   const draw = ({ now, caption, metadata, remarks, copies, history }) => {
     const image = el("img", { src: backend.photoSource(photo, "screen"), alt: title });
     const pairs = [[t("browse.file"), now.path], [t("browse.tags"), now.tags.join(", ")], ...Object.entries(metadata)];
-    const facts = pairs
-      .filter(([, value]) => value)
-      .map(([name, value]) => el("div", {}, el("dt", {}, capitalized(name)), el("dd", {}, value)));
+    const facts = definitions(pairs.filter(([, value]) => value).map(([name, value]) => [capitalized(name), value]));
     const rule = () => session.queue.setFilter({ ...NO_FILTER, status: now.status }, photo).then(showReview);
     const ways = el(
       "div",
@@ -49,7 +47,7 @@ export function showPhoto(root, session, photo, address, showReview) {
     });
     const state = `${describeDiagnosis(now.diagnosis) || t("browse.no_class")} · ${wordFor("browse.status", now.status)}`;
     body.replaceChildren(
-      el("section", {}, image, ways, el("dl", {}, ...facts)),
+      el("section", {}, image, ways, facts),
       el(
         "section",
         {},

@@ -51,7 +51,7 @@ export class BrowseSelection {
     "div",
     { className: "cr-row" },
     this.#size,
-    button(() => this.#askToSend(), {}, t("browse.send.open")),
+    button(() => this.#ask("send", []), {}, t("browse.send.open")),
     button(() => this.#askToTag(), {}, t("browse.tagging.open")),
     button(() => this.#askToRule(), {}, t("browse.rule.open")),
     button(() => this.#selectNone(), {}, t("browse.select_none")),
@@ -143,10 +143,6 @@ export class BrowseSelection {
     if (!photos || search !== this.#search) return;
     this.#choose(photos);
     this.#actions.querySelector("button")?.focus();
-  }
-
-  #askToSend() {
-    this.#ask("send", []);
   }
 
   #askToTag() {

@@ -15,7 +15,7 @@ export class CaptionEdits {
   #finding = el("div", { className: "cr-replace", hidden: true });
   #listing = el("div", { className: "cr-past-edits", hidden: true }, this.#past);
   #findButton = this.#opener(this.#finding, t("captions.find_and_replace"));
-  #listButton = this.#opener(this.#listing, "");
+  #listButton = this.#opener(this.#listing, t("captions.past_edits"));
   #requests = 0;
   #timer = 0;
   #session;
@@ -39,7 +39,6 @@ export class CaptionEdits {
     this.#previewSoon();
     const listed = await this.#session.backend.captionEdits().catch(() => null);
     if (!listed) return;
-    this.#listButton.textContent = t("captions.past_edits");
     this.#listButton.hidden = !listed.length;
     if (!listed.length) this.#show(this.#listing, false);
     this.#past.replaceChildren(...listed.map((each) => this.#row(each)));

@@ -1,4 +1,4 @@
-/** The small windows over the screen: reasons to reject, an enlarged photo, and a photo's details. */
+/** The small windows over the screen: their frame, the reasons to reject, and an enlarged photo. */
 
 import { button, el, kbd } from "../dom.js";
 import { hasModifier, isComposing, keyInList, mayBeInWord, NEXT_LETTER_MS } from "../input/keys.js";
@@ -85,13 +85,4 @@ export function askRejectReason(root, reasons, reject) {
 export function definitions(pairs) {
   const lines = pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", { dir: "auto" }, value)));
   return el("dl", {}, ...lines);
-}
-
-/**
- * @param {HTMLElement} root
- * @param {string} title
- * @param {[Node | string, string][]} pairs
- */
-export function showList(root, title, pairs) {
-  openDialog(root, title, [definitions(pairs)]);
 }

@@ -1,9 +1,10 @@
-import { el, part, setText } from "../dom.js";
+import { el, part, pause, setText } from "../dom.js";
 import { t, wordSkeleton } from "../messages.js";
+import { isSame } from "../state/label.js";
 import { newKey } from "../state/outbox.js";
 import { AWAY_MS } from "../state/presence.js";
 import { listenToGrid } from "./grid_keys.js";
-import { describeSaved, isSame, MarkedSheet, nameOf } from "./grid_sheet.js";
+import { describeSaved, MarkedSheet, nameOf } from "./grid_sheet.js";
 import { Tiles } from "./grid_tiles.js";
 import { localDiagnosis } from "./local_name.js";
 
@@ -170,7 +171,7 @@ export class Grid {
     this.#send("grid/accept", { ...picks }, sent, t("grid.sending", { count: labelled.length + odd.length }));
     // A correction is seldom more than a sheet or two, so the most useful one that is left comes next.
     const loading = this.#load(unmarked(looks_like ? null : sheet.topic));
-    await Promise.all([loading, new Promise((resolve) => setTimeout(resolve, DOUBLE_PRESS_MS))]);
+    await Promise.all([loading, pause(DOUBLE_PRESS_MS)]);
   }
 
   async #undo() {

@@ -1,19 +1,11 @@
 /** A sheet of the grid with the expert's marks: what saving would do to each photo, and the words for it. No DOM. */
 
 import { capitalized, t, wordFor } from "../messages.js";
-import { describeDiagnosis } from "../state/label.js";
+import { describeDiagnosis, isSame } from "../state/label.js";
 
 /** @typedef {{ diagnosis: Api.Diagnosis, is_pest?: boolean }} Given */
 /** @typedef {Given | "odd"} Mark */
 /** @typedef {{ topic: Api.Topic | null, photos: number[], marks: Record<number, Mark> }} Draft It is kept in the browser. */
-
-/**
- * @param {Api.Diagnosis | null} one
- * @param {Api.Diagnosis | null} other
- */
-export function isSame(one, other) {
-  return one?.crop === other?.crop && one?.problem === other?.problem;
-}
 
 /** @param {Api.Diagnosis} diagnosis */
 export function nameOf(diagnosis) {

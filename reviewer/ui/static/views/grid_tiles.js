@@ -1,8 +1,9 @@
 import { button, el, setText } from "../dom.js";
 import { t } from "../messages.js";
+import { isSame } from "../state/label.js";
 import { decode, fetchPhoto, paint } from "../state/picture.js";
 import { enlarge } from "./dialogs.js";
-import { isSame, nameOf } from "./grid_sheet.js";
+import { nameOf } from "./grid_sheet.js";
 import { openTileWindow } from "./grid_window.js";
 
 /** @typedef {import("./grid_sheet.js").MarkedSheet} MarkedSheet */

@@ -3,11 +3,20 @@
 import { button, el, kbd } from "../dom.js";
 import { isComposing } from "../input/keys.js";
 import { t, wordFor } from "../messages.js";
-import { addNames, DIAGNOSIS_FIELDS, describeDiagnosis, diagnosis, isNamed, isNewName } from "../state/label.js";
+import { NO_LABEL } from "../state/form.js";
+import {
+  addNames,
+  DIAGNOSIS_FIELDS,
+  describeDiagnosis,
+  diagnosis,
+  isNamed,
+  isNewName,
+  isSame,
+} from "../state/label.js";
 import { nameOptions } from "./autocomplete.js";
 import { Combobox } from "./combobox.js";
 import { openDialog, overlay } from "./dialogs.js";
-import { isSame, nameOf } from "./grid_sheet.js";
+import { nameOf } from "./grid_sheet.js";
 
 /** @typedef {import("./grid_sheet.js").MarkedSheet} MarkedSheet */
 /** @typedef {import("./grid_sheet.js").Mark} Mark */
@@ -64,8 +73,7 @@ export function openTileWindow({ backend, info }, sheet, tile, field, onChange) 
  * @param {() => void} close
  */
 function nameBoxes(choices, crop, choose, close) {
-  /** @type {Api.Label} */
-  const label = { crop, disease: null, pest: null, further: [], stage: null, severity: null, caption: null };
+  const label = { ...NO_LABEL, crop };
   const entry = /** @type {Entry} */ (/** @type {unknown} */ ({ card: { columns: [] }, form: { label } }));
   const isWhole = () => Boolean(diagnosis(label).problem && (label.crop || !choices.needs_crop));
   const take = button(() => {

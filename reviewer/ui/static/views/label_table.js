@@ -71,7 +71,7 @@ function voteCount(column, field) {
  * @param {Entry} entry
  * @param {Field} field
  */
-export function fieldOrigin({ card, form }, field) {
+function fieldOrigin({ card, form }, field) {
   const value = fieldText(form.label, field);
   if (card.role === "blind" || (card.role === "ruling" && !value)) return { isChanged: false, mark: "" };
   if (value !== fieldText(card.start.label, field)) return { isChanged: true, mark: t("table.changed") };

@@ -6,7 +6,7 @@ import { owedVerdicts } from "../state/captions.js";
 import { describeCorrection, initialForm, isDecided, isRevised } from "../state/form.js";
 import { ReviewSession } from "../state/session.js";
 import { Compare } from "./compare.js";
-import { showList } from "./dialogs.js";
+import { definitions, openDialog } from "./dialogs.js";
 import { emptyState } from "./empty_state.js";
 import { describeFilter } from "./filter.js";
 import { acceptDroppedResults } from "./packs.js";
@@ -133,7 +133,7 @@ export class Screen {
     const size = picture && "bitmap" in picture && { [t("photo.pixels")]: `${picture.width} × ${picture.height}` };
     const more = Object.entries(card.details).map((pair) => pair.map(phrase));
     const details = { [t("photo.file")]: card.path, ...size, ...Object.fromEntries(more) };
-    showList(this.root, t("photo.title", { id: String(card.photo) }), Object.entries(details));
+    openDialog(this.root, t("photo.title", { id: String(card.photo) }), [definitions(Object.entries(details))]);
   }
 
   #stopClock() {
