@@ -50,3 +50,21 @@ def test_an_edit_of_a_text_that_has_changed_is_kept_and_a_phrase_is_replaced_aft
     page.get_by_role("button", name="Replace on 3 photos").click()
     expect(box).to_have_value("Brown spots.")
     assert job.project.caption_edits().new.tolist() == ["Brown", "spots"]
+
+
+def test_a_second_press_saves_nothing_and_an_edit_that_another_tab_sent_frees_the_box(job, app):
+    job.rusty(3)
+    screen, held = app(), []
+    page, box = screen.page, opened(screen)
+    page.route("**/captions?*", lambda route: held.append(route), times=1)
+    box.fill(NEW)
+    box.press("Control+Enter")
+    expect(page.get_by_text("Saved the shared edit.")).to_be_visible()
+    expect(page.locator(".cr-caption-actions .cr-primary")).to_be_disabled()
+    held[0].continue_()
+    page.route("**/captions/edit", lambda route: route.abort())
+    box.fill("Brown spots.")
+    box.press("Control+Enter")
+    page.context.new_page().goto(page.url)
+    expect(page.locator(".cr-texts button")).to_contain_text("Brown spots.")
+    expect(box).to_be_editable()
