@@ -1,6 +1,7 @@
 /** Where a lead writes the instructions, on the Team page. */
 
 import { button, el } from "../dom.js";
+import { ConnectionLost } from "../errors.js";
 import { t } from "../lead_messages.js";
 import { useCatalog } from "../messages.js";
 
@@ -15,6 +16,8 @@ export async function mountInstructionsEditor(panel, backend) {
   let examples = draft.current.examples.map((example) => ({ ...example }));
   let { uid, candidates } = draft;
   let edits = 0;
+  /** @type {Parameters<InstructionsBackend["save"]>[0] | null} The save that has had no reply. */
+  let unanswered = null;
 
   const status = el("span", { role: "status" });
   const text = el("textarea", { value: draft.current.text, maxLength: 20000, dir: "auto", oninput: onEdit });
@@ -84,10 +87,14 @@ export async function mountInstructionsEditor(panel, backend) {
     const sent = edits;
     saveButton.disabled = true;
     try {
-      const notes = examples.map(({ photo, note }) => ({ photo, note }));
-      version = await backend.save({ version, text: text.value, examples: notes });
+      // It may have been stored, and the next edit must not take that version for somebody else's.
+      if (unanswered) version = await backend.save(unanswered);
+      unanswered = { version, text: text.value, examples: examples.map(({ photo, note }) => ({ photo, note })) };
+      version = await backend.save(unanswered);
+      unanswered = null;
       if (edits === sent) status.textContent = t("instructions.saved");
     } catch (error) {
+      if (!(error instanceof ConnectionLost)) unanswered = null;
       status.textContent = t("status.warning", { cause: /** @type {Error} */ (error).message });
     }
     saveButton.disabled = false;
