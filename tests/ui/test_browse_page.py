@@ -63,6 +63,11 @@ def test_a_ruling_counts_the_photos_not_shown_and_a_double_click_opens_none(job,
     screen.button("Rule…").click()
     expect(screen.dialog).to_contain_text("pages that hold 2 photos")
     screen.dialog.get_by_role("combobox").select_option(index=1)
-    screen.button("Rule on 62 photos").dblclick()
+    held = []
+    screen.page.route("**/browse/act", lambda route: held.append(route), times=1)
+    with screen.page.expect_request("**/browse/act"):
+        screen.button("Rule on 62 photos").dblclick()
+    expect(screen.button("Tag…")).to_be_disabled()
+    held[0].continue_()
     expect(screen.page.locator(".cr-browse-notice")).to_contain_text("62 photos")
     assert "photo=" not in screen.page.url

@@ -43,7 +43,6 @@ export class BrowseSelection {
   #shown = new Set();
   #count = 0;
   #lastTicked = 0;
-  #isBusy = false;
   #all = button(() => this.#selectAll(), {});
   #past = button(() => this.#showPast(), {}, t("browse.past"));
   #size = el("b");
@@ -224,13 +223,13 @@ export class BrowseSelection {
 
   /** @param {() => Promise<void>} send harmless to run again, as it is offered to be where its reply was lost */
   async #write(send) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+    const openers = [...this.#actions.querySelectorAll("button"), this.#past];
+    for (const opener of openers) opener.disabled = true;
     this.#say(t("status.saving"));
     await send().catch((error) => {
       this.#say(error.message, !(error instanceof Refusal) && button(() => this.#write(send), {}, t("browse.again")));
     });
-    this.#isBusy = false;
+    for (const opener of openers) opener.disabled = false;
     await this.#refresh();
   }
 
