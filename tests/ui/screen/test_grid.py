@@ -218,3 +218,15 @@ def test_a_sheet_in_the_outbox_with_only_the_released_fields_is_saved_and_counts
     )
     expect(screen.part("grid-last")).to_have_text("Accepted 2 as maize, rust; you had decided 1 already")
     assert len(mine("image")) == 3
+
+
+def test_the_next_person_at_this_browser_gets_the_sheet_that_was_open(job, app):
+    job.rusty(19)
+    screen = open_grid(app)
+    screen.page.locator(".cr-status button[title]").last.click()
+    screen.dialog.get_by_role("textbox").fill("Amina")
+    with screen.page.expect_response("**/grid/next") as dealt:
+        screen.button("Review as").click()
+    assert len(dealt.value.json()["tiles"]) == 18
+    screen.button("Accept all 18").click()
+    expect(screen.part("grid-accept-text")).to_have_text("Accept it")

@@ -42,6 +42,8 @@ export class PrefetchQueue {
   filter;
   /** @type {number[]} The photos that the expert has looked at and left as they were. */
   passed = [];
+  /** @type {number[]} The photos of the grid's sheet, which are given back when the queue's are. */
+  inGrid = [];
   /** @type {Promise<unknown>} Requests for cards go one at a time, so that none returns a photo twice. */
   #lastStep = Promise.resolve();
   #leasedAt = 0;
@@ -122,7 +124,7 @@ export class PrefetchQueue {
   /** Give back every photo, including any that are on their way here. */
   close() {
     this.closed = true;
-    return Promise.all([this.release(photosOf(this.entries)), this.#lastStep]);
+    return Promise.all([this.release([...photosOf(this.entries), ...this.inGrid]), this.#lastStep]);
   }
 
   /** @param {Entry} entry */

@@ -21,8 +21,6 @@ export class Grid {
   #wanted;
   /** @type {Draft | null} A sheet that was chosen from the list during another step, and is loaded after it. */
   #chosen = null;
-  /** @type {number[]} */
-  #leased = [];
   /** @type {SentSheet[]} The sheets that this tab saved, which Undo names by their keys. */
   #undoStack = [];
   /** The tiles could not be loaded, or were given back, and are to be asked for again. */
@@ -66,12 +64,11 @@ export class Grid {
     part(root, "grid-accept").onclick = (event) => event.detail < 2 && save();
     part(root, "grid-undo").onclick = (event) => event.detail < 2 && undo();
     listenToGrid(root, this.#tiles, { save, undo }, signal);
-    window.addEventListener("pagehide", () => session.queue.release(this.#leased), { signal });
     session.onGridAnswer = (action) => this.#onServerAnswer(action);
     const timer = setInterval(() => this.#checkPresence(), RETRY_MS);
     const watcher = new IntersectionObserver((changes) => {
       if (changes.at(-1)?.isIntersecting) this.#run(() => this.#load());
-      else session.queue.release(this.#leased);
+      else session.queue.release(session.queue.inGrid);
     });
     watcher.observe(root);
     signal.addEventListener("abort", () => {
@@ -88,7 +85,7 @@ export class Grid {
     if (!document.hidden || this.#needsTiles || Date.now() - this.#hiddenSince < AWAY_MS) return;
     this.#needsTiles = true;
     this.#clear("");
-    this.#session.queue.release(this.#leased);
+    this.#session.queue.release(this.#session.queue.inGrid);
   }
 
   /**
@@ -131,19 +128,19 @@ export class Grid {
 
   /** The old tiles go first, so that they never stand under another label, nor are picked from once they are sent. */
   async #load(wanted = this.#wanted) {
-    const { outbox, backend } = this.#session;
+    const { outbox, backend, queue } = this.#session;
     this.#want(wanted);
     this.#clear("");
     await this.#sendOutbox();
-    const { offers, topic, tiles, check_due } = await backend.nextGrid(wanted.topic, this.#leased, wanted.photos);
+    const { offers, topic, tiles, check_due } = await backend.nextGrid(wanted.topic, queue.inGrid, wanted.photos);
     for (const action of outbox.refused.filter((refused) => refused.photos)) this.#onServerAnswer(action);
     outbox.forgetRefused(0);
-    this.#leased = tiles.flatMap((tile) => tile.photos.map(({ photo }) => photo));
+    queue.inGrid = tiles.flatMap((tile) => tile.photos.map(({ photo }) => photo));
     this.#needsTiles = false;
-    if (!wanted.topic || !this.#leased.some((photo) => wanted.photos.includes(photo))) this.#want(unmarked(topic));
+    if (!wanted.topic || !queue.inGrid.some((photo) => wanted.photos.includes(photo))) this.#want(unmarked(topic));
     this.#drawOffers(offers, topic);
     if (topic && tiles.length) {
-      this.#drawQuestion(topic, this.#leased.length);
+      this.#drawQuestion(topic, queue.inGrid.length);
       await this.#tiles.show(new MarkedSheet(topic, tiles, wanted.marks));
       this.#shownAt = performance.now();
     } else if (check_due) this.#clear(t("grid.check_due"));
@@ -258,7 +255,8 @@ export class Grid {
    */
   #drawOffers(offers, shown) {
     const isShown = (/** @type {Api.Offer} */ { topic }) => JSON.stringify(topic) === JSON.stringify(shown);
-    const all = !shown || offers.some(isShown) ? offers : [{ topic: shown, count: this.#leased.length }, ...offers];
+    const all =
+      !shown || offers.some(isShown) ? offers : [{ topic: shown, count: this.#session.queue.inGrid.length }, ...offers];
     const groups = [true, false].flatMap((corrects) => {
       const options = all.flatMap((offer) => {
         const { called, looks_like } = offer.topic;
