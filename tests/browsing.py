@@ -10,6 +10,19 @@ from playwright.sync_api import Page, expect
 from tests.support import COMMAND, PASSWORD, REPOSITORY, free_port, unavailable
 
 AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
+PLACES = {
+    "Review": ("Review", "Photos"),
+    "Grid": ("Review", "Grid"),
+    "Captions": ("Review", "Captions"),
+    "Browse": ("Review", "Browse"),
+    "Agreement": ("Results", "Agreement"),
+    "Export": ("Results", "Export"),
+    "Models": ("Models", "Predict and train"),
+    "Council": ("Models", "Council"),
+    "Settings": ("Settings", "Reviewing"),
+    "Names": ("Settings", "Names"),
+}
+"""The place and the link of each page that shares its place with others."""
 
 expect.set_options(timeout=20_000)
 
@@ -151,15 +164,17 @@ class Screen:
             line.locator("select").select_option(value)
 
     def go(self, tab):
-        """Open a page. On a narrow screen, some are in a menu."""
-        shown = self.page.get_by_role("tab", name=tab)
-        menu = self.page.get_by_role("button", name="More tabs")
-        expect(shown.or_(menu).first).to_be_visible()
-        if shown.is_visible():
-            shown.click()
+        """Open a page: by its tab on `/review`, and else by the bar of places."""
+        expect(self.page.locator("#places-bar, .cr-header")).to_be_visible()
+        if self.page.locator("#places-bar").count():
+            place, title = PLACES.get(tab, (tab, None))
+            here = self.page.locator("#places-bar").get_by_role("link", name=place)
+            if not (title and here.get_attribute("aria-current")):
+                here.click()
+            if title:
+                self.page.locator("#pages-bar").get_by_role("link", name=title).click()
         else:
-            menu.click()
-            self.page.locator(".overflow-dropdown").get_by_text(tab).click()
+            self.page.get_by_role("tab", name=tab).click()
         if tab == "Team":  # its tables move the sections below them when they arrive
             expect(self.page.locator("#accounts h2")).to_be_visible()
             expect(self.page.locator(":is(#people, #accounts) .pending")).to_have_count(0)
@@ -182,7 +197,7 @@ class Screen:
         self.import_previewed(says)
 
     def sign_in(self, name, password=PASSWORD):
-        expect(self.page).to_have_url(re.compile(r"/sign-in(\?next=review)?$"))
+        expect(self.page).to_have_url(re.compile(r"/sign-in(\?next=review)?(#\w+)?$"))
         self.page.get_by_label("Name").fill(name)
         self.page.get_by_label("Password").fill(password)
         self.button("Sign in").click()

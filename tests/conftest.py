@@ -156,16 +156,19 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a tab. Tabs of one test share a browser profile; none may raise an error or call outside."""
+    """Opens a tab. Tabs of one test share a browser profile; none may raise an error or call outside.
+
+    The app's own address is opened at the Review page, unless `at` names another.
+    """
     contexts, trouble = [], []
 
-    def open_tab(url, **options):
+    def open_tab(url, at="review", **options):
         if not contexts:
             contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options}))
         page = contexts[0].new_page()
         page.on("pageerror", lambda error: "/reviewer/" in (error.stack or "") and trouble.append(error.stack))
         page.on("request", lambda request: "//127.0.0.1:" in request.url or trouble.append(request.url))
-        page.goto(url)
+        page.goto(f"{url}#{at}" if url.endswith("/") and at else url)
         return Screen(page)
 
     yield open_tab

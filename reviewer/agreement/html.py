@@ -62,7 +62,13 @@ def compile_templates() -> None:
 
 def heading(report: Report, *, live: bool) -> str:
     """Return the title and the one figure to quote. With `live`, it holds the buttons that choose a precision."""
-    return _templates().get_template("heading.html").render(report=report, live=live, min_photos=MIN_PHOTOS)
+    template = _templates().get_template("heading.html")
+    return template.render(report=report, live=live, brief=False, min_photos=MIN_PHOTOS)
+
+
+def figure_to_quote(report: Report) -> str:
+    """Return only that figure, with the reasons there are to doubt it."""
+    return _templates().get_template("estimates.html").render(report=report, brief=True, min_photos=MIN_PHOTOS)
 
 
 def saving(report: Report) -> str:

@@ -131,7 +131,6 @@ def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOption
     activity = report_rows.activity(conn, throughput.MAX_SECONDS)
     activity = [row._replace(reviewer=aliases.expert(row.reviewer)) for row in activity]
     work, current = throughput.total(activity), settings.load(conn)
-    answers_each = 1 + (current.overlap - 1) * current.overlap_share
     statuses, reasons, captions = _count_outcomes(data)
     reference = data.sources.reference
     return Report(
@@ -145,7 +144,7 @@ def build(conn: Connection, name: str, snapshot: Snapshot, options: ReportOption
         caption_verdicts=caption_verdicts.by_source(conn, data, audit),
         partly_reviewed=int(np.array([outcome.below_overlap for outcome in data.outcomes])[data.final].sum()),
         work=work,
-        hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * answers_each / 3600,
+        hours_left=work.seconds_each and work.seconds_each * project.counts(conn).waiting * current.answers_each / 3600,
         over_time=throughput.over_time(activity),
         people=throughput.by_reviewer(activity),
         experts=inter_rater.build(data, current),

@@ -49,6 +49,11 @@ class JobRecord:
         return Message(f"jobs.kind.{self.kind}")
 
     @property
+    def waits_for_a_lead(self) -> bool:
+        """Whether it was cut short, and has been neither resumed nor dismissed."""
+        return self.state in ("stopped", "interrupted") and not self.dismissed
+
+    @property
     def changed(self) -> datetime:
         """When it ended or, if that is not known, started."""
         return self.ended or self.started

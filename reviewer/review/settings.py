@@ -62,6 +62,11 @@ class Settings:
         return self.current_overlap.share
 
     @property
+    def answers_each(self) -> float:
+        """How many answers a photo needs on average."""
+        return 1 + (self.overlap - 1) * self.overlap_share
+
+    @property
     def current_overlap(self) -> Overlap:
         return self.overlaps[-1][1]
 

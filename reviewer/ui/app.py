@@ -20,25 +20,29 @@ from reviewer.ui.components.html import compile_templates, render, with_photos
 from reviewer.ui.compression import CompressionMiddleware
 from reviewer.ui.middleware import AccessMiddleware, is_loopback
 from reviewer.ui.network import NetworkSwitch
-from reviewer.ui.pages import agreement, browse, captions, council, data, export, models, names, review, team
-from reviewer.ui.permissions import Handlers, Rule
+from reviewer.ui.pages import agreement, council, data, export, models, names, overview, review, settings, team
 from reviewer.ui.workspace import Workspace
 
 _FONTS = ("system-ui", "-apple-system", "Segoe UI", "Noto Sans", "sans-serif")
-_STYLES = (*(STATIC / f"css/{name}.css" for name in ("frame", "pages", "import", "models")), REPORT_STYLE)
+_STYLES = (*(STATIC / f"css/{name}.css" for name in ("frame", "pages", "overview", "import", "models")), REPORT_STYLE)
 _WIDE, _NARROW = {"elem_classes": ["page"]}, {"elem_classes": ["page", "narrow"]}
-_PAGES: list[tuple[str, Callable[[Workspace, gr.Tab], None], Rule, dict[str, Any]]] = [
-    ("Captions", captions.build, "lead", {}),
-    ("Browse", browse.build, "lead", {}),
-    ("Agreement", agreement.build, "lead", {**_WIDE, "render_children": True}),
-    ("Data", data.build, "lead", _WIDE),
-    ("Names", names.build, "lead", _WIDE),
-    ("Export", export.build, "lead", _WIDE),
-    ("Models", models.build, "lead", _WIDE),
-    ("Council", council.build, "lead", _NARROW),
-    ("Team", team.build, "lead", _NARROW),
-]
-_USEFUL_WITHOUT_PHOTOS = ("Data", "Models", "Team")
+_PAGES: dict[str, tuple[Callable[[Workspace, gr.Tab], None], dict[str, Any]]] = {
+    "review": (review.build, {}),  # Gradio draws only its first tab at once, and this one's script starts the app
+    "overview": (overview.build, _WIDE),
+    "grid": (review.build_grid, {}),
+    "captions": (review.build_captions, {}),
+    "browse": (review.build_browse, {}),
+    "agreement": (agreement.build, _WIDE),
+    "export": (export.build, _WIDE),
+    "data": (data.build, _WIDE),
+    "models": (models.build, _WIDE),
+    "council": (council.build, _NARROW),
+    "team": (team.build, _NARROW),
+    "settings": (settings.build, _NARROW),
+    "names": (names.build, _WIDE),
+}
+"""By id. `static/pages/places.js` names them, and groups them into places."""
+_USEFUL_WITHOUT_PHOTOS = ("overview", "data", "models", "team")
 
 
 @dataclass(frozen=True)
@@ -55,22 +59,13 @@ class Running:
         self.workspace.sample.close()
 
 
-def build(workspace: Workspace) -> tuple[gr.Blocks, Handlers]:
+def build(workspace: Workspace) -> gr.Blocks:
     blocks = gr.Blocks(title="Crop Reviewer", analytics_enabled=False, fill_width=True)
-    handlers = Handlers(blocks)
-    with blocks, gr.Tabs(elem_id="pages") as tabs:
-        with gr.Tab("Review", id="review"), handlers.allowed("lead"):  # only the welcome has handlers
-            review.build(workspace, tabs)
-        with gr.Tab("Grid", id="grid", render_children=True), with_photos():
-            review.build_grid()
-        for title, page, rule, options in _PAGES:
-            with (
-                gr.Tab(title, id=title.lower(), **options) as tab,
-                handlers.allowed(rule),
-                nullcontext() if title in _USEFUL_WITHOUT_PHOTOS else with_photos(),
-            ):
+    with blocks, gr.Tabs(elem_id="pages"):
+        for id, (page, options) in _PAGES.items():
+            with gr.Tab(id, id=id, **options) as tab, nullcontext() if id in _USEFUL_WITHOUT_PHOTOS else with_photos():
                 page(workspace, tab)
-    return blocks, handlers
+    return blocks
 
 
 def start(project: ProjectHandle, host: str, port: int | None, inline: bool | None, share: bool) -> Running:
@@ -80,14 +75,14 @@ def start(project: ProjectHandle, host: str, port: int | None, inline: bool | No
     if (share or not is_loopback(host)) and not workspace.has_accounts():
         raise ReviewerError("app.no_accounts", folder=project.folder)
     require_address(host, port)
-    blocks, handlers = build(workspace)
+    blocks = build(workspace)
     inline = gradio_adapter.in_notebook() if inline is None else inline
     colab, on_hub = gradio_adapter.in_colab(), jupyter.hub_prefix() is not None
     key = jupyter.LaunchKey(is_required=on_hub)
     # A hub shows the app at the notebook's own origin, so no other needs to frame it.
     through_hub = on_hub and not share and (is_loopback(host) or host in ("0.0.0.0", "::"))
     framed, gradio_shows = inline and not through_hub, share or colab
-    access = Middleware(AccessMiddleware, workspace, handlers.rules, key=key, framed=framed, colab=colab)
+    access = Middleware(AccessMiddleware, workspace, key=key, framed=framed, colab=colab)
     compile_templates()
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
     try:

@@ -6,10 +6,8 @@ In the browser, only `static/pages/` and frame.css, pages.css, import.css and mo
 
 import asyncio
 import inspect
-import json
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -36,19 +34,6 @@ _QUEUE_TUNING = {
     # After each event it would load pandas, to sum up timings for a page that is not served. The spelling is Gradio's.
     "ANAYLTICS_CACHE_FREQUENCY": sys.maxsize,
 }
-
-
-def handler_numbers(blocks: gr.Blocks) -> set[int]:
-    """Return the numbers by which the browser calls the event handlers that have been made so far."""
-    return set(blocks.fns)
-
-
-def called_handler(body: bytes) -> int:
-    """Return the number of the handler that a request to one of `HANDLER_PATHS` calls, or -1."""
-    with suppress(ValueError, TypeError, KeyError, RecursionError):
-        if type(number := json.loads(body)["fn_index"]) is int:
-            return number
-    return -1
 
 
 def with_relative_root(scope: Scope) -> Scope:

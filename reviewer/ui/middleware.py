@@ -1,7 +1,6 @@
 """What every request passes first: where it comes from, who sent it, and whether they may."""
 
 import ipaddress
-from collections.abc import Mapping
 from functools import partial
 
 from starlette import types
@@ -37,19 +36,9 @@ def is_loopback(host: str) -> bool:
 class AccessMiddleware:
     """With no accounts, whoever holds the key, or is at a machine that nobody shares, may do all that a lead may."""
 
-    def __init__(
-        self,
-        app: ASGIApp,
-        workspace: Workspace,
-        handlers: Mapping[int, permissions.Rule],
-        *,
-        key: LaunchKey,
-        framed: bool,
-        colab: bool,
-    ) -> None:
+    def __init__(self, app: ASGIApp, workspace: Workspace, *, key: LaunchKey, framed: bool, colab: bool) -> None:
         """A notebook shows the app in a frame, and Colab reaches it through a proxy that signs its user in."""
-        self._app, self._workspace, self._handlers, self._colab = app, workspace, handlers, colab
-        self._key = key
+        self._app, self._workspace, self._key, self._colab = app, workspace, key, colab
         self._headers = [(b"x-content-type-options", b"nosniff")]
         if not framed:
             self._headers.append((b"content-security-policy", b"frame-ancestors 'self'"))
@@ -97,12 +86,9 @@ class AccessMiddleware:
         _require_own_site(request)
         request.state.workspace = self._workspace
         request.state.user = None if rule == "anybody" else await self._user(request)
-        body = await _read_body(request) if request.method == "POST" else None
-        if rule == "by handler":
-            rule = self._handlers.get(gradio_adapter.called_handler(body or b""), "nobody")
-        if rule == "nobody" or (rule == "lead" and not is_lead(request)):
-            raise http_error(403, Message("review.access.leads_only" if rule == "lead" else "review.access.not_served"))
-        return body
+        if rule == "lead" and not is_lead(request):
+            raise http_error(403, Message("review.access.leads_only"))
+        return await _read_body(request) if request.method == "POST" else None
 
     async def _user(self, request: Request) -> accounts.User | None:
         identify = partial(accounts.identify, self._workspace.own, prefix.cookies(request))

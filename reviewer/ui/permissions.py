@@ -1,15 +1,12 @@
-"""Who may ask for what. A route or a handler that has no rule is refused to everybody."""
+"""Who may ask for what. A route that has no rule is refused to everybody, and all of Gradio's page is a lead's."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
-import gradio as gr
 from starlette.routing import compile_path
 
 from reviewer.ui import gradio_adapter
 
-Rule = Literal["anybody", "reviewer", "lead", "by handler", "nobody"]
+Rule = Literal["anybody", "reviewer", "lead", "nobody"]
 
 _REVIEWER_PATHS = """
     /reviewer/instructions/show /reviewer/instructions/read /reviewer/{uid}/replies /reviewer/{uid}/replies/read
@@ -27,7 +24,7 @@ _LEAD_PATHS = """
     /reviewer/instructions/draft /reviewer/instructions/save
     /reviewer/{uid}/inbox /reviewer/{uid}/inbox/imported /reviewer/{uid}/inbox/answer /reviewer/{uid}/inbox/all-done
     /reviewer/{uid}/inbox/import-done /reviewer/{uid}/inbox/keep /reviewer/{uid}/inbox/merge
-    /reviewer/{uid}/inbox/take-back
+    /reviewer/{uid}/inbox/take-back /reviewer/{uid}/overview
     /reviewer/{uid}/browse/options /reviewer/{uid}/browse/prepare /reviewer/{uid}/browse/search
     /reviewer/{uid}/browse/all /reviewer/{uid}/browse/photo /reviewer/{uid}/browse/act /reviewer/{uid}/browse/undo
     /reviewer/{uid}/agreement.{form} /reviewer/upload /reviewer/upload/check
@@ -41,8 +38,7 @@ _OPEN_PATHS = """
 # The first path that matches gives the rule, so the open ones come last.
 _PATHS: dict[Rule, str] = {
     "reviewer": _REVIEWER_PATHS,
-    "lead": f"{_LEAD_PATHS} {gradio_adapter.PAGE_PATHS}",
-    "by handler": gradio_adapter.HANDLER_PATHS,
+    "lead": f"{_LEAD_PATHS} {gradio_adapter.PAGE_PATHS} {gradio_adapter.HANDLER_PATHS}",
     "anybody": f"{_OPEN_PATHS} {gradio_adapter.PUBLIC_PATHS}",
 }
 ROUTES: dict[str, Rule] = {path: rule for rule, paths in _PATHS.items() for path in paths.split()}
@@ -51,18 +47,3 @@ _PATTERNS = [(compile_path(path)[0], rule) for path, rule in ROUTES.items()]
 
 def of_path(path: str) -> Rule:
     return next((rule for pattern, rule in _PATTERNS if pattern.fullmatch(path)), "nobody")
-
-
-class Handlers:
-    """The rule of each of Gradio's event handlers, by the number that the browser calls it by."""
-
-    def __init__(self, blocks: gr.Blocks) -> None:
-        self._blocks = blocks
-        self.rules: dict[int, Rule] = {}
-
-    @contextmanager
-    def allowed(self, rule: Rule) -> Iterator[None]:
-        """Give `rule` to the handlers that are made inside the block."""
-        before = gradio_adapter.handler_numbers(self._blocks)
-        yield
-        self.rules |= dict.fromkeys(gradio_adapter.handler_numbers(self._blocks) - before, rule)

@@ -11,7 +11,6 @@ from fastapi.routing import iter_route_contexts
 
 import reviewer
 from reviewer.ui import middleware, permissions
-from reviewer.ui.pages import review
 from tests.support import PASSWORD, free_port
 
 OPEN = """
@@ -23,7 +22,7 @@ FOR_LEADS = """
     /reviewer/instructions/draft /reviewer/instructions/save
     /reviewer/{uid}/inbox /reviewer/{uid}/inbox/imported /reviewer/{uid}/inbox/answer /reviewer/{uid}/inbox/all-done
     /reviewer/{uid}/inbox/import-done /reviewer/{uid}/inbox/keep /reviewer/{uid}/inbox/merge
-    /reviewer/{uid}/inbox/take-back
+    /reviewer/{uid}/inbox/take-back /reviewer/{uid}/overview
     /reviewer/{uid}/browse/options /reviewer/{uid}/browse/prepare /reviewer/{uid}/browse/search
     /reviewer/{uid}/browse/all /reviewer/{uid}/browse/photo /reviewer/{uid}/browse/act /reviewer/{uid}/browse/undo
     /reviewer/{uid}/agreement.{form} /reviewer/upload /reviewer/upload/check
@@ -78,30 +77,18 @@ def status(client, method, path):
 
 
 def without_rule(job):
-    blocks = job.project._running.blocks
-    [handlers] = [layer.args[1] for layer in blocks.app.user_middleware if layer.cls is middleware.AccessMiddleware]
-    paths = [path for path, _ in routes(job) if (path in permissions.ROUTES) == bool(UNUSED.match(path))]
-    return paths + [handler.name for number, handler in blocks.fns.items() if number not in handlers]
+    return [path for path, _ in routes(job) if (path in permissions.ROUTES) == bool(UNUSED.match(path))]
 
 
-def test_every_route_and_handler_has_a_rule(job, served):
+def test_every_route_has_a_rule(job, served):
     assert without_rule(job) == []
     assert set(permissions.ROUTES) <= {path for path, _ in routes(job)}
 
 
-def test_a_new_route_or_handler_is_noticed_and_refused(job, monkeypatch):
-    def forgotten():
-        return "a secret"
-
-    monkeypatch.setattr(review, "build_grid", lambda: gr.Button().click(forgotten, None, gr.Textbox()))
-    url = job.usual().project.launch(port=free_port())
-    blocks = job.project._running.blocks
-    blocks.app.get("/reviewer/forgotten")(forgotten)
-    assert without_rule(job) == ["/reviewer/forgotten", "forgotten"]
-    [number] = [number for number, handler in blocks.fns.items() if handler.fn is forgotten]
-    with httpx.Client(base_url=url, trust_env=False) as own:
-        assert own.get("/reviewer/forgotten").status_code == 403
-        assert own.post(CALLS[0], json={"fn_index": number, "data": []}).status_code == 403
+def test_a_new_route_is_noticed_and_refused(job, served):
+    job.project._running.blocks.app.get("/reviewer/forgotten")(lambda: "a secret")
+    assert without_rule(job) == ["/reviewer/forgotten"]
+    assert httpx.get(f"{served}reviewer/forgotten", trust_env=False).status_code == 403
 
 
 def test_every_route_answers_by_its_rule(job, client):
@@ -114,7 +101,7 @@ def test_every_route_answers_by_its_rule(job, client):
                 assert status(nobody, method, path) != 403, path
             else:
                 assert status(nobody, method, path) == (303 if path in ("/", "/review") else 401), path
-                if permissions.ROUTES[path] != "by handler" and "heartbeat" not in path and "sign-out" not in path:
+                if not re.search("queue/join|run/|heartbeat|sign-out", path):
                     assert (status(expert, method, path) == 403) == (path in FOR_LEADS.split()), path
                     assert status(lead, method, path) not in (401, 403), path
 
@@ -127,8 +114,6 @@ def test_a_reviewer_reaches_no_handler(job, client):
             assert nobody.post(call, json=body).status_code == 401
             if expert.post(call, json=body).status_code != 403:
                 reached.add(handler.fn.__module__)
-            for disguised in (str(number), float(number), None):
-                assert expert.post(call, json={**body, "fn_index": disguised}).status_code == 403
     assert reached == set()
 
 

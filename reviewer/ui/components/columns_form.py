@@ -1,6 +1,4 @@
-"""The part of the Data page where a lead chooses which columns of metadata reviewers see."""
-
-from collections.abc import Callable, Iterable
+"""The part of the Settings page where a lead chooses which columns of metadata reviewers see."""
 
 import gradio as gr
 
@@ -11,7 +9,7 @@ from reviewer.ui.scripts import ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 
-def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> None:
+def build(workspace: Workspace, tab: gr.Tab) -> None:
     with gr.Accordion("Which columns reviewers see", open=False) as section:
         listing = panel("columns", ON_ACTION)
 
@@ -31,6 +29,5 @@ def build(workspace: Workspace, refreshes: Iterable[Callable[..., object]]) -> N
     is_open = gr.State(False)
     section.expand(lambda: (True, read()), outputs=[is_open, listing], **UNQUEUED)
     section.collapse(lambda: False, outputs=is_open, **UNQUEUED)
-    for refresh in refreshes:
-        refresh(lambda shown: read() if shown else gr.skip(), is_open, listing, **UNQUEUED)
+    tab.select(lambda shown: read() if shown else gr.skip(), is_open, listing, **UNQUEUED)
     listing.select(change, outputs=listing, **UNQUEUED)

@@ -1,6 +1,6 @@
 """The part of the Data page that offers to embed the photos, and shows that job."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import gradio as gr
 
@@ -11,20 +11,15 @@ from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.scripts import ON_ACTION
 from reviewer.ui.workspace import Workspace
 
-Event = Callable[..., object]
 
-
-def build(workspace: Workspace, tab: gr.Tab, refreshes: Sequence[Event]) -> tuple[JobPanel, Callable[[Event], None]]:
-    """Return the job's panel, and a function that has a further event refresh the offer.
-
-    The sample is offered nothing, since its drawn photos are not worth a download.
-    """
+def build(workspace: Workspace, tab: gr.Tab, imports: JobPanel) -> JobPanel:
+    """Return the job's panel. The sample is offered nothing, since its drawn photos are not worth a download."""
     suggestion = panel("embedding-offer", ON_ACTION)
     job = JobPanel(workspace, tab, (Embed.kind,), "embedded")
 
     def offer() -> embeddings.Offer | None:
         last = job.latest()  # one that was cut short has its own Resume
-        is_under_way = last and last.state in ("running", "stopped", "interrupted") and not last.dismissed
+        is_under_way = last and (last.state == "running" or last.waits_for_a_lead)
         return None if is_under_way else embeddings.offer(workspace.own)
 
     def read() -> str:
@@ -35,11 +30,8 @@ def build(workspace: Workspace, tab: gr.Tab, refreshes: Sequence[Event]) -> tupl
         shown = job.start(lambda: (workspace.own, offered.job)) if offered else job.show()
         return read(), *shown
 
-    def refresh_on(event: Event) -> None:
-        event(read, outputs=suggestion, **UNQUEUED)
-
     suggestion.select(start, None, [suggestion, *job.outputs], **UNQUEUED)
-    ends: list[Event] = [job.on_end, job.acted.then]
-    for event in (*refreshes, *ends):
-        refresh_on(event)
-    return job, refresh_on
+    events: list[Callable[..., object]] = [tab.select, imports.on_end, job.on_end, job.acted.then]
+    for event in events:
+        event(read, outputs=suggestion, **UNQUEUED)
+    return job

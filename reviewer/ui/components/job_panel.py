@@ -107,7 +107,7 @@ def _is_worth_showing(record: JobRecord) -> bool:
     """A job that was cut short is, until dismissed. A result is for a while, unless a terminal has shown it."""
     if record.dismissed:
         return False
-    if record.state in ("stopped", "interrupted"):
+    if record.waits_for_a_lead:
         return True
     age = datetime.now(UTC) - record.changed
     if record.changed - record.started > _LONG_JOB:  # nobody may have stayed to see it end

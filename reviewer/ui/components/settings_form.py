@@ -1,22 +1,19 @@
 """How photos are served: their order, the audit's share and the overlap."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import gradio as gr
-from gradio.events import Dependency
 
 from reviewer.errors import ReviewerError
 from reviewer.messages import Message
 from reviewer.services import settings
-from reviewer.ui.components import columns_form
 from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel
 from reviewer.ui.workspace import Workspace
 
 
-def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) -> Callable[..., Dependency]:
-    """Return the event that follows a save."""
-    with gr.Accordion("How photos are served", open=False, elem_id="settings"):
+def build(workspace: Workspace, tab: gr.Tab) -> None:
+    with gr.Column(elem_id="settings"):
+        panel(at_first="<h2>How photos are served</h2>")
         aims = [(Message(f"review.aim.{name}").worded("page"), name) for name in settings.ORDERS]
         order = gr.Radio(aims, value="doubt", label="Aim", info=Message("review.aim.about").worded("page"))
         with gr.Row():
@@ -29,9 +26,8 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) 
             overlap_share = gr.Number(
                 0, label="For this % of photos", info="Chosen at random. The others need one expert."
             )
-        save = gr.Button("Save settings")
+        save = gr.Button("Save settings", variant="primary")
         message = panel("configured")
-    columns_form.build(workspace, refreshes)
 
     form = Prefill(share, overlap, order, overlap_share)
 
@@ -71,7 +67,4 @@ def build(workspace: Workspace, refreshes: Sequence[Callable[..., Dependency]]) 
 
     saved = save.click(write, [form.untouched, share, overlap, order, overlap_share], message, api_visibility="private")
     form.after(saved.then(read, outputs=form.offered, **UNQUEUED))
-    for refresh in refreshes:
-        form.after(refresh(read, outputs=form.offered, **UNQUEUED))
-    after_saving: Callable[..., Dependency] = saved.then
-    return after_saving
+    form.after(tab.select(read, outputs=form.offered, **UNQUEUED))

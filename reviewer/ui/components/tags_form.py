@@ -1,4 +1,4 @@
-"""The part of the Team page where a lead defines the tags of the review screen."""
+"""The part of the Settings page where a lead defines the tags of the review screen."""
 
 import gradio as gr
 

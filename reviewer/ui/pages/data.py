@@ -11,7 +11,7 @@ from reviewer.services import reports, settings, tables, uploads
 from reviewer.services.imports import ImportDecisions, ImportLabels
 from reviewer.services.photos import Check, Relocate, ScanPhotos
 from reviewer.services.project import ProjectHandle, as_path
-from reviewer.ui.components import copies_panel, embedding_offer, import_history, path_picker, settings_form
+from reviewer.ui.components import copies_panel, embedding_offer, import_history, path_picker
 from reviewer.ui.components.html import UNQUEUED, outcome, panel, render, without_upload_folders
 from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED, on_load
@@ -24,13 +24,12 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     with gr.Row(elem_classes="halves"):
         with gr.Column():
             imports = _build_import(workspace, tab)
-            embeds, refresh_offer_on = embedding_offer.build(workspace, tab, [tab.select, imports.on_end])
+            embeds = embedding_offer.build(workspace, tab, imports)
         with gr.Column():
             contents, message = panel("contents", ON_ACTION), panel("referenced")
             import_history.build(workspace, imports, [tab.select, imports.on_end])
             problems = panel("problems", ON_ACTION)
             checks = JobPanel(workspace, tab, (Check.kind, ScanPhotos.kind), "checked")
-            refresh_offer_on(settings_form.build(workspace, [tab.select, imports.on_end]))
             moves = _build_relocation(workspace, tab)
 
     def read() -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from reviewer.ui.components import accounts_panel, assignments_form, crop_checks, packs, people, tags_form, withdrawals
+from reviewer.ui.components import accounts_panel, assignments_form, crop_checks, packs, people, withdrawals
 from reviewer.ui.components.html import panel
 from reviewer.ui.scripts import on_load
 from reviewer.ui.workspace import Workspace
@@ -14,10 +14,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     accounts_panel.build(workspace, tab)
 
     panel(js_on_load=on_load("takeDroppedResults"), at_first="<h2>Direct the work</h2>")
-    with gr.Accordion("Instructions for your experts", open=False):
-        gr.HTML(elem_id="instructions", apply_default_css=False, js_on_load=on_load("editInstructions"))
     read_assignments_on = assignments_form.build(workspace)
-    tags_form.build(workspace, tab)
     handed_in = packs.build(workspace, tab)
 
     panel(at_first="<h2>Check and repair it</h2>")

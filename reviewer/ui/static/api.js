@@ -133,6 +133,7 @@ function projectBackend(base, uid, reviewer) {
     editCaption: (body) => post("captions/edit", body),
     replaceInCaptions: (body) => post("captions/replace", body),
     undoCaptionEdit: (body) => post("captions/undo", body),
+    overview: () => get("overview"),
     inbox: (limit) => get("inbox", { limit }),
     importedNotes: (number, limit) => get("inbox/imported", { number, limit }),
     answerNote: ({ photo, reviewer: writer, text: note }, text) => post("inbox/answer", { photo, writer, note, text }),

@@ -6,3 +6,4 @@ export { listenToAgreement } from "./views/agreement.js";
 export { mountBrowse } from "./views/browse.js";
 export { mountInbox } from "./views/inbox.js";
 export { mountInstructionsEditor } from "./views/instructions_editor.js";
+export { mountOverview } from "./views/overview.js";

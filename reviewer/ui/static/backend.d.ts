@@ -94,8 +94,10 @@ interface Action {
   counts?: Api.SheetCounts;
 }
 
-/** What the Agreement page and the inbox need too. A backend that only reviews does without it. */
+/** What the overview, the Agreement page and the inbox need too. A backend that only reviews does without it. */
 interface ReportBackend extends ProjectBackend {
+  /** Return the HTML of the Overview page. */
+  overview(): Promise<string>;
   inbox(limit: number): Promise<Api.Inbox>;
   importedNotes(number: number, limit: number): Promise<Api.Note[]>;
   /** Reply or, with no text, mark the note as done. */

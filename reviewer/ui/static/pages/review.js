@@ -4,34 +4,27 @@
 let reviewScreen;
 
 async function mountReviewScreen() {
+  const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+  const [pages, bar] = [find("#pages"), find("#pages > .tab-wrapper")];
+  mountPlaces(bar);
   const base = `${window.gradio_config.root}/reviewer/`;
   const style = Object.assign(document.createElement("link"), {
     rel: "stylesheet",
     href: `${base}static/css/review.css`,
   });
-  const [{ mount, httpBackend, listenToAgreement, mountBrowse, mountInbox }] = await Promise.all([
+  const [{ mount, httpBackend, listenToAgreement, mountBrowse, mountInbox, mountOverview }] = await Promise.all([
     import(`${base}static/app.js`),
     new Promise((onload) => document.head.append(Object.assign(style, { onload }))),
   ]);
-  const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-  reviewScreen = await mount(find("#pages"), httpBackend(base), {
-    statusParent: find("#pages > .tab-wrapper") ?? find("#screen"),
+  reviewScreen = await mount(pages, httpBackend(base), {
+    statusParent: bar,
     onOpen: (/** @type {ReviewSession} */ session, /** @type {AbortSignal} */ signal) => {
       listenToAgreement(() => showPage("review"), session, signal);
-      mountBrowse(find("#pages"), showPage, session, signal);
+      mountOverview(pages, session, signal);
+      mountBrowse(pages, () => showPage("review"), session, signal);
       mountInbox(session, signal);
     },
   });
-}
-
-/**
- * Go to a page by its tab, which a narrow screen keeps in a menu.
- * @param {string} id
- */
-function showPage(id) {
-  const tabs = document.querySelectorAll('#pages > .tab-wrapper :is([role="tab"], .overflow-dropdown button)');
-  const tab = [...tabs].find((each) => each.textContent?.trim().toLowerCase() === id);
-  if (tab instanceof HTMLElement) tab.click();
 }
 
 /**
@@ -45,4 +38,11 @@ async function afterSaving(...inputs) {
 
 function announceProjectChange() {
   reviewScreen?.reconnect();
+}
+
+/** @param {string} failure why the sample could not be made, if it was not */
+function reviewSample(failure) {
+  if (failure) return;
+  announceProjectChange();
+  showPage("review");
 }

@@ -1,4 +1,4 @@
-/** What the Agreement page's buttons do: save the report, and open the photos behind a figure. */
+/** What the buttons of the Agreement page and the overview do: save the report, and open the photos behind a figure. */
 
 import { el } from "../dom.js";
 import { browseLink } from "../state/browse_address.js";
@@ -15,7 +15,7 @@ export function listenToAgreement(showReview, session, signal) {
   const review = (filter) => session.queue.setFilter(filter).then(showReview);
   /** @param {MouseEvent} event */
   const onClick = ({ target }) => {
-    if (!(target instanceof HTMLElement) || !target.closest("#agreement")) return;
+    if (!(target instanceof HTMLElement) || !target.closest("#agreement, #overview")) return;
     const { download, status, cell } = target.dataset;
     if (download) el("a", { href: backend.reportLink(download, reportOptions()), download: "" }).click();
     if (status) review({ ...NO_FILTER, status: /** @type {Filter["status"]} */ (status) });

@@ -10,22 +10,18 @@ import { BrowseSelection } from "./browse_selection.js";
 
 /**
  * @param {HTMLElement} pages
- * @param {(id: string) => void} showPage
+ * @param {() => void} showReview
  * @param {ReviewSession} session
  * @param {AbortSignal} signal
  */
-export function mountBrowse(pages, showPage, session, signal) {
+export function mountBrowse(pages, showReview, session, signal) {
   if (session.info.role === "reviewer") return;
-  // Gradio draws a page only once it has been shown.
-  const followLink = () => currentAddress() && showPage("browse");
-  window.addEventListener("hashchange", followLink, { signal });
-  followLink();
-  whenPresent(pages, ".cr-browse", signal, (root) => new BrowsePage(root, showPage, session, signal));
+  whenPresent(pages, ".cr-browse", signal, (root) => new BrowsePage(root, showReview, session, signal));
 }
 
 class BrowsePage {
   #root;
-  #showPage;
+  #showReview;
   #session;
   #backend;
   #form;
@@ -36,7 +32,6 @@ class BrowsePage {
   #pager = el("nav", { className: "cr-row", ariaLabel: t("browse.pages") });
   #address = new URLSearchParams();
   #isShown = false;
-  #otherPage = "review";
   /** The search and page whose thumbnails were last asked for. */
   #asked = "";
   #requests = 0;
@@ -45,13 +40,13 @@ class BrowsePage {
 
   /**
    * @param {HTMLElement} root
-   * @param {(id: string) => void} showPage
+   * @param {() => void} showReview
    * @param {ReviewSession} session
    * @param {AbortSignal} signal
    */
-  constructor(root, showPage, session, signal) {
+  constructor(root, showReview, session, signal) {
     this.#root = root;
-    this.#showPage = showPage;
+    this.#showReview = showReview;
     this.#session = session;
     this.#backend = /** @type {BrowseBackend} */ (session.backend);
     this.#form = new BrowseForm((changes) => this.#go({ ...changes, page: null, photo: null }));
@@ -63,32 +58,20 @@ class BrowsePage {
     observer.observe(root);
     signal.addEventListener("abort", () => observer.disconnect());
     window.addEventListener("hashchange", () => this.#onAddress(), { signal });
-    document.addEventListener("click", () => this.#noteOtherPage(), { capture: true, signal });
   }
 
-  #noteOtherPage() {
-    const id = document.querySelector('#pages [data-tab-id][aria-selected="true"]')?.getAttribute("data-tab-id");
-    if (id && id !== "browse") this.#otherPage = id;
-  }
-
-  /** Coming and going by the tabs is a step that Back retraces. @param {boolean} isShown */
+  /** Coming back by the bar of places returns to the last search. @param {boolean} isShown */
   #onVisibility(isShown) {
     if (isShown === this.#isShown) return;
     this.#isShown = isShown;
-    if (isShown) {
-      if (!currentAddress()) history.pushState(null, "", browseLink({ photo: null }, this.#address));
-      this.#refresh().then(() => this.#backend.prepareBrowsing().catch(() => {})); // a search reports any fault
-    } else {
-      this.#closePhoto();
-      if (currentAddress()) history.pushState(null, "", location.pathname + location.search);
-    }
+    if (!isShown) return;
+    if (currentAddress()?.size === 0) history.replaceState(null, "", browseLink({ photo: null }, this.#address));
+    this.#refresh().then(() => this.#backend.prepareBrowsing().catch(() => {})); // a search reports any fault
   }
 
   #onAddress() {
-    if (!currentAddress()) {
-      this.#closePhoto();
-      if (this.#isShown) this.#showPage(this.#otherPage);
-    } else if (this.#isShown) this.#follow();
+    if (!currentAddress()) this.#closePhoto();
+    else if (this.#isShown) this.#follow();
   }
 
   /** @param {import("../state/browse_address.js").Changes} changes */
@@ -162,7 +145,7 @@ class BrowsePage {
     if ((this.#open?.photo ?? null) === photo) return;
     this.#closePhoto();
     if (!photo) return;
-    const dialog = showPhoto(this.#root, this.#session, photo, this.#address, () => this.#showPage("review"));
+    const dialog = showPhoto(this.#root, this.#session, photo, this.#address, this.#showReview);
     const open = { photo, close: () => dialog.close() };
     this.#open = open;
     dialog.addEventListener("close", () => this.#open === open && this.#go({ photo: null }));

@@ -1,0 +1,114 @@
+"""What a lead wants to know first: how far the review is, how good the labels are, who needs help, and what waits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import partial
+from typing import Literal
+
+from reviewer.agreement import forecast, html
+from reviewer.agreement.forecast import Forecast
+from reviewer.jobs import worker
+from reviewer.jobs.progress import Progress, silent
+from reviewer.jobs.records import JobRecord
+from reviewer.messages import Message
+from reviewer.review import settings
+from reviewer.services import accounts, assignments, embeddings, inbox, jobs, people, reports
+from reviewer.services.people import Person
+from reviewer.services.project import ProjectHandle
+from reviewer.services.reports import Report, ReportOptions
+from reviewer_db.queries import project as project_queries
+
+Step = Literal["flag", "resume", "settle", "inbox", "export", "label", "begin", "audit", "embed", "checks", "go on"]
+_UNATTENDED = ("scan",)
+"""The kinds of job that the app resumes by itself."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    report: Report
+    forecast: Forecast | None
+    people: Sequence[Person]
+    has_accounts: bool
+    troubles: Sequence[Message]
+    """What keeps somebody from working or from being checked. Flags are in `people`."""
+    inbox: int
+    unassigned: int
+    cut_short: Sequence[tuple[JobRecord, str]]
+    """Jobs that wait for a lead to resume or dismiss them, each with its lane."""
+    audit_share: float
+    lacks_embeddings: bool
+
+    @property
+    def left(self) -> int:
+        return self.report.statuses["awaiting review"]
+
+    @property
+    def figure_to_quote(self) -> str:
+        """As HTML, in the words of the Agreement page."""
+        return html.figure_to_quote(self.report)
+
+    @property
+    def next_step(self) -> Step:
+        """What spoils the figures comes first, then what waits for the lead, and then what the project lacks."""
+        report = self.report
+        is_estimated = bool(report.reference and report.reference.estimates.get("diagnosis"))
+        due: dict[Step, object] = {
+            "flag": any(person.flag for person in self.people),
+            "resume": self.cut_short,
+            "settle": report.statuses["disputed"],
+            "inbox": self.inbox,
+            "export": not self.left,
+            "label": not report.sources,
+            "begin": not report.work.decisions,
+            "audit": report.reference and not (is_estimated or self.audit_share),
+            "embed": self.lacks_embeddings,
+            "checks": report.reference and not is_estimated,
+        }
+        return next((step for step, is_due in due.items() if is_due), "go on")
+
+
+def read(project: ProjectHandle, progress: Progress = silent, *, lead: str) -> Overview:
+    report = reports.report(project, progress, options=ReportOptions(shared=False, stopping=False))
+    with project.store.read() as conn:
+        current, waiting = settings.load(conn), project_queries.counts(conn).waiting
+    team, members = people.list_all(project, progress), accounts.members(project)
+    division = assignments.division(project)
+    unfinished = [job for job in jobs.recent(project, jobs.KINDS.keys() - _UNATTENDED) if job.waits_for_a_lead]
+    return Overview(
+        report=report,
+        forecast=forecast.at_recent_pace(report.over_time, waiting * current.answers_each, date.today()),
+        people=team,
+        has_accounts=bool(members),
+        troubles=_troubles(team, members, division) if waiting else [],
+        inbox=inbox.waiting(project, lead),
+        unassigned=division.unassigned,
+        cut_short=[(job, jobs.KINDS[job.kind].lane) for job in unfinished],
+        audit_share=current.audit_share,
+        lacks_embeddings=not report.simulated and embeddings.offer(project) is not None,
+    )
+
+
+def for_page(project: ProjectHandle, lead: str) -> Overview:
+    """Return the overview without slowing the reviewers: a large project's is computed in a worker."""
+    work = partial(read, lead=lead)
+    return jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
+
+
+def _troubles(
+    team: Sequence[Person], members: Sequence[accounts.Member], division: assignments.Division
+) -> list[Message]:
+    visits, now = {person.name: person.last_visit for person in team}, datetime.now().astimezone()
+    shares = {share.assignment.name: share for share in division.shares}
+    troubles = [person.unchecked for person in team if person.unchecked]
+    for member in members:
+        name, share = member.user.name, shares.get(member.user.name)
+        if member.user.disabled:
+            continue
+        if not member.has_password:
+            troubles.append(Message(f"overview.{'invited' if member.link_days else 'link_ran_out'}", name=name))
+        elif share and share.assignment.photos.narrows and not share.waiting:
+            troubles.append(Message("overview.no_photos_left", name=name))
+        elif member.user.role != "lead" and (visit := visits.get(name)) and (now - visit).days >= forecast.DAYS:
+            troubles.append(Message("overview.away", name=name, days=(now - visit).days))
+    return troubles
