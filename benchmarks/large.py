@@ -99,7 +99,7 @@ def in_browser(folder, browser):
         rejected = project.report()["verdicts"]["reject"]
     with Server(folder) as server:
         page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
-        page.goto(server.url)
+        page.goto(f"{server.url}#review")
         screen, pages = Screen(page).ready(), []
         page.wait_for_timeout(3000)  # measure an idle app, and not its start
         for _ in range(5):
@@ -120,6 +120,7 @@ def in_browser(folder, browser):
             "agreement_page_s": pages,
             "filter_window_s": [opening for opening, _ in filters],
             "filter_to_photo_s": [applied for _, applied in filters],
+            "overview_s": until_there(page, lambda: screen.go("Overview"), "[data-step]"),
             "grid_s": until_there(page, lambda: screen.go("Grid"), ".cr-tile canvas", 18),
         }
         page.close()

@@ -84,7 +84,7 @@ def open_screen(browser, server, cookie=None):
     if cookie:
         name, _, value = cookie.partition("=")
         page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
-    page.goto(server.url)
+    page.goto(f"{server.url}#review")
     screen = Screen(page).ready().has_fetched(PREFETCHED)
     page.evaluate(PROBE)
     page.evaluate("new Promise((resolve) => requestIdleCallback(resolve))")
@@ -125,6 +125,7 @@ def at_scale(browser, data, work, count):
         figures["key_to_paint_while_photos_are_checked"] = accept(screen, 200, 200)
         figures["import_decisions_s"] = timed(project, "import-decisions", folder / "published.csv")
         page = screen.page
+        figures["overview_page_s"] = until_there(page, lambda: screen.go("Overview"), "[data-step]")
         figures["agreement_page_s"] = until_there(page, lambda: screen.go("Agreement"), ".rates")
         figures["data_page_s"] = until_there(page, lambda: screen.go("Data"), "#contents table")
         page.close()

@@ -75,6 +75,7 @@ def lead_steps(screen):
 
     yield "three filters", lambda: [filtered(screen, choice) for choice in FILTERS]
     yield "grid", shown("Grid", ".cr-tile canvas", 18)
+    yield "overview", shown("Overview", "[data-step]")
     yield "agreement", shown("Agreement", ".rates")
     yield "data", shown("Data", "#contents table")
     yield "names", shown("Names", "#names table")
@@ -96,7 +97,7 @@ def served(project, browser):
             out["decisions_per_s_together"] = together(team, 20)
         page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.goto(server.url)
+        page.goto(f"{server.url}#review")
         for name, step in lead_steps(Screen(page).ready()):
             with watched(server, name, steps):
                 step()

@@ -3,7 +3,7 @@
     make screenshots
 
 Each function is one section of docs/tutorial.md, and fails if the app does not do what that section says. The last
-one invites an expert as the README describes.
+one invites an expert as docs/leads.md describes.
 """
 
 import csv
@@ -69,7 +69,7 @@ def press(page: Page, *keys: str) -> None:
 
 
 def open_page(page: Page, name: str) -> None:
-    page.get_by_role("tab", name=name).click()
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
 
 
 def expect_label(page: Page, crop: str, disease: str) -> None:
@@ -154,9 +154,10 @@ def use_the_grid(page: Page) -> None:
 
 
 def see_how_good_the_labels_are(page: Page) -> None:
-    open_page(page, "Agreement")
+    open_page(page, "Results")
     expect(page.get_by_text("Experts have found 5 wrong labels")).to_be_visible()
     expect(page.get_by_text("No estimate yet.")).to_be_visible()
+    save_picture("agreement", page)
 
 
 def export(page: Page, folder: Path) -> None:
@@ -191,17 +192,24 @@ def invite_an_expert(page: Page, browser: Browser) -> None:
     page.locator("input[type=password]").first.fill(PASSWORD)
     page.get_by_label("The same again").fill(PASSWORD)
     click(page, "Make my account")
-    page.wait_for_url("**/sign-in")
+    page.wait_for_url(re.compile("/sign-in"))
     page.get_by_label("Name").fill("Lead")
     page.get_by_label("Password").fill(PASSWORD)
     click(page, "Sign in")
-    expect(page.locator("#screen .cr")).to_have_attribute("data-state", "reviewing")
     open_page(page, "Team")
+    expect(page.locator("#accounts table")).to_be_visible()
     page.get_by_label("Account name").fill("Amina")
     click(page, "Invite")
+    link = page.locator("[data-invitation]").inner_text()
+    expect(page.get_by_label("Account name")).to_have_value("")
+    expect(page.locator("#accounts .pending")).to_have_count(0)
+    save_picture("team", page, page.locator("#accounts"), page.locator("#account-changed"))
+    open_page(page, "Overview")
+    expect(page.locator("#overview")).to_contain_text("Amina has not used their invitation yet.")
+    save_picture("overview", page, page.locator("#places-bar"), page.locator(".cr-status"), page.locator("#overview"))
 
     expert = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}, locale="en")
-    expert.goto(page.locator("[data-invitation]").inner_text())
+    expert.goto(link)
     for label in ("Password", "The same again"):
         expert.get_by_label(label).fill(PASSWORD)
     save_picture("invitation", expert, expert.locator("main form").first, margin=14)

@@ -62,7 +62,7 @@ class Overview:
             "label": not report.sources,
             "begin": not report.work.decisions,
             "audit": report.reference and not (is_estimated or self.audit_share),
-            "embed": self.lacks_embeddings,
+            "embed": self.lacks_embeddings and not is_estimated,  # only at first, since a lead may not want it
             "checks": report.reference and not is_estimated,
         }
         return next((step for step, is_due in due.items() if is_due), "go on")

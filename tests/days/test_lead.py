@@ -23,9 +23,9 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
     truth = {image.removeprefix("images/"): diagnosis for image, diagnosis in truth.items()}
 
     with Server("review-project", [from_wheel / "reviewer"], home) as server:
-        screen = visit(server.url)
+        screen = visit(server.url, at=None)
         page = screen.page
-        screen.button("Import a folder").click()
+        page.get_by_role("link", name="Import a folder").click()
         screen.bring_in(data / "plantdoc" / "images", "1,785")
         for name in ("council", "model"):
             screen.bring_in(home / f"{name}.xlsx", f"Imported 1,785 labels as source {name}")
@@ -33,7 +33,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
 
         screen.go("Team")
         screen.make_first_account("lead")
-        screen.sign_in("lead").ready().go("Team")
+        screen.sign_in("lead").go("Team")
         expect(page.get_by_role("switch", name="Let my network in")).not_to_be_checked()
         links = {name: screen.invite(name) for name in ("first", "second", "third")}
         for name, link in links.items():

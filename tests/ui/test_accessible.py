@@ -13,6 +13,8 @@ SCREENS = {
     "dark phone": {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True},
 }
 PAGES = {
+    "Overview": "[data-step]",
+    "Settings": "#settings input",
     "Grid": ".cr-tile canvas",
     "Captions": "#described p",
     "Browse": ".cr-browse-tiles img",
@@ -92,10 +94,10 @@ def test_axe_finds_nothing_serious_and_nothing_is_cut_off(job, plantdoc, data, a
 
 
 def test_an_empty_project_says_on_each_page_what_to_do(app):
-    screen = app()
+    screen = app(at=None)
     expect(screen.button("Try the sample")).to_be_visible()
     is_sound(screen, "the welcome")
-    for name in ("Grid", "Captions", "Browse", "Agreement", "Names", "Export", "Council"):
+    for name in ("Review", "Grid", "Captions", "Browse", "Agreement", "Names", "Export", "Council", "Settings"):
         screen.go(name)
         shown = screen.page.get_by_role("tabpanel").filter(visible=True)
         expect(shown).to_have_text("There are no photos yet. Import some on the Data page.", use_inner_text=True)

@@ -28,7 +28,7 @@ def test_a_link_survives_signing_in_a_reload_and_back(job, visit):
     page.go_back()
     expect(tiles).to_have_count(2)
     expect(page.get_by_role("searchbox")).to_have_value("")
-    page.get_by_role("tab", name="Captions").click()
+    page.get_by_role("link", name="Captions").click()
     expect(page).not_to_have_url(re.compile("browse"))
     page.go_back()
     expect(tiles.first).to_be_visible()

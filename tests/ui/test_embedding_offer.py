@@ -63,10 +63,10 @@ def test_choosing_the_aim_for_captions_offers_to_compare_those_that_lack_an_embe
         stored.choose(conn, "key", optional_deps.DEFAULT_MODEL)
     assert embeddings.offer(job.project._handle) is None
     screen = app().ready()
-    screen.go("Data")
-    screen.page.get_by_text("How photos are served").click()
+    screen.go("Settings")
     expect(screen.page.get_by_label("Experts on each photo")).to_have_value("1")
     screen.page.get_by_role("radio", name="wrong captions").check()
     screen.button("Save settings").click()
     expect(screen.page.locator("#configured")).to_contain_text("The captions most likely to be wrong come first")
+    screen.go("Data")
     expect(screen.button("Compare the captions")).to_be_visible()

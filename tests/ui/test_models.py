@@ -12,9 +12,9 @@ PATIENTLY = {"timeout": 120_000}
 def test_one_button_labels_a_folder_that_no_project_holds_yet(job, visit, classifier, tmp_path):
     job.project.close()
     job.project.__init__(tmp_path / "new")
-    screen = visit(job.project.launch(port=free_port()))
+    screen = visit(job.project.launch(port=free_port()), at=None)
     page = screen.page
-    screen.button("Label with a model").click()
+    page.get_by_role("link", name="Label with a model").click()
     screen.button("Predict").click()
     expect(page.locator("#job")).to_contain_text("Choose a folder of them")
     for file in job.folder.glob("*.csv"):

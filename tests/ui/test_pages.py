@@ -13,7 +13,7 @@ MARKUP = "<img src=x onerror=window.ran=1> ${6*7} {{7*6}}"
 
 
 def test_the_sample_says_it_is_simulated_and_stays_apart_from_real_photos(job, app, tmp_path):
-    screen = app()
+    screen = app(at=None)
     screen.button("Try the sample").click()
     screen.act("Enter")
     status = screen.page.locator(".cr-status")
@@ -45,7 +45,7 @@ def test_the_data_page_browses_imports_lists_problems_and_changes_the_reference(
     expect(page.locator("#import")).to_contain_text("Choose a folder or a table first")
     page.get_by_label("Folder or table").fill(str(job.folder.parent))
     page.get_by_role("button", name="Browse").click()
-    for name in ("photos", "checked.csv"):  # in the listing, or "How photos are served" is found while it loads
+    for name in ("photos", "checked.csv"):
         page.locator(".listing").get_by_role("button", name=name).click()
     expect(page.get_by_label("Folder or table")).to_have_value(str(job.folder / "checked.csv"))
     page.get_by_label("Experts' decisions").check()

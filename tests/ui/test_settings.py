@@ -92,7 +92,7 @@ def test_a_lead_chooses_in_the_app_what_reviewers_see_and_what_leaves(farms, app
     review(farms, 14)
     screen = app().ready()
     page = screen.page
-    screen.go("Data")
+    screen.go("Settings")
     screen.button("Which columns reviewers see").click()
     screen.button("Show seed variety").click()
     expect(screen.button("Hide seed variety")).to_be_visible()
@@ -141,8 +141,7 @@ def test_settings_keep_what_is_typed_and_save_only_that(job, app):
     screen = app(audit_share=0.2).ready()
     page = screen.page
     slow = Delay.of_handler(job, page, "settings_form.read")
-    screen.go("Data")
-    screen.button("How photos are served").click()
+    screen.go("Settings")
     page.get_by_label("Experts on each photo").fill("3")
     page.get_by_label("Improve the whole dataset").check()
     slow.release()

@@ -13,7 +13,7 @@ def test_the_lead_defines_tags_an_expert_taps_one_and_the_export_leaves_its_phot
     screen = app().ready()
     page, button = screen.page, screen.page.locator('[data-part="tags"]')
     expect(button).to_be_hidden()
-    screen.go("Team")
+    screen.go("Settings")
     page.get_by_role("button", name="Tags").click()
     page.get_by_label("Add watermark").click()
     expect(page.locator("#tags-changed")).to_contain_text("The key [")

@@ -14,7 +14,7 @@ def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(vis
         return row["crop"], row["disease"]
 
     with Server(tmp_path / "project") as server:
-        screen = visit(server.url)
+        screen = visit(server.url, at=None)
         page = screen.page
 
         def on_screen():
@@ -34,10 +34,11 @@ def test_plantdoc_from_import_to_export_with_the_server_killed_in_the_middle(vis
             screen.enter("d", "Sunscald")
             screen.press("Enter")
 
-        screen.button("Import a folder").click()
+        page.get_by_role("link", name="Import a folder").click()
         for name in ("model", "council"):
             screen.bring_in(data / "plantdoc" / f"{name}.csv", f"Imported 1,785 labels as source {name}")
-        screen.button("How photos are served").click()
+        screen.go("Settings")
+        expect(page.get_by_label("Random checks")).to_have_value("20")
         page.get_by_label("Random checks").fill("0")
         screen.button("Save settings").click()
         expect(page.locator("#configured")).to_contain_text("Saved: 0% random checks")

@@ -16,10 +16,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         panel(at_first="<h2>How photos are served</h2>")
         aims = [(Message(f"review.aim.{name}").worded("page"), name) for name in settings.ORDERS]
         order = gr.Radio(aims, value="doubt", label="Aim", info=Message("review.aim.about").worded("page"))
+        about = "Experts name these photos before they see any label. The whole dataset's figures come from them."
+        share = gr.Number(0, label="Random checks, % of photos served", info=about)
         with gr.Row():
-            share = gr.Number(
-                0, label="Random checks, % of photos served", info="The whole dataset's figures come from these."
-            )
             overlap = gr.Number(
                 0, label="Experts on each photo", info=f"From 1 to {settings.MAX_OVERLAP}. Raising it reopens nothing."
             )

@@ -122,7 +122,7 @@ interface BrowseBackend extends ProjectBackend {
   undoOnPhotos(key: string): Promise<null>;
 }
 
-/** What the Team page's editor of the instructions needs. */
+/** What the Settings page's editor of the instructions needs. */
 interface InstructionsBackend {
   catalog(): Promise<Catalog>;
   draft(): Promise<Api.InstructionsDraft>;

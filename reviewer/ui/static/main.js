@@ -14,11 +14,14 @@ const POLL_MS = 2000;
 /**
  * @param {HTMLElement} pages `#pages`, which holds the skeletons, or will hold those of the grid and the captions
  * @param {Backend} backend
- * @param {{ statusParent: Element, onOpen?(session: ReviewSession, signal: AbortSignal): void }} frame where the
- *   counts go, and what to call when a project has been opened. The signal aborts when another is.
+ * @param {object} frame
+ * @param {Element} frame.statusParent where the counts go
+ * @param {(session: ReviewSession, signal: AbortSignal) => void} [frame.onOpen] called when a project has been opened.
+ *   The signal aborts when another is.
+ * @param {() => void} [frame.onFailure] called when none could be, which the screen's banner explains
  * @returns {Promise<{ reconnect(): Promise<unknown>, whenSaved(): Promise<void> }>}
  */
-export async function mount(pages, backend, { statusParent, onOpen }) {
+export async function mount(pages, backend, { statusParent, onOpen, onFailure }) {
   const root = /** @type {HTMLElement} */ (pages.querySelector(".cr-review"));
   while (!(await backend.catalog().then(useCatalog, () => null))) await pause(POLL_MS);
   wordSkeleton(pages);
@@ -55,8 +58,9 @@ export async function mount(pages, backend, { statusParent, onOpen }) {
   /** @param {() => Promise<unknown>} step runs when the earlier ones have ended */
   function enqueue(step) {
     lastStep = lastStep.then(step).catch((error) => {
-      if (screen) screen.session.onError(error);
-      else setText(part(root, "banner"), t("status.warning", { cause: error.message }));
+      if (screen) return screen.session.onError(error);
+      setText(part(root, "banner"), t("status.warning", { cause: error.message }));
+      onFailure?.();
     });
     return lastStep;
   }

@@ -37,7 +37,7 @@ export function listen(screen, commands, signal) {
       return;
     }
     if (event.key === "Enter" ? event.altKey : hasModifier(event)) return;
-    if (event.key === "Enter" && target.matches('button:not([aria-selected="true"]), a')) return;
+    if (event.key === "Enter" && target.matches('button:not([aria-selected="true"]), a:not([aria-current])')) return;
     const key = keyOf(event);
     const [name, command] = commandFor(event) ?? [];
     if (!name || !command) return;

@@ -1,4 +1,4 @@
-/** The Team page's invitations and instructions. */
+/** The Team page's invitations, and the Settings page's instructions. */
 
 /**
  * Copies an invitation's link. `navigator.clipboard` is missing on a page that came unencrypted over the network.

@@ -43,7 +43,8 @@ function mountPlaces(bar) {
     pages.hidden = Object.keys(place).length === 1;
     const tabs = [...bar.querySelectorAll('[role="tab"], .overflow-dropdown button')];
     const tab = tabs.find((each) => each.textContent?.trim() === id);
-    if (!(tab instanceof HTMLElement)) requestAnimationFrame(follow); // Gradio has not drawn its tabs yet
+    if (!(tab instanceof HTMLElement))
+      requestAnimationFrame(follow); // Gradio has not drawn its tabs yet
     else if (id !== shown) {
       shown = id;
       tab.click();

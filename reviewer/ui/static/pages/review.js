@@ -18,6 +18,7 @@ async function mountReviewScreen() {
   ]);
   reviewScreen = await mount(pages, httpBackend(base), {
     statusParent: bar,
+    onFailure: () => location.hash || location.replace("#review"),
     onOpen: (/** @type {ReviewSession} */ session, /** @type {AbortSignal} */ signal) => {
       listenToAgreement(() => showPage("review"), session, signal);
       mountOverview(pages, session, signal);

@@ -1,4 +1,4 @@
-/** The Team page's list of tags. */
+/** The Settings page's list of tags. */
 
 /**
  * Makes a button, or Enter in a row's box, the panel's `select` event, with what that row holds.

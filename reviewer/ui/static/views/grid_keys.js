@@ -37,7 +37,8 @@ export function listenToGrid(root, tiles, commands, signal) {
     if (inWord && !key.startsWith("Arrow") && key !== "Tab") return event.preventDefault();
 
     if (key.startsWith("Arrow")) tiles.move(key);
-    else if (key === "Enter" && target.matches('.cr-tile, :not(button), [aria-selected="true"]')) commands.save();
+    else if (key === "Enter" && target.matches('.cr-tile, :not(button, a), [aria-selected="true"], [aria-current]'))
+      commands.save();
     else if (key === "U") {
       const timer = window.setTimeout(commands.undo, NEXT_LETTER_MS);
       doubtful = { at, key, takeBack: () => clearTimeout(timer) };

@@ -1,4 +1,4 @@
-/** Where a lead writes the instructions, on the Team page. */
+/** Where a lead writes the instructions, on the Settings page. */
 
 import { button, el } from "../dom.js";
 import { ConnectionLost } from "../errors.js";

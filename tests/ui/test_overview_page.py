@@ -1,0 +1,55 @@
+"""The overview and the bar of places, in a browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+from reviewer.services import accounts
+from tests.browsing import Server
+from tests.support import PASSWORD
+
+
+def test_a_lead_lands_on_the_overview_and_settles_from_it(job, app):
+    job.usual().decide("a.jpg", "one")
+    job.decide("a.jpg", "two", disease="leaf mold")
+    job.project.add_user("lead", password=PASSWORD)
+    accounts.invite(job.project._handle, "<b>${6*7}", "reviewer")
+    screen = app(at=None).sign_in("lead")
+    overview = screen.page.locator("#overview")
+    expect(overview).to_contain_text("1 disputed photo to settle")
+    expect(overview).to_contain_text("<b>${6*7} has not used their invitation yet.")
+    expect(overview).to_contain_text("No estimate yet.")
+    assert not job.dump()["leases"]
+    screen.button("Settle them").click()
+    expect(screen.root).to_have_attribute("data-role", "ruling")
+    screen.act("r", "1")
+    screen.page.go_back()
+    expect(overview.locator('[data-question="waiting"]')).to_contain_text("Nothing.")
+
+
+def test_the_overview_is_read_again_after_a_restart_and_a_reload_keeps_the_page(job, visit):
+    job.usual().project.close()
+    with Server(job.project.folder) as server:
+        screen = visit(server.url, at="no-such-page")
+        page = screen.page
+        expect(page.locator("[data-step=begin]")).to_be_visible()
+        screen.go("Names")
+        page.reload()
+        expect(page.locator("#names table")).to_be_visible()
+        expect(page.locator("nav [aria-current]")).to_have_text(["Settings", "Names"])
+        server.kill()
+        screen.go("Overview")
+        expect(page.locator("#overview [role=alert]")).to_be_visible()
+        server.start()
+        expect(page.locator("#overview [role=alert]")).to_have_count(0)
+        expect(page.locator("[data-step=begin]")).to_be_visible()
+
+
+def test_enter_on_a_place_goes_there_and_accepts_nothing(alike, app):
+    screen = app().ready()
+    for name, loaded in (("Review", ".cr canvas"), ("Grid", ".cr-tile canvas")):
+        screen.go(name)
+        expect(screen.page.locator(loaded).filter(visible=True).first).to_be_visible()
+        screen.page.get_by_role("link", name="Overview").press("Enter")
+        expect(screen.page).to_have_url(re.compile("#overview$"))
+        expect(screen.page.locator('[data-question="progress"]')).to_contain_text("1 of 13 photos")
