@@ -56,7 +56,7 @@ def test_those_who_cannot_work_are_named(job):
     accounts.invite(project._handle, "lost", "reviewer")
     accounts.revoke_invitation(project._handle, "lost")
     for name in ("idle", "gone"):
-        project.assign(name, crops="tomato")
+        project.assign(name, crop="tomato")
     project.change_user("gone", disabled=True)
     job.decide("a.jpg", "busy")
     assert "idle" not in str(overview.for_page(project._handle, "lead").troubles)

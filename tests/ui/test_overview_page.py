@@ -19,7 +19,7 @@ def test_a_lead_lands_on_the_overview_and_settles_from_it(job, app):
     expect(overview).to_contain_text("1 disputed photo to settle")
     expect(overview).to_contain_text("<b>${6*7} has not used their invitation yet.")
     expect(overview).to_contain_text("No estimate yet.")
-    assert not job.dump()["leases"]
+    assert not job.dump()["handouts"]
     screen.button("Settle them").click()
     expect(screen.root).to_have_attribute("data-role", "ruling")
     screen.act("r", "1")

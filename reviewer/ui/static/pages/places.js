@@ -19,7 +19,7 @@ function showPage(id) {
 /** @param {HTMLElement} bar Gradio's own bar, whose tabs frame.css hides */
 function mountPlaces(bar) {
   const [places, pages] = ["Places", "Pages"].map((name) =>
-    Object.assign(document.createElement("nav"), { id: name.toLowerCase() + "-bar", ariaLabel: name }),
+    Object.assign(document.createElement("nav"), { id: `${name.toLowerCase()}-bar`, ariaLabel: name }),
   );
   /** @type {(text: string, id: string) => HTMLAnchorElement} */
   const link = (text, id) => Object.assign(document.createElement("a"), { textContent: text, href: `#${id}` });
