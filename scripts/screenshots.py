@@ -155,8 +155,9 @@ def use_the_grid(page: Page) -> None:
 
 def see_how_good_the_labels_are(page: Page) -> None:
     open_page(page, "Results")
-    expect(page.get_by_text("Experts have found 5 wrong labels")).to_be_visible()
-    expect(page.get_by_text("No estimate yet.")).to_be_visible()
+    expect(page.locator("[data-curve] p")).to_contain_text("Experts have found 5 wrong labels")
+    expect(page.locator("#agreement")).to_contain_text("No estimate yet.")
+    expect(page.locator("#agreement .pending")).to_have_count(0)
     save_picture("agreement", page)
 
 

@@ -29,7 +29,7 @@ class Overview:
     report: Report
     forecast: Forecast | None
     people: Sequence[Person]
-    has_accounts: bool
+    team_size: int
     troubles: Sequence[Message]
     """What keeps somebody from working or from being checked. Flags are in `people`."""
     inbox: int
@@ -68,18 +68,19 @@ class Overview:
         return next((step for step, is_due in due.items() if is_due), "go on")
 
 
-def read(project: ProjectHandle, progress: Progress = silent, *, lead: str) -> Overview:
+def read(
+    project: ProjectHandle, progress: Progress = silent, *, lead: str, members: Sequence[accounts.Member]
+) -> Overview:
     report = reports.report(project, progress, options=ReportOptions(shared=False, stopping=False))
     with project.store.read() as conn:
         current, waiting = settings.load(conn), project_queries.counts(conn).waiting
-    team, members = people.list_all(project, progress), accounts.members(project)
-    division = assignments.division(project)
+    team, division = people.list_all(project, progress), assignments.division(project)
     unfinished = [job for job in jobs.recent(project, jobs.KINDS.keys() - _UNATTENDED) if job.waits_for_a_lead]
     return Overview(
         report=report,
         forecast=forecast.at_recent_pace(report.over_time, waiting * current.answers_each, date.today()),
         people=team,
-        has_accounts=bool(members),
+        team_size=max(len(team), len(members)),
         troubles=_troubles(team, members, division) if waiting else [],
         inbox=inbox.waiting(project, lead),
         unassigned=division.unassigned,
@@ -89,9 +90,12 @@ def read(project: ProjectHandle, progress: Progress = silent, *, lead: str) -> O
     )
 
 
-def for_page(project: ProjectHandle, lead: str) -> Overview:
-    """Return the overview without slowing the reviewers: a large project's is computed in a worker."""
-    work = partial(read, lead=lead)
+def for_page(project: ProjectHandle, lead: str, own: ProjectHandle | None = None) -> Overview:
+    """Return the overview without slowing the reviewers: a large project's is computed in a worker.
+
+    The sample has no accounts of its own, and uses those of the user's `own` project.
+    """
+    work = partial(read, lead=lead, members=accounts.members(own or project))
     return jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
 
 
