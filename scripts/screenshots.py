@@ -51,7 +51,7 @@ def save_picture(name: str, page: Page, *areas: Locator, margin: int = 6) -> Non
         left, top = min(box["x"] for box in boxes), min(box["y"] for box in boxes)
         right = max(box["x"] + box["width"] for box in boxes)
         bottom = max(box["y"] + box["height"] for box in boxes)
-        picture = picture.crop((left - margin, top - margin, right + margin, min(bottom + margin, HEIGHT)))
+        picture = picture.crop((left - margin, max(top - margin, 0), right + margin, min(bottom + margin, HEIGHT)))
     picture.save(IMAGES / f"{name}.jpg", quality=82, subsampling=0, optimize=True)
 
 
@@ -199,14 +199,14 @@ def invite_an_expert(page: Page, browser: Browser) -> None:
     click(page, "Sign in")
     open_page(page, "Team")
     expect(page.locator("#accounts table")).to_be_visible()
-    page.get_by_label("Account name").fill("Amina")
+    page.get_by_label("Account name").fill("Pathologist")
     click(page, "Invite")
     link = page.locator("[data-invitation]").inner_text()
     expect(page.get_by_label("Account name")).to_have_value("")
     expect(page.locator("#accounts .pending")).to_have_count(0)
     save_picture("team", page, page.locator("#accounts"), page.locator("#account-changed"))
     open_page(page, "Overview")
-    expect(page.locator("#overview")).to_contain_text("Amina has not used their invitation yet.")
+    expect(page.locator("#overview")).to_contain_text("Pathologist has not used their invitation yet.")
     save_picture("overview", page, page.locator("#places-bar"), page.locator(".cr-status"), page.locator("#overview"))
 
     expert = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}, locale="en")
