@@ -92,6 +92,11 @@ class Screen:
         for ending in ("requestfinished", "requestfailed"):
             page.on(ending, lambda request: self._under_way.discard(request))
 
+    @property
+    def address(self):
+        """The app's address, without the open page."""
+        return self.page.url.partition("#")[0]
+
     def part(self, name):
         return self.page.locator(f'[data-part="{name}"]')
 

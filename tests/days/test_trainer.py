@@ -134,7 +134,8 @@ def test_a_trainer_retrains_in_jupyter_and_learns_which_class_got_worse(from_git
 
         inline = notebook.run("launch", "http://127.0.0.1").locator("iframe").content_frame
         screen = Screen(inline)
-        expect(screen.root).to_have_attribute("data-state", "reviewing", timeout=60_000)
+        inline.get_by_role("link", name="Start reviewing").click(timeout=60_000)
+        screen.ready()
         screen.part("stage").click()
         for _ in range(3):
             photo = screen.photo

@@ -26,7 +26,7 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
         screen.make_first_account("lead", password, again)
         expect(said).to_contain_text(answer)
     screen.make_first_account("lead")
-    screen.sign_in("lead").ready().go("Team")
+    screen.sign_in("lead").go("Team")
     cancelled = screen.invite("<i>expert</i>")
     expect(said).to_contain_text("works only on this computer")
     screen.button("Cancel link").click()
@@ -113,7 +113,7 @@ def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, 
     if has_accounts:
         alike.project.add_user("lead", password=PASSWORD)
     screen = (app().sign_in("lead") if has_accounts else app()).ready()
-    base = f"{screen.page.url}reviewer/{alike.dump()['project'][0].uid}"
+    base = f"{screen.address}reviewer/{alike.dump()['project'][0].uid}"
     with HTTPServer(("127.0.0.1", free_port()), Blank) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
         other = visit(f"http://127.0.0.1:{site.server_port}/").page
@@ -125,7 +125,7 @@ def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, 
 def test_the_team_page_lets_the_network_in_and_shuts_it_out(team, app, monkeypatch):
     monkeypatch.setattr(network, "own_addresses", lambda: ["127.0.0.2"])
     screen = app().sign_in("lead", f" {PASSWORD} ").ready()  # as pasted from a message
-    page, link = screen.page, screen.page.url.replace("127.0.0.1", "127.0.0.2")
+    page, link = screen.page, screen.address.replace("127.0.0.1", "127.0.0.2")
     screen.go("Team")
     expect(page.locator("#network")).to_contain_text("unencrypted")
     page.get_by_role("switch", checked=False).click()

@@ -81,6 +81,7 @@ def launching(job):
 
 
 def accept_one(screen, page):
+    screen.go("Review")
     photo = screen.photo
     screen.part("stage").click()
     page.keyboard.press("Enter")
@@ -116,7 +117,7 @@ def test_on_a_hub_the_cell_shows_the_app_or_says_what_to_install(job, context, t
         accept_one(Screen(page.frame_locator(".jp-OutputArea iframe")), page)
         with context.expect_page() as opened:
             page.get_by_role("link", name="Open in a tab").click()
-        Screen(opened.value).ready()
+        expect(opened.value.locator("#overview")).to_contain_text("1 of 8 photos")
         assert re.fullmatch(rf"{server}proxy/\d+/", opened.value.url)
         [key] = [cookie for cookie in context.cookies() if cookie["name"].startswith("reviewer-key")]
         assert re.fullmatch(rf"{BASE}proxy/\d+", key["path"])
