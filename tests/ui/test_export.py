@@ -102,6 +102,13 @@ def test_a_purpose_recommends_a_format_and_the_one_shown_is_exported(job, app):
     expect(page.locator("#exported")).to_contain_text("Exported to")
     assert job.project.exports()["format"].tolist() == ["class-folders"]
 
+    page.get_by_label("Test a model with questions").check()
+    expect(page.get_by_label("All, with")).to_have_count(0)
+    expect(page.get_by_label("Settled by experts")).to_be_checked()
+    expect(preview).to_contain_text("Questions:")
+    page.get_by_label("Train a classifier").check()
+    expect(page.get_by_label("All, with")).to_have_count(2)
+
 
 def test_a_large_project_is_counted_when_asked_and_before_it_is_written(job, app, monkeypatch):
     monkeypatch.setattr(export, "_AT_ONCE", 3)

@@ -50,6 +50,11 @@ class Format:
         return Message(f"export.use.{self.name}")
 
     @property
+    def takes_unreviewed(self) -> bool:
+        """A format that needs something of a photo needs it from an expert."""
+        return self.needs is None
+
+    @property
     def can_link(self) -> bool:
         """Whether it writes each photo as a file, which can then be a link to the original."""
         return self.holds_photos and not self.data_files(["train"])["train"].endswith(".parquet")

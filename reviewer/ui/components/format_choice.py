@@ -1,6 +1,6 @@
 """The part of the Export page that asks what the export is for, and recommends a format."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import gradio as gr
 
@@ -28,18 +28,26 @@ class FormatChoice:
             self.fields.append(formats)
             self._folds.append(fold)
 
-    def follow(self, link: gr.Checkbox) -> None:
-        """Keep the description current, and offer `link` only for a format that writes each photo as a file."""
+    def follow(self, link: gr.Checkbox, include: gr.Radio, *, unreviewed: Collection[str]) -> None:
+        """Keep the description current, and offer `link` only for a format that writes each photo as a file.
+
+        `unreviewed` are the values of `include` that only a format which takes unreviewed photos is offered.
+        """
+        reviewed = [(label, value) for label, value in include.choices if value not in unreviewed]
         offers = [
             {
                 "name": purpose.name,
                 "hasOthers": _has_others(purpose),
                 "cards": {name: _card(purpose, name) for name in purpose.formats},
                 "linkable": [name for name in purpose.formats if FORMATS[name].can_link],
+                "includes": {
+                    name: include.choices if FORMATS[name].takes_unreviewed else reviewed for name in purpose.formats
+                },
             }
             for purpose in PURPOSES
         ]
-        inputs, outputs = [gr.JSON(offers, visible=False), *self.fields], [self._card, link, *self._folds]
+        inputs = [gr.JSON(offers, visible=False), include, *self.fields]
+        outputs = [self._card, link, include, *self._folds]
         gr.on([field.change for field in self.fields], None, inputs, outputs, js="showFormat", trigger_mode="multiple")
 
 

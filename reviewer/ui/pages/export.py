@@ -167,7 +167,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         options = exports.default_options(project)
         return ["/".join(f"{share:g}" for share in options.shares), str(options.seed), options.group or ""]
 
-    format.follow(link)
+    format.follow(link, include, unreviewed=("all", "learned"))
     form = [prefill.untouched, *fields]
     go.click(start_export, [out, link, overwrite, *form], [*job_panel.outputs, overwrite], **UNQUEUED)
     earlier.select(start_remake, [out, link], job_panel.outputs, **UNQUEUED)

@@ -11,17 +11,22 @@ function showPreviewIfCurrent([previewed, html, interactive], ...form) {
 }
 
 /**
- * Returns the description of the chosen format, whether to offer links, and whether to show each purpose's other formats.
- * @param {{ name: string, hasOthers: boolean, cards: Record<string, string>, linkable: string[] }[]} offers
+ * Returns the description of the chosen format, whether to offer links, which photos to offer, and whether to show each
+ * purpose's other formats.
+ * @param {{ name: string, hasOthers: boolean, cards: Record<string, string>, linkable: string[],
+ *   includes: Record<string, [string, string][]> }[]} offers
+ * @param {string} included the choice of photos
  * @param {string} purpose
  * @param {string[]} formats the format that is chosen for each purpose
  */
-function showFormat(offers, purpose, ...formats) {
+function showFormat(offers, included, purpose, ...formats) {
   const at = offers.findIndex(({ name }) => name === purpose);
-  const [{ cards, linkable }, format] = [offers[at], formats[at]];
+  const [{ cards, linkable, includes }, format] = [offers[at], formats[at]];
   const link = linkable.includes(format) ? { visible: true } : { visible: false, value: false };
+  const choices = includes[format];
+  const include = choices.some(([, value]) => value === included) ? { choices } : { choices, value: choices[0][1] };
   const folds = offers.map(({ name, hasOthers }) => ({ ...UNCHANGED, visible: hasOthers && name === purpose }));
-  return [cards[format], { ...UNCHANGED, ...link }, ...folds];
+  return [cards[format], { ...UNCHANGED, ...link }, { ...UNCHANGED, ...include }, ...folds];
 }
 
 /** What publishing would send no longer holds once its form is changed. */
