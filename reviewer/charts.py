@@ -62,6 +62,8 @@ class LineChart(NamedTuple):
     y: Axis
     lines: Sequence[Line]
     band: Band | None = None
+    first_style: int = 0
+    """Which colour and marker the first line has, so that it can match a line of another chart."""
 
     def svg(self, *, as_file: bool = False, height: int = 240) -> str:
         """Return the chart with a plot that is `height` tall. A file has a white ground and shows its title."""
@@ -83,7 +85,7 @@ class LineChart(NamedTuple):
         label = drawing.text(-(top + bottom) / 2, _LEADING, self.y.label, "middle")
         label.set("transform", "rotate(-90)")
         drawing.x_axis(self.x, left, right, bottom)
-        for style, line in enumerate(self.lines):
+        for style, line in enumerate(self.lines, self.first_style):
             places = [place(*point) for point in line.points]
             for (x, _), (low, high) in zip(line.points, line.intervals, strict=False):
                 (at, start), (_, end) = place(x, low), place(x, high)
@@ -98,7 +100,7 @@ class LineChart(NamedTuple):
         """A lone line needs no entry, since the axis names it."""
         entries: list[Line | Band] = [*(self.lines if len(self.lines) > 1 else ()), *filter(None, [self.band])]
         x, y = left, drawing.bottom + _LEADING
-        for style, entry in enumerate(entries):
+        for style, entry in enumerate(entries, self.first_style):
             if x > left and x + 36 + _width(entry.name) > drawing.width:
                 x, y = left, drawing.bottom + _LEADING
             if isinstance(entry, Band):

@@ -162,7 +162,8 @@ def _score(side: _Predictions, merged: _Outcomes, truth: Mapping[int, Label], vo
         unmerged = metrics.accuracy(list(as_spelled[head].values()))
         heads[head] = HeadScore(n, right, accuracy, macro_f1, low, high, unmerged)
     confusion = by_class.confusion(*_diagnoses(merged["diagnosis"].values()))
-    return ModelScore(side.title, side.export is not None, side.export or None, heads, confusion)
+    alone = any(provenance.HEAD_OUTPUT.format("category") in (side.proposals[id].raw or {}) for id in truth)
+    return ModelScore(side.title, side.export is not None, side.export or None, heads, confusion, alone)
 
 
 def _compare(

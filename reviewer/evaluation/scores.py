@@ -64,6 +64,8 @@ class ModelScore(NamedTuple):
     export: str | None
     heads: Mapping[str, HeadScore]
     confusion: Sequence[Cell]
+    each_head_alone: bool
+    """Whether each head's own answer is scored, even one that the model's label does not use."""
 
 
 class Gain(NamedTuple):

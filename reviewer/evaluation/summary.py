@@ -82,6 +82,8 @@ def basis(scores: LabelScores) -> Iterator[Message]:
         yield Message("evaluation.too_few")
     if unknown := [model.name for model in scores.models if not model.training_known]:
         yield Message("evaluation.training_unknown", models=unknown)
+    if four_head := [model.name for model in scores.models if model.each_head_alone]:
+        yield Message("evaluation.each_head_alone", models=four_head)
     if scores.simulated:
         yield Message("evaluation.simulated")
 

@@ -152,3 +152,10 @@ def test_what_cannot_be_trained_on_or_into_is_named(job, export, backbone, class
     assert "never overwritten" in refusal(export, classifier)
     (export / "train" / "metadata.jsonl").write_text("")
     assert "metadata.jsonl has changed since it was exported" in refusal(export)
+
+
+def test_scores_say_that_a_classifiers_heads_are_scored_alone(project, export, tmp_path):
+    trained = project.train(export, tmp_path / "heads", base=tiny.transformer(tmp_path / "base"), max_steps=1)
+    scores = project.evaluate(model=trained, against="dataset")
+    assert scores["models"][0]["each_head_alone"]
+    assert "the disease and pest rows score each head alone" in scores.summary

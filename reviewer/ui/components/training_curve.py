@@ -34,7 +34,8 @@ def as_html(project: ProjectHandle | None) -> str:
     loss = Axis(_word("loss"), max((y for each in losses for _, y in each.points), default=1), "{:.3g}", 0.01)
     charts = [LineChart(loss.label, str(report), steps, loss, losses)] if losses else []
     if (right := line("validation", "accuracy")).points:
-        charts.append(LineChart(_word("right"), str(report), steps, share_axis(str(Message("figures.right"))), [right]))
+        share = share_axis(str(Message("figures.right")))
+        charts.append(LineChart(_word("right"), str(report), steps, share, [right], first_style=1))  # as its loss
     return render("training_curve", charts=charts, name=job.out.name, report=report)
 
 
