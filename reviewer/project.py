@@ -452,15 +452,16 @@ class Project:
 
     def remake(
         self,
-        export: int | str,
+        export: int | StrPath,
         out: StrPath,
         *,
         link: bool = False,
         overwrite: bool = False,
         progress: UserProgress = None,
     ) -> Exported:
-        """Write an earlier export again, byte for byte. `export` is its number, or the id in its manifest."""
-        return self._run(Remake(export, Target.at(as_path(out), overwrite=overwrite, link=link)), progress)
+        """Write an earlier export again, byte for byte. `export` is its result, number, id or folder."""
+        target = Target.at(as_path(out), overwrite=overwrite, link=link)
+        return self._run(Remake(exports.number_or_id(export), target), progress)
 
     def publish(
         self,

@@ -73,13 +73,13 @@ def list_exports(context: Context) -> None:
 @app.command()
 def remake(
     context: Context,
-    export: Annotated[str, Argument(help="Its number, or the id in its manifest.")],
+    export: Annotated[str, Argument(help="Its number, its folder, or the id in its manifest.")],
     out: Out,
     link: Link = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write an earlier export again, byte for byte."""
-    say(run_job(context, Remake(export, Target.at(as_path(out), overwrite=overwrite, link=link))))
+    say(run_job(context, Remake(exports.number_or_id(export), Target.at(as_path(out), overwrite=overwrite, link=link))))
 
 
 @app.command()

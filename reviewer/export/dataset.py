@@ -5,10 +5,13 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from reviewer.errors import ReviewerError
 from reviewer.export import pipeline
@@ -35,9 +38,7 @@ def make(store: Store, options: ExportOptions, measure: Measure, progress: Progr
         raise ReviewerError("frames.needs_datasets")
     import datasets
 
-    written = store.cache / "to_dataset"
-    shutil.rmtree(written, ignore_errors=True)  # what a killed attempt left
-    try:
+    with _scratch_folder(store) as written:
         exported = pipeline.export(store, Target.at(written), options, measure, progress, redraw=False, dry_run=False)
         id, shards = export_in(written), defaultdict[str, list[Path]](list)
         for shard in sorted(written.glob("data/*.parquet")):
@@ -46,8 +47,6 @@ def make(store: Store, options: ExportOptions, measure: Measure, progress: Progr
         for name, file in files.items():
             if not file.exists():
                 _as_arrow(shards[name], file)
-    finally:
-        shutil.rmtree(written, ignore_errors=True)
     info = datasets.DatasetInfo(description=_DESCRIPTION.format(id))
     splits = {name: datasets.Dataset.from_file(str(file), info.copy()) for name, file in files.items()}
     return datasets.DatasetDict(splits)
@@ -69,6 +68,19 @@ def name_of(dataset: Any) -> str:
     if "split" not in dataset.column_names:
         raise ReviewerError("frames.no_split_column")
     return f"{ids.pop()}:{','.join(dataset.with_format(None).unique('split'))}"
+
+
+@contextmanager
+def _scratch_folder(store: Store) -> Iterator[Path]:
+    """Calls take turns, as when each process of a training on several devices asks for the dataset."""
+    folder = store.cache / "to_dataset"
+    store.cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        shutil.rmtree(folder, ignore_errors=True)  # what a killed attempt left
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _place(store: Store, export: Path, split: str) -> Path:

@@ -58,8 +58,9 @@ def of_project(store: Store, conn: Connection) -> list[Licence]:
         places[name].append(roots.folder(id))
     for source in reversed(sources.sources):
         covers[source.name]["labels"] = None
-        if imported_from := source.origin.get("imported from"):
-            places[source.name].append(Path(imported_from))
+        # A table in memory has only a name, and the working folder's licence is not that table's.
+        if (imported_from := Path(source.origin.get("imported from", ""))).is_absolute():
+            places[source.name].append(imported_from)
     unpacked = store.folder / PHOTOS  # where a zip's licence can lie above its dataset
     for paths in places.values():
         paths += [above for path in paths for above in path.parents if unpacked in above.parents]

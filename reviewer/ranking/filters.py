@@ -109,6 +109,8 @@ def matching(wanted: Filter, snapshot: Snapshot, sources: SourceList, finals: Fi
     keys = {facet_key(name, value) for name, value in wanted.facets}
     for name in dict(wanted.facets):
         if name not in snapshot.facets:
+            if name == "split":
+                raise ReviewerError("ranking.no_splits")
             columns = list(snapshot.facets) or Message("ranking.no_columns")
             raise ReviewerError("ranking.no_such_column", name=name, columns=columns)
         alike = [facet_key(name, known or "") in keys for known in snapshot.facets[name]]

@@ -1,5 +1,6 @@
 """Making exports, making them again, and their licences."""
 
+import os
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,7 @@ from reviewer.export.options import INCLUDES as INCLUDES
 from reviewer.export.options import ExportOptions as ExportOptions
 from reviewer.export.options import read_shares as read_shares
 from reviewer.export.output_folder import Target as Target
+from reviewer.export.output_folder import export_in
 from reviewer.export.pipeline import Exported as Exported
 from reviewer.export.purposes import PURPOSES as PURPOSES
 from reviewer.export.purposes import Purpose as Purpose
@@ -20,7 +22,7 @@ from reviewer.export.review_figures import ExpertAgreement, ReviewFigures, Sourc
 from reviewer.jobs.progress import Progress
 from reviewer.messages import Message
 from reviewer.results import Table
-from reviewer.services.project import Job, ProjectHandle
+from reviewer.services.project import Job, ProjectHandle, StrPath, as_path
 from reviewer_db.queries import photos
 
 
@@ -50,6 +52,15 @@ class Remake(Job[Exported]):
 
     def run(self, project: ProjectHandle, progress: Progress) -> Exported:
         return pipeline.remake(project.store, self.export, self.target, progress)
+
+
+def number_or_id(export: int | StrPath) -> int | str:
+    """Return what `Remake` takes, given that, an export's folder, or its result, whose folder may be gone."""
+    if isinstance(export, Exported) and export.number:
+        return export.number
+    if isinstance(export, os.PathLike) or (isinstance(export, str) and not export.isdecimal()):
+        return export_in(as_path(export)) or os.fspath(export)
+    return export
 
 
 def preview(project: ProjectHandle, progress: Progress, *, options: ExportOptions, redraw: bool) -> pipeline.Preview:

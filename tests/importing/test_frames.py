@@ -1,6 +1,7 @@
 import hashlib
 import io
 import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from PIL import Image
 
 import reviewer
 from reviewer import ReviewerError
+from reviewer.export import dataset
 from reviewer.export.formats import FORMATS
 from tests.support import dump, run, save_turned
 
@@ -243,3 +245,33 @@ def test_the_command_and_the_form_say_what_was_trained_on(settled):
     assert '<option value="1" selected>export 1, out<' in page
     assert "trained on 2 photos of export 1" in page
     assert "trained on 2 photos of export 1" in run(settled.project.folder, "import", file, "--trained-on", "1").stderr
+
+
+def test_a_frame_does_not_take_the_licence_of_the_working_folder(settled, tmp_path):
+    (tmp_path / "notebook" / "LICENSE").write_text("The licence of some code")
+    frame = pd.DataFrame({"image": ["a.jpg"], "crop": "maize", "disease": "rust"})
+    settled.project.import_labels(frame, source="v1")
+    assert pd.isna(settled.project.licences().set_index("name").licence["v1"])
+
+
+def test_an_export_is_remade_by_its_result_or_its_folder_but_a_number_is_never_a_folder(settled):
+    project = settled.project
+    first = project.export("2", format="csv")
+    project.export("second", format="csv", seed=1)
+    named = [first, first.folder, "second", "2"]
+    assert [project.remake(export, f"again-{at}").number for at, export in enumerate(named)] == [1, 1, 2, 2]
+
+
+@pytest.mark.slow
+def test_two_calls_for_a_dataset_take_turns(settled, monkeypatch):
+    as_arrow, others = dataset._as_arrow, []
+
+    def while_another_starts(*arguments):
+        monkeypatch.setattr(dataset, "_as_arrow", as_arrow)
+        others.append(pool.submit(settled.project.to_dataset))
+        wait(others, timeout=1)  # long enough for it to clear the folder, if it did not wait
+        as_arrow(*arguments)
+
+    monkeypatch.setattr(dataset, "_as_arrow", while_another_starts)
+    with ThreadPoolExecutor() as pool:
+        assert settled.project.to_dataset().num_rows == others[0].result().num_rows == {"train": 2, "test": 2}

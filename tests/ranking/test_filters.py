@@ -39,3 +39,9 @@ def test_an_unknown_name_says_how_each_front_lists_the_names(job):
         job.usual().project.queue(crop="tomatoe")
     assert "`names()`" in str(refusal.value)
     assert "`reviewer names`" in refusal.value.message.worded("cli")
+
+
+def test_asking_for_a_split_before_there_are_any_says_where_they_come_from(job):
+    job.source("council", "image,crop,disease\na.jpg,maize,rust")
+    with pytest.raises(ReviewerError, match="The first export draws them"):
+        job.project.queue(split="test")
