@@ -51,6 +51,7 @@ def test_the_grid_sends_a_reviewer_to_a_random_check(job, app):
     screen.button("Accept all").click()
     expect(screen.page.get_by_text("A random check is due")).to_be_visible()
     screen.go("Review")
+    screen.has_fetched_all()  # the photo that was on screen may have been on the sheet
     if screen.ready().root.get_attribute("data-role") != "blind":
         screen.act("Enter")
     screen.enter("C", "maize")
