@@ -17,13 +17,14 @@ export class CaptionBox {
    * @param {HTMLElement} root
    * @param {ReviewSession} session
    * @param {Panel} panel
+   * @param {AbortSignal} signal
    */
-  constructor(root, session, panel) {
+  constructor(root, session, panel, signal) {
     this.#root = root;
     this.#panel = panel;
     this.#typing = new CaptionTyping(root, session, panel);
     this.area = this.#typing.area;
-    this.lists = new CaptionLists(root, session, panel);
+    this.lists = new CaptionLists(root, session, panel, signal);
     session.captions.onChange = () => panel.open([]);
   }
 

@@ -41,12 +41,13 @@ export class CaptionLists {
    * @param {HTMLElement} root
    * @param {ReviewSession} session
    * @param {Panel} panel
+   * @param {AbortSignal} signal
    */
-  constructor(root, session, panel) {
+  constructor(root, session, panel, signal) {
     this.#element = part(root, "caption-list");
     this.#session = session;
     this.#panel = panel;
-    root.addEventListener("keydown", (event) => keyOf(event) === "Escape" && this.close());
+    root.addEventListener("keydown", (event) => keyOf(event) === "Escape" && this.close(), { signal });
     // A choice closes the list, so the second half of a double click would land on whatever has moved into its place.
     let wasInList = false;
     const ignoreSecond = (/** @type {MouseEvent} */ event) => {
@@ -56,7 +57,8 @@ export class CaptionLists {
         event.stopPropagation();
       }
     };
-    for (const type of /** @type {const} */ (["mousedown", "click"])) root.addEventListener(type, ignoreSecond, true);
+    for (const type of /** @type {const} */ (["mousedown", "click"]))
+      root.addEventListener(type, ignoreSecond, { capture: true, signal });
   }
 
   /** The captions that the list shows at present, and which need no line of their own. */

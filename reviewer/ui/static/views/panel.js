@@ -23,14 +23,15 @@ export class Panel {
    * @param {HTMLElement} root
    * @param {ReviewSession} session
    * @param {() => void} onEdit
+   * @param {AbortSignal} signal
    */
-  constructor(root, session, onEdit) {
+  constructor(root, session, onEdit, signal) {
     this.#root = root;
     this.#info = session.info;
     this.#onEdit = onEdit;
     this.table = new LabelTable(part(root, "table"), this);
     this.questions = new Questions(root, this);
-    this.caption = new CaptionBox(root, session, this);
+    this.caption = new CaptionBox(root, session, this, signal);
     this.#note = /** @type {HTMLTextAreaElement} */ (part(root, "note"));
     this.#note.oninput = () => this.edit((form) => ({ ...form, note: this.#note.value }));
   }

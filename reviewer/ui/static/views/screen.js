@@ -44,7 +44,7 @@ export class Screen {
     const onChange = () => signal.aborted || this.#draw();
     this.session = new ReviewSession(info, backend, { onChange, isVisible: () => this.visible });
     this.viewer = new Viewer(root, (wanted) => this.session.queue.pictures.want(wanted));
-    this.panel = new Panel(root, this.session, () => this.#drawForm());
+    this.panel = new Panel(root, this.session, () => this.#drawForm(), signal);
     this.compare = new Compare(root, backend, signal);
     this.suggestion = new Suggestion(root, this.session, this.panel);
     this.#status = status;
