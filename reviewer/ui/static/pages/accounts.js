@@ -14,13 +14,13 @@ function copyInvitation(panel) {
 }
 
 /**
- * Mounts the editor of the instructions once it is first in sight.
+ * Mounts the editor of the instructions once its section is first open.
  * @param {HTMLElement} panel
  */
 function editInstructions(panel) {
   const base = `${window.gradio_config.root}/reviewer/`;
-  const observer = new IntersectionObserver(async (changes) => {
-    if (!changes.at(-1)?.isIntersecting) return;
+  const observer = new ResizeObserver(async () => {
+    if (!panel.checkVisibility()) return;
     observer.disconnect();
     const { instructionsBackend, mountInstructionsEditor } = await import(`${base}static/app.js`);
     await mountInstructionsEditor(panel, instructionsBackend(base)).catch((/** @type {Error} */ error) => {

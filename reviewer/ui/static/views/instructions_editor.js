@@ -15,7 +15,7 @@ export async function mountInstructionsEditor(panel, backend) {
   let { version } = draft.current;
   let examples = draft.current.examples.map((example) => ({ ...example }));
   let { uid, candidates } = draft;
-  let edits = 0;
+  let [edits, savedEdits] = [0, 0];
   /** @type {Parameters<InstructionsBackend["save"]>[0] | null} The save that has had no reply. */
   let unanswered = null;
 
@@ -92,6 +92,7 @@ export async function mountInstructionsEditor(panel, backend) {
       unanswered = { version, text: text.value, examples: examples.map(({ photo, note }) => ({ photo, note })) };
       version = await backend.save(unanswered);
       unanswered = null;
+      savedEdits = sent;
       if (edits === sent) status.textContent = t("instructions.saved");
     } catch (error) {
       if (!(error instanceof ConnectionLost)) unanswered = null;
@@ -106,6 +107,7 @@ export async function mountInstructionsEditor(panel, backend) {
   drawDiagnoses();
   drawPhotos();
   panel.append(editor);
+  window.addEventListener("beforeunload", (event) => edits > savedEdits && event.preventDefault());
 
   // The lead may have settled more photos since. What they have typed stays.
   new IntersectionObserver(async (changes) => {
