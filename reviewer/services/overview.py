@@ -19,9 +19,11 @@ from reviewer.services.project import ProjectHandle
 from reviewer.services.reports import Report, ReportOptions
 from reviewer_db.queries import project as project_queries
 
-Step = Literal["flag", "resume", "settle", "inbox", "export", "label", "begin", "audit", "embed", "checks", "go on"]
-_UNATTENDED = ("scan",)
-"""The kinds of job that the app resumes by itself."""
+Step = Literal[
+    "flag", "resume", "settle", "inbox", "export", "label", "begin", "name", "audit", "embed", "checks", "go on"
+]
+_PANELS = {"embed": "embed", "relocate": "relocate", "scan": "check"}
+"""Where a kind of job is shown, if not with the rest of its lane."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Overview:
     inbox: int
     unassigned: int
     cut_short: Sequence[tuple[JobRecord, str]]
-    """Jobs that wait for a lead to resume or dismiss them, each with its lane."""
+    """Jobs that wait for a lead to resume or dismiss them, each with the panel that shows it."""
     audit_share: float
     lacks_embeddings: bool
 
@@ -50,6 +52,10 @@ class Overview:
 
     @property
     def next_step(self) -> Step:
+        return self.steps[0]
+
+    @property
+    def steps(self) -> list[Step]:
         """What spoils the figures comes first, then what waits for the lead, and then what the project lacks."""
         report = self.report
         is_estimated = bool(report.reference and report.reference.estimates.get("diagnosis"))
@@ -59,13 +65,15 @@ class Overview:
             "settle": report.statuses["disputed"],
             "inbox": self.inbox,
             "export": not self.left,
-            "label": not report.sources,
+            "label": not (report.sources or report.work.decisions),
             "begin": not report.work.decisions,
+            "name": not report.sources,
             "audit": report.reference and not (is_estimated or self.audit_share),
             "embed": self.lacks_embeddings and not is_estimated,  # only at first, since a lead may not want it
             "checks": report.reference and not is_estimated,
+            "go on": True,
         }
-        return next((step for step, is_due in due.items() if is_due), "go on")
+        return [step for step, is_due in due.items() if is_due]
 
 
 def read(
@@ -75,7 +83,6 @@ def read(
     with project.store.read() as conn:
         current, waiting = settings.load(conn), project_queries.counts(conn).waiting
     team, division = people.list_all(project, progress), assignments.division(project)
-    unfinished = [job for job in jobs.recent(project, jobs.KINDS.keys() - _UNATTENDED) if job.waits_for_a_lead]
     return Overview(
         report=report,
         forecast=forecast.at_recent_pace(report.over_time, waiting * current.answers_each, date.today()),
@@ -84,7 +91,7 @@ def read(
         troubles=_troubles(team, members, division) if waiting else [],
         inbox=inbox.waiting(project, lead),
         unassigned=division.unassigned,
-        cut_short=[(job, jobs.KINDS[job.kind].lane) for job in unfinished],
+        cut_short=_cut_short(project),
         audit_share=current.audit_share,
         lacks_embeddings=not report.simulated and embeddings.offer(project) is not None,
     )
@@ -97,6 +104,14 @@ def for_page(project: ProjectHandle, lead: str, own: ProjectHandle | None = None
     """
     work = partial(read, lead=lead, members=accounts.members(own or project))
     return jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
+
+
+def _cut_short(project: ProjectHandle) -> list[tuple[JobRecord, str]]:
+    """A panel shows only its running or latest job, so a lead could neither resume nor dismiss an earlier one."""
+    recent = sorted(jobs.recent(project, jobs.KINDS), key=lambda job: (job.state == "running", job.changed))
+    shown = {_PANELS.get(job.kind, jobs.KINDS[job.kind].lane): job for job in recent}
+    # The app resumes a scan by itself.
+    return [(job, panel) for panel, job in shown.items() if job.waits_for_a_lead and job.kind != "scan"]
 
 
 def _troubles(

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from reviewer.agreement import forecast, throughput
+from reviewer.jobs.records import JobLog
 from reviewer.services import accounts, overview
 from tests.support import PASSWORD
 
@@ -66,3 +67,25 @@ def test_those_who_cannot_work_are_named(job):
         "lost cannot sign in, and needs a new link.",
         "new has not used their invitation yet.",
     ]
+
+
+def test_experts_who_name_photos_themselves_are_not_sent_to_a_model_for_ever(job):
+    job.source("photos", "image\na.jpg\nb.jpg")
+    assert overview.for_page(job.project._handle, "lead").next_step == "label"
+    job.decide("a.jpg", "one", crop="coffee", disease="rust")
+    assert overview.for_page(job.project._handle, "lead").next_step == "name"
+
+
+def test_a_stopped_job_waits_only_while_its_page_shows_it(job):
+    log = JobLog(job.usual().project.folder)
+
+    def waiting_after(kind, state):
+        record, lock = log.add(kind, {}, "page")
+        log.release(record.ending(state), lock)
+        return sorted(each.kind for each, _ in overview.for_page(job.project._handle, "lead").cut_short)
+
+    assert waiting_after("export", "stopped") == ["export"]
+    assert waiting_after("embed", "interrupted") == ["embed", "export"]
+    assert waiting_after("predict", "finished") == ["embed", "export"]
+    assert waiting_after("remake", "finished") == ["embed"]
+    assert waiting_after("scan", "interrupted") == ["embed"]

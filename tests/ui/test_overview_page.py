@@ -6,7 +6,10 @@ from playwright.sync_api import expect
 
 from reviewer.services import accounts
 from tests.browsing import Server
+from tests.review.test_known_answers import Screen, marked
 from tests.support import PASSWORD
+
+__all__ = ["marked"]
 
 
 def test_a_lead_lands_on_the_overview_and_settles_from_it(job, app):
@@ -53,3 +56,27 @@ def test_enter_on_a_place_goes_there_and_accepts_nothing(alike, app):
         screen.page.get_by_role("link", name="Overview").press("Enter")
         expect(screen.page).to_have_url(re.compile("#overview$"))
         expect(screen.page.locator('[data-question="progress"]')).to_contain_text("1 of 13 photos")
+
+
+def test_a_link_opens_its_section_and_a_flag_does_not_hide_the_step_after_it(marked, app):
+    marked.decide("w20-oat-rust.jpg", "other")
+    screen = app(at=None)
+    page = screen.page
+    page.get_by_role("link", name="known answer").click()
+    expect(page.locator("#known-answers")).to_be_in_viewport()
+    Screen(marked, "careless").work(48, careful=False)
+    page.go_back()
+    expect(page.locator("[data-step=flag] small")).to_contain_text("If you trust that work")
+    expect(page.locator("[data-step=flag] a")).to_have_count(2)
+
+
+def test_unsaved_instructions_are_not_left_without_a_warning(job, app):
+    job.usual()
+    screen = app(at="settings")
+    warns = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    screen.button("Instructions for your experts").click()
+    screen.page.get_by_label("What your experts should know").fill("Reject blurred photos.")
+    assert screen.page.evaluate(warns)
+    screen.button("Save instructions").click()
+    expect(screen.page.locator("#instructions")).to_contain_text("✓ Saved")
+    assert not screen.page.evaluate(warns)

@@ -16,6 +16,25 @@ function showPage(id) {
   location.hash = id;
 }
 
+/**
+ * Open the folded section whose title starts as the address says, as in `#team?open=Known`. While Gradio draws the
+ * page it can fold the section again, and tables push it down. So this is repeated until the user does something.
+ */
+function openAskedSection() {
+  const title = new URLSearchParams(location.hash.split("?")[1]).get("open");
+  if (!title) return;
+  const timer = setInterval(() => {
+    const titles = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("#pages button.label-wrap"));
+    const section = [...titles].find((each) => each.checkVisibility() && each.textContent?.trim().startsWith(title));
+    if (section && !section.classList.contains("open")) section.click();
+    section?.scrollIntoView();
+  }, 250);
+  const stop = () => clearInterval(timer);
+  setTimeout(stop, 10_000);
+  for (const type of ["wheel", "pointerdown", "keydown", "hashchange"])
+    window.addEventListener(type, stop, { once: true, capture: true });
+}
+
 /** @param {HTMLElement} bar Gradio's own bar, whose tabs frame.css hides */
 function mountPlaces(bar) {
   const [places, pages] = ["Places", "Pages"].map((name) =>
@@ -49,6 +68,7 @@ function mountPlaces(bar) {
       shown = id;
       tab.click();
       scrollToTop();
+      openAskedSection();
     }
   }
   window.addEventListener("hashchange", follow);
