@@ -89,10 +89,10 @@ def table(project: ProjectHandle) -> Table:
     return Table([field.name for field in fields(PackEntry)], map(astuple, list_all(project)))
 
 
-def last_out(project: ProjectHandle, name: str, photos: int, large: bool) -> int | None:
-    """Return the number of the expert's latest pack that was asked for like this, and that is still out."""
+def last_out(project: ProjectHandle, name: str, photos: int) -> int | None:
+    """Return the number of the expert's latest pack of this many photos, in the usual size, that is still out."""
     with project.store.read() as conn:
-        return next((pack.number for pack in holds.out_alike(conn, name, photos, large)), None)
+        return next((pack.number for pack in holds.out_alike(conn, name, photos, large=False)), None)
 
 
 def experts(project: ProjectHandle) -> list[str]:

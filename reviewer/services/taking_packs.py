@@ -20,7 +20,7 @@ class Taking:
     number: int | None = None
 
 
-def take(project: ProjectHandle, asker: Reviewer, key: str, photos: int, *, large: bool) -> Taking:
+def take(project: ProjectHandle, asker: Reviewer, key: str, photos: int) -> Taking:
     """Start the job unless it was started, and say how far it is."""
     records = jobs.recent(project, [MakePack.kind])
     record = next(
@@ -28,7 +28,7 @@ def take(project: ProjectHandle, asker: Reviewer, key: str, photos: int, *, larg
     )
     if record and record.state == "running":
         return Taking("making", record.message, record.done, record.total)
-    if record and record.state == "finished" and (number := packs.last_out(project, asker.name, photos, large)):
+    if record and record.state == "finished" and (number := packs.last_out(project, asker.name, photos)):
         return Taking("ready", Message("packs.expert.ready"), record.done, record.total, number)
     if record:
         return Taking("failed", record.message if record.state == "failed" else Message("packs.expert.stopped"))
@@ -36,7 +36,7 @@ def take(project: ProjectHandle, asker: Reviewer, key: str, photos: int, *, larg
     if held + photos > packs.MOST_PHOTOS and not asker.is_lead:
         return Taking("failed", Message("packs.expert.too_many_out"))
     try:
-        jobs.start(project, MakePack(asker.name, photos=photos, large=large, key=key))
+        jobs.start(project, MakePack(asker.name, photos=photos, key=key))
     except ReviewerError as error:
         if error.message.key != "jobs.already_running":
             return Taking("failed", error.message)

@@ -25,9 +25,8 @@ def take_pack(
     reviewer: Reviewer,
     key: Annotated[str, Body(min_length=1, max_length=100)],
     photos: Annotated[int, Body(ge=1, le=packs.MOST_PHOTOS)] = packs.USUAL_PHOTOS,
-    large: Annotated[bool, Body()] = False,
 ) -> taking_packs.Taking:
-    return taking_packs.take(project, reviewer, key, photos, large=large)
+    return taking_packs.take(project, reviewer, key, photos)
 
 
 @routes.get("/{uid}/packs/{number}/file")

@@ -760,7 +760,6 @@ declare namespace Api {
   interface TakePackBody {
     key: string;
     photos?: number;
-    large?: boolean;
   }
 
   interface Taking {

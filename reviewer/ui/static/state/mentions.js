@@ -14,7 +14,7 @@ const stem = (word) => plainName(word).replace(/(?<=o)es$|(?<=[^su])s$/, "");
  * @param {string} one
  * @param {string} other
  */
-export function overlap(one, other) {
+function overlap(one, other) {
   const [own, theirs] = [one, other].map((name) => name.split(/[\s,;./()-]+/).filter(Boolean));
   return own.every((word) => theirs.includes(word)) || theirs.every((word) => own.includes(word));
 }
