@@ -57,6 +57,15 @@ def test_the_crop_narrows_the_diseases_and_a_changed_crop_flags_the_old_one(app)
     expect(screen.part("mismatch")).to_be_hidden()
 
 
+def test_a_pest_that_is_typed_as_the_disease_is_found_and_saved_as_the_pest(app, mine):
+    screen = app().ready()
+    screen.enter("d", "aph")
+    expect(screen.field("pest")).to_be_visible()
+    screen.act("Enter")
+    screen.settled()
+    assert mine("disease", "pest") == [["none", "aphids"]]
+
+
 def test_type_ahead_finds_one_name_among_hundreds(job, app):
     job.source("wide-model", "image,crop,pest\n" + "".join(f"w{n}.jpg,okra,beetle no{n} of okra\n" for n in range(400)))
     screen = app().ready()

@@ -1,7 +1,7 @@
 /** The names that each field offers. */
 
-import { t } from "../messages.js";
-import { CANNOT_TELL, diseasesOf, HEALTHY, NONE, plainName } from "../state/label.js";
+import { t, wordFor } from "../messages.js";
+import { CANNOT_TELL, diseasesOf, HEALTHY, isNamed, NONE, plainName } from "../state/label.js";
 import { folded, localNames, readerLanguages, shownLocalName } from "../state/local_names.js";
 
 /** @typedef {import("../state/local_names.js").LocalName} LocalName */
@@ -38,6 +38,7 @@ export function nameOptions(choices, { card, form }, field, typed) {
     [isProblem ? choices.groups : [], t("names.group")],
   ];
   const elsewhere = usual && query ? choices.names.disease : [];
+  const pests = query ? choices.names.pest.filter((name) => fieldFor(choices, field, name) !== field) : [];
   const isRelevant = (/** @type {Api.Label} */ label) => field === "crop" || label.crop === form.label.crop;
   const inUse = new Set([...choices.in_use, ...proposed].filter(isRelevant).flatMap((label) => label[field]));
   const [languages, loose] = [readerLanguages(), folded(typed)];
@@ -45,6 +46,7 @@ export function nameOptions(choices, { card, form }, field, typed) {
   for (const [tier, [names, hint]] of [
     ...tiers,
     /** @type {const} */ ([elsewhere, t("names.other_crops")]),
+    /** @type {const} */ ([pests, wordFor("field", "pest")]),
   ].entries()) {
     for (const value of names) {
       if (!value || matches.has(value)) continue;
@@ -58,7 +60,7 @@ export function nameOptions(choices, { card, form }, field, typed) {
       const fit = found?.fit ?? direct;
       // Among names that fit equally, one that the project uses comes first, and then one that starts as typed.
       const lead = 0.25 * Number(inUse.has(value) || value === HEALTHY) + 0.2 * Number(value.startsWith(query));
-      const rank = fit === 3 ? 9 : fit + lead - (tier === tiers.length && fit !== WHOLE_LOCAL_NAME ? 2 : 0);
+      const rank = fit === 3 ? 9 : fit + lead - (tier >= tiers.length && fit !== WHOLE_LOCAL_NAME ? 2 : 0);
       const isGroup = names === choices.groups;
       if (!fit) continue;
       const local = found?.local ?? shownLocalName(choices, field, value, form.label.crop, languages);
@@ -69,7 +71,7 @@ export function nameOptions(choices, { card, form }, field, typed) {
   const ranked = [...matches.values()].sort((a, b) => b.rank - a.rank);
   const listed = query ? ranked.slice(0, MAX_MATCHES) : ranked;
   if (query && !listed.length) {
-    const all = new Set([...tiers.flatMap(([names]) => names), ...elsewhere]);
+    const all = new Set([...tiers.flatMap(([names]) => names), ...elsewhere, ...pests]);
     const intended = [...all].filter((name) => name && isTypo(query, name));
     listed.push(...intended.map((value) => ({ value, hint: t("names.did_you_mean") })));
   }
@@ -87,6 +89,17 @@ export function nameOptions(choices, { card, form }, field, typed) {
   }
   if (!query && field !== "further" && form.label[field]) listed.push({ value: null, hint: t("names.leave_empty") });
   return listed;
+}
+
+/**
+ * Return the field that a name chosen in a box belongs in. The disease's box finds pests too, whose own is often hidden.
+ * @param {Api.Choices} choices
+ * @param {NameField | "further"} field
+ * @param {string | null} name
+ */
+export function fieldFor({ names }, field, name) {
+  const isPest = name && isNamed(name) && names.pest.includes(name) && !names.disease.includes(name);
+  return field === "disease" && isPest ? "pest" : field;
 }
 
 /**

@@ -13,7 +13,7 @@ import {
   isNewName,
   isSame,
 } from "../state/label.js";
-import { nameOptions } from "./autocomplete.js";
+import { fieldFor, nameOptions } from "./autocomplete.js";
 import { Combobox } from "./combobox.js";
 import { openDialog, overlay } from "./dialogs.js";
 import { nameOf } from "./grid_sheet.js";
@@ -92,7 +92,9 @@ function nameBoxes(choices, crop, choose, close) {
         options: (typed) => nameOptions(choices, entry, field, typed),
         choose: (value) => {
           // The grid gives one problem, so a disease takes the place of a pest, and a pest that of a disease.
-          Object.assign(label, field === "crop" ? {} : { disease: null, pest: null }, { [field]: value });
+          Object.assign(label, field === "crop" ? {} : { disease: null, pest: null }, {
+            [fieldFor(choices, field, value)]: value,
+          });
           draw();
         },
         leave,

@@ -9,10 +9,11 @@ import {
   FIELD_KEYS,
   fieldText,
   isNewName,
+  NONE,
 } from "../state/label.js";
 import { shownLocalName } from "../state/local_names.js";
 import { groupSources, NAME_FIELDS } from "../state/source_groups.js";
-import { nameOptions } from "./autocomplete.js";
+import { fieldFor, nameOptions } from "./autocomplete.js";
 import { Combobox } from "./combobox.js";
 import { localName } from "./local_name.js";
 import { dissent, keyedVotes, lacksConsensus, voteShare } from "./votes.js";
@@ -237,7 +238,9 @@ export class LabelTable {
         return [...removals, ...listed.filter(({ value }) => !chosen.includes(value ?? ""))];
       },
       choose: (value) => {
-        if (field !== "further") panel.editField(field, (form) => withValues(form, { [field]: value }));
+        const values =
+          fieldFor(panel.choices, field, value) === field ? { [field]: value } : { disease: NONE, pest: value };
+        if (field !== "further") panel.editField(field, (form) => withValues(form, values));
         else if (value) this.#toggleFurther(value);
       },
       leave: () => panel.leaveField(),
