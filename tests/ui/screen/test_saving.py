@@ -205,6 +205,7 @@ def test_a_note_outlasts_a_skip_and_a_reload_leaves_the_keyboard_in_its_field(ap
     screen = app().ready()
     screen.enter("n", "Ask")
     skipped = screen.act("s")
+    expect(screen.part("last")).to_contain_text("Skipped. Your note was not sent")
     screen.ready().press("e")
     screen.page.reload()
     expect(screen.field("caption")).to_be_focused()

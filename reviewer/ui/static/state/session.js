@@ -224,6 +224,9 @@ export class ReviewSession {
     if (entry.committed) return;
     this.lastEvent = { key: decided ? "last.left_as_it_was" : "last.skipped" };
     if (crop) this.lastEvent = { key: "last.passed_on", values: { crop } };
+    if (entry.form.note.trim() && entry.form.note !== entry.card.own?.note) {
+      this.lastEvent = { key: "last.note_not_sent", values: { outcome: t(this.lastEvent.key, this.lastEvent.values) } };
+    }
     // Among the skipped photos, one that is skipped again would be served again at once.
     if (decided || this.queue.filter.status === "skipped") this.queue.passed.push(photo);
     const body = { key: newKey(), photo, passed_to: crop };
