@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviewer.agreement.throughput import Work
 
 DAYS = 7
-_LONGEST_DAYS = 365
+_FEWEST_ANSWERS, _LONGEST_DAYS = 5, 365
 
 
 class Forecast(NamedTuple):
@@ -20,10 +20,10 @@ class Forecast(NamedTuple):
 
 
 def at_recent_pace(over_time: Mapping[str, Work], answers_left: float, today: date) -> Forecast | None:
-    """Return None if nobody has worked in the last week. A review that is younger counts from its first day."""
+    """Return None if the last week had hardly any answers. A review that is younger counts from its first day."""
     answered = [(date.fromisoformat(period[:10]), work.decisions - work.imported) for period, work in over_time.items()]
     ages = [(max(0, (today - day).days), count) for day, count in answered if count]
-    if not (answers := sum(count for age, count in ages if age < DAYS)):
+    if (answers := sum(count for age, count in ages if age < DAYS)) < _FEWEST_ANSWERS:
         return None
     days = min(DAYS, 1 + max(age for age, _ in ages))
     needed = math.ceil(answers_left * days / answers)

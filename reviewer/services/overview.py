@@ -125,7 +125,7 @@ def _troubles(
         if member.user.disabled:
             continue
         if not member.has_password:
-            troubles.append(Message(f"overview.{'invited' if member.link_days else 'link_ran_out'}", name=name))
+            troubles.append(Message("overview.invited" if member.link_days else "overview.link_ran_out", name=name))
         elif share and share.assignment.photos.narrows and not share.waiting:
             troubles.append(Message("overview.no_photos_left", name=name))
         elif member.user.role != "lead" and (visit := visits.get(name)) and (now - visit).days >= forecast.DAYS:

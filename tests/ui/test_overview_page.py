@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from reviewer.services import accounts
 from tests.browsing import Server
 from tests.review.test_known_answers import Screen, marked
-from tests.support import PASSWORD
+from tests.support import PASSWORD, free_port
 
 __all__ = ["marked"]
 
@@ -46,6 +46,17 @@ def test_the_overview_is_read_again_after_a_restart_and_a_reload_keeps_the_page(
         server.start()
         expect(page.locator("#overview [role=alert]")).to_have_count(0)
         expect(page.locator("[data-step=begin]")).to_be_visible()
+
+
+def test_an_open_overview_follows_the_work(job, visit):
+    page = visit(job.usual().project.launch(port=free_port()) + "robots.txt").page
+    page.clock.install()
+    page.goto(page.url.removesuffix("robots.txt"))
+    expect(page.locator("#overview")).to_contain_text("0 of 4 photos")
+    job.decide("a.jpg")
+    expect(page.locator(".cr-status")).to_contain_text("1 done")
+    page.clock.fast_forward(60_000)
+    expect(page.locator("#overview")).to_contain_text("1 of 4 photos")
 
 
 def test_enter_on_a_place_goes_there_and_accepts_nothing(alike, app):

@@ -1,6 +1,8 @@
-/** The lead's overview. The server words it, and it is read whenever it comes into sight. */
+/** The lead's overview. The server words it, and it is read when it comes into sight and as the work goes on. */
 
 import { el, setText, whenPresent } from "../dom.js";
+
+const REFRESH_MS = 60_000;
 
 /**
  * @param {HTMLElement} pages
@@ -11,13 +13,14 @@ export function mountOverview(pages, session, signal) {
   const backend = /** @type {ReportBackend} */ (session.backend);
   whenPresent(pages, "#overview [data-answers]", signal, (panel) => {
     const fault = el("p", { className: "message failed", role: "alert", hidden: true });
-    let requests = 0;
+    let [requests, counted] = [0, ""];
     async function read() {
       if (document.hidden || !panel.checkVisibility()) return;
       const request = ++requests;
       panel.ariaBusy = "true";
       try {
         await session.outbox.flush();
+        counted = JSON.stringify(session.tally);
         const html = await backend.overview();
         if (request !== requests || signal.aborted) return;
         panel.innerHTML = html; // the template has escaped all users' text
@@ -32,6 +35,10 @@ export function mountOverview(pages, session, signal) {
     const observer = new IntersectionObserver((changes) => changes.at(-1)?.isIntersecting && read());
     observer.observe(panel);
     document.addEventListener("visibilitychange", read, { signal });
-    signal.addEventListener("abort", () => observer.disconnect());
+    const timer = setInterval(() => counted === JSON.stringify(session.tally) || read(), REFRESH_MS);
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      clearInterval(timer);
+    });
   });
 }
