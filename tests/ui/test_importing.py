@@ -216,7 +216,7 @@ def test_a_preview_that_another_lead_has_overtaken_is_shown_again_and_imports_no
 
 def test_a_source_is_hidden_from_an_open_review_screen_and_shown_again(job, app, visit):
     job.usual()
-    screen, page = data_page(app)
+    screen, _ = data_page(app)
     other = visit(f"{screen.address}review").ready()
     column = other.page.locator(".cr-source", has_text="model")
     expect(column).to_have_count(1)
