@@ -39,6 +39,8 @@ class Expert:
                 if shown != wanted:
                     screen.field(field).fill(wanted)
                     screen.press("Enter")
+            if screen.part("save-text").inner_text() == SWAHILI["screen.save.read_caption"]:
+                screen.press("Enter")
             screen.press("Enter")
             while page.locator('[data-open="verdict"]').count():  # a random check asks about each caption
                 screen.press("1")

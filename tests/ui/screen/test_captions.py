@@ -208,3 +208,18 @@ def test_no_strike_or_addition_leaves_a_loose_word_or_mark_in_real_captions(app,
         assert "white dots" in added
         for text in (added, *(clause["struck"] for clause in clauses)):
             assert len(loose.findall(text)) <= len(loose.findall(caption)), (caption, text)
+
+
+def test_on_a_phone_a_caption_out_of_sight_is_shown_before_it_can_be_confirmed(alike, app, mine):
+    screen = app(viewport={"width": 360, "height": 600}, has_touch=True).ready()
+    photo, says = screen.photo, screen.part("save-text")
+    expect(says).to_have_text("Read the caption")
+    screen.part("save").tap()
+    expect(screen.field("caption")).to_be_in_viewport(ratio=0.9)
+    expect(says).to_have_text("Accept")
+    assert screen.act("Enter") == photo  # a tap so soon would count as the second of a double one
+    expect(says).to_have_text("Read the caption")
+    screen.field("caption").scroll_into_view_if_needed()
+    expect(says).to_have_text("Accept")
+    screen.settled()
+    assert mine("verdict") == [["accept"]]

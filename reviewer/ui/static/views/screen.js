@@ -24,11 +24,14 @@ const SAVE_TEXTS = {
   caption: ["save.confirm_caption", "save.caption"],
 };
 
+const PHONE = matchMedia("(max-width: 600px), (max-height: 500px)");
+
 /** Draws the first photo of the queue, and lets only the photo on screen be decided. */
 export class Screen {
   /** While the server is asked for a photo to go back to, keys do nothing. */
   waiting = false;
   #shownAt = 0;
+  #hasShownCaption = false;
   #status;
   #resumeAt;
 
@@ -50,6 +53,7 @@ export class Screen {
     this.#status = status;
     this.#resumeAt = this.session.drafts.place;
     root.addEventListener("focusin", () => this.#drawForm(), { signal });
+    root.addEventListener("scroll", () => PHONE.matches && this.#drawSaveText(), { signal, capture: true });
     const wake = () => this.visible && this.session.presence.wake();
     for (const event of ["keydown", "pointermove", "pointerdown"])
       document.addEventListener(event, wake, { signal, capture: true });
@@ -74,6 +78,22 @@ export class Screen {
     return picture && "bitmap" in picture && !entry?.committed ? entry : null;
   }
 
+  /** Saving confirms the caption. On a phone it can be below the edge, and must then be brought into sight first. */
+  #isCaptionUnseen() {
+    if (this.#hasShownCaption || !PHONE.matches) return false;
+    const caption = /** @type {HTMLTextAreaElement} */ (part(this.root, "caption"));
+    if (!caption.value || !caption.offsetParent) return false;
+    const [ends, edge] = [caption, part(this.root, "body")].map((each) => each.getBoundingClientRect().bottom);
+    this.#hasShownCaption = ends <= edge + 8;
+    return !this.#hasShownCaption;
+  }
+
+  #showCaption() {
+    this.#hasShownCaption = true;
+    part(this.root, "caption").scrollIntoView({ block: "nearest" });
+    this.#drawSaveText();
+  }
+
   get #needsMending() {
     return this.panel.entry?.card.role === "caption" && Boolean(this.panel.stale);
   }
@@ -87,6 +107,7 @@ export class Screen {
     const { missingField } = this.panel;
     if (missingField) this.panel.focus(missingField);
     else if (this.#needsMending) this.panel.focus("caption");
+    else if (this.#isCaptionUnseen()) this.#showCaption();
     else this.panel.caption.lists.askForVerdicts(() => this.decide(entry, null));
   }
 
@@ -145,11 +166,11 @@ export class Screen {
   #draw() {
     const { queue, lastEvent, info } = this.session;
     const entry = queue.pictures.of(queue.entries[0]) ? queue.entries[0] : null;
+    this.root.dataset.state = entry ? "reviewing" : "empty";
     if (entry !== this.panel.entry) this.#drawEntry(entry);
     else this.viewer.sharpen(queue.pictures.of(entry));
     this.viewer.prepare(queue.pictures.of(queue.entries[1]));
     if (!entry) this.#drawEmpty();
-    this.root.dataset.state = entry ? "reviewing" : "empty";
     const filter = describeFilter({ ...queue.filter, audits: queue.filter.audits || info.role === "reviewer" });
     drawTags(this.root, this.session, entry);
     part(this.root, "pass-on").hidden = !canPassOn(this.session, entry);
@@ -193,16 +214,21 @@ export class Screen {
       part(root, "repeat-text"),
       correction && t("action.repeat", { correction: describeCorrection(correction) }),
     );
+    this.#hasShownCaption = false;
     this.#drawForm();
   }
 
   #drawForm() {
     const { entry } = this.panel;
     if (!entry) return;
-    part(this.root, "save-text").textContent = this.#saveText(entry);
     this.suggestion.show(entry);
     this.compare.show(entry);
+    this.#drawSaveText();
     this.session.drafts.save(entry, this.panel.focusedField);
+  }
+
+  #drawSaveText() {
+    if (this.panel.entry) part(this.root, "save-text").textContent = this.#saveText(this.panel.entry);
   }
 
   /** @param {Entry} entry */
@@ -211,6 +237,7 @@ export class Screen {
     if (entry.stranded) return t("save.go_on");
     if (entry.rejecting) return t("save.reject", { reason: wordFor("reject_reason", entry.rejecting) });
     if (missingField) return t(missingField === "crop" ? "save.name_crop" : "save.name_disease");
+    if (!this.#needsMending && this.#isCaptionUnseen()) return t("save.read_caption");
     if (owedVerdicts(entry).length) return t("caption.judge_first");
     return t(this.#needsMending ? "save.mend_caption" : SAVE_TEXTS[entry.card.role][Number(isRevised(entry))]);
   }
