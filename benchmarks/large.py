@@ -121,7 +121,7 @@ def in_browser(folder, browser):
             "filter_window_s": [opening for opening, _ in filters],
             "filter_to_photo_s": [applied for _, applied in filters],
             "overview_s": until_there(page, lambda: screen.go("Overview"), "[data-step]"),
-            "grid_s": until_there(page, lambda: screen.go("Grid"), ".cr-tile canvas", 18),
+            "grid_s": until_there(page, lambda: screen.go("Grid"), ".cr-tile canvas"),
         }
         page.close()
         return out | {"server_mb": resident_mb(server)}

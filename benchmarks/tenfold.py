@@ -74,7 +74,7 @@ def lead_steps(screen):
         page.get_by_text("Its README.md says").wait_for()
 
     yield "three filters", lambda: [filtered(screen, choice) for choice in FILTERS]
-    yield "grid", shown("Grid", ".cr-tile canvas", 18)
+    yield "grid", shown("Grid", ".cr-tile canvas")
     yield "overview", shown("Overview", "[data-step]")
     yield "agreement", shown("Agreement", ".rates")
     yield "data", shown("Data", "#contents table")
