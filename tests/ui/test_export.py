@@ -256,3 +256,16 @@ def test_the_page_adds_metadata_and_publishes_what_it_has_shown(job, app, tmp_pa
         expect(page.locator("#published")).to_contain_text("Published privately", timeout=30_000)
     assert (hub.private, b"Nakuru" in hub.files["labels.csv"]) == (True, True)
     assert TOKEN.encode() not in b"".join(contents(job.project.folder).values())
+
+
+def test_a_large_project_is_counted_only_once_the_form_is_filled_in(job, app, monkeypatch):
+    monkeypatch.setattr("reviewer.ui.pages.export._AT_ONCE", 1)
+    job.usual().decide("a.jpg")
+    screen = app().ready()
+    slow = Delay.of_handler(job, screen.page, "export.last_split_options")
+    screen.go("Export")
+    expect(screen.page.locator("#preview")).to_contain_text("Counting takes a while")
+    expect(screen.button("Count it now")).to_have_count(0)
+    slow.release()
+    screen.button("Count it now").click()
+    expect(screen.page.locator("#preview .figures")).to_be_visible()

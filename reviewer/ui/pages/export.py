@@ -196,7 +196,8 @@ def _preview(project: ProjectHandle | None, form: _Form, *, is_requested: bool) 
         unchecked = exports.count_photos(project, only_unchecked=True)
         if not is_requested and (exports.count_photos(project) > _AT_ONCE or unchecked > _UNCHECKED_AT_ONCE):
             warning = Message("export.check_first", count=unchecked) if unchecked else ""
-            return render("exportable", state="waiting", warning=warning), False
+            # The last export's splits are filled in a moment after the page opens, which would discard a count.
+            return render("exportable", state="waiting", warning=warning, can_count=any(form.prefilled)), False
         work = partial(exports.preview, options=form.options(), redraw=form.redraw)
         preview = jobs.compute(project, work) if is_requested else work(project, silent)
         return render("exportable", state="planned", preview=preview, thin=exports.THIN), True
