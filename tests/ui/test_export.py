@@ -264,6 +264,8 @@ def test_a_large_project_is_counted_only_once_the_form_is_filled_in(job, app, mo
     screen = app().ready()
     slow = Delay.of_handler(job, screen.page, "export.last_split_options")
     screen.go("Export")
+    slow.wait()
+    screen.page.get_by_label("All, with corrections").check()
     expect(screen.page.locator("#preview")).to_contain_text("Counting takes a while")
     expect(screen.button("Count it now")).to_have_count(0)
     slow.release()
