@@ -76,13 +76,18 @@ class Overview:
         return [step for step, is_due in due.items() if is_due]
 
 
-def read(
-    project: ProjectHandle, progress: Progress = silent, *, lead: str, members: Sequence[accounts.Member]
+def _read(
+    project: ProjectHandle,
+    progress: Progress = silent,
+    *,
+    lead: str,
+    members: Sequence[accounts.Member],
+    division: assignments.Division,
 ) -> Overview:
     report = reports.report(project, progress, options=ReportOptions(shared=False, stopping=False))
     with project.store.read() as conn:
         current, waiting = settings.load(conn), project_queries.counts(conn).waiting
-    team, division = people.list_all(project, progress), assignments.division(project)
+    team = people.list_all(project, progress)
     return Overview(
         report=report,
         forecast=forecast.at_recent_pace(report.over_time, waiting * current.answers_each, date.today()),
@@ -102,7 +107,8 @@ def for_page(project: ProjectHandle, lead: str, own: ProjectHandle | None = None
 
     The sample has no accounts of its own, and uses those of the user's `own` project.
     """
-    work = partial(read, lead=lead, members=accounts.members(own or project))
+    division = assignments.division(project)  # it needs the ranking, which this process has and a worker has not
+    work = partial(_read, lead=lead, members=accounts.members(own or project), division=division)
     return jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
 
 

@@ -178,9 +178,11 @@ def members_to_separate(conn: Connection) -> list[GroupMember]:
 
 def largest_groups(conn: Connection) -> Sequence[int]:
     """Return the groups by falling size, leaving out those that are one file repeated."""
-    query = select(copies.c.first_id).join(photos, photos.c.id == copies.c.photo_id)
-    query = query.where(copies.c.first_id.is_not(None)).group_by(copies.c.first_id)
-    query = query.having(func.min(photos.c.sha256) != func.max(photos.c.sha256))
+    # Grouping by the hashes' least and greatest would have SQLite sort every hash in memory.
+    member, first = copies.alias(), photos.alias()
+    mixed = select(member.c.first_id).join(photos, photos.c.id == member.c.photo_id)
+    mixed = mixed.join(first, first.c.id == member.c.first_id).where(photos.c.sha256 != first.c.sha256)
+    query = select(copies.c.first_id).where(copies.c.first_id.in_(mixed)).group_by(copies.c.first_id)
     return conn.scalars(query.order_by(func.count().desc(), copies.c.first_id)).all()
 
 
