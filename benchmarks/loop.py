@@ -1,10 +1,8 @@
 """Predict, review, retrain and compare on PlantDoc, through the product's commands, and print the figures as JSON.
 
-python -m benchmarks.loop DATA [WORK] [--probe EMBEDDINGS...]
+python -m benchmarks.loop DATA [WORK]
 
 published.csv stands in for the expert, and the audit is off. The projects and models stay in WORK, if it is given.
-With --probe, no backbone is run. The learner gets the first table of embeddings, and a logistic regression on each
-table takes the place of `train`.
 """
 
 import argparse
@@ -14,13 +12,11 @@ import json
 import random
 import shutil
 import tempfile
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
 from benchmarks.commands import command, evaluated, table
 from tests.support import read_csv
@@ -127,58 +123,6 @@ class Loop:
         return out
 
 
-class Probe(Loop):
-    """The same arms in a few minutes. The regression has no seed, and its settings were not tuned."""
-
-    EXPORT = ("--format", "csv", "--include", "all")
-
-    def __init__(self, data, work, tables):
-        super().__init__(data, work)
-        self.tables, self.held_out = tables, sorted(self.published.keys() - set(self.train))
-
-    def begin(self):
-        command(self.start, "import", self.data / "council.csv")
-        command(self.start, "import", self.data / "model_probabilities.csv", "--source", "model")
-        command(self.start, "settings", "--audit-share", 0)
-        command(self.start, "check")
-        command(self.start, "import", self.tables[0], "--images", self.data)
-
-    def scored(self, export):
-        """Returns which training labels are right and, by table, which held-out photos the regression gets right."""
-        rows = [row for row in read_csv(export / "labels.csv") if row["split"] == "train"]
-        images, labels, right = [row["image"] for row in rows], list(map(diagnosis, rows)), {}
-        for file in self.tables:
-            vectors = pd.read_parquet(file).set_index("image")["embedding"]
-            known, unseen = (np.stack(vectors[part].to_list()).astype(float) for part in (images, self.held_out))
-            centre = known.mean(axis=0)
-            scale = np.linalg.norm(known - centre, axis=1).mean()
-            model = LogisticRegression(C=10, max_iter=1000).fit((known - centre) / scale, labels)
-            right[file.stem] = model.predict((unseen - centre) / scale) == self.truth(self.held_out)
-        return np.array(labels) == self.truth(images), right
-
-    def truth(self, images):
-        return np.array([diagnosis(self.published[image]) for image in images])
-
-    def figures(self):
-        self.begin()
-        out, right, scored = {"fifth": self.fifth, "held out": len(self.held_out)}, {}, cache(self.scored)
-        for _, arms in self.arms():
-            for arm, (export, corrected) in arms.items():
-                labels, by_table = scored(export)
-                right.setdefault(arm, []).append(by_table)
-                own = {"corrected": corrected, "trained on": len(labels), "labels right": labels.mean()}
-                out.setdefault(arm, []).append(own | {name: each.mean() for name, each in by_table.items()})
-        for one, other in COMPARED:
-            for name in right[one][0]:
-                before, after = (np.mean([seed[name] for seed in right[arm]], axis=0) for arm in (one, other))
-                out[f"{other} over {one}, {name}"] = with_interval(after - before)
-        return out
-
-
-def diagnosis(row):
-    return f"{row['crop']}, {row['disease']}"
-
-
 def over_seeds(runs):
     """The mean gain, with a 95% bootstrap interval over photos. The seeds share their photos, and so move together."""
     gains = {}
@@ -198,11 +142,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path, nargs="?")
-    parser.add_argument("--probe", type=Path, nargs="+", metavar="EMBEDDINGS")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folders = (asked.data.resolve() / "plantdoc", (asked.work or Path(scratch)).resolve())
-        print(json.dumps((Probe(*folders, asked.probe) if asked.probe else Loop(*folders)).figures(), indent=2))
+        print(json.dumps(Loop(*folders).figures(), indent=2))
 
 
 if __name__ == "__main__":
