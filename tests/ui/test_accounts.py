@@ -44,7 +44,7 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
     page.goto(link)
     expect(page.get_by_label("Name")).to_have_value("<i>expert</i>")
     assert screen.faults() == []
-    screen.choose_password().ready().go("Team")
+    screen.choose_password().go("Team")
     assert link.partition("#")[2] not in "".join(asked)
     screen.button("Disable").click()
     expect(page.locator("#account-changed")).to_contain_text("lead is shut out")

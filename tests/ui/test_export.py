@@ -271,3 +271,9 @@ def test_a_large_project_is_counted_only_once_the_form_is_filled_in(job, app, mo
     slow.release()
     screen.button("Count it now").click()
     expect(screen.page.locator("#preview .figures")).to_be_visible()
+    screen.go("Data")
+    again = Delay.of_handler(job, screen.page, "export.advise")  # which follows the preview
+    screen.go("Export")
+    again.release()
+    expect(screen.page.locator("#preview .pending")).to_have_count(0)
+    expect(screen.page.locator("#preview .figures")).to_be_visible()

@@ -1,5 +1,6 @@
 """The Export page: say what the export is for, see what it would hold, and write it."""
 
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -35,6 +36,7 @@ _LIMITS = [
 ]
 _TAG, _USUAL_METADATA = "tag:", "metadata"
 _AT_ONCE, _UNCHECKED_AT_ONCE = 20_000, 3000  # photos that are planned, or checked, in a few seconds
+_COUNT_KEPT_S = 60
 
 
 class _Form(NamedTuple):
@@ -106,8 +108,15 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     fields: list[Any] = [include, since, limits, name_experts, metadata, shares, seed, group, redraw, *format.fields]
     prefill, previewed = Prefill(shares, seed, group), gr.JSON(visible=False)
 
-    def update_preview(event: gr.EventData, *values: Any) -> list[object]:
-        return [values[1:], *_preview(workspace.current(), _Form.of(values), is_requested=event.target is preview)]
+    counted = gr.State((None, 0.0))
+
+    def update_preview(event: gr.EventData, last: tuple[_Form | None, float], *values: Any) -> tuple[object, object]:
+        """An event that waited behind a long count must not discard it, unless the form has changed."""
+        form, is_requested = _Form.of(values), event.target is preview
+        if not is_requested and last[0] == form and time.monotonic() - last[1] < _COUNT_KEPT_S:
+            return gr.skip(), last
+        shown = [values[1:], *_preview(workspace.current(), form, is_requested=is_requested)]
+        return shown, (form if is_requested else None, time.monotonic())
 
     def start_export(folder: str, link: bool, overwrite: bool, *values: Any) -> tuple[object, ...]:
         """The tick that allows replacing is cleared, so that it holds for this export only."""
@@ -181,7 +190,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         prefill.after(on_event(last_split_options, outputs=prefill.offered, **UNQUEUED))
     triggers = [tab.select, preview.select, job_panel.on_end, *(field.change for field in fields)]
     only_last: dict[str, Any] = {"js": AFTER_SAVING, "trigger_mode": "always_last", "show_progress_on": preview}
-    updated = gr.on(triggers, update_preview, form, previewed, api_visibility="private", **only_last)
+    updated = gr.on(
+        triggers, update_preview, [counted, *form], [previewed, counted], api_visibility="private", **only_last
+    )
     updated.success(None, [previewed, *fields], [preview, go], js="showPreviewIfCurrent")
     # This can take minutes. It is queued, and comes last, since the browser runs an event's handlers in turn.
     on_opening(advise, outputs=include, api_visibility="private", show_progress="hidden")
