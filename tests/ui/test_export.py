@@ -235,7 +235,7 @@ def test_the_page_adds_metadata_and_publishes_what_it_has_shown(job, app, tmp_pa
         page, preview, go = opened(app)
         expect(preview).to_contain_text("Metadata that stays out: district")
         page.get_by_text("Splits, names").click()
-        page.get_by_label("district").check()
+        page.get_by_role("checkbox", name="district").check()
         page.get_by_role("button", name="Also leave out").click()
         page.get_by_label("Country", exact=True).check()
         expect(preview).to_contain_text("Columns of metadata: district.")
