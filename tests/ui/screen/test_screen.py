@@ -155,6 +155,6 @@ def test_on_a_phone_each_photo_opens_in_sight_with_the_buttons(job, app, width, 
     screen.button("Probable").tap()
     screen.button("Accept").tap()
     expect(screen.root).not_to_have_attribute("data-photo", str(first))
-    for shown in (screen.ready().part("stage"), *map(screen.button, ("Accept", "Reject", "Skip", "Undo"))):
+    for shown in (screen.ready().part("stage"), screen.part("save"), *map(screen.button, ("Reject", "Skip", "Undo"))):
         expect(shown).to_be_in_viewport(ratio=0.99)
     assert screen.part("stage").bounding_box()["height"] > 150
