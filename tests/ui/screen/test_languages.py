@@ -97,6 +97,7 @@ def test_a_choice_is_remembered_from_signing_in_on_and_changes_nothing_that_is_s
     assert mine("verdict", "reason") == [["reject", "symptoms unclear"]]
 
     page.get_by_role("link", name="Más páginas").click()
+    screen.go("Review")
     expect(screen.button("Rechazar")).to_be_visible()
     expect(screen.root).to_have_attribute("lang", "es")
     screen.go("Browse")
