@@ -19,8 +19,8 @@ from starlette.types import Scope
 
 PAGE_PATHS = """
     / /config /gradio_api/info /gradio_api/queue/data /gradio_api/heartbeat/{session_hash} /gradio_api/app_id
+    /gradio_api/queue/join /gradio_api/run/{api_name}
 """
-HANDLER_PATHS = "/gradio_api/queue/join /gradio_api/run/{api_name}"
 PUBLIC_PATHS = """
     /assets/{path:path} /static/{path:path} /svelte/{path:path} /theme.css /gradio_api/theme.css /favicon.ico
     /robots.txt /manifest.json /gradio_api/startup-events

@@ -38,7 +38,7 @@ _OPEN_PATHS = """
 # The first path that matches gives the rule, so the open ones come last.
 _PATHS: dict[Rule, str] = {
     "reviewer": _REVIEWER_PATHS,
-    "lead": f"{_LEAD_PATHS} {gradio_adapter.PAGE_PATHS} {gradio_adapter.HANDLER_PATHS}",
+    "lead": f"{_LEAD_PATHS} {gradio_adapter.PAGE_PATHS}",
     "anybody": f"{_OPEN_PATHS} {gradio_adapter.PUBLIC_PATHS}",
 }
 ROUTES: dict[str, Rule] = {path: rule for rule, paths in _PATHS.items() for path in paths.split()}

@@ -11,20 +11,20 @@ from reviewer.ui.components.html import render
 from reviewer.ui.scripts import on_load
 from reviewer.ui.workspace import Workspace
 
-_place = partial(gr.HTML, apply_default_css=False, js_on_load=None)
+_skeleton = partial(gr.HTML, apply_default_css=False, js_on_load=None)
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
-    _place(html_template=render("review"), js_on_load=on_load("mountReviewScreen"), elem_id="screen")
+    _skeleton(html_template=render("review"), js_on_load=on_load("mountReviewScreen"), elem_id="screen")
 
 
 def build_grid(workspace: Workspace, tab: gr.Tab) -> None:
-    _place(html_template=render("grid"), elem_id="grid")
+    _skeleton(html_template=render("grid"), elem_id="grid")
 
 
 def build_captions(workspace: Workspace, tab: gr.Tab) -> None:
-    _place(html_template='<div class="cr cr-captions-page"></div>', elem_id="captions")
+    _skeleton(html_template='<div class="cr cr-captions-page"></div>', elem_id="captions")
 
 
 def build_browse(workspace: Workspace, tab: gr.Tab) -> None:
-    _place(html_template='<div class="cr cr-browse"></div>', elem_id="browse")
+    _skeleton(html_template='<div class="cr cr-browse"></div>', elem_id="browse")
