@@ -114,6 +114,8 @@ def test_a_reviewer_reaches_no_handler(job, client):
             assert nobody.post(call, json=body).status_code == 401
             if expert.post(call, json=body).status_code != 403:
                 reached.add(handler.fn.__module__)
+            for disguised in (str(number), float(number), None):
+                assert expert.post(call, json={**body, "fn_index": disguised}).status_code == 403
     assert reached == set()
 
 
