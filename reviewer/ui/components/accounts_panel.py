@@ -17,7 +17,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     network_panel.build(workspace, tab)
     message = panel("account-changed", on_load("copyInvitation"))
     with gr.Row():
-        name = gr.Textbox(label="Account name", info="Any work saved under this name stays theirs.", max_lines=1)
+        name = gr.Textbox(label="Account name", info="Work under this name stays theirs.", max_lines=1)
         password = gr.Textbox(label="Password", info="At least 10 characters.", type="password", visible=False)
         again = gr.Textbox(label="The same again", info="You sign in with it next.", type="password", visible=False)
     is_lead = gr.Checkbox(label="A lead, who also settles, imports, exports, runs jobs and manages names and accounts")
