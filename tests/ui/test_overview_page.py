@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from reviewer.services import accounts
@@ -40,12 +41,25 @@ def test_the_overview_is_read_again_after_a_restart_and_a_reload_keeps_the_page(
         page.reload()
         expect(page.locator("#names table")).to_be_visible()
         expect(page.locator("nav [aria-current]")).to_have_text(["Settings", "Names"])
+        expect(page.locator("body")).to_have_attribute("data-project", "open")
         server.kill()
         screen.go("Overview")
         expect(page.locator("#overview [role=alert]")).to_be_visible()
         server.start()
         expect(page.locator("#overview [role=alert]")).to_have_count(0)
         expect(page.locator("[data-step=begin]")).to_be_visible()
+
+
+@pytest.mark.parametrize("lost", ["static/app.js", "static/css/review.css", "catalog", "session"])
+def test_a_page_that_loses_the_server_while_it_starts_says_so_and_starts_later(job, visit, lost):
+    page = visit(job.usual().project.launch(port=free_port()) + "robots.txt").page
+    page.route(f"**/reviewer/{lost}*", lambda route: route.abort())
+    page.goto(page.url.removesuffix("robots.txt"))
+    expect(page.locator("#not-started")).to_contain_text("The connection is lost.")
+    expect(page.locator("#overview")).to_be_hidden()
+    page.unroute_all()
+    expect(page.locator("#overview")).to_contain_text("0 of 4 photos")
+    expect(page.locator("#not-started")).to_be_hidden()
 
 
 def test_an_open_overview_follows_the_work(job, visit):

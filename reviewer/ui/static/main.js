@@ -18,12 +18,13 @@ const POLL_MS = 2000;
  * @param {Element} frame.statusParent where the counts go
  * @param {(session: ReviewSession, signal: AbortSignal) => void} [frame.onOpen] called when a project has been opened.
  *   The signal aborts when another is.
- * @param {() => void} [frame.onFailure] called when none could be, which the screen's banner explains
+ * @param {HTMLElement} [frame.notice] where it says why none could be, if not in the screen's banner
  * @returns {Promise<{ reconnect(): Promise<unknown>, whenSaved(): Promise<void> }>}
  */
-export async function mount(pages, backend, { statusParent, onOpen, onFailure }) {
+export async function mount(pages, backend, { statusParent, onOpen, notice }) {
   const root = /** @type {HTMLElement} */ (pages.querySelector(".cr-review"));
-  while (!(await backend.catalog().then(useCatalog, () => null))) await pause(POLL_MS);
+  const failure = notice ?? part(root, "banner");
+  useCatalog(await backend.catalog());
   wordSkeleton(pages);
   /** @type {Screen | null} */
   let screen = null;
@@ -31,6 +32,7 @@ export async function mount(pages, backend, { statusParent, onOpen, onFailure })
 
   async function connect() {
     const info = await backend.session(chosenName());
+    if (!screen) setText(failure, null);
     document.body.dataset.project = info ? "open" : "none";
     if (!info) return;
     if (screen?.session.info.uid === info.uid && screen.session.info.reviewer === info.reviewer) {
@@ -59,8 +61,7 @@ export async function mount(pages, backend, { statusParent, onOpen, onFailure })
   function enqueue(step) {
     lastStep = lastStep.then(step).catch((error) => {
       if (screen) return screen.session.onError(error);
-      setText(part(root, "banner"), t("status.warning", { cause: error.message }));
-      onFailure?.();
+      setText(failure, t("status.warning", { cause: error.message }));
     });
     return lastStep;
   }

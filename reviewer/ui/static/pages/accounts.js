@@ -18,12 +18,11 @@ function copyInvitation(panel) {
  * @param {HTMLElement} panel
  */
 function editInstructions(panel) {
-  const base = `${window.gradio_config.root}/reviewer/`;
   const observer = new ResizeObserver(async () => {
     if (!panel.checkVisibility()) return;
     observer.disconnect();
-    const { instructionsBackend, mountInstructionsEditor } = await import(`${base}static/app.js`);
-    await mountInstructionsEditor(panel, instructionsBackend(base)).catch((/** @type {Error} */ error) => {
+    const { instructionsBackend, mountInstructionsEditor } = await loadApp();
+    await mountInstructionsEditor(panel, instructionsBackend(appAddress())).catch((/** @type {Error} */ error) => {
       panel.append(error.message);
     });
   });

@@ -264,7 +264,7 @@ function withAnswers(settings, { columns, values }) {
  * @param {Record<string, string>} query
  */
 function importUrl(route, query) {
-  return `${window.gradio_config.root}/reviewer/${route}?${new URLSearchParams(query)}`;
+  return `${appAddress()}${route}?${new URLSearchParams(query)}`;
 }
 
 /** @param {Response} response */
