@@ -1,4 +1,4 @@
-"""The results of an evaluation. Their fields are the keys of the JSON that docs/models.md describes."""
+"""The results of an evaluation. Their fields are the keys of the JSON that docs/evaluating.md describes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple

@@ -40,7 +40,7 @@ class MarkedAnswer(NamedTuple):
 
 
 class KnowledgeScore(NamedTuple):
-    """Its fields are the keys of the JSON that docs/models.md describes."""
+    """Its fields are the keys of the JSON that docs/evaluating.md describes."""
 
     questions: int
     empty_replies: int
