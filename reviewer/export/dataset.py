@@ -1,17 +1,19 @@
 """An export as a `DatasetDict` of Hugging Face `datasets`, which reads its rows from the project's cache."""
 
 import hashlib
+import os
 import re
 import shutil
 import tempfile
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from reviewer.errors import ReviewerError
 from reviewer.export import pipeline
@@ -28,6 +30,9 @@ _DESCRIPTION = "Crop Reviewer export {}."
 """A dataset keeps its description through `map`, `filter`, `concatenate_datasets` and `save_to_disk`."""
 _DESCRIBED = re.compile(r"Crop Reviewer export (\w+)\.")
 _ROWS_HELD = 100
+_FOLDER, _NAME_LENGTH = "datasets", 16
+_IN_USE: dict[tuple[int, Path], BaseFileLock] = {}
+"""A lock by process and folder. It is never released, since there is no telling when derived datasets are gone."""
 
 
 def make(store: Store, options: ExportOptions, measure: Measure, progress: Progress) -> Any:
@@ -44,6 +49,9 @@ def make(store: Store, options: ExportOptions, measure: Measure, progress: Progr
         for shard in sorted(written.glob("data/*.parquet")):
             shards[shard.name.partition("-")[0]].append(shard)
         files = {name: _place(store, written, name) for name in map(split_name, exported.splits)}
+        for file in files.values():
+            _keep(file.parent)
+        _remove_unused(store)
         for name, file in files.items():
             if not file.exists():
                 _as_arrow(shards[name], file)
@@ -87,7 +95,28 @@ def _place(store: Store, export: Path, split: str) -> Path:
     """A split is kept by its content, so that exports which differ only in their cards share one copy of the photos."""
     listed = (export / CHECKSUMS).read_text(encoding="utf-8").splitlines()
     of_split = "".join(line for line in listed if f" data/{split}-" in line)
-    return store.cache / "datasets" / hashlib.sha256(of_split.encode()).hexdigest()[:16] / f"{split}.arrow"
+    return store.cache / _FOLDER / hashlib.sha256(of_split.encode()).hexdigest()[:_NAME_LENGTH] / f"{split}.arrow"
+
+
+def _keep(folder: Path) -> None:
+    """Mark a split as in use until this process ends, however it ends. Each process has its own lock."""
+    folder.mkdir(parents=True, exist_ok=True)
+    key = os.getpid(), folder
+    if key not in _IN_USE or not os.path.exists(_IN_USE[key].lock_file):  # the cache may have been deleted
+        _IN_USE[key] = FileLock(folder / f"{uuid.uuid4().hex}.lock", thread_local=False)
+        _IN_USE[key].acquire()
+
+
+def _remove_unused(store: Store) -> None:
+    """Delete the splits that no process keeps, with what `datasets` cached beside them. The caller has the turn."""
+    for folder in (store.cache / _FOLDER).glob("[0-9a-f]" * _NAME_LENGTH):
+        if export_in(folder):  # a user's own
+            continue
+        with suppress(OSError):  # which a lock that is held raises too
+            for lock in list(folder.glob("*.lock")):
+                with FileLock(lock, timeout=0):
+                    pass
+            shutil.rmtree(folder)
 
 
 def _as_arrow(shards: list[Path], file: Path) -> None:
@@ -95,7 +124,6 @@ def _as_arrow(shards: list[Path], file: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         unfinished = Path(scratch, file.name)
         with pa.OSFile(str(unfinished), "wb") as sink, pa.ipc.new_stream(sink, pq.read_schema(shards[0])) as stream:

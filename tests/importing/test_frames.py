@@ -1,7 +1,11 @@
 import hashlib
 import io
+import pickle
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from subprocess import PIPE
 
 import numpy as np
 import pandas as pd
@@ -260,6 +264,26 @@ def test_an_export_is_remade_by_its_result_or_its_folder_but_a_number_is_never_a
     project.export("second", format="csv", seed=1)
     named = [first, first.folder, "second", "2"]
     assert [project.remake(export, f"again-{at}").number for at, export in enumerate(named)] == [1, 1, 2, 2]
+
+
+@pytest.mark.slow
+def test_a_dataset_is_kept_until_the_process_that_asked_for_it_has_ended(settled):
+    project, cache = settled.project, settled.store.cache / "datasets"
+    script = "import reviewer, sys; d = reviewer.open(sys.argv[1]).to_dataset(); print(flush=True); input()"
+    own = project.export(cache / "mine", format="csv").folder
+    with subprocess.Popen([sys.executable, "-c", script, project.folder], stdin=PIPE, stdout=PIPE) as training:
+        training.stdout.readline()
+        [theirs] = cache.glob("*/train.arrow")
+        settled.decide("a.jpg", disease="smut")
+        earlier = project.to_dataset()
+        assert theirs.exists()
+        training.communicate(b"\n")
+    settled.decide("b.jpg", disease="rust")
+    project.to_dataset()
+    assert not theirs.parent.exists()
+    assert len(list(cache.glob("*/train.arrow"))) == 2
+    assert list(pickle.loads(pickle.dumps(earlier))["train"]["disease"]) == ["smut", "smut"]  # as a worker opens it
+    assert (own / "labels.csv").exists()
 
 
 @pytest.mark.slow
