@@ -144,7 +144,7 @@ def _about_learned(learned: LearnedCount) -> Iterator[str]:
 
 
 def _hub_licence(licences: Sequence[Licence]) -> str:
-    names = {(entry.licence or "unknown").lower().replace(" ", "-") for entry in licences}
+    names = {(entry.licence or "unknown").lower().replace(" ", "-") for entry in licences} or {"unknown"}
     known = re.fullmatch(r"unknown|mit|apache-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-[234]\.0", min(names))
     return min(names) if known and len(names) == 1 else "other"
 

@@ -3,13 +3,15 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
+from reviewer.export.rows import Item
 from reviewer.labels import default_vocabulary, source_list
+from reviewer.labels.source_list import SourceList
 from reviewer.messages import Message
 from reviewer.photos import symlinks
 from reviewer.photos.roots import Roots
@@ -17,7 +19,7 @@ from reviewer.review.pseudonyms import Pseudonyms
 from reviewer.storage.disk import PHOTOS
 from reviewer.storage.store import Store
 from reviewer_db import Connection
-from reviewer_db.queries import photos, project
+from reviewer_db.queries import imports, photos, project
 
 COLUMNS = ("name", "covers", "licence", "found_in")
 _MAX_STATED, _MAX_FILE = 2000, 100_000
@@ -47,17 +49,49 @@ class Licence:
         return replace(self, name=name, found_in=self.found_in and "a file beside it")
 
 
-def of_project(store: Store, conn: Connection) -> list[Licence]:
-    """Return a licence, known or not, for each name of a photo folder, a source or a vocabulary."""
+class Contributors:
+    """The photo folders and the sources that an export holds something from."""
+
+    def __init__(self, conn: Connection, sources: SourceList, roots: Roots) -> None:
+        """`sources` and `roots` have the names that the export gives them."""
+        self._conn, self._sources, self._roots = conn, sources, roots
+        self._folders, self._givers, self._brought_photos = set[str](), set[str](), set[int]()
+        self._has_learned = False
+
+    def add(self, items: Sequence[Item]) -> None:
+        self._brought_photos |= imports.sources_that_brought(self._conn, [item.photo for item in items])
+        for item in items:
+            self._folders.add(item.root)
+            self._givers.update(item.givers, (turn.source for turns in item.conversations for turn in turns))
+            self._has_learned |= item.learned
+
+    def has_folder(self, id: int) -> bool:
+        return self._roots.names[id] in self._folders
+
+    def taken_from(self, id: int) -> str | None:
+        """Return what a source gave. A dataset that brought the photos may be all that states their licence."""
+        source = next(source for source in self._sources.sources if source.id == id)
+        if source.versioned in self._givers or (self._has_learned and source_list.gives_diagnoses(source)):
+            return "labels"
+        return "photos" if source.kind == "dataset" and id in self._brought_photos else None
+
+
+def of_project(store: Store, conn: Connection, only: Contributors | None = None) -> list[Licence]:
+    """Return a licence, known or not, for each name of a photo folder, a source or a vocabulary.
+
+    Every vocabulary is listed, since any name, description or wrong answer can come from it.
+    """
     roots, sources = Roots(store, conn), source_list.load(conn)
     covers: dict[str, dict[str, None]] = defaultdict(dict)
     places: dict[str, list[Path]] = defaultdict(list)
     in_use = photos.roots_in_use(conn)
     for id, name in ((id, name) for id, name in roots.names.items() if id in in_use):
-        covers[name]["photos"] = None
+        if not only or only.has_folder(id):
+            covers[name]["photos"] = None
         places[name].append(roots.folder(id))
     for source in reversed(sources.sources):
-        covers[source.name]["labels"] = None
+        if taken := only.taken_from(source.id) if only else "labels":
+            covers[source.name][taken] = None
         # A table in memory has only a name, and the working folder's licence is not that table's.
         if (imported_from := Path(source.origin.get("imported from", ""))).is_absolute():
             places[source.name].append(imported_from)

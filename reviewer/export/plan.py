@@ -91,6 +91,7 @@ class _Planner:
         self._changes = Changes(conn, base, self._last_id + 1)
         self._tagged = tagged.Tagged(conn, options, self._last_id + 1)
         self._confusions, self._counts = Confusions(), Counts()
+        self._contributors = licences.Contributors(conn, self._selector.sources, self._selector.roots)
         continues = options.include == "changed" and base and base.manifest.options.format == options.format
         self._base_facts = base.manifest.facts if base and continues else {}
 
@@ -155,7 +156,7 @@ class _Planner:
 
     def _compose(self, ids: Sequence[int], part: Part, composer: Composer) -> Part:
         only_changes = self._options.include == "changed"
-        items, left_out = list[Item](), list(part.left_out)
+        items, uncomposed, left_out = list[Item](), list[Item](), list(part.left_out)
         for item, leak in self._splitter.assign(part.items):
             if reason := self._tagged.exclusion(item) or leak or self._exclusion(item):
                 left_out.append(item.omitted(reason))
@@ -164,6 +165,8 @@ class _Planner:
                     left_out.append(item.omitted(composed))
                 else:
                     items.append(composed)
+                    uncomposed.append(item)
+        self._contributors.add(uncomposed)
         self._tagged.add_exported(items)
         written = {item.photo for item in items} if part.missing else ()
         removed = self._changes.removed(ids, left_out, self._selector.roots.names) if only_changes else []
@@ -181,6 +184,7 @@ class _Planner:
     ) -> Manifest:
         conn, counts = self._conn, self._counts
         event, at = events.latest(conn, besides="draw")
+        applying = licences.of_project(self._store, conn, self._contributors)
         return Manifest(
             id="",
             made_with=f"{MAKER} {version('crop-reviewer')}",
@@ -194,9 +198,7 @@ class _Planner:
             settled=counts.settled,
             corrected=counts.corrected,
             left_out=dict(counts.left_out.most_common()),
-            licences=[
-                licence.with_pseudonyms(self._selector.pseudonyms) for licence in licences.of_project(self._store, conn)
-            ],
+            licences=[licence.with_pseudonyms(self._selector.pseudonyms) for licence in applying],
             notes=list(map(file_text, notes)),
             facts={**facts, "photo_rules": export_copy.RULES_VERSION} if self._format.holds_photos else facts,
             learned=LearnedCount(counts.learned, counts.relabelled, learned.learned_from) if learned else None,

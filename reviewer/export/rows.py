@@ -88,6 +88,8 @@ class Item(NamedTuple):
     """What the format's `Composer` made of the other fields."""
     stand_ins: Sequence[str] = ()
     """Those of its `sources` that stood in for the reference. The card counts them, and they are not stored."""
+    givers: Sequence[str] = ()
+    """The sources whose label or caption it holds, or may hold in an expert's wording. They are not stored."""
     confidence: float | None = None
     """The learner's, where the diagnosis is a learned one."""
     relabelled: bool = False

@@ -41,6 +41,8 @@ class _Outcome(NamedTuple):
     fallback: bool
     sources: tuple[str | None, ...]
     stand_ins: tuple[str, ...]
+    label_givers: tuple[str, ...]
+    caption_givers: tuple[str, ...]
     reference_diagnosis: Diagnosis
     replaced_diagnosis: Diagnosis | None
     replaced_caption: str | None
@@ -130,7 +132,7 @@ class Selector:
         origins = tuple(_origin(field, label, acts, proposed) for field in LABEL_COLUMNS)
         if learned:
             origins = tuple(_learned_origins(origins, form.label, label))
-        makers = {origin.removeprefix(_AGREES).partition(", confirmed by ")[0] for origin in origins if origin}
+        makers = set(map(_maker, origins))
         captioners = [id for id in (basis.captions, basis.reference) if id and proposals[id].label.caption]
         is_proposed = any(theirs.caption == label.caption for theirs in proposed.values())
         is_kept = final.caption_state in ("confirmed", "generic") and final.edits_seen and not is_proposed
@@ -140,6 +142,10 @@ class Selector:
             _, by, experts = (origins[_CAPTION] or "").partition(", confirmed by ")
             origin = f"{self._source_by_id[captioners[0]].versioned}{_EDITED}{by + experts if is_kept else ''}"
             origins = _with_caption_origin(origins, origin)
+        replaced_diagnosis = next((old for old in started if old.problem and contradicts(old, class_)), None)
+        label_givers = set(map(_maker, _with_caption_origin(origins, None)))
+        if replaced_diagnosis:  # which is given as the wrong answer
+            label_givers |= {source.versioned for act in acts if (source := self._source_by_id.get(act.reference or 0))}
         return _Outcome(
             exclusion=None if learned else exclusion,
             final=final,
@@ -148,12 +154,22 @@ class Selector:
             and not (learned and _differs(diagnosis_of(form.label), class_)),
             sources=origins,
             stand_ins=tuple(other.versioned for other in self.sources.stand_ins(basis) if other.versioned in makers),
+            label_givers=tuple(label_givers.intersection(proposed)),
+            caption_givers=self._caption_givers(_maker(origins[_CAPTION]), proposed),
             reference_diagnosis=diagnosis_of(form.label),
-            replaced_diagnosis=next((old for old in started if old.problem and contradicts(old, class_)), None),
+            replaced_diagnosis=replaced_diagnosis,
             replaced_caption=next((old for old in rewritten if old and old != label.caption), None),
             has_final=bool(stored.final),
             can_be_learned=not (stored.final or acts) and exclusion in (None, _NO_CONSENSUS, _UNLABELLED),
         )
+
+    def _caption_givers(self, maker: str, proposed: Mapping[str, Label]) -> tuple[str, ...]:
+        """An expert's caption can be made from any on the photo, or from one under review on another photo."""
+        if maker in proposed:
+            return (maker,)
+        offered = tuple(source for source, label in proposed.items() if label.caption)
+        reference = self.sources.caption_reference
+        return (*offered, reference.versioned) if reference and "caption" in reference.fields else offered
 
     def _item(
         self,
@@ -191,6 +207,7 @@ class Selector:
             replaced_caption=captions[int(outcome.replaced_caption or 0)],
             conversations=self._fitting_turns(asked, outcome) if asked else (),
             stand_ins=outcome.stand_ins,
+            givers=outcome.label_givers + (outcome.caption_givers if caption and not is_contradicted else ()),
             confidence=confidence,
             relabelled=confidence is not None and _differs(outcome.reference_diagnosis, diagnosis_of(outcome.label)),
             caption_verdict=final.caption_verdict,
@@ -255,6 +272,10 @@ class Selector:
             elif not file.stamp:
                 faults[photo.id] = "changed: the file is not the one that was labelled"
         return faults
+
+
+def _maker(origin: str | None) -> str:
+    return (origin or "").removeprefix(_AGREES).partition(", confirmed by ")[0]
 
 
 def _with_caption_origin(origins: Sequence[str | None], origin: str | None) -> tuple[str | None, ...]:

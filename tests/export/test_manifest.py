@@ -7,6 +7,7 @@ import pytest
 from huggingface_hub import DatasetCard
 
 from reviewer import ReviewerError
+from tests.support import Job
 
 
 def test_the_manifest_counts_by_split_and_class(job, tmp_path):
@@ -45,6 +46,49 @@ def test_the_card_carries_stated_and_found_licences_as_text(job, tmp_path):
         r"| maize | \<b\>rust\|\[x\](y) | 1 |",
     ):
         assert line in card.text.splitlines()
+
+
+def licensed(job, folder, **options):
+    exported = job.project.export(folder, **{"format": "csv", "include": "all"} | options)
+    manifest = json.loads((exported.folder / "manifest.json").read_text())
+    return {entry["name"]: entry["covers"] for entry in manifest["licences"]}
+
+
+def test_the_card_lists_no_source_or_folder_that_gave_it_nothing(job, tmp_path):
+    job.source("council", "image,crop,disease\na.jpg,maize,rust\nb.jpg,maize,rust")
+    job.source("v1", "image,crop,disease\na.jpg,maize,rust")
+    elsewhere = Job(job.project, tmp_path / "elsewhere")
+    elsewhere.source("survey", "image,crop,disease\nc.jpg,teff,rust")
+    job.decide("a.jpg")
+    for name, licence in {"photos": "MIT", "council": "MIT", "v1": "CC-BY-NC-4.0"}.items():
+        job.project.set_licence(name, licence)
+    assert licensed(job, tmp_path / "settled", include="settled") == {"photos": "photos", "council": "labels"}
+    assert DatasetCard.load(tmp_path / "settled" / "README.md").data.license == "mit"
+    assert set(licensed(job, tmp_path / "all")) == {"photos", "council", "elsewhere", "survey"}
+    assert "v1" in licensed(job, tmp_path / "learned", unreviewed="learned")
+    assert len(job.project.licences()) == 5
+
+    job.reject("b.jpg")
+    assert licensed(job, tmp_path / "only-removals", include="changed", since=2) == {}
+
+
+def test_the_card_keeps_the_dataset_that_brought_the_photos_and_what_experts_rewrote(job, tmp_path):
+    job.source("published", "image,crop,disease\na.jpg,teff,smudge")
+    job.source("council", "image,crop,disease\na.jpg,maize,rust")
+    job.source("gpt", "image,caption\na.jpg,Maize with rust.")
+    assert licensed(job, tmp_path / "before")["gpt"] == "labels"
+    key = job.decide("a.jpg", disease="smut")  # which leaves the caption stale
+    kept = {"photos": "photos", "published": "photos", "council": "labels"}
+    assert licensed(job, tmp_path / "stale") == kept
+    job.undo(key)
+    job.decide("a.jpg", crop="sorghum", disease="smut", caption="Sorghum with smut.")
+    assert licensed(job, tmp_path / "pairs", format="trl-dpo", include="settled") == kept | {"gpt": "labels"}
+
+
+def test_the_card_keeps_a_source_that_gave_only_questions(job, tmp_path):
+    job.source("council", "image,crop,disease\na.jpg,rice,blast")
+    job.source("quiz", "image,question,answer\na.jpg,What is in this picture?,Rice with blast.")
+    assert licensed(job, tmp_path / "out", format="llava")["quiz"] == "labels"
 
 
 def test_a_zips_licence_is_kept_and_a_missing_one_is_pointed_out(job, tmp_path):

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 from reviewer_db.bulk import among, insert_rows
 from reviewer_db.queries import events
 from reviewer_db.records import ImportKind, LeftOutRow
-from reviewer_db.schema import import_changes, import_events, imports, left_out, source_imports, sources
+from reviewer_db.schema import import_changes, import_events, imports, left_out, photos, source_imports, sources
 
 LAST_CHANGE = select(func.coalesce(func.max(import_changes.c.seq), 0))
 """The event that last undid or restored an import."""
@@ -63,6 +63,12 @@ def add_to_batch(conn: Connection, seq: int, source: int, proposals: int = 0) ->
     insert_rows(conn, source_imports, ("source_id", "import_seq", "proposals"), [(source, seq, 0)], if_new=True)
     batch = update(source_imports).where(source_imports.c.source_id == source, source_imports.c.import_seq == seq)
     conn.execute(batch.values(proposals=source_imports.c.proposals + proposals))
+
+
+def sources_that_brought(conn: Connection, ids: Collection[int]) -> set[int]:
+    """Return the sources of the imports that added these photos to the project."""
+    added = select(photos.c.import_seq).where(among(photos.c.id, ids))
+    return set(conn.scalars(select(source_imports.c.source_id).where(source_imports.c.import_seq.in_(added))))
 
 
 def count_new_photos(conn: Connection, seq: int, photos: int) -> None:
