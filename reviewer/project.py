@@ -494,7 +494,7 @@ class Project:
 
     def train(
         self,
-        export: StrPath,
+        export: int | StrPath,
         out: StrPath,
         *,
         base: StrPath | None = None,
@@ -509,10 +509,11 @@ class Project:
         seed: int = 0,
         progress: UserProgress = None,
     ) -> models.Trained:
-        """Train on the training split in the folder `export`, and save the model in the new folder `out`."""
+        """Train on the training split of `export`, a folder or a number, and save the model in the new folder `out`."""
         schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
         options = models.TrainOptions(tune, freeze_encoder or None, *schedule)
-        job = models.Train(as_path(export), as_path(out), path_or_name(base) if base else None, options)
+        folder = models.export_folder(self._handle, export)
+        job = models.Train(folder, as_path(out), path_or_name(base) if base else None, options)
         return self._run(job, progress)
 
     def embed(self, *, model: StrPath | None = None, progress: UserProgress = None) -> embeddings.Embedded:

@@ -166,7 +166,7 @@ def export(page: Page, folder: Path) -> None:
     page.get_by_label("Train a classifier").check()  # for the picture, which is in the trainers' guide
     page.get_by_label("All, with corrections").check()
     expect(page.locator("#preview")).to_contain_text("of these 39 photos, and corrected the diagnosis on 5")
-    expect(page.locator("#format")).to_contain_text("Recommended format: Image folder")
+    expect(page.locator("#format")).to_contain_text("Recommended format: Four-head classifier")
     expect(page.locator("#preview .pending")).to_have_count(0)
     save_picture("export", page)
     page.get_by_label("Look at the labels in a spreadsheet").check()

@@ -64,7 +64,7 @@ def predict(
 @app.command()
 def train(
     context: typer.Context,
-    export: Annotated[Path, typer.Argument(help="The folder of a four-head or llava export.")],
+    export: Annotated[str, typer.Argument(help="The folder or number of a four-head or llava export.")],
     out: Annotated[Path, typer.Argument(help="A new folder, or that of an interrupted run.")],
     base: Annotated[
         str | None, typer.Option(metavar=_MODEL, help=f"For a classifier, by default {DEFAULT_MODEL}.")
@@ -84,9 +84,8 @@ def train(
     """Train a four-head classifier, or a vision-language model's adapter, on an export's training split."""
     schedule = (epochs, max_steps, batch_size, learning_rate, loss_weights, smoothing, seed)
     options = models.TrainOptions(tune, freeze_encoder or None, *schedule)
-    result = run_job(
-        context, models.Train(as_path(export), as_path(out), path_or_name(base) if base else None, options)
-    )
+    folder = models.export_folder(project_of(context), export)
+    result = run_job(context, models.Train(folder, as_path(out), path_or_name(base) if base else None, options))
     if result.summary:
         say(result)
         say(Message("models.next_command", folder=shlex.quote(str(result.folder))))

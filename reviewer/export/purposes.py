@@ -18,7 +18,7 @@ class Purpose:
 
 PURPOSES = (
     Purpose("spreadsheet", ("csv",)),
-    Purpose("classifier", ("imagefolder", "four-head", "class-folders", "parquet")),
+    Purpose("classifier", ("four-head", "imagefolder", "class-folders", "parquet")),
     Purpose("vision_language", ("llava", "trl-sft", "trl-dpo", "llama-factory", "qwen-vl", "cddm")),
     Purpose("benchmark", ("leafbench",)),
     Purpose("sharing", ("parquet", "imagefolder")),

@@ -1,5 +1,6 @@
 """Training, running and scoring local models."""
 
+import os
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from reviewer.evaluation.scores import LabelScores as LabelScores
 from reviewer.evaluation.scores import as_json as as_json
 from reviewer.evaluation.vqa import score
 from reviewer.evaluation.vqa.dataset import QuestionTable
+from reviewer.export import history
 from reviewer.export.output_folder import export_in
 from reviewer.importing.readers.registry import is_table as is_table
 from reviewer.jobs import worker
@@ -30,7 +32,7 @@ from reviewer.modelling.train import read_curve as read_curve
 from reviewer.modelling.train_config import TrainOptions as TrainOptions
 from reviewer.results import with_left_out
 from reviewer.services.imports import ImportLabels
-from reviewer.services.project import Job, ProjectHandle, StrPath
+from reviewer.services.project import Job, ProjectHandle, StrPath, as_path
 from reviewer_db.queries import exports, photos
 from reviewer_db.queries.project import uid
 
@@ -148,6 +150,19 @@ def first_comparison(project: ProjectHandle, progress: Progress) -> suggested.Su
 def is_large(project: ProjectHandle) -> bool:
     """Return whether an evaluation is heavy enough for a worker."""
     return project.queue.ranker.snapshot().size > worker.LARGE
+
+
+def export_folder(project: ProjectHandle, export: int | StrPath) -> Path:
+    """Return the folder of an export that is given by that or by its number. A folder may be named like a number."""
+    if isinstance(export, os.PathLike):
+        return as_path(export)
+    if isinstance(export, str) and (not export.isdecimal() or export_in(Path(export))):
+        return as_path(export)
+    with project.store.read() as conn:
+        made = history.find(history.load(conn), export)
+    if export_in(Path(made.folder)) != made.manifest.id:
+        raise ReviewerError("models.export_gone", number=made.number, folder=made.folder)
+    return Path(made.folder)
 
 
 def latest_training_export(project: ProjectHandle) -> TrainingExport | None:

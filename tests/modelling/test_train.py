@@ -139,6 +139,20 @@ def test_a_wrong_recipe_is_refused_before_anything_is_made(project, export, back
     assert not (tmp_path / "out").exists()
 
 
+def test_an_export_is_found_by_its_number_while_it_is_in_its_folder(job, export, backbone, tmp_path, monkeypatch):
+    project, quick = job.project, {"base": backbone, "max_steps": 1}
+    monkeypatch.chdir(tmp_path)
+    assert project.train("1", "by-number", **quick).export == project.exports().id[0]
+    project.export("1", format="four-head", include="all", seed=1)
+    assert project.train("1", "by-folder", **quick).export == project.exports().id[1]
+    assert project.train(1, "by-integer", **quick).export == project.exports().id[0]
+    project.export(export, format="four-head", include="all", seed=2, overwrite=True)
+    with pytest.raises(reviewer.ReviewerError, match="Export 1 is no longer in"):
+        project.train(1, "replaced", **quick)
+    with pytest.raises(reviewer.ReviewerError, match="has no export 9"):
+        project.train(9, "unknown", **quick)
+
+
 def test_what_cannot_be_trained_on_or_into_is_named(job, export, backbone, classifier, tmp_path):
     def refusal(folder, out=tmp_path / "out"):
         with pytest.raises(reviewer.ReviewerError) as error:

@@ -79,7 +79,7 @@ def test_a_purpose_recommends_a_format_and_the_one_shown_is_exported(job, app):
     expect(shown).to_contain_text("Recommended format: CSV.")
     expect(others).to_have_count(0)
     page.get_by_label("Train a classifier").check()
-    expect(shown).to_contain_text("Recommended format: Image folder.")
+    expect(shown).to_contain_text("Recommended format: Four-head classifier.")
     page.get_by_text("Splits, names").click()
     link.check()
     others.click()

@@ -34,8 +34,13 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
         "image,crop,disease\n" + "".join(f"{c}-{n}.jpg,<b>maize,rust\n" for c in range(4) for n in (0, 1)),
         kind="model",
     )
-    job.project.export(tmp_path / "export", format="four-head", include="all")
     screen = app().ready()
+    screen.go("Export")
+    screen.page.get_by_label("Train a classifier").check()
+    screen.page.get_by_label("All, with corrections").check()
+    screen.page.get_by_label("New folder").fill(str(tmp_path / "export"))
+    screen.page.get_by_role("button", name="Export", exact=True).click()
+    expect(screen.page.locator("#exported")).to_contain_text("Exported to", **PATIENTLY)
     screen.go("Models")
     page, status, view = screen.page, screen.page.locator("#job"), screen.page.locator("#comparison")
     expect(view.locator("[data-basis]")).to_contain_text("the labels of dataset are taken as right")

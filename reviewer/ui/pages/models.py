@@ -35,7 +35,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             missing, status = html.panel("extra"), gr.Column()
             curve = html.panel("curve")
             with gr.Accordion("Train a model", open=False, elem_id="training"):
-                export = _box("Export", "The folder of a four-head or LLaVA export. At first, the latest.")
+                export = _box(
+                    "Export", "The folder of a four-head or LLaVA export, or its number. At first, the latest."
+                )
                 base = _box("Start from", f"For a classifier, by default {DEFAULT_MODEL}.")
                 tune = gr.Radio(_TUNINGS, value="heads", label="Tune", info="Heads take minutes. The rest want a GPU.")
                 out = _box("Folder for the model", "A new one, or that of a run that was stopped.")
@@ -62,7 +64,8 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
             if not ((folder := _typed(export)) and (new := _typed(out))):
                 raise ReviewerError("models.export_not_chosen")
             options = TrainOptions("lora" if tune == "frozen" else tune, tune == "frozen" or None, seed=0)
-            return workspace.required(), Train(Path(folder), Path(new), _typed(base), options)
+            project = workspace.required()
+            return project, Train(models.export_folder(project, folder), Path(new), _typed(base), options)
 
         return panel.start(choose)
 
