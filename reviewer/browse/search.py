@@ -10,6 +10,7 @@ from reviewer.browse import likeness
 from reviewer.browse.index import STATUSES, Index, Standing, flags
 from reviewer.labels import source_list
 from reviewer.labels.diagnosis import diagnosis_of
+from reviewer.labels.normalize import metadata_key
 from reviewer.review import tags
 from reviewer.review.decisions import RefusedError
 from reviewer.snapshot.snapshot import Array, Snapshot
@@ -71,7 +72,8 @@ def find(store: Store, conn: Connection, index: Index, snapshot: Snapshot, wante
     for name, value in wanted.metadata:
         if name not in snapshot.facets:
             raise RefusedError("browse.no_column", name=name)
-        passes &= np.array([known == value for known in snapshot.facets[name]])[snapshot.facet(name)]
+        alike = [metadata_key(known or "") == metadata_key(value) for known in snapshot.facets[name]]
+        passes &= np.array(alike)[snapshot.facet(name)]
     if wanted.reviewer or wanted.verdict:
         passes &= flags(size, browse.decided(conn, wanted.reviewer, wanted.verdict))
     if wanted.tag:

@@ -142,7 +142,7 @@ class Splitter:
             for column, value in photo.metadata.items() if options.group else ():
                 self._columns[column] = None
                 if _column_key(column) == _column_key(options.group) and (group := normalize.name(value)):
-                    arrays.group[photo.id] = self._groups.setdefault(group, photo.id)
+                    arrays.group[photo.id] = self._groups.setdefault(normalize.metadata_key(group), photo.id)
         arrays.names = list(indices)
         class_ids = [self._class_ids[diagnosis_of(item.label)] for item in selected]
         arrays.class_id[[item.photo for item in selected]] = class_ids

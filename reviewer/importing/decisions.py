@@ -233,7 +233,7 @@ def _reviewer_of(row: Row, default: str) -> str:
 
 def _person(reviewer: str) -> str:
     """Return the same text for names that differ only in case, in how they are typeset, or by a full stop."""
-    return unicodedata.normalize("NFKC", reviewer).casefold().rstrip(".")
+    return normalize.plain_marks(unicodedata.normalize("NFKC", reviewer)).casefold().rstrip(".")
 
 
 def _known_as(conn: Connection, reviewer: str) -> str:

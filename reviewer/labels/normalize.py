@@ -41,10 +41,20 @@ def normalized_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("_", " ").lower().split())
 
 
+def plain_marks(text: str) -> str:
+    """Return `text` with the quotes and dashes of a keyboard, in place of those that a word processor sets."""
+    return text.translate(_TO_ASCII_MARKS)
+
+
+def metadata_key(value: str) -> str:
+    """Return what all spellings of a value of metadata share. Spaces stay, since plot "1 12" is not plot "11 2"."""
+    return plain_marks(normalized_text(value))
+
+
 @lru_cache(maxsize=65536)
 def comparison_key(stored: str) -> str:
     """Return a key that ignores spacing, hyphens between letters, and how quotes and dashes are typeset."""
-    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", stored.translate(_TO_ASCII_MARKS))
+    return re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "", plain_marks(stored))
 
 
 @lru_cache(maxsize=65536)

@@ -192,7 +192,7 @@ def _with_status(status: FilterStatus, snapshot: Snapshot, finals: FinalArrays) 
 
 def facet_key(facet: str, value: str) -> tuple[str, str]:
     """Return what is the same for all spellings of a facet's value."""
-    return facet, normalize.normalized_text(splits.standard_name(value) if facet == "split" else value)
+    return facet, normalize.metadata_key(splits.standard_name(value) if facet == "split" else value)
 
 
 def _facet_counts(snapshot: Snapshot, name: str, among: Array) -> dict[str, int]:

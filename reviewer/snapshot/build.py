@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.garbage_collection import infrequent_gc
 from reviewer.jobs.progress import Progress
-from reviewer.labels import provenance, source_list
+from reviewer.labels import normalize, provenance, source_list
 from reviewer.labels.source_list import SourceList
 from reviewer.messages import Message
 from reviewer.photos.copies import search
@@ -82,23 +82,38 @@ def build(store: Store, progress: Progress) -> Snapshot:
     return built
 
 
+class _Values(dict[str | None, int]):
+    """The number of each value of a facet, which all its spellings share."""
+
+    def __init__(self) -> None:
+        super().__init__({None: 0})
+        self.spellings: list[str | None] = [None]
+        self._numbers: dict[str, int] = {}
+
+    def __missing__(self, value: str) -> int:
+        self[value] = number = self._numbers.setdefault(normalize.metadata_key(value), len(self.spellings))
+        if number == len(self.spellings):
+            self.spellings.append(value)
+        return number
+
+
 def _photo_arrays(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, list[str | None]]]:
     """Return each photo's random draw, import and facets, and each facet's values."""
     arrays: dict[str, Array] = {"draw": np.zeros(size, np.int64), "import": np.zeros(size, np.int32)}
     codes: dict[str, Array] = {}
-    values: dict[str, dict[str | None, int]] = {}
+    values: dict[str, _Values] = {}
     for batch in photos.stream_metadata(conn):
         ids, draws, imports, splits, metadata = map(list, zip(*batch, strict=True))
         arrays["draw"][ids], arrays["import"][ids] = draws, imports
         for name in dict.fromkeys(["split", *(key for row in metadata if row for key in row)]):
             if name not in values and len(codes) < _MAX_FACETS:
-                values[name], codes[name] = {None: 0}, np.zeros(size, np.int16)
+                values[name], codes[name] = _Values(), np.zeros(size, np.int16)
             if name in codes:
                 column = splits if name == "split" else [row and row.get(name) for row in metadata]
-                codes[name][ids] = [values[name].setdefault(value or None, len(values[name])) for value in column]
-                if len(values[name]) > _MAX_VALUES:
+                codes[name][ids] = [values[name][value or None] for value in column]
+                if len(values[name].spellings) > _MAX_VALUES:
                     del codes[name]
-    facets = {name: list(values[name]) for name in codes if len(values[name]) > 1}
+    facets = {name: values[name].spellings for name in codes if len(values[name].spellings) > 1}
     return arrays | {f"facet {index}": codes[name] for index, name in enumerate(facets)}, facets
 
 

@@ -19,7 +19,7 @@ from reviewer.storage import disk
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-CACHE_FORMAT = 9
+CACHE_FORMAT = 10
 """Raise this whenever an array changes in name or meaning. It is in the stamp, so older caches are then rebuilt."""
 _INDEX = "about.json"
 
@@ -61,7 +61,7 @@ class Snapshot:
     labels: Sequence[SourceLabel]
     """The distinct labels, which the arrays refer to by index. The first stands for no proposal."""
     facets: Mapping[str, Sequence[str | None]]
-    """The values of the split and of each column of metadata, None first."""
+    """The values of the split and of each column of metadata, each in its first spelling, None first."""
     signals: Mapping[str, float]
     """The name and prior weight of each row of the array "signals"."""
     arrays: Mapping[str, Array]

@@ -163,3 +163,10 @@ def test_any_draw_keeps_existing_splits_and_leaks_no_copy(photos):
     assert arrays.split[class_id > 0].all()
     assert all(len(set(arrays.split[kept & (copy == number)])) <= 1 for number in range(1, 6))
     assert kept[(class_id > 0) & (split == 0)].all()
+
+
+def test_a_group_stays_in_one_split_with_either_apostrophe(job, tmp_path):
+    rows = "".join(f"{n}.jpg,maize,rust,N{mark}Dri {n % 20}\n" for n, mark in enumerate("'" * 20 + "’" * 20))
+    job.source("council", f"image,crop,disease,farm\n{rows}")
+    drawn = splits(job, tmp_path / "out", group="farm")
+    assert all(drawn[f"{n}.jpg"] == drawn[f"{n + 20}.jpg"] for n in range(20))

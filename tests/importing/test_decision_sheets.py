@@ -108,3 +108,10 @@ def test_a_copy_of_a_source_is_doubted_until_a_row_differs_or_a_reviewer_is_name
         sheet(job, text)
     assert not sheet(job, text.replace("rust", "leaf mold"), dry_run=True).doubts
     assert sheet(job, text, reviewer="Ann").decisions == 2
+
+
+def test_an_experts_name_is_one_with_either_apostrophe(job):
+    heading = "image,reviewer,crop,disease\n"
+    sheet(job.usual(), f"{heading}a.jpg,N'Guessan,tomato,early blight")
+    sheet(job, f"{heading}a.jpg,N’Guessan,tomato,early blight\nb.jpg,N’Guessan,tomato,late blight")
+    assert [row[:2] for row in decided(job)] == [["a.jpg", "N'Guessan"], ["b.jpg", "N'Guessan"]]
