@@ -223,3 +223,20 @@ def test_on_a_phone_a_caption_out_of_sight_is_shown_before_it_can_be_confirmed(a
     expect(says).to_have_text("Accept")
     screen.settled()
     assert mine("verdict") == [["accept"]]
+
+
+def test_on_a_phone_the_button_follows_a_turn_and_a_list_of_names_opens_in_sight(alike, app):
+    screen = app(viewport={"width": 360, "height": 600}, has_touch=True).ready()
+    says, resize = screen.part("save-text"), screen.page.set_viewport_size
+    expect(says).to_have_text("Read the caption")
+    screen.field("disease").tap()
+    expect(screen.page.get_by_role("option").nth(3)).to_be_in_viewport(ratio=0.9)
+    expect(screen.field("disease")).to_be_in_viewport(ratio=0.9)
+    expect(says).to_have_text("Read the caption")  # the list lies over it
+    screen.press("Escape")
+    resize({"width": 500, "height": 1000})
+    expect(says).to_have_text("Accept")
+    resize({"width": 360, "height": 600})
+    screen.part("body").evaluate("(body) => body.scrollTo(0, 0)")
+    expect(screen.field("caption")).not_to_be_in_viewport()
+    expect(says).to_have_text("Accept")

@@ -230,3 +230,21 @@ def test_the_next_person_at_this_browser_gets_the_sheet_that_was_open(job, app):
     assert len(dealt.value.json()["tiles"]) == 18
     screen.button("Accept all 18").click()
     expect(screen.part("grid-accept-text")).to_have_text("Accept it")
+
+
+def test_on_a_phone_large_tiles_come_before_the_button_and_a_reload_keeps_the_tab(job, app):
+    job.rusty(30)
+    screen = app(viewport={"width": 360, "height": 640}, has_touch=True).ready()
+    screen.go("Grid")
+    tiles, says = screen.page.locator(".cr-tile"), screen.part("grid-accept-text")
+    expect(says).to_have_text("Accept all 18")
+    tiles.first.tap()
+    screen.page.reload()
+    expect(screen.page.get_by_role("tab", selected=True)).to_have_text("Grid")
+    expect(says).to_have_text("Accept the other 17")
+    assert tiles.first.bounding_box()["height"] > 150
+    expect(says).not_to_be_in_viewport()
+    screen.part("grid-accept").tap()
+    expect(says).to_have_text("Accept all 12")
+    expect(tiles.first).to_be_in_viewport(ratio=1)
+    expect(screen.part("grid-last")).to_be_in_viewport()

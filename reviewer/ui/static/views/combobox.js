@@ -111,6 +111,8 @@ export class Combobox {
     this.#list.replaceChildren(...items);
     this.#list.hidden = items.length === 0;
     this.#list.scrollTop = 0;
+    // On a phone the list opens below the edge. Where both do not fit, the box stays in sight.
+    for (const each of [this.#list, this.input]) each.scrollIntoView({ block: "nearest" });
     this.input.ariaExpanded = "true";
     this.#activate(this.#typed.trim() && !options[0]?.unlikely ? 0 : -1);
   }

@@ -225,6 +225,7 @@ export class Grid {
   #clear(words) {
     this.#shownAt = null;
     this.#tiles.clear(words);
+    this.#root.scrollTop = 0;
     this.#root.dataset.kind = "";
     setText(part(this.#root, "grid-kind"), null);
     part(this.#root, "grid-question").replaceChildren();

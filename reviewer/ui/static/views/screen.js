@@ -24,14 +24,15 @@ const SAVE_TEXTS = {
   caption: ["save.confirm_caption", "save.caption"],
 };
 
-const PHONE = matchMedia("(max-width: 600px), (max-height: 500px)");
+const PHONE_OR_TABLET = matchMedia("(max-width: 600px), (max-height: 500px), (pointer: coarse)");
 
 /** Draws the first photo of the queue, and lets only the photo on screen be decided. */
 export class Screen {
   /** While the server is asked for a photo to go back to, keys do nothing. */
   waiting = false;
   #shownAt = 0;
-  #hasShownCaption = false;
+  /** The caption that has been in sight with this photo. */
+  #seenCaption = "";
   #status;
   #resumeAt;
 
@@ -53,7 +54,8 @@ export class Screen {
     this.#status = status;
     this.#resumeAt = this.session.drafts.place;
     root.addEventListener("focusin", () => this.#drawForm(), { signal });
-    root.addEventListener("scroll", () => PHONE.matches && this.#drawSaveText(), { signal, capture: true });
+    root.addEventListener("scroll", () => this.#lookForCaption(), { signal, capture: true });
+    window.addEventListener("resize", () => this.#lookForCaption(), { signal });
     const wake = () => this.visible && this.session.presence.wake();
     for (const event of ["keydown", "pointermove", "pointerdown"])
       document.addEventListener(event, wake, { signal, capture: true });
@@ -79,18 +81,26 @@ export class Screen {
   }
 
   /** Saving confirms the caption. On a phone it can be below the edge, and must then be brought into sight first. */
-  #isCaptionUnseen() {
-    if (this.#hasShownCaption || !PHONE.matches) return false;
-    const caption = /** @type {HTMLTextAreaElement} */ (part(this.root, "caption"));
-    if (!caption.value || !caption.offsetParent) return false;
-    const [ends, edge] = [caption, part(this.root, "body")].map((each) => each.getBoundingClientRect().bottom);
-    this.#hasShownCaption = ends <= edge + 8;
-    return !this.#hasShownCaption;
+  get #isCaptionUnseen() {
+    const { area } = this.panel.caption;
+    return PHONE_OR_TABLET.matches && Boolean(area.value && area.offsetParent) && area.value !== this.#seenCaption;
+  }
+
+  /** A caption is seen once its last line is on screen, with no list or window over it. */
+  #lookForCaption() {
+    if (this.#isCaptionUnseen) {
+      const { area } = this.panel.caption;
+      const { left, width, bottom } = area.getBoundingClientRect();
+      const isAtEnd = area.scrollHeight - area.scrollTop - area.clientHeight < 8;
+      if (isAtEnd && document.elementFromPoint(left + width / 2, bottom - 8) === area) this.#seenCaption = area.value;
+    }
+    this.#drawSaveText();
   }
 
   #showCaption() {
-    this.#hasShownCaption = true;
-    part(this.root, "caption").scrollIntoView({ block: "nearest" });
+    const { area } = this.panel.caption;
+    this.#seenCaption = area.value;
+    area.scrollIntoView({ block: "nearest" });
     this.#drawSaveText();
   }
 
@@ -107,7 +117,7 @@ export class Screen {
     const { missingField } = this.panel;
     if (missingField) this.panel.focus(missingField);
     else if (this.#needsMending) this.panel.focus("caption");
-    else if (this.#isCaptionUnseen()) this.#showCaption();
+    else if (this.#isCaptionUnseen) this.#showCaption();
     else this.panel.caption.lists.askForVerdicts(() => this.decide(entry, null));
   }
 
@@ -214,8 +224,9 @@ export class Screen {
       part(root, "repeat-text"),
       correction && t("action.repeat", { correction: describeCorrection(correction) }),
     );
-    this.#hasShownCaption = false;
+    this.#seenCaption = "";
     this.#drawForm();
+    this.#lookForCaption();
   }
 
   #drawForm() {
@@ -224,6 +235,8 @@ export class Screen {
     this.suggestion.show(entry);
     this.compare.show(entry);
     this.#drawSaveText();
+    // Not at once: a tap on the button closes a list that hid the caption, and must not then save.
+    if (this.#isCaptionUnseen) requestAnimationFrame(() => this.#lookForCaption());
     this.session.drafts.save(entry, this.panel.focusedField);
   }
 
@@ -237,7 +250,7 @@ export class Screen {
     if (entry.stranded) return t("save.go_on");
     if (entry.rejecting) return t("save.reject", { reason: wordFor("reject_reason", entry.rejecting) });
     if (missingField) return t(missingField === "crop" ? "save.name_crop" : "save.name_disease");
-    if (!this.#needsMending && this.#isCaptionUnseen()) return t("save.read_caption");
+    if (!this.#needsMending && this.#isCaptionUnseen) return t("save.read_caption");
     if (owedVerdicts(entry).length) return t("caption.judge_first");
     return t(this.#needsMending ? "save.mend_caption" : SAVE_TEXTS[entry.card.role][Number(isRevised(entry))]);
   }
