@@ -1,4 +1,4 @@
-"""How long each kind of search takes at 256,000 photos, over HTTP.
+"""How long each kind of search takes at 256,000 photos, over HTTP, and how much memory the server then keeps.
 
     python -m benchmarks.browse DATA [WORK]
 
@@ -14,14 +14,18 @@ import time
 import uuid
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image
+from playwright.sync_api import sync_playwright
 from sqlalchemy import String, cast, select, update
 
 import reviewer
 from benchmarks.over_http import Reviewer
 from benchmarks.shared_captions import PHOTOS, accepted, make
+from benchmarks.speed import idle_mb, resident_mb
+from benchmarks.tenfold import PATIENCE_MS, lead_steps, peak_mb
 from reviewer.batches import batched
 from reviewer.photos.copies import fingerprint
 from reviewer.review import tags
@@ -29,7 +33,7 @@ from reviewer.review.derived_tables import settle
 from reviewer_db import schema
 from reviewer_db.bulk import insert_rows
 from reviewer_db.queries import decisions, embeddings, project, sources
-from tests.browsing import Server
+from tests.browsing import Screen, Server, chromium
 
 LENGTH, REPEATS = 384, 7
 SEARCHES = {
@@ -102,7 +106,23 @@ def measure(folder):
         for kind in ("send", "confirm"):
             action = {"key": uuid.uuid4().hex, "kind": kind, "photos": list(range(100_000, 110_000))}
             out[f"{kind} 10,000"] = {"ms": timed("act", action)[0], "undo_ms": timed("undo", {"key": action["key"]})[0]}
+        open_pages(server)
+        out["server_mb"] = {"in_use": resident_mb(server), "peak": peak_mb(server.process.pid), "idle": idle_mb(server)}
     return out
+
+
+def open_pages(server):
+    """Open the review screen, the Captions page, and those of the lead's pages that need no photo's file."""
+    with sync_playwright() as playwright:
+        page = chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(f"{server.url}#review")
+        screen = Screen(page).ready()
+        with page.expect_response(lambda reply: urlsplit(reply.url).path.endswith("/captions")):
+            screen.go("Captions")
+        for name, step in lead_steps(screen):
+            if name in ("overview", "agreement", "data", "names", "compare"):
+                step()
 
 
 def main():

@@ -21,6 +21,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import reviewer
+from reviewer.memory_cache import UNUSED_S
 from reviewer.review import decisions, queue
 from tests.browsing import Screen, Server, chromium
 from tests.support import COMMAND, read_csv
@@ -77,6 +78,13 @@ def import_both(project, folder):
 
 def resident_mb(server):
     return round(psutil.Process(server.process.pid).memory_info().rss / 1e6)
+
+
+def idle_mb(server):
+    """Return the resident memory once the server has been left alone for long enough to let go of what it read."""
+    print("Leaving the server idle for six minutes.", file=sys.stderr, flush=True)
+    time.sleep(UNUSED_S + 60)
+    return resident_mb(server)
 
 
 def open_screen(browser, server, cookie=None):

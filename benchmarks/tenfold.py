@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.large import FILTERS, filtered, make
 from benchmarks.over_http import Reviewer, together
-from benchmarks.speed import percentiles, resident_mb, until_there
+from benchmarks.speed import idle_mb, percentiles, resident_mb, until_there
 from tests.browsing import Screen, Server, chromium
 
 SIZES = (256_000, 2_500_000)
@@ -102,6 +102,7 @@ def served(project, browser):
             with watched(server, name, steps):
                 step()
         page.close()
+        out["idle_mb"] = idle_mb(server)
     return out | {"steps": steps}
 
 

@@ -93,7 +93,7 @@ def _shared_edits(conn: Connection, photo: int) -> Iterator[Step]:
     edits = caption_edits.load(conn)
     if not edits.history or photo >= len((arrived := caption_index.as_arrived(conn)).text):
         return
-    text = arrived.listed[arrived.text[photo]]
+    text = arrived.texts[arrived.text[photo]]
     wordings = {text}
     for edit, record in zip(edits.history, caption_edits.list_all(conn), strict=True):
         if not any(edit.old in wording for wording in wordings):

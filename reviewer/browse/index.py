@@ -2,10 +2,12 @@
 
 import json
 import threading
-from collections.abc import Callable, Collection
+from array import array
+from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from functools import lru_cache
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from reviewer.garbage_collection import infrequent_gc
 from reviewer.labels import source_list
 from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.labels.vocabulary import Vocabulary
+from reviewer.memory_cache import MemoryCache
+from reviewer.packed_texts import DistinctTexts, PackedTexts
 from reviewer.review import caption_index
 from reviewer.snapshot import build
 from reviewer.snapshot.final_arrays import parse_numbers
@@ -22,7 +26,6 @@ from reviewer_db.queries import browse, events, label_values, project
 from reviewer_db.records import Diagnosis, Status
 from reviewer_db.shared_edits import NO_EDITS
 
-T = TypeVar("T")
 STATUSES: tuple[Status, ...] = ("awaiting review", "settled", "disputed", "rejected")
 
 
@@ -41,21 +44,12 @@ class Index:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self._kept: dict[str, tuple[object, Any]] = {}
-        self._reading: dict[str, threading.Lock] = {}
+        self.cache = MemoryCache()
+        """This needs no `lock`."""
         self._standing: Standing | None = None
         self._written: dict[int, str] = {}
         """Each decision's note and changed caption, as far as the event `_written_until`."""
         self._written_until = 0
-
-    def kept(self, name: str, stamp: object, read: Callable[[], T]) -> T:
-        """Return what `read` gave, calling it again only when `stamp` has changed. This needs no `lock`."""
-        with self._reading.setdefault(name, threading.Lock()):
-            if name not in self._kept or self._kept[name][0] != (stamp,):
-                self._kept.pop(name, None)
-                self._kept[name] = (stamp,), read()  # in a tuple, the same object is equal without being compared
-            value: T = self._kept[name][1]
-        return value
 
     def standing(self, conn: Connection, snapshot: Snapshot, names: Vocabulary) -> Standing:
         seq, before = events.last_seq(conn), self._standing
@@ -85,24 +79,22 @@ class Index:
     @infrequent_gc()
     def texts(self, conn: Connection, snapshot: Snapshot) -> "Texts":
         captions = caption_index.of_machines(conn)
-        listed = captions.listed
-        folded = self.kept("captions", listed, lambda: [text.casefold() for text in listed])
         stamp = (snapshot.size, project.counts(conn).edition, list(snapshot.facets))
-        names = self.kept("names", stamp, lambda: _read_names(conn, snapshot))
+        names = self.cache.get("names", stamp, lambda: _read_names(conn, snapshot))
         sources = replace(source_list.load(conn), edits=NO_EDITS)
-        others = self.kept("others", build.stamp(conn, sources), lambda: _read_other_captions(conn, sources.ids))
+        others = self.cache.get("others", build.stamp(conn, sources), lambda: _read_other_captions(conn, sources.ids))
         for batch in browse.stream_written(conn, self._written_until):
             self._written |= {seq: f"{note or ''}\n{caption or ''}".casefold() for seq, note, caption in batch}
         self._written_until = events.last_seq(conn)
-        return Texts(names, folded, captions.text, others, self._written)
+        return Texts(names, captions.texts.folded, captions.text, others, self._written)
 
 
 class Texts(NamedTuple):
     """The texts that words are looked for in, case-folded."""
 
-    names: list[str]
+    names: PackedTexts
     """By photo, its path and those of its metadata's values that no filter offers."""
-    captions: list[str]
+    captions: PackedTexts
     caption_of: Array
     others: "OtherCaptions"
     written: dict[int, str]
@@ -114,23 +106,23 @@ class Texts(NamedTuple):
         found |= flags(len(among), self.others.holding(word))
         ids = np.flatnonzero(among[: len(self.caption_of)])
         used = np.flatnonzero(flags(len(self.captions), self.caption_of[ids]))
-        in_caption, captions, names = np.zeros(len(self.captions), bool), self.captions, self.names
-        in_caption[used] = [word in captions[number] for number in used.tolist()]
+        in_caption = np.zeros(len(self.captions), bool)
+        in_caption[used] = self.captions.holding(word, used)
         found[ids] |= in_caption[self.caption_of[ids]]
         rest = np.flatnonzero(among & ~found)
-        found[rest] = [word in names[id] for id in rest.tolist()]
+        found[rest] = self.names.holding(word, rest)
         return np.asarray(found & among)
 
 
 class OtherCaptions(NamedTuple):
     """The sources' captions that are not under review. Each is a photo, and a number in the case-folded `texts`."""
 
-    texts: list[str]
+    texts: PackedTexts
     photos: Array
     numbers: Array
 
     def holding(self, word: str) -> Array:
-        return np.asarray(self.photos[np.array([word in text for text in self.texts], bool)[self.numbers]])
+        return np.asarray(self.photos[self.texts.holding(word)[self.numbers]])
 
 
 def flags(size: int, ids: str | Collection[int] | Array) -> Array:
@@ -144,26 +136,25 @@ def flags(size: int, ids: str | Collection[int] | Array) -> Array:
 def _read_other_captions(conn: Connection, sources: Collection[int]) -> OtherCaptions:
     """Leave out the caption under review, so that words which a shared edit took from it are no longer found."""
     arrived = caption_index.as_arrived(conn)
-    under_review = [arrived.listed[number] for number in arrived.text.tolist()]
-    texts: dict[str, int] = {}
-    photos, numbers = [], []
+    texts, photos, numbers = DistinctTexts(), array("i"), array("i")
     for batch in browse.stream_captions(conn, sources):
         for photo, caption in batch:
-            if caption != under_review[photo]:
+            if caption != arrived.texts[arrived.text.item(photo)]:
                 photos.append(photo)
-                numbers.append(texts.setdefault(caption, len(texts)))
-    return OtherCaptions([text.casefold() for text in texts], np.array(photos, np.int32), np.array(numbers, np.int32))
+                numbers.append(texts.add(caption))
+    return OtherCaptions(texts.folded, np.array(photos, np.int32), np.array(numbers, np.int32))
 
 
-def _read_names(conn: Connection, snapshot: Snapshot) -> list[str]:
-    @cache
+def _read_names(conn: Connection, snapshot: Snapshot) -> PackedTexts:
+    @lru_cache(maxsize=4096)
     def unlisted(metadata: str | None) -> str:
         values = json.loads(metadata).items() if metadata else ()
         return "".join(f"\n{value}" for name, value in values if name not in snapshot.facets)
 
-    names = [""] * snapshot.size
+    names = PackedTexts()
     for batch in browse.stream_names(conn):
         for id, path, metadata in batch:
-            if id < len(names):
-                names[id] = (path + unlisted(metadata)).casefold()
+            names.extend(repeat("", id - len(names)))
+            names.append((path + unlisted(metadata)).casefold())
+    names.extend(repeat("", snapshot.size - len(names)))
     return names

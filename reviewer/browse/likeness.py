@@ -20,7 +20,8 @@ from reviewer_db.queries import browse, embeddings
 
 Method = Literal["embeddings", "fingerprints", "nothing"]
 MOST = 240
-_SHORTLIST, _BATCH, _BITS = 1500, 4000, 512
+_SHORTLIST, _FOR_MEAN, _BITS = 1500, 4000, 512
+_BATCH = 500  # OpenBLAS keeps for good a buffer as large as the largest matrix that it has multiplied
 
 
 class _Signatures(NamedTuple):
@@ -57,11 +58,11 @@ def _embedded(store: Store, conn: Connection, index: Index, size: int) -> tuple[
         embedded = vectors.load(store, size)
         return (embedded, _of_vectors(embedded)) if embedded else None
 
-    return index.kept("embeddings", (size, embeddings.stamp(conn)), read)
+    return index.cache.get("embeddings", (size, embeddings.stamp(conn)), read)
 
 
 def _fingerprinted(conn: Connection, index: Index, size: int) -> _Signatures:
-    return index.kept("fingerprints", (size, browse.hashed(conn)), lambda: _of_fingerprints(conn, size))
+    return index.cache.get("fingerprints", (size, browse.hashed(conn)), lambda: _of_fingerprints(conn, size))
 
 
 def _nearest(signed: _Signatures, photo: int, among: Array, similarity: Callable[[Array], Array]) -> Array:
@@ -75,7 +76,7 @@ def _nearest(signed: _Signatures, photo: int, among: Array, similarity: Callable
 def _of_vectors(embedded: vectors.Vectors) -> _Signatures:
     ids, bits = np.flatnonzero(embedded.has), np.zeros((len(embedded.has), _BITS // 64), np.uint64)
     # A backbone's vectors all point much the same way, so the planes go through their mean.
-    mean = embedded.rows(ids[:: len(ids) // _BATCH + 1]).mean(axis=0)
+    mean = embedded.rows(ids[:: len(ids) // _FOR_MEAN + 1]).mean(axis=0)
     planes = np.random.default_rng(0).standard_normal((len(mean), _BITS), np.float32)
     for batch in batched(ids, _BATCH):
         bits[batch] = np.packbits((embedded.rows(batch) - mean) @ planes > 0, axis=1).view(np.uint64)

@@ -1,6 +1,7 @@
 """The command that runs the app."""
 
 import ctypes
+import gc
 import importlib.util
 import platform
 import sys
@@ -13,6 +14,7 @@ from typing import Annotated
 
 import typer
 
+from reviewer import memory_cache
 from reviewer.cli.console import project_of, say
 from reviewer.messages import Message
 
@@ -38,8 +40,11 @@ def serve(
             say(Message("serve.team_link", link=running.workspace.link))
         if browser:
             webbrowser.open(running.url)
+        gc.collect()
+        gc.freeze()  # so that later collections pass over Gradio's objects, and no reviewer notices them
         while True:
-            time.sleep(3600)
+            time.sleep(memory_cache.UNUSED_S / 10)
+            _tidy_memory()
 
 
 @contextmanager
@@ -73,3 +78,11 @@ def _return_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(m_trim_threshold, 4 << 20)
         ctypes.CDLL(None).mallopt(m_mmap_threshold, 512 << 10)  # above the buffer that each read of a socket takes
         ctypes.CDLL(None).mallopt(m_arena_max, 1)
+
+
+def _tidy_memory() -> None:
+    """Give back what is no longer used. An idle Python collects no garbage, and glibc keeps the gaps in its heap."""
+    memory_cache.release_unused()
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

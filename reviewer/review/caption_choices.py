@@ -9,14 +9,18 @@ import numpy as np
 from reviewer.labels import canonical, source_list
 from reviewer.labels.descriptions import Descriptions, is_class, texts_by_part
 from reviewer.labels.diagnosis import diagnosis_of, is_stale
+from reviewer.memory_cache import MemoryCache
 from reviewer.photos import similarity
 from reviewer.review import caption_index
+from reviewer.snapshot import build
 from reviewer_db import Connection
 from reviewer_db.queries import decisions, embeddings, final_labels, label_values
 from reviewer_db.records import Diagnosis
 
 _TEXTS_READ, _DECISIONS_READ, _PHOTOS_COMPARED = 5000, 200, 400
 _MOST_PER_CLASS = 3
+_KEPT = MemoryCache()
+"""The usual captions are few and stay, so that opening the review screen need not read every caption again."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,8 @@ class ClassCaptions:
 
 def by_class(conn: Connection, reviewer: str) -> list[ClassCaptions]:
     """Return what there is for every class, those that only a vocabulary knows included. It tells of no photo."""
-    descriptions, usual, recent = Descriptions(conn), _usual(conn), _recent(conn, reviewer)
+    usual = _KEPT.get("usual", build.stamp(conn, source_list.load(conn)), lambda: _usual(conn))
+    descriptions, recent = Descriptions(conn), _recent(conn, reviewer)
     read = descriptions.vocabulary.canonical_diagnosis
     known = (read(Diagnosis(term.crop, term.problem)) for _, term in descriptions.vocabulary.terms() if term.problem)
     listed = []

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from reviewer import memory_cache
 from reviewer.browse import actions, history, likeness, search
 from reviewer.browse.actions import BulkAction as BulkAction
 from reviewer.browse.index import STATUSES, Index, Standing
@@ -37,7 +38,6 @@ from reviewer_db.records import Diagnosis, Status
 
 PAGE = 60
 _MOST_ACTIONS, _MOST_COPIES = 50, 24
-_INDEXES: WeakKeyDictionary[ReviewQueue, Index] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,8 @@ def undo(project: ProjectHandle, key: str) -> None:
 
 @contextmanager
 def _reading(project: ProjectHandle) -> Iterator[tuple[Connection, Index, Snapshot]]:
-    index, snapshot = _INDEXES.setdefault(project.queue, Index()), project.queue.ranker.snapshot()
+    indexes = memory_cache.large().get("browse", None, WeakKeyDictionary[ReviewQueue, Index])
+    index, snapshot = indexes.setdefault(project.queue, Index()), project.queue.ranker.snapshot()
     with index.lock, project.store.read() as conn:
         yield conn, index, snapshot
 

@@ -13,8 +13,9 @@ from reviewer_db.schema import contents, decisions, events, finals, photos, proj
 
 
 def stream_names(conn: Connection) -> Iterator[Sequence[tuple[int, str, str | None]]]:
-    """Yield batches of each photo's id, path and metadata, the last as JSON."""
-    return streamed(conn, select(*photos.c["id", "path"], cast(photos.c.metadata, Text)).where(~photos.c.undone))
+    """Yield batches of each photo's id, path and metadata, the last as JSON, in the order of the ids."""
+    query = select(*photos.c["id", "path"], cast(photos.c.metadata, Text)).where(~photos.c.undone)
+    return streamed(conn, query.order_by(photos.c.id))
 
 
 def stream_written(conn: Connection, after: int) -> Iterator[Sequence[tuple[int, str | None, str | None]]]:
