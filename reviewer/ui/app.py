@@ -16,7 +16,7 @@ from reviewer.services.project import ProjectHandle
 from reviewer.services.scan_scheduler import ScanScheduler
 from reviewer.ui import gradio_adapter, jupyter, routes, scripts
 from reviewer.ui.address import link_for_others, require_address
-from reviewer.ui.components.html import compile_templates, render, with_photos
+from reviewer.ui.components.html import compile_templates, panel, render, with_photos
 from reviewer.ui.compression import CompressionMiddleware
 from reviewer.ui.middleware import AccessMiddleware, is_loopback
 from reviewer.ui.network import NetworkSwitch
@@ -61,6 +61,8 @@ class Running:
 
 def build(workspace: Workspace) -> gr.Blocks:
     blocks = gr.Blocks(title="Crop Reviewer", analytics_enabled=False, fill_width=True)
+    with blocks:
+        panel("connection", scripts.on_load("watchConnection"), render("connection"))
     with blocks, gr.Tabs(elem_id="pages"):
         for id, (page, options) in _PAGES.items():
             with gr.Tab(id, id=id, **options) as tab, nullcontext() if id in _USEFUL_WITHOUT_PHOTOS else with_photos():

@@ -4,6 +4,8 @@ from reviewer.bundle import STATIC
 
 AFTER_SAVING = "afterSaving"
 """For an event's `js`: wait until the decisions made a moment ago have reached the server."""
+PRESS_AFTER_SAVING = "afterSavingUnlessAway"
+"""The same for a press, which fails while the server is away, so that it is not carried out much later."""
 PROJECT_CHANGED = "announceProjectChange"
 """For an event's `js`: have the review screen read the project again."""
 

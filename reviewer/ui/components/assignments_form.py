@@ -55,7 +55,7 @@ def build(workspace: Workspace) -> Callable[[Trigger], object]:
         return gr.update(visible=False), read(), render("message", text=done, failed=False)
 
     # Counting waits for the ranking, so it is left until the section is opened.
-    is_open = gr.State(False)
+    is_open = gr.Checkbox(visible=False)
     section.expand(lambda: (True, read()), outputs=[is_open, listing], **UNQUEUED)
     section.collapse(lambda: False, outputs=is_open, **UNQUEUED)
     fields = [name, target, crops, diseases, others]

@@ -26,7 +26,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         return read()
 
     # Listing the columns reads every photo's row, so it waits until the section is opened.
-    is_open = gr.State(False)
+    is_open = gr.Checkbox(visible=False)
     section.expand(lambda: (True, read()), outputs=[is_open, listing], **UNQUEUED)
     section.collapse(lambda: False, outputs=is_open, **UNQUEUED)
     tab.select(lambda shown: read() if shown else gr.skip(), is_open, listing, **UNQUEUED)

@@ -18,6 +18,8 @@ from reviewer.services import uploads
 TEMPLATES = Path(__file__).parents[1] / "templates"
 UNQUEUED: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
 """The options of an event whose handler only reads."""
+ANY_CHOICE: dict[str, Any] = {"preprocess": False}
+"""For an event that reads choices which a handler offered. Gradio would refuse them after a restart."""
 
 
 def _for_the_page(value: object) -> object:

@@ -13,7 +13,7 @@ from reviewer.services.import_history import ImportEntry, RestoreImport, UndoImp
 from reviewer.services.project import ProjectHandle
 from reviewer.ui.components.html import UNQUEUED, panel, render
 from reviewer.ui.components.job_panel import JobPanel
-from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, on_load
+from reviewer.ui.scripts import ON_ACTION, PRESS_AFTER_SAVING, on_load
 from reviewer.ui.workspace import Workspace
 
 KINDS = (UndoImport.kind, RestoreImport.kind)
@@ -54,7 +54,7 @@ def build(workspace: Workspace, jobs: JobPanel, refreshes: Sequence[Callable[...
         return render("undo_import", asked=uuid.uuid4().hex, **about), *jobs.show()
 
     presses = [listing.select, question.select, jobs.view.select]
-    acted = gr.on(presses, act, None, [question, *jobs.outputs], js=AFTER_SAVING, **UNQUEUED)
+    acted = gr.on(presses, act, None, [question, *jobs.outputs], js=PRESS_AFTER_SAVING, **UNQUEUED)
     acted.then(None, js="revealImportJob")
     for refresh in (*refreshes, acted.then):
         refresh(read, outputs=listing, **UNQUEUED)

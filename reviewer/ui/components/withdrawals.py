@@ -10,7 +10,7 @@ from reviewer.messages import Message
 from reviewer.services import withdrawals
 from reviewer.services.withdrawals import Wanted
 from reviewer.ui.components.html import UNQUEUED, outcome, panel, render
-from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION, PROJECT_CHANGED, on_load
+from reviewer.ui.scripts import ON_ACTION, PRESS_AFTER_SAVING, PROJECT_CHANGED, on_load
 from reviewer.ui.workspace import Workspace
 
 
@@ -57,7 +57,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> Callable[..., object]:
         return "", outcome(work)
 
     ask.click(confirm, [name, since, until], [question, result], **UNQUEUED)
-    acted = gr.on([question.select, listing.select], act, None, [question, result], js=AFTER_SAVING, **UNQUEUED)
+    acted = gr.on([question.select, listing.select], act, None, [question, result], js=PRESS_AFTER_SAVING, **UNQUEUED)
     acted.then(None, js=PROJECT_CHANGED)
     for refresh in (tab.select, acted.then):
         refresh(read, outputs=[name, listing], **UNQUEUED)

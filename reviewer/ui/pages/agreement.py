@@ -18,7 +18,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         label = "Leave out labels that an outside service gave when the council did not agree"
         no_fallbacks = gr.Checkbox(label=label, container=False, visible=False, elem_id="without-fallbacks")
         saving, stopping, page = part(), part(), part()
-    precision = gr.State(reports.PRECISION)
+    precision = gr.Number(reports.PRECISION, visible=False)
 
     def read(no_fallbacks: bool, precision: float) -> tuple[str, str, str, str, gr.Checkbox]:
         if (project := workspace.current()) is None:

@@ -12,7 +12,7 @@ from reviewer.services import council, council_setup, jobs, models
 from reviewer.services.council import MAX_EXAMPLES, CouncilRun, MemberJob
 from reviewer.services.project import ProjectHandle, several
 from reviewer.ui.components.council_setup import MembersPanel, build_prompts
-from reviewer.ui.components.html import UNQUEUED, panel, render
+from reviewer.ui.components.html import ANY_CHOICE, UNQUEUED, panel, render
 from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
 from reviewer.ui.workspace import Workspace
@@ -31,8 +31,6 @@ _ABOUT = {
 }
 _OPTIONAL = ("quorum", "fallback", "examples", "stale", "reviewed", "new")
 """The form's fields that only some of the jobs have."""
-_ANY_CHOICE: dict[str, Any] = {**UNQUEUED, "preprocess": False}
-"""Gradio checks a choice against those that it offered to this tab, which it forgets in a restart."""
 
 
 def build(workspace: Workspace, tab: gr.Tab) -> None:
@@ -77,16 +75,16 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         return _choices(workspace.current(), ticked, selected, known or [])
 
     lists = [fields["members"], fields["member"], fields["fallback"]]
-    tab.select(offer, [*lists[:2], offered], [offered, form, *lists], js=AFTER_SAVING, **_ANY_CHOICE)
+    tab.select(offer, [*lists[:2], offered], [offered, form, *lists], js=AFTER_SAVING, **ANY_CHOICE, **UNQUEUED)
     for event in members.events:
-        event.then(offer, [*lists[:2], offered], [offered, form, *lists], **_ANY_CHOICE)
+        event.then(offer, [*lists[:2], offered], [offered, form, *lists], **ANY_CHOICE, **UNQUEUED)
     for event in (members.saved, prompt_saved):
         event.then(lambda: "", None, view, **UNQUEUED)
     fields["task"].change(fit, fields["task"], [fields["task"], *lists[:2], *map(fields.get, _OPTIONAL)], **UNQUEUED)
     gr.on([field.change for field in fields.values()], lambda: "", None, view, **UNQUEUED)
     waiting = render("asking", text=Message("council.estimating"), ticket=None)
     pressed = button.click(lambda: waiting, None, view, **UNQUEUED)
-    members.refresh_after(pressed.then(estimate, [*fields.values()], view, **_ANY_CHOICE))
+    members.refresh_after(pressed.then(estimate, [*fields.values()], view, **ANY_CHOICE, **UNQUEUED))
     view.select(send, None, [view, *job_panel.outputs], **UNQUEUED)
 
 

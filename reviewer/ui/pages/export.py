@@ -16,7 +16,7 @@ from reviewer.services import exports, jobs, reports, tags
 from reviewer.services.exports import FORMATS, Export, ExportOptions, Remake, Target
 from reviewer.services.project import ProjectHandle
 from reviewer.ui.components import format_choice, publish_panel
-from reviewer.ui.components.html import UNQUEUED, Prefill, outcome, panel, render
+from reviewer.ui.components.html import ANY_CHOICE, UNQUEUED, Prefill, outcome, panel, render
 from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.components.path_picker import typed_path
 from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
@@ -178,12 +178,12 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     format.follow(link, include, unreviewed=("all", "learned"))
     form = [prefill.untouched, *fields]
-    go.click(start_export, [out, link, overwrite, *form], [*job_panel.outputs, overwrite], **UNQUEUED)
+    go.click(start_export, [out, link, overwrite, *form], [*job_panel.outputs, overwrite], **ANY_CHOICE, **UNQUEUED)
     earlier.select(start_remake, [out, link], job_panel.outputs, **UNQUEUED)
     licences.select(save_licences, None, licences, api_visibility="private")
     on_opening = partial(tab.select, js=AFTER_SAVING)
-    tab.select(offer_tags, limits, limits, **UNQUEUED)
-    tab.select(offer_metadata, metadata, metadata, **UNQUEUED)
+    tab.select(offer_tags, limits, limits, **ANY_CHOICE, **UNQUEUED)
+    tab.select(offer_metadata, metadata, metadata, **ANY_CHOICE, **UNQUEUED)
     on_opening(list_licences, outputs=licences, **UNQUEUED)
     for on_event in (on_opening, job_panel.on_end):
         on_event(list_exports, outputs=earlier, **UNQUEUED)
@@ -191,9 +191,17 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     triggers = [tab.select, preview.select, job_panel.on_end, *(field.change for field in fields)]
     only_last: dict[str, Any] = {"js": AFTER_SAVING, "trigger_mode": "always_last", "show_progress_on": preview}
     updated = gr.on(
-        triggers, update_preview, [counted, *form], [previewed, counted], api_visibility="private", **only_last
+        triggers,
+        update_preview,
+        [counted, *form],
+        [previewed, counted],
+        api_visibility="private",
+        **ANY_CHOICE,
+        **only_last,
     )
     updated.success(None, [previewed, *fields], [preview, go], js="showPreviewIfCurrent")
+    cut_off = gr.HTML(render("exportable", state="cut off"), visible=False)
+    updated.failure(None, cut_off, [preview, go], js="showWithoutExport")
     # This can take minutes. It is queued, and comes last, since the browser runs an event's handlers in turn.
     on_opening(advise, outputs=include, api_visibility="private", show_progress="hidden")
     include.change(lambda include: gr.Textbox(visible=include == "changed"), include, since, **UNQUEUED)

@@ -38,7 +38,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     search = gr.Textbox(label="Find a name", info="Among those in use and those of the vocabularies.", max_lines=1)
     listing = panel("names", ON_ACTION)
     # The kind of the name that was picked in the list. It is needed only where two kinds share a spelling.
-    kinds = gr.State({})
+    kinds = gr.JSON({}, visible=False)
 
     def find(typed: str | None) -> str:
         if (project := workspace.current()) is None:

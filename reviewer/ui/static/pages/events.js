@@ -23,8 +23,7 @@ function selectOnAction(panel, trigger) {
 }
 
 /**
- * Has a job panel read again while a job runs, but only while it is in sight: if the server went away, Gradio would
- * reload the page under somebody who is reviewing.
+ * Has a job panel read again while a job runs, but only while it is in sight.
  * @param {HTMLElement} panel
  * @param {Trigger} trigger
  */

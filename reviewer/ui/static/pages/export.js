@@ -10,6 +10,11 @@ function showPreviewIfCurrent([previewed, html, interactive], ...form) {
   return then === now ? [html, { ...UNCHANGED, interactive }] : [UNCHANGED, UNCHANGED];
 }
 
+/** @param {string} html takes the preview's place, and nothing can be exported meanwhile */
+function showWithoutExport(html) {
+  return [html, { ...UNCHANGED, interactive: false }];
+}
+
 /**
  * Returns the description of the chosen format, whether to offer links, which photos to offer, and whether to show each
  * purpose's other formats.

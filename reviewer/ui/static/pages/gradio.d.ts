@@ -1,3 +1,9 @@
+interface GradioConfig {
+  root: string;
+  components: { id: number; type: string }[];
+  dependencies: { id: number; targets: [number | null, string][]; inputs: number[]; outputs: number[] }[];
+}
+
 interface Window {
-  gradio_config: { root: string };
+  gradio_config: GradioConfig;
 }

@@ -1,0 +1,57 @@
+"""The lead's pages while the server is away, and once it is back."""
+
+from playwright.sync_api import expect
+
+from tests.browsing import Server
+from tests.support import free_port
+
+PATIENTLY = {"timeout": 60_000}
+
+
+def test_forms_outlast_a_restart_and_a_press_made_meanwhile_is_not_repeated(job, visit, tmp_path):
+    job.source("council", "image,crop,disease,district\na.jpg,maize,rust,Nakuru\nb.jpg,maize,rust,")
+    job.decide("a.jpg")
+    with Server(job.project.folder) as server:
+        screen = visit(server.url).ready()
+        page, notice = screen.page, screen.page.locator("#connection p:visible")
+        screen.go("Export")
+        page.get_by_label("New folder").fill(str(tmp_path / "out"))
+        page.get_by_text("Splits, names").click()
+        page.get_by_role("checkbox", name="district").check()
+        expect(page.locator("#preview")).to_contain_text("Columns of metadata: district.")
+        export = page.get_by_role("button", name="Export", exact=True)
+
+        server.kill()
+        expect(notice).to_contain_text("The connection is lost")
+        with page.expect_event("requestfailed", lambda call: str(tmp_path / "out") in (call.post_data or "")):
+            export.click()
+        screen.go("Names")
+        server.start()
+        expect(notice).to_contain_text("your last press got no answer", **PATIENTLY)
+        expect(page.locator("#names table")).to_contain_text("maize")  # though it was opened meanwhile
+
+        screen.go("Export")
+        expect(page.get_by_label("New folder")).to_have_value(str(tmp_path / "out"))
+        assert not (tmp_path / "out").exists()
+        export.click()
+        expect(page.locator("#exported")).to_contain_text("as number 1", **PATIENTLY)
+        expect(notice).to_have_count(0)
+    assert "Nakuru" in (tmp_path / "out" / "labels.csv").read_text()
+
+
+def test_a_count_that_is_cut_off_is_offered_again_and_other_handlers_reload_the_page(job, visit):
+    job.usual().decide("a.jpg")
+    screen = visit(job.project.launch(port=free_port())).ready()
+    page, preview = screen.page, screen.page.locator("#preview")
+    page.route("**/queue/data*", lambda route: route.abort())
+    screen.go("Export")
+    page.get_by_label("New folder").fill("typed")
+    expect(preview).to_contain_text("The count was cut off")
+    page.unroute_all()
+    page.get_by_label("All, with corrections").check()
+    expect(preview).to_contain_text("of these 4 photos")
+    expect(page.get_by_label("New folder")).to_have_value("typed")
+
+    page.route("**/config", lambda route: route.fulfill(json={"dependencies": []}), times=1)
+    with page.expect_event("load"):
+        page.route("**/pulse", lambda route: route.abort(), times=1)
