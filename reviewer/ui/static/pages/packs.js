@@ -11,9 +11,8 @@ function takeResults(panel, trigger) {
 
   /** @type {(file: File) => Promise<[string, string]>} Gives the class and the text of the outcome. */
   const handIn = async (file) => {
-    const base = `${window.gradio_config.root}/reviewer`;
-    const session = await (await fetch(`${base}/session`)).json();
-    const response = await fetch(`${base}/${session?.uid}/packs/result`, { method: "PUT", body: file });
+    const session = await (await fetch(`${appAddress()}session`)).json();
+    const response = await fetch(`${appAddress()}${session?.uid}/packs/result`, { method: "PUT", body: file });
     const answer = await response.json();
     return response.ok ? ["done", answer.message] : ["failed", session?.detail ?? answer.detail];
   };

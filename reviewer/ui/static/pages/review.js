@@ -68,7 +68,7 @@ async function mountReviewScreen() {
 }
 
 /**
- * Other pages wait for this before they read. Asking a server that is away would have Gradio reload the page later.
+ * Other pages wait for this before they read.
  * @param {unknown[]} inputs
  */
 async function afterSaving(...inputs) {
