@@ -149,7 +149,8 @@ def first_comparison(project: ProjectHandle, progress: Progress) -> suggested.Su
 
 def is_large(project: ProjectHandle) -> bool:
     """Return whether an evaluation is heavy enough for a worker."""
-    return project.queue.ranker.snapshot().size > worker.LARGE
+    # Sooner than for other pages: it makes objects for each scored photo, and Python gives little of that memory back.
+    return project.queue.ranker.snapshot().size > worker.LARGE // 6
 
 
 def export_folder(project: ProjectHandle, export: int | StrPath) -> Path:
