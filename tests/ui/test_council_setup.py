@@ -7,6 +7,11 @@ KEY = "typed-Secret-0123456789"
 PATIENTLY = {"timeout": 60_000}
 
 
+def lose_the_trial(route):
+    """It is paid for, so only another press may send it again."""
+    (route.abort if route.request.post_data_json["data"] == [["<b>eye"]] else route.continue_)()
+
+
 def test_a_lead_adds_tests_and_uses_a_member_whose_key_stays_in_memory(job, visit, provider):
     provider.script["<b>eye"] = lambda seen: {"colour": "blue"} if "circle" in seen.text else vote()
     folder = job.usual().project.folder
@@ -26,6 +31,10 @@ def test_a_lead_adds_tests_and_uses_a_member_whose_key_stays_in_memory(job, visi
         form.get_by_label("Model", exact=True).fill("<b>eye")
         page.keyboard.press("Enter")
         expect(page.locator("#members")).to_contain_text("Key kept until the app closes")
+        page.route("**/gradio_api/run/**", lose_the_trial)
+        screen.button("Test <b>eye").click()
+        expect(page.locator("#connection").get_by_text("got no answer")).to_be_visible(**PATIENTLY)
+        page.unroute_all()
         screen.button("Test <b>eye").click()
         expect(result).to_contain_text("<b>eye works", **PATIENTLY)
         screen.button("Edit <b>eye").click()

@@ -28,7 +28,7 @@ class MembersPanel:
         to_test, outputs = gr.JSON([], visible=False), [listing, form, result]
         tab.select(self._list_members, None, listing, **UNQUEUED)
         pressed = listing.select(self._press, None, [*outputs, to_test], **UNQUEUED)
-        pressed.then(self._test, to_test, result, **UNQUEUED)
+        pressed.success(self._test, to_test, result, **UNQUEUED)  # a test is paid for, and a `then` may be sent twice
         self.saved = form.select(self._submit, None, outputs, **UNQUEUED)
         self.events = [pressed, self.saved]
         """After each of these, the members may be others."""

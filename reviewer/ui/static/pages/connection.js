@@ -66,14 +66,16 @@ async function answerTo(address, options) {
 }
 
 /**
- * Whether an event is one that changes nothing: a page or section that opens, an edit, a poll, or what follows another.
+ * Whether an event is one that changes nothing: a page or section that opens, an edit, a poll, or another's `then`.
  * @param {number} handler
  * @param {number | null} component the one that the event came from
  */
 function onlyReads(handler, component) {
   const { components, dependencies } = window.gradio_config;
   const type = components.find(({ id }) => id === component)?.type;
-  const event = dependencies.find(({ id }) => id === handler)?.targets.find(([id]) => id === component)?.[1];
+  const binding = dependencies.find(({ id }) => id === handler);
+  if (binding?.trigger_only_on_success) return false;
+  const event = binding?.targets.find(([id]) => id === component)?.[1];
   return !["button click", "textbox submit", "html select"].includes(`${type} ${event}`);
 }
 

@@ -1,7 +1,13 @@
 interface GradioConfig {
   root: string;
   components: { id: number; type: string }[];
-  dependencies: { id: number; targets: [number | null, string][]; inputs: number[]; outputs: number[] }[];
+  dependencies: {
+    id: number;
+    targets: [number | null, string][];
+    trigger_only_on_success: boolean;
+    inputs: number[];
+    outputs: number[];
+  }[];
 }
 
 interface Window {
