@@ -59,7 +59,8 @@ class Contributors:
         self._has_learned = False
 
     def add(self, items: Sequence[Item]) -> None:
-        self._brought_photos |= imports.sources_that_brought(self._conn, [item.photo for item in items])
+        standing = [source.id for source in self._sources.sources]
+        self._brought_photos |= imports.sources_that_brought(self._conn, [item.photo for item in items], standing)
         for item in items:
             self._folders.add(item.root)
             self._givers.update(item.givers, (turn.source for turns in item.conversations for turn in turns))

@@ -85,6 +85,17 @@ def test_the_card_keeps_the_dataset_that_brought_the_photos_and_what_experts_rew
     assert licensed(job, tmp_path / "pairs", format="trl-dpo", include="settled") == kept | {"gpt": "labels"}
 
 
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_the_card_keeps_a_dataset_whose_photos_were_imported_before_it(job, tmp_path, is_undone):
+    job.photo("a.jpg")
+    job.project.import_labels(job.folder)
+    if is_undone:
+        job.project.undo_import(1)
+    job.source("published", "image,crop,disease\na.jpg,teff,smudge")
+    job.source("council", "image,crop,disease\na.jpg,maize,rust")
+    assert licensed(job, tmp_path / "out") == {"photos": "photos", "published": "photos", "council": "labels"}
+
+
 def test_the_card_keeps_a_source_that_gave_only_questions(job, tmp_path):
     job.source("council", "image,crop,disease\na.jpg,rice,blast")
     job.source("quiz", "image,question,answer\na.jpg,What is in this picture?,Rice with blast.")

@@ -7,7 +7,16 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 from reviewer_db.bulk import among, insert_rows
 from reviewer_db.queries import events
 from reviewer_db.records import ImportKind, LeftOutRow
-from reviewer_db.schema import import_changes, import_events, imports, left_out, photos, source_imports, sources
+from reviewer_db.schema import (
+    import_changes,
+    import_events,
+    imports,
+    left_out,
+    photos,
+    proposals,
+    source_imports,
+    sources,
+)
 
 LAST_CHANGE = select(func.coalesce(func.max(import_changes.c.seq), 0))
 """The event that last undid or restored an import."""
@@ -65,10 +74,15 @@ def add_to_batch(conn: Connection, seq: int, source: int, proposals: int = 0) ->
     conn.execute(batch.values(proposals=source_imports.c.proposals + proposals))
 
 
-def sources_that_brought(conn: Connection, ids: Collection[int]) -> set[int]:
-    """Return the sources of the imports that added these photos to the project."""
-    added = select(photos.c.import_seq).where(among(photos.c.id, ids))
-    return set(conn.scalars(select(source_imports.c.source_id).where(source_imports.c.import_seq.in_(added))))
+def sources_that_brought(conn: Connection, ids: Collection[int], standing: Collection[int]) -> set[int]:
+    """Return the sources that added one of these photos, or were the first of the `standing` ones to label one.
+
+    A photo may have been added by a bare folder, or by an import that was undone.
+    """
+    added = source_imports.c.import_seq.in_(select(photos.c.import_seq).where(among(photos.c.id, ids)))
+    labelled = proposals.c.source_id.in_(standing) & among(proposals.c.photo_id, ids)
+    first = select(func.min(proposals.c.source_id)).where(labelled).group_by(proposals.c.photo_id)
+    return set(conn.scalars(first.union(select(source_imports.c.source_id).where(added))))
 
 
 def count_new_photos(conn: Connection, seq: int, photos: int) -> None:
