@@ -88,7 +88,7 @@ class _Values(dict[str | None, int]):
     def __init__(self) -> None:
         super().__init__({None: 0})
         self.spellings: list[str | None] = [None]
-        self._numbers: dict[str, int] = {}
+        self._numbers = {"": 0}  # a value such as "_" is none, as it is to the filters
 
     def __missing__(self, value: str) -> int:
         self[value] = number = self._numbers.setdefault(normalize.metadata_key(value), len(self.spellings))

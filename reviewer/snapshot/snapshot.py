@@ -19,7 +19,7 @@ from reviewer.storage import disk
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-CACHE_FORMAT = 10
+CACHE_FORMAT = 11
 """Raise this whenever an array changes in name or meaning. It is in the stamp, so older caches are then rebuilt."""
 _INDEX = "about.json"
 

@@ -59,7 +59,7 @@ def test_spellings_of_a_value_of_metadata_are_one_group_also_in_a_further_batch(
     heading, first = "image,crop,disease,country,plot\n", "Côte d'Ivoire"
     job.source("council", f"{heading}a.jpg,maize,rust,{first},1 12\nb.jpg,maize,rust,Kenya,11 2")
     others = ["Côte d’Ivoire", "Co\u0302te d'Ivoire", " CÔTE\xa0D’IVOIRE "]
-    rows = "\n".join(f"{n}.jpg,maize,rust,{country},1 12" for n, country in enumerate(others))
+    rows = "\n".join(f"{n}.jpg,maize,rust,{country},_" for n, country in enumerate(others))
     job.source("further", heading + rows, add_to="council")
     assert snapshot_of(job).facets == {"country": [None, first, "Kenya"], "plot": [None, "1 12", "11 2"]}
     for spelling in (first, *others):
