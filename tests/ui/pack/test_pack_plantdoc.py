@@ -16,6 +16,8 @@ NEXT_FORM = """async (before) => {
     await new Promise(requestAnimationFrame);
   }
 }"""
+PRESS_IF_IT_SAYS = "(text, words) => text.textContent === words && text.closest('button').click()"
+"""In one step, because the button becomes Accept a frame after the caption comes into sight."""
 
 
 class Expert:
@@ -39,8 +41,7 @@ class Expert:
                 if shown != wanted:
                     screen.field(field).fill(wanted)
                     screen.press("Enter")
-            if screen.part("save-text").inner_text() == SWAHILI["screen.save.read_caption"]:
-                screen.press("Enter")
+            screen.part("save-text").evaluate(PRESS_IF_IT_SAYS, SWAHILI["screen.save.read_caption"])
             screen.press("Enter")
             while page.locator('[data-open="verdict"]').count():  # a random check asks about each caption
                 screen.press("1")
