@@ -1,4 +1,20 @@
-"""Holding a page's requests back, so that a test can act while they are on their way."""
+"""Losing a page's requests, or holding them back so that a test can act while they are on their way."""
+
+
+def intercept(page, pattern, handler, times=None):
+    """Route requests, and wait until that is in force. A key that follows `page.route` at once can overtake it."""
+    page.route(pattern, handler, times=times)
+    page.evaluate("null")  # which reaches the page behind the route, as keys and the mouse need not
+
+
+def lose_request(route):
+    route.abort()
+
+
+def lose_reply(route):
+    """The server carries the request out, and the page is not told."""
+    route.fetch()
+    route.abort()
 
 
 class Delay:
@@ -6,7 +22,7 @@ class Delay:
 
     def __init__(self, page, pattern, wanted=lambda request: True):
         self._page, self._held, self._is_open = page, [], False
-        page.route(pattern, lambda route: self._hold(route) if wanted(route.request) else route.fallback())
+        intercept(page, pattern, lambda route: self._hold(route) if wanted(route.request) else route.fallback())
 
     @classmethod
     def of_handler(cls, job, page, *names):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from reviewer.ui import network
 from tests.support import PASSWORD, free_port
-from tests.ui.delays import Delay
+from tests.ui.delays import Delay, intercept, lose_request
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_a_reviewer_has_their_own_pages_and_changes_their_password(team, app, mi
 
 def test_work_that_was_not_saved_waits_for_its_author(team, app, mine):
     screen = app().sign_in("expert").ready()
-    screen.page.route("**/decide", lambda route: route.abort())
+    intercept(screen.page, "**/decide", lose_request)
     screen.act("Enter")
     expect(screen.saved).to_contain_text("not saved yet")
     team.change_user("expert", disabled=True)

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import PASSWORD, free_port
+from tests.ui.delays import intercept, lose_reply
 
 
 def test_a_link_survives_signing_in_a_reload_and_back(job, visit):
@@ -43,7 +44,7 @@ def test_a_ruling_whose_reply_was_lost_is_sent_again_and_undone_after_a_reload(j
     page.get_by_label("Select c.jpg").click(modifiers=["Shift"])
     screen.button("Rule…").click()
     screen.dialog.get_by_role("combobox").select_option(label="apple, scab")
-    page.route("**/browse/act", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(page, "**/browse/act", lose_reply, times=1)
     screen.button("Rule on 3 photos").click()
     screen.button("Try again").click()
     expect(page.locator(".cr-browse-notice")).to_contain_text(re.compile(r"ruled \d photos to be apple, scab"))
@@ -64,7 +65,7 @@ def test_a_ruling_counts_the_photos_not_shown_and_a_double_click_opens_none(job,
     expect(screen.dialog).to_contain_text("pages that hold 2 photos")
     screen.dialog.get_by_role("combobox").select_option(index=1)
     held = []
-    screen.page.route("**/browse/act", lambda route: held.append(route), times=1)
+    intercept(screen.page, "**/browse/act", lambda route: held.append(route), times=1)
     with screen.page.expect_request("**/browse/act"):
         screen.button("Rule on 62 photos").dblclick()
     expect(screen.button("Tag…")).to_be_disabled()

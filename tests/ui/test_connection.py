@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.support import free_port
+from tests.ui.delays import intercept, lose_request
 
 PATIENTLY = {"timeout": 60_000}
 
@@ -43,7 +44,7 @@ def test_a_count_that_is_cut_off_is_offered_again_and_other_handlers_reload_the_
     job.usual().decide("a.jpg")
     screen = visit(job.project.launch(port=free_port())).ready()
     page, preview = screen.page, screen.page.locator("#preview")
-    page.route("**/queue/data*", lambda route: route.abort())
+    intercept(page, "**/queue/data*", lose_request)
     screen.go("Export")
     page.get_by_label("New folder").fill("typed")
     expect(preview).to_contain_text("The count was cut off")
@@ -52,6 +53,6 @@ def test_a_count_that_is_cut_off_is_offered_again_and_other_handlers_reload_the_
     expect(preview).to_contain_text("of these 4 photos")
     expect(page.get_by_label("New folder")).to_have_value("typed")
 
-    page.route("**/config", lambda route: route.fulfill(json={"dependencies": []}), times=1)
+    intercept(page, "**/config", lambda route: route.fulfill(json={"dependencies": []}), times=1)
     with page.expect_event("load"):
-        page.route("**/pulse", lambda route: route.abort(), times=1)
+        intercept(page, "**/pulse", lose_request, times=1)

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.scripted import vote
+from tests.ui.delays import intercept
 
 KEY = "typed-Secret-0123456789"
 PATIENTLY = {"timeout": 60_000}
@@ -31,7 +32,7 @@ def test_a_lead_adds_tests_and_uses_a_member_whose_key_stays_in_memory(job, visi
         form.get_by_label("Model", exact=True).fill("<b>eye")
         page.keyboard.press("Enter")
         expect(page.locator("#members")).to_contain_text("Key kept until the app closes")
-        page.route("**/gradio_api/run/**", lose_the_trial)
+        intercept(page, "**/gradio_api/run/**", lose_the_trial)
         screen.button("Test <b>eye").click()
         expect(page.locator("#connection").get_by_text("got no answer")).to_be_visible(**PATIENTLY)
         page.unroute_all()

@@ -9,7 +9,7 @@ from tests.export import looks
 from tests.export.folders import contents
 from tests.export.hub import NAME, TOKEN, serving
 from tests.support import read_csv
-from tests.ui.delays import Delay, until
+from tests.ui.delays import Delay, intercept, until
 
 
 def opened(app):
@@ -90,7 +90,7 @@ def test_a_purpose_recommends_a_format_and_the_one_shown_is_exported(job, app):
     page.get_by_label("Test photos that no expert has settled").check()
     expect(preview).to_contain_text("in the test split that no expert has settled")
 
-    page.route("**/gradio_api/**", lambda route: None)  # no answer comes while the purpose changes
+    intercept(page, "**/gradio_api/**", lambda route: None)  # no answer comes while the purpose changes
     page.get_by_label("Share or publish").check()
     expect(shown).to_contain_text("Recommended format: Parquet.")
     expect(link).to_be_hidden()

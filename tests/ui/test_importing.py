@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewer.services import uploads
-from tests.ui.delays import Delay, until
+from tests.ui.delays import Delay, intercept, lose_reply, until
 from tests.ui.test_accessible import SCREENS, is_sound
 
 
@@ -71,7 +71,7 @@ def test_import_pressed_again_after_a_lost_reply_shows_the_import_that_was_made(
     job.usual()
     screen, page = data_page(app)
     screen.preview(job.table("more.csv", "image,crop,disease\na.jpg,tomato,rust"))
-    page.route("**/import/start?*", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(page, "**/import/start?*", lose_reply, times=1)
     import_button(page).click()
     expect(page.locator("#import .note")).to_contain_text("connection to the server was lost")
     screen.import_previewed("Imported 1 label")

@@ -9,6 +9,7 @@ from reviewer.services import instructions
 from reviewer.services.review import RefusedError
 from reviewer_db.queries.instructions import ExamplePhoto, Instructions
 from tests.support import PASSWORD
+from tests.ui.delays import intercept, lose_reply
 
 TEXT = "Look at <b>both</b> sides, ${6*7}.\nThen decide."
 
@@ -69,7 +70,7 @@ def test_a_lead_writes_instructions_and_an_expert_reads_them(alike, app):
     screen.go("Settings")
     screen.button("Instructions for your experts").click()
     page.get_by_label("What your experts should know").fill(TEXT)
-    page.route("**/instructions/save", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(page, "**/instructions/save", lose_reply, times=1)
     screen.button("Save instructions").click()
     expect(page.locator("#instructions")).to_contain_text("The connection is lost")
     page.get_by_label("Add an example photo").select_option("apple, scab")

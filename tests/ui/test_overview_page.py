@@ -9,6 +9,7 @@ from reviewer.services import accounts
 from tests.browsing import Server
 from tests.review.test_known_answers import Screen, marked
 from tests.support import PASSWORD, free_port
+from tests.ui.delays import intercept, lose_request
 
 __all__ = ["marked"]
 
@@ -53,7 +54,7 @@ def test_the_overview_is_read_again_after_a_restart_and_a_reload_keeps_the_page(
 @pytest.mark.parametrize("lost", ["static/app.js", "static/css/review.css", "catalog", "session"])
 def test_a_page_that_loses_the_server_while_it_starts_says_so_and_starts_later(job, visit, lost):
     page = visit(job.usual().project.launch(port=free_port()) + "robots.txt").page
-    page.route(f"**/reviewer/{lost}*", lambda route: route.abort())
+    intercept(page, f"**/reviewer/{lost}*", lose_request)
     page.goto(page.url.removesuffix("robots.txt"))
     expect(page.locator("#not-started")).to_contain_text("The connection is lost.")
     expect(page.locator("#overview")).to_be_hidden()

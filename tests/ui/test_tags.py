@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from reviewer.services import tags
 from reviewer_db.queries import tags as tag_queries
+from tests.ui.delays import intercept, lose_reply
 
 NAME = "<b>${6*7}"
 
@@ -47,7 +48,7 @@ def test_one_key_tags_a_blind_photo_once_despite_a_lost_reply_and_a_word_tags_no
     review, button = page.locator(".cr-review"), page.locator('[data-part="tags"]')
     expect(review).to_have_attribute("data-role", "blind")
     photo = int(review.get_attribute("data-photo"))
-    page.route("**/tag", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(page, "**/tag", lose_reply, times=1)
     for key, shown in (("[", "watermark"), ("]", "watermark, collage"), ("[", "collage")):
         page.keyboard.press(key)
         expect(button).to_have_text(shown)

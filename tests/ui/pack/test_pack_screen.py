@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from reviewer.services import instructions
 from reviewer_db.queries.instructions import ExamplePhoto, Instructions
 from tests.support import free_port
+from tests.ui.delays import intercept, lose_reply
 from tests.ui.pack.conftest import PackScreen
 
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)> {data}"
@@ -151,7 +152,7 @@ def test_an_expert_takes_photos_and_drops_the_result_on_the_screen(job, visit, o
     url = job.rusty(30).project.launch(port=free_port())
     online = PackScreen(visit(f"{url}review").page).ready()
     online.page.get_by_title("Review under another name").click()
-    online.page.route("**/packs/take", lambda route: (route.fetch(), route.abort()), times=1)  # a lost reply
+    intercept(online.page, "**/packs/take", lose_reply, times=1)
     for _ in range(2):
         with online.page.expect_download() as download:
             online.button("Take 300 photos with me").click()

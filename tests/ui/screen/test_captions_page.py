@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.ui.delays import intercept, lose_request
+
 OLD, NEW = "Orange pustules.", "Orange <b>rust</b> pustules."
 
 
@@ -56,13 +58,13 @@ def test_a_second_press_saves_nothing_and_an_edit_that_another_tab_sent_frees_th
     job.rusty(3)
     screen, held = app(), []
     page, box = screen.page, opened(screen)
-    page.route("**/captions?*", lambda route: held.append(route), times=1)
+    intercept(page, "**/captions?*", lambda route: held.append(route), times=1)
     box.fill(NEW)
     box.press("Control+Enter")
     expect(page.get_by_text("Saved the shared edit.")).to_be_visible()
     expect(page.locator(".cr-caption-actions .cr-primary")).to_be_disabled()
     held[0].continue_()
-    page.route("**/captions/edit", lambda route: route.abort())
+    intercept(page, "**/captions/edit", lose_request)
     box.fill("Brown spots.")
     box.press("Control+Enter")
     page.context.new_page().goto(page.url)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import Server
-from tests.ui.delays import Delay, until
+from tests.ui.delays import Delay, intercept, until
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_an_edit_sent_again_after_a_lost_reply_does_not_undo_a_later_one(job, st
         describe(job, "teff,blotch,Flecks.")
         route.abort()
 
-    screen.page.route("**/describe", lose_reply, times=1)
+    intercept(screen.page, "**/describe", lose_reply, times=1)
     early.fill("Mine.")
     screen.button("Save description").click()
     screen.settled()

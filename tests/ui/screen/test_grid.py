@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.delays import intercept, lose_reply, lose_request
+
 
 def test_odd_ones_are_picked_out_the_rest_accepted_with_one_key_and_all_undone_with_another(job, app, mine):
     job.rusty(30)
@@ -26,7 +28,7 @@ def test_a_photo_that_cannot_be_shown_is_not_accepted_and_a_lost_reply_doubles_n
     screen = app().ready()
     screen.go("Grid")
     expect(screen.part("grid-accept-text")).to_have_text("Accept all 2")
-    screen.page.route("**/grid/accept", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(screen.page, "**/grid/accept", lose_reply, times=1)
     screen.press("Enter")
     expect(screen.part("grid-last")).to_have_text("Accepted 2 as maize, rust")
     assert sorted(mine("image")) == [["0.jpg"], ["2.jpg"]]
@@ -42,7 +44,7 @@ def open_grid(app):
 def test_a_grid_that_was_sent_offline_cannot_be_picked_from_and_arrives_after_a_reload(job, app, mine):
     job.rusty(30)
     screen = open_grid(app)
-    screen.page.route("**/grid/accept", lambda route: route.abort())
+    intercept(screen.page, "**/grid/accept", lose_request)
     screen.page.locator(".cr-tile").first.click()
     screen.press("Enter")
     expect(screen.saved).to_have_text("⚠ 1 not saved yet")
@@ -61,7 +63,7 @@ def test_an_undo_whose_reply_is_lost_withdraws_one_grid(job, app, mine):
         screen.press("Enter")
         expect(screen.page.locator(".cr-status")).to_contain_text(f"{left} left✓")
         expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
-    screen.page.route("**/grid/undo", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(screen.page, "**/grid/undo", lose_reply, times=1)
     screen.press("u")
     expect(screen.part("grid-last")).to_have_text("Undone: 18 accepted, 0 odd")
     assert len(mine("image")) == 18
@@ -71,7 +73,7 @@ def test_a_label_that_is_chosen_while_a_sheet_loads_is_shown_next(job, app):
     rows = "".join(f"{n}.jpg,maize,{'rust' if n < 20 else 'smut'}\n" for n in range(23))
     job.source("council", f"image,crop,disease\n{rows}")
     screen, held = open_grid(app), []
-    screen.page.route("**/grid/next", lambda route: held.append(route), times=1)
+    intercept(screen.page, "**/grid/next", lambda route: held.append(route), times=1)
     with screen.page.expect_request("**/grid/next"):
         screen.press("Enter")
     screen.part("grid-label").select_option(label="maize, smut (3 left)")
@@ -84,7 +86,7 @@ def test_a_label_that_is_chosen_offline_never_heads_the_old_tiles(job, app):
     rows = "".join(f"{n}.jpg,maize,{'rust' if n < 18 else 'smut'}\n" for n in range(20))
     job.source("council", f"image,crop,disease\n{rows}")
     screen = open_grid(app)
-    screen.page.route("**/grid/next", lambda route: route.abort())
+    intercept(screen.page, "**/grid/next", lose_request)
     screen.part("grid-label").select_option(label="maize, smut (2 left)")
     expect(screen.part("tiles")).to_contain_text("The connection is lost")
     expect(screen.page.locator(".cr-tile")).to_have_count(0)
@@ -101,7 +103,7 @@ def test_a_typed_word_undoes_no_grid_and_an_undo_that_failed_is_the_one_tried_ag
         expect(screen.page.locator(".cr-status")).to_contain_text(f"{left} left✓")
         expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
     screen.page.keyboard.type("unsure of this\n")
-    screen.page.route("**/grid/undo", lambda route: route.fulfill(status=500), times=2)
+    intercept(screen.page, "**/grid/undo", lambda route: route.fulfill(status=500), times=2)
     screen.part("grid-undo").click()
     expect(screen.part("grid-last")).to_contain_text("The server failed")
     assert len(mine("image")) == 35
@@ -113,7 +115,7 @@ def test_a_double_enter_saves_one_sheet_and_an_undo_straight_after_it_is_not_los
     job.rusty(40)
     screen = open_grid(app)
     held = []
-    screen.page.route("**/grid/next", lambda route: held.append(route), times=1)
+    intercept(screen.page, "**/grid/next", lambda route: held.append(route), times=1)
     with screen.page.expect_request("**/grid/next"):
         screen.press("Enter", "Enter")
     screen.part("grid-undo").click()

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.support import free_port
+from tests.ui.delays import intercept, lose_reply
 
 pytestmark = pytest.mark.usefixtures("alike")
 
@@ -26,8 +27,8 @@ def test_a_double_click_or_a_held_key_is_one_decision_on_the_photo_shown(job, ap
 def test_keys_do_nothing_while_the_next_photo_is_not_on_screen(app, mine):
     screen = app()
     first, held = screen.photo, []
-    screen.page.route(
-        lambda url: "/photos/" in url and f"/photos/{first}/" not in url, lambda route: held.append(route)
+    intercept(
+        screen.page, lambda url: "/photos/" in url and f"/photos/{first}/" not in url, lambda route: held.append(route)
     )
     screen.page.reload()
     screen.act("Enter", "Enter", "Enter", "r", "1")
@@ -40,7 +41,7 @@ def test_keys_do_nothing_while_the_next_photo_is_not_on_screen(app, mine):
 
 def test_a_lost_reply_is_retried_without_doubling(job, app):
     screen = app().ready()
-    screen.page.route("**/decide", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(screen.page, "**/decide", lose_reply, times=1)
     screen.press("Enter")
     expect(screen.saved).to_contain_text("1 not saved yet")
     screen.settled()
@@ -243,7 +244,8 @@ def test_half_an_emoji_is_saved(app, mine):
 
 def test_a_decision_that_the_server_fails_on_is_set_aside_with_its_input_and_the_others_go_on(app, mine):
     screen = app().ready()
-    screen.page.route(
+    intercept(
+        screen.page,
         "**/decide",
         lambda route: route.fulfill(status=500) if "Poison" in route.request.post_data else route.fallback(),
     )
@@ -263,7 +265,7 @@ def test_a_decision_that_the_server_fails_on_is_set_aside_with_its_input_and_the
 
 def test_nothing_is_set_aside_while_the_server_fails_on_everything(app, mine):
     screen = app().ready()
-    screen.page.route("**/reviewer/**", lambda route: route.fulfill(status=500))
+    intercept(screen.page, "**/reviewer/**", lambda route: route.fulfill(status=500))
     screen.press("Enter")
     expect(screen.page.locator(".cr-status")).to_contain_text("Server trouble")
     screen.page.unroute("**/reviewer/**")

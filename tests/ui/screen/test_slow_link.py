@@ -6,6 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browsing import throttle
+from tests.ui.delays import intercept, lose_request
 
 
 def test_a_link_that_slows_gets_small_photos_first_and_detail_afterwards(job, app, mine):
@@ -25,7 +26,7 @@ def test_a_link_that_slows_gets_small_photos_first_and_detail_afterwards(job, ap
     def note(request):
         arrived.extend(re.findall(r"/photos/(\d+)/([a-z]+)", request.url))
 
-    screen.page.route("**/photos/*/screen", slow_down)  # which also turns off the browser's cache
+    intercept(screen.page, "**/photos/*/screen", slow_down)  # which also turns off the browser's cache
     screen.page.on("requestfinished", note)
     screen.page.reload()
     first = str(screen.photo)
@@ -47,7 +48,7 @@ def test_detail_that_was_lost_with_the_connection_comes_by_itself(job, app):
     Image.effect_mandelbrot((3000, 2000), (-2, -1, 1, 1), 30).convert("RGB").save(job.folder / "0.jpg")
     job.source("council", "image,crop,disease\n0.jpg,maize,rust")
     screen = app().ready()
-    screen.page.route("**/photos/**", lambda route: route.abort())
+    intercept(screen.page, "**/photos/**", lose_request)
     with screen.page.expect_event("requestfailed"):
         screen.press("z")
     expect(screen.part("reduced")).to_have_text("Not full detail yet")

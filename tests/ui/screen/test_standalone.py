@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from reviewer import bundle
 from tests.browsing import Screen
 from tests.support import PASSWORD, free_port
+from tests.ui.delays import intercept
 
 IN_MEMORY = Path(__file__).with_name("in_memory.js")
 
@@ -24,7 +25,7 @@ def test_all_three_pages_work_under_a_path_prefix_with_nothing_of_gradios(alike,
         route.fulfill(response=route.fetch(url=route.request.url.replace("/user/ann", "")))
 
     screen = visit(f"{url}robots.txt", color_scheme=scheme)
-    screen.page.route("**", strip_prefix)
+    intercept(screen.page, "**", strip_prefix)
     screen.page.goto(f"{url}user/ann/review")
     screen.act("Enter")
     screen.settled()
