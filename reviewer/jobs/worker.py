@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 LARGE = 300_000
 """Photos past which even a page's figures are computed in a worker. For fewer, starting a process takes as long."""
+LARGE_TO_EVALUATE = 50_000
+"""The same for an evaluation, which makes objects for each scored photo. Python gives little of that memory back."""
 STOP_WITHIN_S = 30
 """How long interrupted work has to tidy up, before its process is ended."""
 INTERRUPTED = Message("jobs.interrupted_here")

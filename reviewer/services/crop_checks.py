@@ -7,7 +7,6 @@ import numpy as np
 from reviewer.agreement import by_crop, report_data
 from reviewer.agreement.audit import Audit
 from reviewer.errors import ReviewerError
-from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress, silent
 from reviewer.labels import normalize, vocabulary
 from reviewer.labels.vocabulary import Vocabulary
@@ -82,12 +81,10 @@ def list_all(project: ProjectHandle, progress: Progress = silent) -> list[Reques
 
 
 def list_for_page(project: ProjectHandle) -> list[Requested]:
-    """Return the requests without slowing the reviewers: a large project's are computed in a worker."""
     with project.store.read() as conn:
         if not settings.load(conn).crop_checks:
             return []
-    is_large = project.queue.ranker.snapshot().size > worker.LARGE
-    return jobs.compute(project, list_all) if is_large else list_all(project)
+    return jobs.compute_for_page(project, list_all)
 
 
 def crops(project: ProjectHandle) -> list[str]:

@@ -17,6 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reviewer.council import typed_keys
 from reviewer.errors import ReviewerError
+from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress, silent
 from reviewer.jobs.records import JobLog, JobRecord
 from reviewer.jobs.runner import JobRun
@@ -84,6 +85,11 @@ def start(project: ProjectHandle, job: Job[R]) -> Future[R]:
 def compute(project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T], progress: Progress = silent) -> T:
     """Return the result of heavy work that changes nothing, such as a dry run, from a worker. No record is kept."""
     return Worker(_for_worker(project, work)).result(progress)
+
+
+def compute_for_page(project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T]) -> T:
+    """Return a page's figures without slowing the reviewers: a large project's are computed in a worker."""
+    return compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project, silent)
 
 
 def resume(project: ProjectHandle, number: int, front: Front, progress: Progress = silent) -> Result:

@@ -149,8 +149,7 @@ def first_comparison(project: ProjectHandle, progress: Progress) -> suggested.Su
 
 def is_large(project: ProjectHandle) -> bool:
     """Return whether an evaluation is heavy enough for a worker."""
-    # Sooner than for other pages: it makes objects for each scored photo, and Python gives little of that memory back.
-    return project.queue.ranker.snapshot().size > worker.LARGE // 6
+    return project.queue.ranker.snapshot().size > worker.LARGE_TO_EVALUATE
 
 
 def export_folder(project: ProjectHandle, export: int | StrPath) -> Path:

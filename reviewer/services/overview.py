@@ -8,7 +8,6 @@ from typing import Literal
 
 from reviewer.agreement import forecast, html
 from reviewer.agreement.forecast import Forecast
-from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress, silent
 from reviewer.jobs.records import JobRecord
 from reviewer.messages import Message
@@ -103,13 +102,10 @@ def _read(
 
 
 def for_page(project: ProjectHandle, lead: str, own: ProjectHandle | None = None) -> Overview:
-    """Return the overview without slowing the reviewers: a large project's is computed in a worker.
-
-    The sample has no accounts of its own, and uses those of the user's `own` project.
-    """
+    """Return the overview. The sample has no accounts of its own, and uses those of the user's `own` project."""
     division = assignments.division(project)  # it needs the ranking, which this process has and a worker has not
     work = partial(_read, lead=lead, members=accounts.members(own or project), division=division)
-    return jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
+    return jobs.compute_for_page(project, work)
 
 
 def _cut_short(project: ProjectHandle) -> list[tuple[JobRecord, str]]:

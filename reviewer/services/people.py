@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from reviewer.agreement import people
 from reviewer.agreement.people import Person as Person
-from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress, silent
 from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.messages import Message
@@ -34,9 +33,7 @@ def list_all(project: ProjectHandle, progress: Progress = silent) -> list[Person
 
 
 def list_for_page(project: ProjectHandle) -> list[Person]:
-    """Return the people without slowing the reviewers: a large project's are computed in a worker."""
-    is_large = project.queue.ranker.snapshot().size > worker.LARGE
-    return jobs.compute(project, list_all) if is_large else list_all(project)
+    return jobs.compute_for_page(project, list_all)
 
 
 def table(project: ProjectHandle) -> Table:

@@ -47,9 +47,7 @@ def report(project: ProjectHandle, progress: Progress = silent, *, options: Repo
 
 
 def report_for_page(project: ProjectHandle, options: ReportOptions) -> Report:
-    """Return the report without slowing the reviewers: a large project's is computed in a worker."""
-    work = partial(report, options=options._replace(stopping=False))
-    figures = jobs.compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project)
+    figures = jobs.compute_for_page(project, partial(report, options=options._replace(stopping=False)))
     return figures._replace(stopping=when_to_stop(project)) if options.stopping else figures
 
 

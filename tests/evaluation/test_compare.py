@@ -131,7 +131,7 @@ def test_a_large_projects_comparison_is_the_same_from_a_worker(job, monkeypatch)
     job.decide("d.jpg")
     here = comparison.as_html(job.project._handle, {})
     assert "data-verdict" in here
-    monkeypatch.setattr(worker, "LARGE", 0)
+    monkeypatch.setattr(worker, "LARGE_TO_EVALUATE", 0)
     monkeypatch.setattr(compare, "evaluate", lambda *_: pytest.fail("it was done in this process"))
     assert comparison.as_html(job.project._handle, {}) == here
 
