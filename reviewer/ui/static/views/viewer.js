@@ -58,6 +58,8 @@ export class Viewer {
     this.#photo = picture && "bitmap" in picture ? picture : null;
     this.#stage.replaceChildren(...(this.#photo ? [this.#canvas] : []));
     this.#note.hidden = true;
+    // The observer tells the size only with the next frame, and a key can come before that.
+    if (!this.#box.width) this.#box = this.#stage.getBoundingClientRect();
     this.#want(null);
     this.fit();
   }
