@@ -156,7 +156,7 @@ class _Planner:
 
     def _compose(self, ids: Sequence[int], part: Part, composer: Composer) -> Part:
         only_changes = self._options.include == "changed"
-        items, uncomposed, left_out = list[Item](), list[Item](), list(part.left_out)
+        items, left_out = list[Item](), list(part.left_out)
         for item, leak in self._splitter.assign(part.items):
             if reason := self._tagged.exclusion(item) or leak or self._exclusion(item):
                 left_out.append(item.omitted(reason))
@@ -165,8 +165,7 @@ class _Planner:
                     left_out.append(item.omitted(composed))
                 else:
                     items.append(composed)
-                    uncomposed.append(item)
-        self._contributors.add(uncomposed)
+        self._contributors.add(items)
         self._tagged.add_exported(items)
         written = {item.photo for item in items} if part.missing else ()
         removed = self._changes.removed(ids, left_out, self._selector.roots.names) if only_changes else []

@@ -89,7 +89,7 @@ class Item(NamedTuple):
     stand_ins: Sequence[str] = ()
     """Those of its `sources` that stood in for the reference. The card counts them, and they are not stored."""
     givers: Sequence[str] = ()
-    """The sources whose label or caption it holds, or may hold in an expert's wording. They are not stored."""
+    """The sources whose label, caption or composed text it holds, perhaps in an expert's words. They are not stored."""
     confidence: float | None = None
     """The learner's, where the diagnosis is a learned one."""
     relabelled: bool = False
@@ -122,6 +122,11 @@ class Item(NamedTuple):
     def questions(self) -> Iterable[Turn]:
         """Return each question once, whichever conversations it is in."""
         return {(turn.question, turn.answer): turn for turns in self.conversations for turn in turns}.values()
+
+    def with_rows(self, rows: Sequence[Any], quoted: Iterable[Turn] = ()) -> "Item":
+        """Return it with a composer's rows in place of its conversations, of which the rows hold the `quoted` turns."""
+        givers = (*self.givers, *{turn.source for turn in quoted})
+        return self._replace(conversations=(), composed=rows, givers=givers)
 
     def omitted(self, reason: str) -> Omitted:
         return Omitted(self.photo, self.image, self.root, reason)

@@ -7,6 +7,7 @@ import pytest
 from huggingface_hub import DatasetCard
 
 from reviewer import ReviewerError
+from reviewer.review.decisions import Checked
 from tests.support import Job
 
 
@@ -100,6 +101,22 @@ def test_the_card_keeps_a_source_that_gave_only_questions(job, tmp_path):
     job.source("council", "image,crop,disease\na.jpg,rice,blast")
     job.source("quiz", "image,question,answer\na.jpg,What is in this picture?,Rice with blast.")
     assert licensed(job, tmp_path / "out", format="llava")["quiz"] == "labels"
+
+
+def test_the_card_lists_a_source_of_questions_only_where_the_format_quotes_it(job, tmp_path):
+    job.source("council", "image,crop,disease,caption\na.jpg,rice,blast,Grey spots.\nb.jpg,rice,smut,Black grains.")
+    job.source("quiz", "image,question,answer\na.jpg,Which part is this?,A stem.")
+    job.source("exam", "image,question,answer\na.jpg,How old is the plant?,Young.")
+    [part] = (question.id for question in job.card("a.jpg").questions if "part" in question.exchange.question)
+    job.decide("a.jpg", about={"checks": (Checked(part, "corrected", answer="A leaf."),)})
+    job.decide("b.jpg")
+
+    def askers(name, **options):
+        return {"quiz", "exam"} & set(licensed(job, tmp_path / name, include="settled", **options))
+
+    assert askers("table") == askers("chat", format="llava") == {"quiz", "exam"}
+    assert askers("pairs", format="trl-dpo") == {"quiz"}
+    assert askers("benchmark", format="leafbench") == askers("captions", format="llava", captions_only=True) == set()
 
 
 def test_a_zips_licence_is_kept_and_a_missing_one_is_pointed_out(job, tmp_path):

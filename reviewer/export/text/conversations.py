@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from reviewer.export.manifest import counted
 from reviewer.export.rows import LABEL_COLUMNS, Item, Turn
@@ -51,7 +52,7 @@ class Conversations(Composer):
         self._uncaptioned += not caption
         safe = templates.without_special_tokens
         rows = [(source, [list(map(safe, pair)) for pair in exchanges]) for source, exchanges in conversations]
-        return item._replace(conversations=(), composed=rows)
+        return item.with_rows(rows, () if self.context.options.captions_only else chain(*item.conversations))
 
     def notes(self) -> Sequence[Message]:
         key = "export.note.conversations_uncaptioned" if self._uncaptioned else "export.note.conversations"

@@ -93,7 +93,7 @@ class MultipleChoice(Composer):
         for task in _TASKS_IF_HEALTHY if class_.problem == HEALTHY else _TASKS:
             if task not in asked:
                 self._lacking[task][class_] += 1
-        return item._replace(conversations=(), composed=rows) if rows else "nothing to ask: no task fits its label"
+        return item.with_rows(rows) if rows else "nothing to ask: no task fits its label"
 
     def detail(self, item: Item) -> object:
         return item.status == "settled" and [item.examined]

@@ -23,7 +23,10 @@ class Preferences(Composer):
         if not (rows := self._rows(item)):
             return "not corrected: so there is no answer to reject"
         self._counts.update(kind for kind, *_ in rows)
-        return item._replace(conversations=(), composed=rows)
+        written, safe = {(question, chosen) for _, question, chosen, _ in rows}, templates.without_special_tokens
+        corrected = (turn for turns in item.conversations for turn in turns if turn.replaced_answer)
+        quoted = (turn for turn in corrected if tuple(map(safe, as_text(turn, turn.answer))) in written)
+        return item.with_rows(rows, quoted)
 
     def detail(self, item: Item) -> object:
         return item.composed or self._rows(item)
