@@ -1,14 +1,32 @@
-"""Which columns of the photos' metadata go into exports and tables of labels, and under which names."""
+"""Which columns of the photos' metadata go into exports and tables of labels, under which names, and how spelled."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 
+from reviewer.labels.normalize import metadata_key
 from reviewer.messages import Message
 from reviewer.review import visible_columns
+from reviewer.snapshot import build
 from reviewer_db import Connection
 
 USUAL = (*visible_columns.CONTEXT["country"], *visible_columns.CONTEXT["plant part"])
 """These name no person and locate no farm. A district can, and so can a date beside a record of visits."""
+
+
+class Spellings:
+    """Spells values as the app shows their groups. A column that the app does not group by stays as imported."""
+
+    def __init__(self, conn: Connection, columns: Sequence[str]) -> None:
+        facets = build.facet_values(conn) if columns else {}
+        self._columns = columns
+        self._shown = {name: {metadata_key(value or ""): value for value in facets.get(name, ())} for name in columns}
+        self._key = lru_cache(maxsize=32768)(metadata_key)
+
+    def of(self, metadata: Mapping[str, str]) -> tuple[str | None, ...]:
+        """Return a photo's value for each column."""
+        values = ((self._shown[name], metadata.get(name)) for name in self._columns)
+        return tuple(shown.get(self._key(value), value) if shown and value else value for shown, value in values)
 
 
 def chosen(conn: Connection, asked: Sequence[str], earlier: Sequence[str] | None = None) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reviewer.export.learned_labels import LearnedLabels
 from reviewer.export.manifest import file_text
+from reviewer.export.metadata import Spellings
 from reviewer.export.options import ExportOptions
 from reviewer.export.rows import LABEL_COLUMNS, Item, Omitted, Part, Turn
 from reviewer.labels import canonical, mentions, source_list
@@ -61,6 +62,7 @@ class Selector:
         self.roots.names = self.pseudonyms.folder_names(self.roots.names)
         self._source_by_id = {source.id: source for source in self.sources.sources}
         self._mentions = mentions.load(conn)
+        self._spellings = Spellings(conn, options.metadata)
         self._outcome = lru_cache(maxsize=32768)(self._derive_outcome)
         self.labels: set[Label] = set()
         """The different labels of the selected photos. Their captions are not text."""
@@ -212,7 +214,7 @@ class Selector:
             relabelled=confidence is not None and _differs(outcome.reference_diagnosis, diagnosis_of(outcome.label)),
             caption_verdict=final.caption_verdict,
             caption_language=final.caption_language if caption and not is_contradicted else None,
-            metadata=tuple(map(photo.metadata.get, self._options.metadata)),
+            metadata=self._spellings.of(photo.metadata),
         )
 
     def _caption_contradicts(self, caption: str, outcome: _Outcome) -> bool:

@@ -97,6 +97,11 @@ class _Values(dict[str | None, int]):
         return number
 
 
+def facet_values(conn: Connection) -> dict[str, list[str | None]]:
+    """Return what `Snapshot.facets` would be, without reading any label."""
+    return _photo_arrays(conn, photos.last_id(conn) + 1)[1]
+
+
 def _photo_arrays(conn: Connection, size: int) -> tuple[dict[str, Array], dict[str, list[str | None]]]:
     """Return each photo's random draw, import and facets, and each facet's values."""
     arrays: dict[str, Array] = {"draw": np.zeros(size, np.int64), "import": np.zeros(size, np.int32)}

@@ -3,6 +3,8 @@
 import pytest
 
 from reviewer import ReviewerError
+from reviewer.jobs.progress import silent
+from reviewer.snapshot import build
 from tests.export.folders import contents
 from tests.support import read_csv
 
@@ -47,6 +49,29 @@ def test_added_columns_are_made_again_and_go_on_only_in_changes(surveyed, tmp_pa
     assert [row["district"] for row in read_csv(tmp_path / "changes" / "labels.csv")] == ["Kisumu"]
     project.export(tmp_path / "next", format="csv", include="all")
     assert "district" not in read_csv(tmp_path / "next" / "labels.csv")[0]
+
+
+def test_a_value_is_spelled_as_the_app_shows_it_and_is_made_again_so(job, tmp_path):
+    job.source("council", "image,disease,country\na.jpg,rust,KENYA\nb.jpg,rust,Kenya\nc.jpg,rust,_\nd.jpg,rust,Peru")
+    job.reject("a.jpg")  # which still gives the group its spelling
+
+    def countries(name):
+        exported = job.project.export(tmp_path / name, format="csv", include="all")
+        return [row["country"] for row in read_csv(exported.folder / "labels.csv")]
+
+    assert countries("out") == ["KENYA", "", "Peru"]
+    assert build.build(job.store, silent).facets["country"] == [None, "KENYA", "Peru"]
+    assert job.project.labels()["country"].tolist() == ["KENYA", "Kenya", "_", "Peru"]
+    job.source("later", "image,country\na.jpg,kenya")
+    assert countries("next") == ["kenya", "", "Peru"]
+    assert contents(job.project.remake(1, tmp_path / "again").folder) == contents(tmp_path / "out")
+
+
+def test_a_column_with_too_many_values_to_group_by_stays_as_imported(job, tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "_MAX_VALUES", 2)
+    job.source("council", "image,disease,code\na.jpg,rust,aB\nb.jpg,rust,Ab\nc.jpg,rust,c")
+    job.project.export(tmp_path / "out", format="csv", include="all", metadata="code")
+    assert [row["code"] for row in read_csv(tmp_path / "out" / "labels.csv")] == ["aB", "Ab", "c"]
 
 
 @pytest.mark.slow
