@@ -85,8 +85,10 @@ class MentionFinder:
                 if known.kind == kind and meaning not in known.meanings:
                     self._names[stems] = known._replace(meanings=(*known.meanings, meaning))
         self._longest: dict[str, int] = defaultdict(int)
+        self._second_words: dict[str, set[str]] = defaultdict(set)
         for first, *rest in map(str.split, self._names):
             self._longest[first] = max(self._longest[first], 1 + len(rest))
+            self._second_words[first].update(rest[:1])
         self._contradicting = lru_cache(maxsize=4096)(self._find_contradicting)
 
     @property
@@ -151,9 +153,12 @@ class MentionFinder:
     def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, int, KnownName]]:
         """Yield the longest name at each place, with the start and end of its slice of `words`."""
         stems, resume = list(map(_stem, words)), 0
+        following = [*stems[1:], ""]
         for first in [place for place, stem in enumerate(stems) if stem in self._longest]:
-            if first >= resume:
-                for end in range(min(len(stems), first + self._longest[stems[first]]), first, -1):
+            stem = stems[first]
+            # Captions are full of words such as "brown", which begin a name only before a few others.
+            if first >= resume and (stem in self._names or following[first] in self._second_words[stem]):
+                for end in range(min(len(stems), first + self._longest[stem]), first, -1):
                     if name := self._names.get(" ".join(stems[first:end])):
                         resume = end
                         yield first, end, name
