@@ -8,6 +8,8 @@ PRESS_AFTER_SAVING = "afterSavingUnlessAway"
 """The same for a press, which fails while the server is away, so that it is not carried out much later."""
 PROJECT_CHANGED = "announceProjectChange"
 """For an event's `js`: have the review screen read the project again."""
+EMPTY_PANEL = "emptyPanel"
+"""For an event's `js`: clear an outdated preview at once. A late answer from the server would clear the next one."""
 
 
 def on_load(function: str) -> str:

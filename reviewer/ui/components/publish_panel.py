@@ -14,7 +14,7 @@ from reviewer.services.publishing import Consent, Publish
 from reviewer.ui.components.html import UNQUEUED, panel, render
 from reviewer.ui.components.job_panel import JobPanel
 from reviewer.ui.components.path_picker import typed_path
-from reviewer.ui.scripts import ON_ACTION
+from reviewer.ui.scripts import EMPTY_PANEL, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 
@@ -46,7 +46,7 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
 
     form: list[Any] = [folder, name, public, replace]
     show.click(preview, [*form, token], leaving, api_visibility="private", show_progress_on=leaving)
-    gr.on([field.input for field in form], None, None, leaving, js="forgetWhatWouldLeave")
+    gr.on([field.input for field in form], None, None, leaving, js=EMPTY_PANEL)
     leaving.select(start, token, [*job_panel.outputs, leaving], **UNQUEUED)
 
 

@@ -14,7 +14,7 @@ from reviewer.services.project import ProjectHandle, several
 from reviewer.ui.components.council_setup import MembersPanel, build_prompts
 from reviewer.ui.components.html import ANY_CHOICE, UNQUEUED, panel, render
 from reviewer.ui.components.job_panel import JobPanel
-from reviewer.ui.scripts import AFTER_SAVING, ON_ACTION
+from reviewer.ui.scripts import AFTER_SAVING, EMPTY_PANEL, ON_ACTION
 from reviewer.ui.workspace import Workspace
 
 _JOBS: dict[str, type[MemberJob[CouncilRun]]] = {
@@ -79,9 +79,9 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     for event in members.events:
         event.then(offer, [*lists[:2], offered], [offered, form, *lists], **ANY_CHOICE, **UNQUEUED)
     for event in (members.saved, prompt_saved):
-        event.then(lambda: "", None, view, **UNQUEUED)
+        event.then(None, None, view, js=EMPTY_PANEL)
+    gr.on([field.change for field in fields.values()], None, None, view, js=EMPTY_PANEL)
     fields["task"].change(fit, fields["task"], [fields["task"], *lists[:2], *map(fields.get, _OPTIONAL)], **UNQUEUED)
-    gr.on([field.change for field in fields.values()], lambda: "", None, view, **UNQUEUED)
     waiting = render("asking", text=Message("council.estimating"), ticket=None)
     pressed = button.click(lambda: waiting, None, view, **UNQUEUED)
     members.refresh_after(pressed.then(estimate, [*fields.values()], view, **ANY_CHOICE, **UNQUEUED))

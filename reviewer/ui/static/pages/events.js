@@ -8,6 +8,10 @@ function scrollToTop() {
   window.scrollTo(0, 0);
 }
 
+function emptyPanel() {
+  return "";
+}
+
 /**
  * Makes a click on a button the panel's `select` event. Its value holds the button's data, and the edited boxes.
  * @param {HTMLElement} panel

@@ -33,8 +33,3 @@ function showFormat(offers, included, purpose, ...formats) {
   const folds = offers.map(({ name, hasOthers }) => ({ ...UNCHANGED, visible: hasOthers && name === purpose }));
   return [cards[format], { ...UNCHANGED, ...link }, { ...UNCHANGED, ...include }, ...folds];
 }
-
-/** What publishing would send no longer holds once its form is changed. */
-function forgetWhatWouldLeave() {
-  return "";
-}
