@@ -8,6 +8,7 @@ import reviewer
 from tests.browsing import Screen, Server
 from tests.experts import Expert
 from tests.support import Job, read_csv
+from tests.ui.answers import open_whole
 
 DISPUTES = 3
 
@@ -26,14 +27,14 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         screen = visit(server.url, at=None)
         page = screen.page
         page.get_by_role("link", name="Import a folder").click()
-        screen.bring_in(data / "plantdoc" / "images", "1,785")
+        screen.bring_in(data / "plantdoc" / "images", "Imported 1,785 new photos")
         for name in ("council", "model"):
             screen.bring_in(home / f"{name}.xlsx", f"Imported 1,785 labels as source {name}")
         expect(page.locator("#contents tr", has_text="✓ its labels")).to_contain_text("council")
 
-        screen.go("Team")
+        open_whole(screen, "Team")
         screen.make_first_account("lead")
-        screen.sign_in("lead").go("Team")
+        open_whole(screen.sign_in("lead"), "Team")
         expect(page.get_by_role("switch", name="Let my network in")).not_to_be_checked()
         links = {name: screen.invite(name) for name in ("first", "second", "third")}
         for name, link in links.items():

@@ -45,16 +45,17 @@ class Delay:
         for route in self._held:
             route.continue_()
             route.request.response().finished()
-        self.wait_for_drawing()
-
-    def wait_for_drawing(self):
-        self._page.evaluate("async () => { for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame); }")
+        wait_for_drawing(self._page)
 
     def _hold(self, route):
         if self._is_open:
             route.fallback()
         else:
             self._held.append(route)
+
+
+def wait_for_drawing(page):
+    page.evaluate("async () => { for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame); }")
 
 
 def until(page, condition):

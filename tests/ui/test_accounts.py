@@ -1,5 +1,5 @@
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from reviewer.ui import network
 from tests.support import PASSWORD, free_port
+from tests.ui.answers import open_whole
 from tests.ui.delays import Delay, intercept, lose_request
 
 
@@ -21,12 +22,12 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
     screen = app().ready()
     page = screen.page
     said = page.locator("#account-changed")
-    screen.go("Team")
+    open_whole(screen, "Team")
     for password, again, answer in (("", "", "Type a password"), (PASSWORD, f"{PASSWORD}s", "passwords differ")):
         screen.make_first_account("lead", password, again)
         expect(said).to_contain_text(answer)
     screen.make_first_account("lead")
-    screen.sign_in("lead").go("Team")
+    open_whole(screen.sign_in("lead"), "Team")
     cancelled = screen.invite("<i>expert</i>")
     expect(said).to_contain_text("works only on this computer")
     screen.button("Cancel link").click()
@@ -44,7 +45,7 @@ def test_a_lead_makes_accounts_in_the_app(alike, app):
     page.goto(link)
     expect(page.get_by_label("Name")).to_have_value("<i>expert</i>")
     assert screen.faults() == []
-    screen.choose_password().go("Team")
+    open_whole(screen.choose_password(), "Team")
     assert link.partition("#")[2] not in "".join(asked)
     screen.button("Disable").click()
     expect(page.locator("#account-changed")).to_contain_text("lead is shut out")
@@ -114,7 +115,7 @@ def test_another_site_in_the_same_browser_neither_reads_photos_nor_posts(alike, 
         alike.project.add_user("lead", password=PASSWORD)
     screen = (app().sign_in("lead") if has_accounts else app()).ready()
     base = f"{screen.address}reviewer/{alike.dump()['project'][0].uid}"
-    with HTTPServer(("127.0.0.1", free_port()), Blank) as site:
+    with ThreadingHTTPServer(("127.0.0.1", free_port()), Blank) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
         other = visit(f"http://127.0.0.1:{site.server_port}/").page
         site.shutdown()
@@ -126,7 +127,7 @@ def test_the_team_page_lets_the_network_in_and_shuts_it_out(team, app, monkeypat
     monkeypatch.setattr(network, "own_addresses", lambda: ["127.0.0.2"])
     screen = app().sign_in("lead", f" {PASSWORD} ").ready()  # as pasted from a message
     page, link = screen.page, screen.address.replace("127.0.0.1", "127.0.0.2")
-    screen.go("Team")
+    open_whole(screen, "Team")
     expect(page.locator("#network")).to_contain_text("unencrypted")
     page.get_by_role("switch", checked=False).click()
     expect(page.locator("[data-link]")).to_have_text(link)
@@ -145,7 +146,7 @@ def test_the_next_account_can_be_typed_while_one_is_added(job, app):
     screen = app().sign_in("lead").ready()
     page = screen.page
     slow = Delay.of_handler(job, page, "accounts_panel.add_account")
-    screen.go("Team")
+    open_whole(screen, "Team")
     page.get_by_label("Account name").fill("Ann")
     page.get_by_label("A lead, who also").check()
     screen.button("Invite").click()

@@ -10,6 +10,7 @@ from tests.ui.delays import Delay
 
 def test_a_lead_reads_the_estimate_picks_a_precision_opens_a_cell_and_saves_the_report(job, plantdoc, data, app):
     Expert(plantdoc, truth_of(data / "plantdoc" / "published.csv")).review(200)
+    plantdoc.check()  # or the app would, and change the figures while they are compared
     screen = app(audit_share=0.2).ready()
     page, figures = screen.page, plantdoc.report(precision=0.05)["sources"]["council"]["diagnosis"]
     screen.go("Agreement")

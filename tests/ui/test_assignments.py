@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import PASSWORD
+from tests.ui.answers import open_whole
 
 
 @pytest.mark.slow
@@ -10,7 +11,7 @@ def test_a_lead_assigns_crops_and_an_expert_passes_a_photo_on(alike, app):
         alike.project.add_user(name, password=PASSWORD)
     lead = app().sign_in("lead").ready()
     alike.project.assign("lead", crop="apple")
-    lead.go("Team")
+    open_whole(lead, "Team")
     page = lead.page
     lead.button("Who reviews what").click()
     page.get_by_label("Assign photos to expert").click()
@@ -54,7 +55,8 @@ def test_the_grid_sends_a_reviewer_to_a_random_check(job, app):
     screen.has_fetched_all()  # the photo that was on screen may have been on the sheet
     if screen.ready().root.get_attribute("data-role") != "blind":
         screen.act("Enter")
-    screen.enter("C", "maize")
+    expect(screen.root).to_have_attribute("data-role", "blind")
+    screen.ready().enter("C", "maize")
     screen.enter("D", "rust")
     screen.press("Enter")
     expect(screen.root).to_have_attribute("data-role", "answer")

@@ -8,6 +8,11 @@ from tests.support import PASSWORD, free_port
 from tests.ui.delays import intercept, lose_reply
 
 
+def has_choices(page):
+    """They are read apart from the photos, and a window lists only those that had arrived when it was opened."""
+    expect(page.locator(".cr-browse-filters select[name=crop]")).to_contain_text("apple, scab")
+
+
 def test_a_link_survives_signing_in_a_reload_and_back(job, visit):
     job.usual().decide("c.jpg", about={"note": "<img src=x> ${6*7}"})
     job.project.add_user("lead", password=PASSWORD)
@@ -40,6 +45,7 @@ def test_a_ruling_whose_reply_was_lost_is_sent_again_and_undone_after_a_reload(j
     screen = app().ready()
     page = screen.page
     screen.go("Browse")
+    has_choices(page)
     page.get_by_label("Select a.jpg").click()
     page.get_by_label("Select c.jpg").click(modifiers=["Shift"])
     screen.button("Rule…").click()
@@ -51,6 +57,7 @@ def test_a_ruling_whose_reply_was_lost_is_sent_again_and_undone_after_a_reload(j
     assert job.project.decisions().image.is_unique
     page.reload()
     expect(page.locator(".cr-browse-tiles a", has_text="settled").first).to_be_visible()
+    has_choices(page)
     screen.button("Past actions").click()
     screen.dialog.get_by_role("button", name="Undo").click()
     expect(page.locator(".cr-browse-tiles a", has_text="awaiting review")).to_have_count(4)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.support import free_port
+from tests.ui.answers import answered, open_whole
 from tests.ui.delays import intercept, lose_request
 
 PATIENTLY = {"timeout": 60_000}
@@ -15,7 +16,7 @@ def test_forms_outlast_a_restart_and_a_press_made_meanwhile_is_not_repeated(job,
     with Server(job.project.folder) as server:
         screen = visit(server.url).ready()
         page, notice = screen.page, screen.page.locator("#connection p:visible")
-        screen.go("Export")
+        open_whole(screen, "Export")  # a count that the kill cut off would disable the button
         page.get_by_label("New folder").fill(str(tmp_path / "out"))
         page.get_by_text("Splits, names").click()
         page.get_by_role("checkbox", name="district").check()
@@ -45,8 +46,9 @@ def test_a_count_that_is_cut_off_is_offered_again_and_other_handlers_reload_the_
     screen = visit(job.project.launch(port=free_port())).ready()
     page, preview = screen.page, screen.page.locator("#preview")
     intercept(page, "**/queue/data*", lose_request)
-    screen.go("Export")
-    page.get_by_label("New folder").fill("typed")
+    with answered(page):
+        screen.go("Export")
+        page.get_by_label("New folder").fill("typed")
     expect(preview).to_contain_text("The count was cut off")
     page.unroute_all()
     page.get_by_label("All, with corrections").check()

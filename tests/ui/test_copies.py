@@ -2,6 +2,7 @@ from PIL import ImageOps
 from playwright.sync_api import expect
 
 from tests.photos import backgrounds
+from tests.ui.answers import open_whole
 
 ODD = "<b>${6*7}.jpg"
 
@@ -13,7 +14,7 @@ def test_a_lead_sees_a_group_says_that_it_holds_no_copies_and_takes_that_back(jo
     job.source("lab", f"image,disease\na.jpg,rust\nb.jpg,rust\n{ODD},rust")
     job.project.check()
     screen = app().ready()
-    screen.go("Data")
+    open_whole(screen, "Data")
     section = screen.page.locator("#copies")
     section.get_by_text("1 group").click()
     expect(section.locator("img").first).to_have_js_property("naturalWidth", 480)

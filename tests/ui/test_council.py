@@ -4,9 +4,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from reviewer.jobs.records import JobLog
 from tests.browsing import Server
 from tests.scripted import vote
+from tests.ui.answers import open_whole
 from tests.ui.delays import Delay, until
 
 PATIENTLY = {"timeout": 60_000}
@@ -19,16 +19,11 @@ def as_if_in_the_background():
     signal.signal(signal.SIGINT, before)
 
 
-def number_of_council(job):
-    [number] = job.project.jobs().query("kind == 'council'").number
-    return number
-
-
 @pytest.mark.usefixtures("as_if_in_the_background")
 def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider):
     job.usual()
     screen = app().ready()
-    screen.go("Council")
+    open_whole(screen, "Council")
     page, status, release = screen.page, screen.page.locator("#asking"), threading.Event()
     expect(page.locator("#members")).to_contain_text("Add a member")
     provider.set_members(
@@ -50,8 +45,8 @@ def test_a_lead_estimates_sends_stops_and_finishes_a_council(job, app, provider)
     screen.button("Send 6 requests").click()
     expect(status).to_contain_text("Asking: 3 of 6", **PATIENTLY)
     screen.button("Stop").click()
-    until(page, JobLog(job.project.folder).stop_file(number_of_council(job)).exists)
-    threading.Timer(2, release.set).start()  # the slow reply comes in the time that a stopped run still waits
+    expect(status).to_contain_text("Stopping. Waiting up to")
+    release.set()  # the slow reply comes in the time that a stopped run still waits
     expect(status).to_contain_text("Stopped.", **PATIENTLY)
     screen.button("Estimate").click()
     screen.button("Send 2 requests").click()

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.scripted import vote
+from tests.ui.answers import answered
 from tests.ui.delays import intercept
 
 KEY = "typed-Secret-0123456789"
@@ -43,7 +44,8 @@ def test_a_lead_adds_tests_and_uses_a_member_whose_key_stays_in_memory(job, visi
         screen.button("Add a member").click()
         expect(form.get_by_label("Provider")).to_be_visible()
         expect(form.get_by_label("Key")).to_have_value("")
-        screen.button("Cancel").click()
+        with answered(page):
+            screen.button("Cancel").click()
 
         page.get_by_role("button", name="Prompts").click()
         page.locator("#prompts").get_by_role("button", name="Labels").click()

@@ -9,7 +9,7 @@ from tests.export import looks
 from tests.export.folders import contents
 from tests.export.hub import NAME, TOKEN, serving
 from tests.support import read_csv
-from tests.ui.delays import Delay, intercept, until
+from tests.ui.delays import Delay, intercept, until, wait_for_drawing
 
 
 def opened(app):
@@ -55,6 +55,7 @@ def test_the_page_shows_what_an_export_will_hold_and_then_writes_that(job, app, 
     job.decide("c.jpg", disease="rust")
     page.get_by_label("Changed since an export").check()
     expect(preview).to_contain_text("Since export 1: 0 new, 1 changed, 0 removed")
+    expect(page.get_by_label("Since export number")).to_be_visible()  # it follows the preview, and moves the button
     go.click()
     expect(page.locator("#exported")).to_contain_text("tick “Replace an earlier export in the folder”")
     page.get_by_label("New folder").fill(str(tmp_path / "again"))
@@ -156,7 +157,7 @@ def test_the_preview_is_of_the_form_as_it_stands(job, app):
     slow.release()
     queue = job.project._running.blocks._queue
     until(page, lambda: not len(queue) and not any(queue.active_jobs))
-    slow.wait_for_drawing()
+    wait_for_drawing(page)
     expect(figures).to_contain_text(["train2", "test2"])
 
 

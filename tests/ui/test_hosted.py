@@ -19,6 +19,7 @@ from reviewer.ui import prefix
 from tests.browsing import Screen
 from tests.packs.pack_file import PackFile
 from tests.support import PASSWORD, free_port
+from tests.ui.answers import answered, open_whole
 
 BASE, TOKEN = "/user/ann/", "a-token-for-this-test"
 HUB = "hub.test"
@@ -219,7 +220,7 @@ def test_a_team_does_its_work_under_a_prefix(job, context, prefixed, tmp_path):
     page.locator("#import input[type=file]").first.set_input_files(table)
     expect(page.get_by_role("form", name="Preview")).to_contain_text("other.csv", timeout=60_000)
 
-    screen.go("Team")
+    open_whole(screen, "Team")
     screen.button("Packs for experts").click()
     page.get_by_label("Pack for").fill("Bo")
     page.get_by_label("Photos in the pack").fill("2")
@@ -229,7 +230,8 @@ def test_a_team_does_its_work_under_a_prefix(job, context, prefixed, tmp_path):
     download.value.save_as(tmp_path / "pack.html")
     pack = PackFile(tmp_path / "pack.html")
     pack.answer(0)
-    page.locator("#pack-results input").set_input_files(pack.send_back())
+    with answered(page):
+        page.locator("#pack-results input").set_input_files(pack.send_back())
     expect(page.locator("#pack-results .done")).to_contain_text("Saved 1 new answer.")
 
     link = screen.invite("Amina")

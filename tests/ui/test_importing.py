@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewer.services import uploads
+from tests.ui.answers import open_whole
 from tests.ui.delays import Delay, intercept, lose_reply, until
 from tests.ui.test_accessible import SCREENS, is_sound
 
@@ -127,7 +128,9 @@ def test_the_only_import_is_undone_from_the_list_and_can_still_be_restored(job, 
 
 def test_a_stale_tab_does_not_ask_whether_to_undo_what_another_lead_has_undone(job, app):
     job.usual()
-    screen, page = data_page(app)
+    screen = app()
+    page = screen.page
+    open_whole(screen, "Data")  # which reads the list twice
     expect(screen.button("Undo model.csv")).to_be_visible()
     job.project.undo_import(int(job.project.imports().query("title == 'model.csv'")["number"].item()))
     screen.button("Undo model.csv").click()

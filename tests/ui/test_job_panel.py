@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from reviewer.jobs.records import JobLog
 from reviewer.messages import Message
+from tests.ui.answers import answered
 
 
 @pytest.fixture
@@ -52,11 +53,12 @@ def test_a_running_job_is_followed_only_while_its_page_is_in_sight(job, stopped,
     log, asked = JobLog(job.project.folder), []
     _, lock = log.reopen(stopped, "cli")
     screen = app().ready()
-    screen.go("Export")
-    expect(screen.button("Stop")).to_be_visible()
-    with screen.page.expect_request("**/gradio_api/run/*"):
-        pass
-    screen.go("Review")
+    with answered(screen.page):  # a page finishes its opening reads even after it has been left
+        screen.go("Export")
+        expect(screen.button("Stop")).to_be_visible()
+        with screen.page.expect_request("**/gradio_api/run/*"):
+            pass
+        screen.go("Review")
     screen.ready().has_fetched_all()
     screen.page.on("request", lambda request: "/gradio_api/run/" in request.url and asked.append(request))
     for _ in range(2):  # the screen asks every two seconds, and the panel twice a second

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests import tiny
 from tests.support import free_port
+from tests.ui.answers import answered
 from tests.ui.delays import Delay
 
 PATIENTLY = {"timeout": 120_000}
@@ -14,7 +15,8 @@ def test_one_button_labels_a_folder_that_no_project_holds_yet(job, visit, classi
     job.project.__init__(tmp_path / "new")
     screen = visit(job.project.launch(port=free_port()), at=None)
     page = screen.page
-    page.get_by_role("link", name="Label with a model").click()
+    with answered(page):
+        page.get_by_role("link", name="Label with a model").click()
     screen.button("Predict").click()
     expect(page.locator("#job")).to_contain_text("Choose a folder of them")
     for file in job.folder.glob("*.csv"):
@@ -54,6 +56,7 @@ def test_a_trainer_trains_stops_resumes_predicts_and_compares(job, app, backbone
     screen.button("Stop").click()
     expect(status).to_contain_text("Stopped", **PATIENTLY)
     train.click()
+    expect(status.locator("progress")).to_be_visible()
     page.reload()
     screen.ready().go("Models")
     expect(status).to_contain_text("Saved the model", **PATIENTLY)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.ui.delays import Delay
+from tests.ui.delays import Delay, wait_for_drawing
 
 
 def test_the_vote_split_is_shown_and_a_number_takes_a_member_s_diagnosis(job, app, mine):
@@ -64,6 +64,7 @@ def test_tab_closes_a_list_of_names_and_a_refusal_gives_the_page_s_own_advice(jo
     for box, name in (("Name", "tomatoe"), ("Other name", "tomato")):
         page.get_by_label(box, exact=True).last.click()
         page.keyboard.type(name, delay=100)  # Gradio handles each key a frame late
+        wait_for_drawing(page)
         screen.press("Tab")
     screen.button("Apply").click()
     expect(page.locator("#renamed")).to_have_text("There is no name 'tomatoe'. Look for it under “Find a name”.")

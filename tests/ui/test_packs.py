@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.packs.pack_file import PackFile
 from tests.support import PASSWORD, free_port
+from tests.ui.answers import answered
 
 DROP = """([place, name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -30,7 +31,8 @@ def test_a_lead_makes_downloads_and_recalls_a_pack_and_drops_its_result(job, vis
     download.value.save_as(tmp_path / "pack.html")
     pack = PackFile(tmp_path / "pack.html")
     pack.answer(0)
-    page.locator("#pack-results input").set_input_files(pack.send_back())
+    with answered(page):
+        page.locator("#pack-results input").set_input_files(pack.send_back())
     expect(page.locator("#pack-results .done")).to_contain_text("Saved 1 new answer.")
     expect(page.locator("#packs")).to_contain_text("1 of 3")
     page.get_by_role("button", name="Recall pack 1").click()

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import reviewer
 from reviewer.jobs.records import JobLog
 from tests.support import free_port
+from tests.ui.answers import open_whole
 from tests.ui.delays import until
 
 MARKUP = "<img src=x onerror=window.ran=1> ${6*7} {{7*6}}"
@@ -114,7 +115,7 @@ def test_one_step_finds_photos_that_have_moved(job, app, tmp_path):
     job.usual().folder.rename(tmp_path / "elsewhere")
     screen = app().ready()
     expect(screen.part("fault")).to_be_visible()
-    screen.go("Data")
+    open_whole(screen, "Data")
     screen.button("Photos that have moved").click()
     screen.page.get_by_label("Where they are now").fill(str(tmp_path / "elsewhere"))
     screen.press("Enter")

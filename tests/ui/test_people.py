@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.review.test_known_answers import Screen, marked
+from tests.ui.answers import open_whole
 
 __all__ = ["marked"]
 
@@ -8,7 +9,7 @@ __all__ = ["marked"]
 def test_a_lead_marks_known_answers_and_sees_who_is_flagged(marked, app):
     marked.project.unmark_known("lead")
     screen = app().ready()
-    screen.go("Team")
+    open_whole(screen, "Team")
     section = screen.page.locator("#known-answers")
     screen.page.get_by_role("button", name="Known answers").click()
     section.get_by_role("button", name="Mark", exact=True).click()
@@ -29,7 +30,7 @@ def test_practice_shows_the_answer_and_counts_for_nothing(marked, app):
     screen, notices = app().ready(), []
     for _ in range(2):
         expect(screen.page.get_by_text("it is for practice")).to_be_visible()
-        screen.press("Enter")
+        screen.act("Enter")
         expect(screen.part("notice")).to_contain_text("again to go on")
         notices.append(screen.part("notice").inner_text().split()[0])
         screen.act("Enter")
@@ -42,7 +43,7 @@ def test_practice_shows_the_answer_and_counts_for_nothing(marked, app):
 
 def test_a_lead_asks_for_more_checks_on_a_crop_and_takes_that_back(marked, app):
     screen = app().ready()
-    screen.go("Team")
+    open_whole(screen, "Team")
     page, section = screen.page, screen.page.locator("#crop-checks")
     page.get_by_role("button", name="More random checks on one crop").click()
     page.get_by_label("Crop to check").click()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from reviewer.services import tags
 from reviewer_db.queries import tags as tag_queries
 from tests.ui.delays import intercept, lose_reply
+from tests.ui.typist import type_steadily
 
 NAME = "<b>${6*7}"
 
@@ -29,7 +30,9 @@ def test_the_lead_defines_tags_an_expert_taps_one_and_the_export_leaves_its_phot
     expect(page.locator("#tags input").first).to_have_value(NAME)
     expect(page.locator("#tags select").first).to_have_value("F2")
 
-    screen.go("Review")
+    with page.expect_request("**/pulse") as asked:  # the last one may have brought the tags half made
+        screen.go("Review")
+    screen.has_drawn(asked.value.response())
     button.click()
     page.get_by_role("dialog").get_by_role("button", name=NAME).click()
     expect(button).to_have_text(NAME)
@@ -54,7 +57,7 @@ def test_one_key_tags_a_blind_photo_once_despite_a_lost_reply_and_a_word_tags_no
         expect(button).to_have_text(shown)
     page.reload()
     expect(button).to_have_text("collage")
-    page.keyboard.type("a; spot;")
+    type_steadily(page, "a; spot;")
     page.keyboard.press("Escape")
     page.locator('[data-command="skip"]').click()
     expect(review).not_to_have_attribute("data-photo", str(photo))
@@ -70,6 +73,6 @@ def test_a_word_that_starts_with_a_tags_key_leaves_the_tags_as_they_were(job, ap
     for name in tags.SUGGESTED:
         job.project.add_tag(name)
     screen = app().ready()
-    screen.page.keyboard.type("][sic]")
+    type_steadily(screen.page, "][sic]")
     expect(screen.part("typing")).to_be_visible()
     expect(screen.part("tags")).to_have_text("collage")

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.review.test_known_answers import Screen, marked
 from tests.support import PASSWORD
+from tests.ui.answers import answered, open_whole
 
 __all__ = ["marked"]
 
@@ -12,7 +13,7 @@ def test_the_lead_withdraws_a_reviewers_work_and_restores_it(job, app):
     job.usual().decide("a.jpg", name, disease="leaf mold")
     screen = app().ready()
     page = screen.page
-    screen.go("Team")
+    open_whole(screen, "Team")
     expect(page.locator("#people")).to_contain_text(name)
     page.get_by_role("button", name="Withdraw work").click()
     page.get_by_label("Whose decisions").click()
@@ -24,7 +25,8 @@ def test_the_lead_withdraws_a_reviewers_work_and_restores_it(job, app):
     page.get_by_role("button", name="Withdraw…").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"{name}'s decisions on 1 photo")
     job.decide("b.jpg", name)  # while the question is open
-    page.get_by_role("button", name="Withdraw them").dblclick()
+    with answered(page):
+        page.get_by_role("button", name="Withdraw them").dblclick()
     expect(page.locator("#withdrawn")).to_contain_text("back in the queue")
     assert [job.final(image).status for image in ("a.jpg", "b.jpg")] == ["awaiting review", "settled"]
     page.get_by_role("button", name="Restore withdrawal 1").click()
@@ -40,7 +42,7 @@ def test_the_other_sections_follow_a_withdrawal(marked, app):
     Screen(marked, "Ann").work(5)
     screen = app().sign_in("Ann").ready()
     page = screen.page
-    screen.go("Team")
+    open_whole(screen, "Team")
     for section in ("Who reviews what", "More random checks on one crop", "Withdraw work"):
         screen.button(section).click()
     this_week, owed = page.locator("#assignments td.figure").last, page.locator("[data-request=teff]")

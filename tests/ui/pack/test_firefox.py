@@ -18,25 +18,32 @@ class Firefox:
 
     def wait_for(self, selector, text=""):
         """Return the element once it is shown with that text."""
-        from marionette_driver import Wait
-
         script = """return [...document.querySelectorAll(arguments[0])]
             .find((each) => each.checkVisibility() && each.textContent.includes(arguments[1]))"""
-        wait = Wait(self.driver, timeout=30, interval=0.05)
-        return wait.until(lambda driver: driver.execute_script(script, [selector, text]), message=f"{selector} {text}")
+        return self.until(lambda: self.driver.execute_script(script, [selector, text]), f"{selector} {text}")
+
+    def until(self, condition, message):
+        from marionette_driver import Wait
+
+        return Wait(self.driver, timeout=30, interval=0.05).until(lambda _: condition(), message=message)
+
+    def wait_for_photo(self):
+        self.wait_for('.cr-review[data-state="reviewing"] .cr-stage canvas')
 
     def press(self, keys):
         self.driver.actions.sequence("key", "keyboard").send_keys(keys).perform()
 
     def review_three(self):
         """Accept one photo, revise the next and reject the third, which is then undone and accepted."""
-        self.wait_for('.cr-review[data-state="reviewing"] .cr-stage canvas')
+        self.wait_for_photo()
         self.press(ENTER)
         self.wait_for(".cr-status", "1 done")
+        self.wait_for_photo()
         self.press(f"dsmudge{ENTER}")
         self.wait_for('[data-part="save-text"]', "Save revision")
         self.press(ENTER)
         self.wait_for(".cr-status", "2 done")
+        self.wait_for_photo()
         self.press("r")
         self.wait_for(".cr-choice", "Not a plant").click()
         self.wait_for(".cr-status", "3 done")
@@ -102,6 +109,7 @@ def test_the_review_screen_and_a_pack_work_in_firefox(job, make_pack, firefox, t
         browser.driver.navigate(file.as_uri())
         browser.wait_for(".cr-send", "Send back (3 new)").click()
         browser.wait_for("dialog", result.name)
+        browser.until(lambda: result.exists() and result.stat().st_size, "the download")
         moved = file.rename(tmp_path / "moved.html")
         browser.driver.navigate(moved.as_uri())
         browser.wait_for("dialog", "Put the file back")

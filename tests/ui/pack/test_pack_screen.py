@@ -99,6 +99,7 @@ def test_two_tabs_two_packs_a_moved_file_and_a_past_date_lose_nothing(job, make_
     second.shows(first.photo)
     second.enter("n", "From the second tab")  # which keeps the photo on its screen
     contested = first.accept()
+    first.settled()
     second.accept()
     second.accept()
     second.shows(contested)

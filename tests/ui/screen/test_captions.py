@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.council.test_judge import marking
 from tests.support import read_csv
+from tests.ui.typist import type_steadily
 
 RUST = "An image of Maize leaves diseased by rust with symptoms of small, brown pustules, yellow halos, and holes."
 SMUT = "An image of Maize leaves diseased by smut with symptoms of grey galls."
@@ -38,7 +39,7 @@ def test_a_relabel_offers_the_classs_words_without_a_server_and_a_taken_caption_
     screen.press("2")
     expect(screen.part("stale")).to_be_hidden()
     screen.act("Enter")
-    screen.enter("d", "healthy")
+    screen.ready().enter("d", "healthy")
     expect(rows(screen)).to_have_text([re.compile(r"^2 Description Healthy maize with no visible symptoms\. ")])
     screen.press("2", "Enter")
     screen.page.context.set_offline(False)
@@ -80,7 +81,7 @@ def test_one_key_strikes_or_adds_a_symptom_and_a_typed_word_does_neither(maize, 
     screen.press("3", "1", "4")
     expect(screen.field("caption")).to_have_value(re.compile(r"of yellow halos, holes, and pale flecks\.$"))
     screen.press("0")
-    screen.page.keyboard.type("mildew 1 * wilting 2")
+    type_steadily(screen.page, "mildew 1 * wilting 2")
     expect(screen.part("typing")).to_be_visible()
     expect(screen.field("caption")).to_have_value(RUST)
     expect(screen.part("caption-list")).to_be_hidden()
@@ -96,6 +97,7 @@ def test_an_edit_goes_to_all_photos_of_the_text_and_undo_takes_it_back(maize, jo
     screen.press("u")
     screen.shows(first)
     screen.settled()
+    screen.has_fetched_all()  # the next photo is brought up to date only while it is not on screen
     screen.press("s")
     expect(screen.field("caption")).to_have_value(RUST)
     assert [edit["undone"] for edit in job.project.caption_edits().to_dict("records")] == [True]
@@ -124,6 +126,7 @@ def test_an_unfinished_form_follows_a_shared_edit_and_does_not_overrule_it(maize
 
 def test_a_double_click_on_a_choice_presses_nothing_else(maize, app):
     screen = app().ready()
+    screen.has_fetched_all()  # the captions redraw the list when they arrive
     screen.press("w")
     rows(screen).first.dblclick(position={"x": 30, "y": 8})
     expect(screen.part("judge-text")).to_have_text("specific and right")
@@ -146,7 +149,7 @@ def test_each_sources_caption_takes_a_verdict_and_a_random_check_asks_for_it(job
     screen.page.close()
 
     screen = app(audit_share=1).ready()
-    while screen.root.get_attribute("data-role") != "blind":
+    while screen.ready().root.get_attribute("data-role") != "blind":
         screen.act("s")
     screen.enter("c", "tomato")
     screen.page.keyboard.type("early blight\n\n")

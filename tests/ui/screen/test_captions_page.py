@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.ui.delays import intercept, lose_request
+from tests.ui.delays import intercept, lose_request, until
 
 OLD, NEW = "Orange pustules.", "Orange <b>rust</b> pustules."
 
@@ -63,6 +63,7 @@ def test_a_second_press_saves_nothing_and_an_edit_that_another_tab_sent_frees_th
     box.press("Control+Enter")
     expect(page.get_by_text("Saved the shared edit.")).to_be_visible()
     expect(page.locator(".cr-caption-actions .cr-primary")).to_be_disabled()
+    until(page, lambda: held)
     held[0].continue_()
     intercept(page, "**/captions/edit", lose_request)
     box.fill("Brown spots.")

@@ -22,6 +22,7 @@ def describe(job, rows):
 def opened(screen, text="Flecks."):
     screen.ready().go("Captions")
     early = screen.page.get_by_label("Early stage")
+    expect(early).to_be_editable()  # unsaved text is shown before the server's has arrived
     expect(early).to_have_value(text)
     return early
 

@@ -159,6 +159,7 @@ def test_everything_works_by_touch(app, mine):
     screen.button("Save revision").tap()
     for name in ("Skip", "Reject", "Duplicate", "2 model", "Save revision", "Undo"):
         screen.ready().button(name).tap()
+    expect(screen.part("last")).to_have_text("Undone")
     screen.settled()
     assert mine("verdict", "disease", "started_caption_verdict", "probable", "note", "reason") == [
         ["accept", "early blight", None, False, None, None],

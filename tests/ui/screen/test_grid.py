@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.ui.delays import intercept, lose_reply, lose_request
+from tests.ui.typist import type_steadily
 
 
 def test_odd_ones_are_picked_out_the_rest_accepted_with_one_key_and_all_undone_with_another(job, app, mine):
@@ -102,7 +103,7 @@ def test_a_typed_word_undoes_no_grid_and_an_undo_that_failed_is_the_one_tried_ag
         screen.press("Enter")
         expect(screen.page.locator(".cr-status")).to_contain_text(f"{left} left✓")
         expect(screen.part("grid-accept-text")).to_have_text("Accept all 18")
-    screen.page.keyboard.type("unsure of this\n")
+    type_steadily(screen.page, "unsure of this\n")
     intercept(screen.page, "**/grid/undo", lambda route: route.fulfill(status=500), times=2)
     screen.part("grid-undo").click()
     expect(screen.part("grid-last")).to_contain_text("The server failed")
@@ -177,7 +178,7 @@ def test_a_sheet_that_corrects_says_so_and_its_marks_outlast_a_reload_and_an_und
 def test_a_typed_word_marks_no_tile_and_saves_no_sheet(job, app, mine, words):
     screen = open_corrections(job, app)
     screen.press("ArrowRight")
-    screen.page.keyboard.type(words)
+    type_steadily(screen.page, words)
     screen.press("Escape")
     expect(screen.dialog).to_have_count(0)
     expect(screen.part("grid-accept-text")).to_have_text("Relabel all 6 as late blight")
@@ -241,6 +242,7 @@ def test_on_a_phone_large_tiles_come_before_the_button_and_a_reload_keeps_the_ta
     tiles, says = screen.page.locator(".cr-tile"), screen.part("grid-accept-text")
     expect(says).to_have_text("Accept all 18")
     tiles.first.tap()
+    expect(says).to_have_text("Accept the other 17")
     screen.page.reload()
     expect(screen.page.get_by_role("tab", selected=True)).to_have_text("Grid")
     expect(says).to_have_text("Accept the other 17")

@@ -5,6 +5,8 @@ import unicodedata
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.typist import steady_pace
+
 CODES = [*(f"Key{letter}" for letter in "QWERTYUIOPASDFGHJKLZXCVBNM"), "BracketLeft", "Semicolon", "Comma"]
 LAYOUTS = {
     "Russian": ("йцукенгшщзфывапролдячсмитьхжб", ["ырк", "гриб", "хлороз", "томат", "вирус", "кукуруза"]),
@@ -45,8 +47,9 @@ def test_in_other_scripts_keys_go_by_their_place_and_words_act_on_nothing(alike,
         screen.settled()
         keyboard, photo, events = Keyboard(screen, letters), screen.photo, alike.dump()["events"]
         for word in words:
-            keyboard.type(word)
-            screen.press("Enter", "Enter")
+            with steady_pace(screen.page):
+                keyboard.type(word)
+                screen.press("Enter", "Enter")
             expect(screen.part("typing"), word).to_be_visible()
             screen.press("Escape")
         screen.settled()
@@ -64,8 +67,9 @@ def test_azerty_s_digits_and_tag_keys_work_and_its_words_and_dead_keys_do_nothin
     keyboard, photo = Keyboard(screen), screen.photo
     resistant = [("r", "KeyR"), ("é", "Digit2"), ("s", "KeyS")]
     for keys in (resistant, [("s", "KeyS"), ("Dead", "BracketLeft")], [("é", "Digit2"), ("p", "KeyP")]):
-        for key in keys:
-            keyboard.press(*key)
+        with steady_pace(screen.page):
+            for key in keys:
+                keyboard.press(*key)
         expect(screen.part("typing")).to_be_visible()
         screen.press("Enter", "Escape")
     expect(screen.field("disease")).to_have_value("early blight")
@@ -113,10 +117,11 @@ def test_the_grid_takes_keys_by_their_place_and_no_word(job, app, mine):
     expect(screen.dialog).to_be_visible()
     screen.press("Escape")
     expect(screen.dialog).to_have_count(0)
-    keyboard.type(["لا"])
-    screen.press("Enter")
-    keyboard.press("Dead", "BracketLeft")
-    screen.press("Enter")
+    with steady_pace(screen.page):
+        keyboard.type(["لا"])
+        screen.press("Enter")
+        keyboard.press("Dead", "BracketLeft")
+        screen.press("Enter")
     assert screen.part("grid-last").text_content() == ""
     assert screen.part("grid-accept-text").text_content() == "Accept all 18"
     assert mine("verdict") == []
@@ -158,5 +163,7 @@ def test_a_lead_s_local_name_reaches_a_browser_in_that_language(alike, app):
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("#changes")).to_contain_text("Called “tomato” “timaatima” in Oromo.")
     screen.go("Review")
+    expect(screen.root).to_be_visible()
+    screen.has_fetched_all()  # coming back fetches the names
     screen.act("Enter")
     expect(screen.part("table").locator(".cr-own .cr-local")).to_have_text(["timaatima"])

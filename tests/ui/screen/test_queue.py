@@ -144,6 +144,7 @@ def test_two_experts_differ_on_a_second_opinion_and_the_lead_settles_it(job, vis
     one.go("Agreement")
     one.button("Settle").click()
     expect(role(one, "ruling").part("opinions")).to_contain_text("2Åsa Öbergmaize, smudge")
+    expect(one.root).to_be_focused()
     one.press("2", "Enter")
     one.settled()
     assert list(job.final("0.jpg")[["status", "disease"]]) == ["settled", "smudge"]

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.support import free_port
-from tests.ui.delays import intercept, lose_reply
+from tests.ui.delays import Delay, intercept, lose_reply
 
 pytestmark = pytest.mark.usefixtures("alike")
 
@@ -26,24 +26,23 @@ def test_a_double_click_or_a_held_key_is_one_decision_on_the_photo_shown(job, ap
 
 def test_keys_do_nothing_while_the_next_photo_is_not_on_screen(app, mine):
     screen = app()
-    first, held = screen.photo, []
-    intercept(
-        screen.page, lambda url: "/photos/" in url and f"/photos/{first}/" not in url, lambda route: held.append(route)
-    )
+    first = screen.photo
+    screen.has_fetched_all()
+    others = Delay(screen.page, "**/photos/**", lambda request: f"/photos/{first}/" not in request.url)
     screen.page.reload()
     screen.act("Enter", "Enter", "Enter", "r", "1")
     screen.settled()
     assert len(mine("verdict")) == 1
-    for route in held:
-        route.continue_()
+    others.release()
     assert screen.photo != first
 
 
 def test_a_lost_reply_is_retried_without_doubling(job, app):
-    screen = app().ready()
-    intercept(screen.page, "**/decide", lose_reply, times=1)
+    screen, is_lossy = app().ready(), True
+    intercept(screen.page, "**/decide", lambda route: lose_reply(route) if is_lossy else route.fallback())
     screen.press("Enter")
     expect(screen.saved).to_contain_text("1 not saved yet")
+    is_lossy = False  # only now, because the next try can follow the first at once
     screen.settled()
     assert len(job.dump()["decisions"]) == 2  # with somebody's
 

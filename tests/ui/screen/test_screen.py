@@ -9,6 +9,11 @@ from playwright.sync_api import expect
 from tests.support import UPRIGHT, corners, save_turned
 
 CAPTION = "Small dark brown or black spots with yellow margins, first on the underside, then over the whole blade."
+ZOOM_AT_ONCE = """new MutationObserver((changes, observer) => {
+  if (!document.querySelector('.cr-review[data-state="reviewing"]')) return;
+  observer.disconnect();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "z", code: "KeyZ", bubbles: true }));
+}).observe(document, { attributeFilter: ["data-state"], subtree: true })"""
 
 
 def test_with_no_source_the_diagnosis_starts_empty_and_cannot_be_accepted(job, app, mine):
@@ -98,6 +103,7 @@ def test_zoom_reaches_a_camera_originals_pixels_and_pans(job, app, data):
     file = shutil.copy(data / "camera" / "nutritional" / "IMG_3300.JPG", job.folder / "a.jpg")
     job.source("council", "image,crop,disease\na.jpg,maize,rust")
     original, screen = ImageOps.exif_transpose(Image.open(file)), app().ready()
+    screen.has_fetched_all()  # by then the viewer has measured its stage
     canvas, stage = screen.part("stage").locator("canvas"), screen.part("stage").bounding_box()
 
     def difference_from_original(right, down):
@@ -126,6 +132,15 @@ def test_zoom_reaches_a_camera_originals_pixels_and_pans(job, app, data):
         fingers = [{"x": x + side * spread, "y": y, "id": side + 1} for side in (-1, 1) if spread]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     expect(screen.part("zoom")).to_contain_text("%")
+
+
+def test_a_zoom_before_the_first_photo_is_painted_reaches_its_pixels(job, app):
+    Image.effect_mandelbrot((3000, 2000), (-2, -1, 1, 1), 30).convert("RGB").save(job.folder / "0.jpg")
+    job.source("council", "image,crop,disease\n0.jpg,maize,rust")
+    screen = app().ready()
+    screen.page.add_init_script(ZOOM_AT_ONCE)
+    screen.page.reload()
+    expect(screen.part("zoom")).to_have_text("100%")
 
 
 def test_a_photo_that_is_away_cannot_be_decided_until_it_is_back(job, app, mine, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.review.looks import blights
+from tests.ui.typist import type_steadily
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
@@ -25,6 +26,7 @@ def test_the_learned_label_is_taken_by_one_key_or_tap_as_a_revision(job, app, mi
     offer.tap() if options else screen.press("y")
     expect(screen.part("stale")).to_contain_text("Written for tomato, early blight")
     expect(offer).to_have_count(0)
+    expect(screen.part("save-text")).to_have_text("Save revision")  # on a phone, once the caption is in sight
     screen.press("Enter")
     expect(screen.part("last")).to_contain_text("Stale caption")
     screen.settled()
@@ -34,8 +36,8 @@ def test_the_learned_label_is_taken_by_one_key_or_tap_as_a_revision(job, app, mi
 def test_a_word_with_a_y_takes_nothing_and_the_help_lists_the_key(job, app):
     blights(job)
     screen = app().ready()
-    for word, delay in (("yellow", 0), ("yes", 350), ("by", 0)):
-        screen.page.keyboard.type(word, delay=delay)
+    for word, gap in (("yellow", 0), ("yes", 350), ("by", 0)):
+        type_steadily(screen.page, word, gap)
         expect(screen.part("typing")).to_be_visible()
         expect(screen.field("disease")).to_have_value("early blight")
         expect(screen.field("caption")).to_have_value("Dark rings of early blight.")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewer.labels import default_vocabulary, normalize
+from tests.ui.typist import steady_pace, type_steadily
 
 pytestmark = pytest.mark.usefixtures("alike")
 
@@ -69,7 +70,8 @@ def reach(state, job, app):
 def test_no_name_in_the_vocabulary_skips_rejects_undoes_or_saves(job, app, state, before):
     screen = reach(state, job, app)
     events = job.dump()["events"]
-    assert screen.page.evaluate(TYPE_EACH, [NAMES, before]) == []
+    with steady_pace(screen.page):
+        assert screen.page.evaluate(TYPE_EACH, [NAMES, before]) == []
     screen.settled()
     assert job.dump()["events"] == events
 
@@ -78,7 +80,7 @@ def test_no_name_in_the_vocabulary_skips_rejects_undoes_or_saves(job, app, state
 def test_a_random_check_is_answered_by_typing_the_crop_and_the_disease(job, app, keys):
     screen = app(audit_share=1)
     photo = screen.photo
-    screen.page.keyboard.type(keys, delay=30)
+    type_steadily(screen.page, keys, gap=30)
     expect(screen.part("notice")).to_contain_text("Your blind answer is saved: apple, scab")
     assert (screen.photo, job.dump()["skips"]) == (photo, [])
 
@@ -87,7 +89,7 @@ def test_a_random_check_is_answered_by_typing_the_crop_and_the_disease(job, app,
 def test_a_word_with_no_box_open_changes_nothing_and_its_enter_saves_nothing(app, mine, word):
     screen = app()
     photo = screen.photo
-    screen.page.keyboard.type(f"{word}\n\n", delay=60)
+    type_steadily(screen.page, f"{word}\n\n", gap=60)
     expect(screen.part("typing")).to_be_visible()
     assert (screen.photo, mine("verdict")) == (photo, [])
     screen.press("Escape", "Enter")
@@ -106,7 +108,7 @@ def test_a_sentence_is_not_taken_for_a_stage(app, mine):
 
 def test_the_start_of_a_crop_whose_first_letter_opens_another_box_goes_to_the_crop(app):
     screen = app(audit_share=1).ready()
-    screen.page.keyboard.type("pot\nlate blight\n\n", delay=30)
+    type_steadily(screen.page, "pot\nlate blight\n\n", gap=30)
     expect(screen.part("notice")).to_contain_text("Your blind answer is saved: potato, late blight")
 
 
