@@ -27,7 +27,7 @@ def test_a_lead_goes_from_a_folder_and_two_spreadsheets_to_a_report(from_wheel, 
         screen = visit(server.url, at=None)
         page = screen.page
         page.get_by_role("link", name="Import a folder").click()
-        screen.bring_in(data / "plantdoc" / "images", "Imported 1,785 new photos")
+        screen.bring_in(data / "plantdoc" / "images", "with 1,785 new photos")
         for name in ("council", "model"):
             screen.bring_in(home / f"{name}.xlsx", f"Imported 1,785 labels as source {name}")
         expect(page.locator("#contents tr", has_text="✓ its labels")).to_contain_text("council")
