@@ -65,7 +65,9 @@ class Originals:
         path, sha256 = path.strip().replace("\\", "/"), sha256.strip().lower()
         if len(path) == 64 and _HASH.fullmatch(path.lower()) and not self._by_stem.get(path):
             path, sha256 = "", path.lower()
-        if not ((name := _EXPORTED_NAME.fullmatch(path)) or sha256):
+        name = _EXPORTED_NAME.fullmatch(path)
+        exported = int(name[1]) if name and int(name[1]) in self.exports.photo_rules else None
+        if not (exported or sha256):
             if self._is_of_trained_model and data and not path:  # `Dataset.map` drops the name of a photo that it saves
                 self.has_altered_copies |= hashlib.sha256(data).hexdigest() not in self._by_hash
             return []
@@ -76,7 +78,7 @@ class Originals:
         known = self._files_named(path)
         if file and (file in known or os.path.realpath(file) in map(os.path.realpath, known)):
             return []
-        named = self._photos.get(int(name[1])) if name and int(name[1]) in self.exports.photo_rules else None
+        named = self._photos.get(exported) if exported else None
         if alike := self._by_hash.get(sha256):
             for tail in filter(None, (source_path, None if named in alike else path)):
                 alike = [photo for photo in alike if f"/{photo.file}".endswith(f"/{tail}")] or alike

@@ -16,6 +16,7 @@ import reviewer
 from reviewer import ReviewerError
 from reviewer.export import dataset
 from reviewer.export.formats import FORMATS
+from reviewer.importing.originals import Originals
 from tests.support import dump, run, save_turned
 
 TRUTH = {"a.jpg": "rust", "b.jpg": "smut", "c.jpg": "rust", "turned.jpg": "smut"}
@@ -139,6 +140,13 @@ def test_another_datasets_numbered_photo_is_not_taken_for_an_exported_one(settle
 
 
 @pytest.mark.slow
+def test_numbered_photos_that_no_export_copied_are_imported_without_holding_every_photo_in_memory(job, monkeypatch):
+    job.source("first", "image,crop,disease\n0000001.jpg,maize,rust")
+    monkeypatch.setattr(Originals, "_photos", property(lambda _: pytest.fail("Every photo was read.")))
+    job.source("second", "image,crop,disease\n0000001.jpg,maize,smut")
+    assert diseases(job, "second") == {"0000001.jpg": "smut"}
+
+
 def test_a_dataset_goes_out_and_comes_back_and_is_not_scored_on_what_it_learned(settled, tmp_path):
     import datasets
 
