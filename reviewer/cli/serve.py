@@ -34,6 +34,7 @@ def serve(
         from reviewer.ui.app import start  # imported on use, so that no other command waits for Gradio
 
     _return_freed_memory()
+    sys.setswitchinterval(0.0005)  # a save waits this long after each of its queries, while another thread computes
     with closing(start(project_of(context), host, port, False, share)) as running, suppress(KeyboardInterrupt):
         say(Message("serve.address", url=running.url))
         if running.workspace.link not in (None, running.url):
