@@ -46,6 +46,8 @@ class PackedTexts:
         folded = PackedTexts()
         if (original := self._copy_of) is not None:
             folded._utf8, folded._bounds = original.folded._utf8[:], original.folded._bounds[:]
+        elif self._utf8.isascii():  # English captions are folded in one step, and keep their lengths
+            folded._utf8, folded._bounds = self._utf8.lower(), self._bounds[:]
         folded.extend(self[number].casefold() for number in range(len(folded), len(self)))
         return folded
 

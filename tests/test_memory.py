@@ -26,6 +26,7 @@ def test_packed_texts_answer_as_a_dictionary_of_strings_does(monkeypatch):
     other = texts.copy()
     assert (other.add("new"), other.number("a"), other.folded[len(texts)]) == (len(texts), expected["a"], "new")
     assert "new" not in texts
+    assert list(packed_texts.PackedTexts(["Brown SPOTS.", "", "Rust"]).folded) == ["brown spots.", "", "rust"]
 
 
 def found(job, words):
