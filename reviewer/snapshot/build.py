@@ -1,6 +1,7 @@
 """Making a snapshot from the database."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,7 +59,8 @@ def build(store: Store, progress: Progress) -> Snapshot:
         for source in filter(source_list.gives_labels, sources.sources):
             arrays |= _columns(source, by_id[source.id], independent, diagnoses)
 
-        start, author = starting_sources(sources, by_id, size)
+        covered = {id: Coverage(own.label > 0, own.caption > 0) for id, own in by_id.items()}
+        start, author = starting_sources(sources, covered, size)
         arrays["reference"] = reference = sum(
             (own.label * (start == id) for id, own in by_id.items()), np.zeros(size, np.int32)
         )
@@ -164,24 +166,31 @@ def _columns(
     return arrays
 
 
-def starting_sources(sources: SourceList, by_id: Mapping[int, SourceArrays], size: int) -> tuple[Array, Array]:
+class Coverage(NamedTuple):
+    """Flags the photos that a source labels, and those that it captions."""
+
+    labelled: Array
+    captioned: Array
+
+
+def starting_sources(sources: SourceList, by_id: Mapping[int, Coverage], size: int) -> tuple[Array, Array]:
     """Return by photo the source of the label that its review starts from, and that of the caption, or 0.
 
     Photos that the same sources cover are alike in this, so `shown_for` is asked once for each such group.
     """
     group = np.zeros(size, np.int32)
     for own in by_id.values():
-        group = group * 2 + (own.label > 0)
+        group = group * 2 + own.labelled
         group = (np.cumsum(np.bincount(group) > 0, dtype=np.int32) - 1)[group]
     examples = np.zeros(group.max() + 1, np.int32)
-    examples[group] = np.arange(size)
-    shown = [sources.shown_for({id for id, own in by_id.items() if own.label[photo]}) for photo in examples.tolist()]
-    start = np.array([basis.reference or 0 for basis in shown], np.int32)[group]
-    captions, author = np.array([basis.captions or 0 for basis in shown], np.int32)[group], np.zeros(size, np.int32)
-    for chosen in (start, captions):
+    examples[group] = np.arange(size, dtype=np.int32)
+    shown = [sources.shown_for({id for id, own in by_id.items() if own.labelled[row]}) for row in examples.tolist()]
+    starts = np.array([basis.reference or 0 for basis in shown], np.int32)
+    captions, author = np.array([basis.captions or 0 for basis in shown], np.int32), np.zeros(size, np.int32)
+    for chosen in (starts, captions):
         for id, own in by_id.items():
-            author[(chosen == id) & (own.caption > 0)] = id
-    return start, author
+            author[(chosen == id)[group] & own.captioned] = id
+    return starts[group], author
 
 
 def _labellers(

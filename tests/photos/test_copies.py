@@ -110,6 +110,14 @@ def test_copies_that_experts_settled_differently_go_to_a_lead_until_they_agree(c
     assert conflicting.project.queue(status="conflicting copies").empty
 
 
+def test_a_conflict_is_found_among_more_labels_than_one_byte_counts(job):
+    rows = "".join(f"{n}.jpg,maize,blight {n}\n" for n in range(257))
+    shutil.copy(job.photo("0.jpg"), job.folder / "256.jpg")
+    job.source("council", f"image,crop,disease\n{rows}")
+    job.project.check()
+    assert set(job.project.queue(status="conflicting copies")["image"]) == {"0.jpg", "256.jpg"}
+
+
 def test_rejecting_one_copy_ends_the_conflict(conflicting):
     conflicting.reject("copy.jpg", "duplicate")
     assert not conflicting.project.copies()["conflicting"].any()
