@@ -35,8 +35,7 @@ def choose(conn: Connection, snapshot: Snapshot, split: Sequence[str], audit: bo
     in_use, broken = photos.splits_in_use(conn), set(photos.withheld(conn))
     chosen = splits.resolve_names(split, in_use) or [name for name in in_use if splits.standard_name(name) == "test"]
     title = Message("evaluation.splits", count=len(chosen), names=sorted(chosen, key=splits.held_out_rank))
-    sound = (photo for batch in photos.batches(conn) for photo in batch.values() if photo.id not in broken)
-    ids = [photo.id for photo in sound if photo.split in chosen or (against and not chosen)]
+    ids = [id for id in photos.in_splits(conn, None if against and not chosen else chosen) if id not in broken]
     if against:
         sources = source_list.load(conn)
         truth = {id: proposal.label for id, proposal in proposals_of(conn, sources, sources.find(against), ids).items()}

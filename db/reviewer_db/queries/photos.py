@@ -137,6 +137,12 @@ def splits_in_use(conn: Connection) -> Sequence[str]:
     return conn.scalars(select(photos.c.split).where(photos.c.split.is_not(None), _HERE).distinct()).all()
 
 
+def in_splits(conn: Connection, names: Collection[str] | None) -> Sequence[int]:
+    """Return, in order, the photos in these splits, or with None every photo."""
+    query = select(photos.c.id).where(_HERE).order_by(photos.c.id)
+    return conn.scalars(query if names is None else query.where(photos.c.split.in_(names))).all()
+
+
 def last_assignment(conn: Connection) -> int:
     return conn.scalar(select(func.max(events.c.seq)).where(events.c.kind.in_(("split", "draw", "import change")))) or 0
 
