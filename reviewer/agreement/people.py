@@ -4,12 +4,12 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
-from reviewer.agreement import inter_rater, report_data, throughput
+from reviewer.agreement import throughput
+from reviewer.agreement.inter_rater import InterRater
+from reviewer.labels import vocabulary
 from reviewer.labels.diagnosis import diagnosis_of
 from reviewer.messages import Message
-from reviewer.review import settings
 from reviewer.review.known_answers import scores, unchecked
-from reviewer.snapshot.snapshot import Snapshot
 from reviewer_db import Connection
 from reviewer_db.queries import people, report_rows, users
 
@@ -35,19 +35,18 @@ class Person(NamedTuple):
     """Why they are getting no known photos."""
 
 
-def read(conn: Connection, snapshot: Snapshot) -> list[Person]:
+def read(conn: Connection, experts: InterRater) -> list[Person]:
     """Return those who have a decision or an account, or with no accounts a visit: the flagged first, then by name."""
-    data = report_data.load(conn, snapshot, fallbacks=True)
-    activity = report_rows.activity(conn, throughput.MAX_SECONDS)
+    activity, canonical = report_rows.activity(conn, throughput.MAX_SECONDS), vocabulary.load(conn).canonical_label
     work, visits, known = throughput.by_reviewer(activity), people.last_visits(conn), scores.by_reviewer(conn)
     timed, compared, agreed, proposed, followed = (Counter[str]() for _ in range(5))
     for hour in activity:
         timed[hour.reviewer] += hour.timed * (hour.role == "answer" and hour.served in ("queue", "blind"))
-    for pair in inter_rater.build(data, settings.load(conn)).pairs:
+    for pair in experts.pairs:
         compared.update(dict.fromkeys((pair.reviewer, pair.other), pair.n))
         agreed.update(dict.fromkeys((pair.reviewer, pair.other), pair.agreed))
     for row in people.answers_on_screen(conn):
-        started, saved = (diagnosis_of(data.sources.vocabulary.canonical_label(x)) for x in (row.started, row.saved))
+        started, saved = diagnosis_of(canonical(row.started)), diagnosis_of(canonical(row.saved))
         if started.problem:
             proposed[row.reviewer] += row.answers
             followed[row.reviewer] += row.answers * (started == saved and not row.rejected)

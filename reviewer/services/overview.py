@@ -6,14 +6,14 @@ from datetime import date, datetime
 from functools import partial
 from typing import Literal
 
-from reviewer.agreement import forecast, html
+from reviewer.agreement import forecast, html, people
 from reviewer.agreement.forecast import Forecast
+from reviewer.agreement.people import Person
 from reviewer.jobs.progress import Progress, silent
 from reviewer.jobs.records import JobRecord
 from reviewer.messages import Message
 from reviewer.review import settings
-from reviewer.services import accounts, assignments, embeddings, inbox, jobs, people, reports
-from reviewer.services.people import Person
+from reviewer.services import accounts, assignments, embeddings, inbox, jobs, reports
 from reviewer.services.project import ProjectHandle
 from reviewer.services.reports import Report, ReportOptions
 from reviewer_db.queries import project as project_queries
@@ -86,7 +86,7 @@ def _read(
     report = reports.report(project, progress, options=ReportOptions(shared=False, stopping=False))
     with project.store.read() as conn:
         current, waiting = settings.load(conn), project_queries.counts(conn).waiting
-    team = people.list_all(project, progress)
+        team = people.read(conn, report.experts)
     return Overview(
         report=report,
         forecast=forecast.at_recent_pace(report.over_time, waiting * current.answers_each, date.today()),

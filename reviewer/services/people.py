@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from reviewer.agreement import people
-from reviewer.agreement.people import Person as Person
+from reviewer.agreement import inter_rater, people, report_data
+from reviewer.agreement.people import Person
 from reviewer.jobs.progress import Progress, silent
 from reviewer.labels.diagnosis import diagnosis_of, diagnosis_text
 from reviewer.messages import Message
@@ -29,7 +29,8 @@ class KnownPhotos:
 def list_all(project: ProjectHandle, progress: Progress = silent) -> list[Person]:
     snapshot = project.queue.ranker.snapshot(progress)
     with project.store.read() as conn:
-        return people.read(conn, snapshot)
+        data = report_data.load(conn, snapshot, fallbacks=True)
+        return people.read(conn, inter_rater.build(data, settings.load(conn)))
 
 
 def list_for_page(project: ProjectHandle) -> list[Person]:
