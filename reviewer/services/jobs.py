@@ -87,9 +87,12 @@ def compute(project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T]
     return Worker(_for_worker(project, work)).result(progress)
 
 
-def compute_for_page(project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T]) -> T:
+def compute_for_page(
+    project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T], *, evaluating: bool = False
+) -> T:
     """Return a page's figures without slowing the reviewers: a large project's are computed in a worker."""
-    return compute(project, work) if project.queue.ranker.snapshot().size > worker.LARGE else work(project, silent)
+    large = worker.LARGE_TO_EVALUATE if evaluating else worker.LARGE
+    return compute(project, work) if project.queue.ranker.snapshot().size > large else work(project, silent)
 
 
 def resume(project: ProjectHandle, number: int, front: Front, progress: Progress = silent) -> Result:

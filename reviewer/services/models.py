@@ -17,7 +17,6 @@ from reviewer.evaluation.vqa.dataset import QuestionTable
 from reviewer.export import history
 from reviewer.export.output_folder import export_in
 from reviewer.importing.readers.registry import is_table as is_table
-from reviewer.jobs import worker
 from reviewer.jobs.progress import Progress
 from reviewer.labels import source_list, splits, vocabulary
 from reviewer.messages import Message, Text, lines
@@ -145,11 +144,6 @@ def scorable(project: ProjectHandle) -> Scorable:
 def first_comparison(project: ProjectHandle, progress: Progress) -> suggested.Suggested:
     """Return a comparison to open on. The project must have a source that gives diagnoses."""
     return suggested.first_comparison(project.store, project.queue.ranker.snapshot(progress))
-
-
-def is_large(project: ProjectHandle) -> bool:
-    """Return whether an evaluation is heavy enough for a worker."""
-    return project.queue.ranker.snapshot().size > worker.LARGE_TO_EVALUATE
 
 
 def export_folder(project: ProjectHandle, export: int | StrPath) -> Path:

@@ -1,12 +1,11 @@
 """The part of the Models page that scores a source, or several side by side."""
 
-from collections.abc import Callable, Mapping, Sized
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sized
+from typing import Any
 
 import gradio as gr
 
 from reviewer.errors import ReviewerError
-from reviewer.jobs.progress import Progress, silent
 from reviewer.messages import Message
 from reviewer.services import jobs, models
 from reviewer.services.project import ProjectHandle
@@ -16,8 +15,6 @@ from reviewer.ui.workspace import Workspace
 
 _PHOTOS_SHOWN, _CLASSES_IN_MATRIX = 60, 40
 _ALL_MODELS = "@all"
-
-T = TypeVar("T")
 
 
 def build(workspace: Workspace) -> dict[str, Any]:
@@ -40,11 +37,11 @@ def as_html(project: ProjectHandle | None, chosen: Mapping[str, str]) -> str:
     scores, refusal, note = None, None, None
     if chosen:
         try:
-            scores = _computed(project, _evaluation(chosen, offer).run)
+            scores = jobs.compute_for_page(project, _evaluation(chosen, offer).run, evaluating=True)
         except ReviewerError as error:
             refusal = error
     else:
-        titles, audit, against, scores = _computed(project, models.first_comparison)
+        titles, audit, against, scores = jobs.compute_for_page(project, models.first_comparison, evaluating=True)
         earlier, on = titles[0] if len(titles) > 1 else "", "audit" if audit else ""
         chosen = {"earlier": earlier, "later": titles[-1], "on": on, "against": against or ""}
         note = Message("evaluation.stand_in", against=against) if against else None
@@ -61,10 +58,6 @@ def _evaluation(chosen: Mapping[str, str], offer: models.Scorable) -> models.Eva
     others = [title for title in offer.models if title not in (later, against)] if earlier == _ALL_MODELS else [earlier]
     split = (on.removeprefix("split "),) if on.startswith("split ") else ()
     return models.Evaluation(tuple(filter(None, (*others, later))), None, None, split, on == "audit", against or None)
-
-
-def _computed(project: ProjectHandle, work: Callable[[ProjectHandle, Progress], T]) -> T:
-    return jobs.compute(project, work) if models.is_large(project) else work(project, silent)
 
 
 def _count_of(photos: Sized) -> Message:
