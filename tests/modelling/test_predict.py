@@ -183,6 +183,14 @@ def test_smolvlm_captions_a_photo(job, data):
     assert row.reply
 
 
+def test_a_reply_that_names_a_diagnosis_is_stored_as_that_label(job, speaker, monkeypatch):
+    reply = "This maize leaf has rust."  # the tiny model's own words depend on how the processor rounds
+    monkeypatch.setattr("reviewer_models.vision_language.VisionLanguage.ask", lambda _, shown, *a: [reply] * len(shown))
+    job.rusty(2).project.predict(model=speaker, captions=False)
+    rows = job.project.labels("tiny-vlm")
+    assert rows[["crop", "disease", "reply"]].values.tolist() == [["maize", "rust", reply]] * 2
+
+
 def test_a_reply_that_cannot_be_read_is_kept_and_is_no_label(job, speaker):
     made = job.usual().project.predict(model=speaker, captions=False)
     assert "No single diagnosis could be read in 4 of the replies" in str(made)
