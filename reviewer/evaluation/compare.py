@@ -22,7 +22,7 @@ from reviewer.messages import Message
 from reviewer.modelling import loader, model_metadata
 from reviewer.modelling.predictors import ModelSetup
 from reviewer.photos.copies import search
-from reviewer.snapshot.snapshot import Snapshot
+from reviewer.snapshot.snapshot import Snapshot, with_copies
 from reviewer.storage.store import Store
 from reviewer_db import Connection
 from reviewer_db.queries import photos, project
@@ -133,7 +133,7 @@ def _of_model(model: ModelSetup, held_out: HeldOut) -> _Predictions:
 
 
 def _with_copies(ids: list[int], copy_groups: Any) -> set[int]:
-    return set(np.flatnonzero(search.with_copies(copy_groups, ids)).tolist())
+    return set(np.flatnonzero(with_copies(copy_groups, ids)).tolist())
 
 
 def _outcomes(side: _Predictions, truth: Mapping[int, Label], vocabulary: Vocabulary, merged: bool = True) -> _Outcomes:

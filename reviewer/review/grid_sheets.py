@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -174,9 +174,8 @@ class _Topics:
     def most_useful_first(self) -> Iterator[Topic]:
         """Yield the corrections that are worth a sheet, then the surest labels to confirm, then other corrections."""
         yield from (offer.topic for offer, mended in self._corrections.items() if mended >= _WORTH_A_SHEET)
-        ids = np.flatnonzero(self._waiting)
-        surest = (self._names[code] for code, *_ in _by_first_sheet(self._called[ids], 1 - self._learned.doubt[ids]))
-        yield from map(Topic, filter(_is_whole, surest))
+        surest = _by_first_sheet(self._called[self._waiting], 1 - self._learned.doubt[self._waiting])
+        yield from map(Topic, filter(_is_whole, (self._names[code] for code, *_ in surest)))
         yield from (offer.topic for offer, mended in self._corrections.items() if mended < _WORTH_A_SHEET)
 
     def surest_first(self, topic: Topic) -> Array:
@@ -205,10 +204,8 @@ def _is_whole(diagnosis: Diagnosis) -> bool:
 
 def _by_first_sheet(codes: Array, chances: Array) -> list[tuple[int, int, float]]:
     """Return each code with its count and the sum of the best chances that fill a sheet, the largest sum first."""
-    order = np.argsort(codes - chances.astype(np.float64) / 2)
-    distinct, starts, counts = (
-        each.tolist() for each in np.unique(codes[order], return_index=True, return_counts=True)
-    )
+    distinct, counts = (each.tolist() for each in np.unique(codes, return_counts=True))
+    order, starts = np.argsort(chances.astype(np.float64) / -2 + codes), list(accumulate(counts, initial=0))[:-1]
     sums = [float(chances[order[at : at + min(n, TILES)]].sum()) for at, n in zip(starts, counts, strict=True)]
     return sorted(zip(distinct, counts, sums, strict=True), key=lambda row: -row[2])
 

@@ -51,7 +51,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
 
         arrays["copy of"] = search.group_by_photo(conn, size)
         trained_on = {
-            id: search.with_copies(arrays["copy of"], source_queries.training_photos(conn, id)) for id in by_id
+            id: snapshot.with_copies(arrays["copy of"], list(source_queries.training_photos(conn, id))) for id in by_id
         }
         answered_before, independent = _late_sources(conn, sources, by_id, trained_on)
         arrays |= {f"trained on {id}": flags for id, flags in trained_on.items() if flags.any()}

@@ -117,13 +117,22 @@ class Snapshot:
 
     def with_copies(self, flags: Array) -> Array:
         """Flag the flagged photos' copies too."""
-        group = self.arrays["copy of"]
-        return np.asarray(flags | ((group > 0) & np.isin(group, group[flags])))
+        return with_copies(self.arrays["copy of"], flags)
 
     def naming(self, labels: Array, *wanted: Diagnosis) -> Array:
         """Flag those of `labels` that fit one of the diagnoses."""
         among = set(wanted)
         return np.array([fits(entry.label, among) for entry in self.labels])[labels]
+
+
+def with_copies(groups: Array, chosen: Array | list[int]) -> Array:
+    """Flag the photos that are `chosen`, by flags or by ids, and their copies. `groups` is the array "copy of"."""
+    is_chosen_group = np.zeros(len(groups), bool)
+    is_chosen_group[groups[chosen]] = True
+    is_chosen_group[0] = False  # which stands for having no copy
+    flags = is_chosen_group[groups]
+    flags[chosen] = True
+    return np.asarray(flags)
 
 
 def fits(label: Label, wanted: Collection[Diagnosis]) -> bool:

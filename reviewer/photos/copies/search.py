@@ -37,13 +37,6 @@ def group_by_photo(conn: Connection, size: int) -> NDArray[np.int32]:
     return _by_id(copies.groups(conn), size)
 
 
-def with_copies(groups: NDArray[np.int32], ids: Sequence[int]) -> NDArray[np.bool_]:
-    """Return, by photo id, whether it is one of `ids` or a copy of one."""
-    listed = np.zeros(len(groups), bool)
-    listed[list(ids)] = True
-    return listed | np.isin(groups, groups[listed & (groups > 0)])
-
-
 def update_groups(store: Store, progress: Progress) -> None:
     """Group the photos afresh, if any has been hashed or embedded since the last search, or can be read again."""
     _retry_unread(store)
