@@ -41,6 +41,31 @@ def test_forms_outlast_a_restart_and_a_press_made_meanwhile_is_not_repeated(job,
     assert "Nakuru" in (tmp_path / "out" / "labels.csv").read_text()
 
 
+def test_a_page_that_is_refused_says_why_and_goes_on_once_it_is_let_in(job, visit, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/ann/")
+    port = free_port()
+    with_key = f"http://127.0.0.1:{port}/?{job.usual().project.launch(port=port).partition('?')[2]}"
+    screen = visit(f"{with_key}#review").ready()
+    page, notice = screen.page, screen.page.locator("#connection p:visible")
+    open_whole(screen, "Data")
+    page.get_by_label("Folder or table").fill("typed")
+
+    page.context.clear_cookies()  # a restart has the same effect, since it makes a new key
+    expect(notice).to_contain_text("Use the link under the notebook's cell", use_inner_text=True)
+    expect(notice).not_to_contain_text("connection is lost", use_inner_text=True)
+    hub = {"status": 403, "body": "<h1>Forbidden</h1>"}
+    intercept(page, "**/config", lambda route: route.fulfill(**hub) if hub else route.fallback())
+    expect(notice).to_contain_text("The server refuses this page", use_inner_text=True)
+    hub.clear()
+    screen.go("Names")
+
+    page.request.get(with_key)
+    expect(notice).to_have_count(0)
+    expect(page.locator("#names table")).to_contain_text("apple")
+    screen.go("Data")
+    expect(page.get_by_label("Folder or table")).to_have_value("typed")
+
+
 def test_a_count_that_is_cut_off_is_offered_again_and_other_handlers_reload_the_page(job, visit):
     job.usual().decide("a.jpg")
     screen = visit(job.project.launch(port=free_port())).ready()

@@ -15,9 +15,19 @@ function watchConnection(notice) {
 
   let hasQueuedPress = false;
 
+  /** @param {Response | null} response a 403 has the app's own reason, unless it is from a hub or a proxy */
+  async function showCause(response) {
+    const refusal = response?.status === 403 && (await response.json().catch(() => ({})));
+    const text = /** @type {HTMLElement} */ (notice.querySelector("[data-notice=refused]"));
+    const reason = refusal ? (refusal.detail ?? text.dataset.otherwise) : "";
+    if (text.textContent !== reason) text.textContent = reason; // or a screen reader would repeat it
+    show("refused", Boolean(refusal));
+    show("lost", !refusal);
+  }
+
   function whenBack() {
     show("away", true);
-    serverReturn ??= waitForServer().then(() => {
+    serverReturn ??= waitForServer(showCause).then(() => {
       serverReturn = null;
       show("away", false);
     });
@@ -49,7 +59,11 @@ function watchConnection(notice) {
     const address = resource instanceof Request ? resource.url : `${resource}`;
     if (/\/gradio_api\/(run\/|queue\/join)/.test(address)) return callHandler(address, options);
     const answer = plainFetch(resource, options);
-    if (address.endsWith("/pulse")) answer.catch((error) => (error instanceof TypeError ? whenBack() : undefined));
+    if (address.endsWith("/pulse"))
+      answer.then(
+        ({ status }) => (status === 403 ? whenBack() : undefined),
+        (error) => (error instanceof TypeError ? whenBack() : undefined),
+      );
     return address.includes("/gradio_api/queue/data") ? endedInOrder(answer, onBrokenQueue) : answer;
   };
 }
@@ -59,10 +73,13 @@ function afterSavingUnlessAway(...inputs) {
   return serverReturn ? inputs : afterSaving(...inputs);
 }
 
-/** @type {(address: string, options?: RequestInit) => Promise<Response | null>} A proxy answers 502 or 503. */
+/**
+ * Returns null if the server is away, which a proxy says with 502 or 503, or if it refuses the page.
+ * @type {(address: string, options: RequestInit) => Promise<Response | null>}
+ */
 async function answerTo(address, options) {
   const response = await plainFetch(address, options).catch(() => null);
-  return response && ![502, 503].includes(response.status) ? response : null;
+  return response && ![403, 502, 503].includes(response.status) ? response : null;
 }
 
 /**
@@ -79,12 +96,16 @@ function onlyReads(handler, component) {
   return !["button click", "textbox submit", "html select"].includes(`${type} ${event}`);
 }
 
-/** Handlers are called by number, so the page is reloaded if the app that answers has other ones, as after an upgrade. */
-async function waitForServer() {
+/**
+ * Handlers are called by number, so the page is reloaded if the app that answers has other ones, as after an upgrade.
+ * @param {(response: Response | null) => Promise<void>} onAttempt
+ */
+async function waitForServer(onAttempt) {
   const wiring = (/** @type {GradioConfig} */ { dependencies }) =>
     JSON.stringify(dependencies.map(({ id, targets, inputs, outputs }) => [id, targets, inputs, outputs]));
   for (;;) {
-    const response = await answerTo(`${window.gradio_config.root}/config`);
+    const response = await plainFetch(`${window.gradio_config.root}/config`).catch(() => null);
+    await onAttempt(response);
     const config = response?.ok && (await response.json().catch(() => null));
     if (config && wiring(config) === wiring(window.gradio_config)) return;
     if (config || response?.status === 401) location.reload();
