@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import Server
 from tests.scripted import vote
-from tests.ui.answers import open_whole
+from tests.ui.answers import answered, open_whole
 from tests.ui.delays import Delay, until
 
 PATIENTLY = {"timeout": 60_000}
@@ -71,6 +71,31 @@ def test_send_starts_the_estimate_on_its_own_screen_and_only_once(job, app, visi
     expect(status).to_contain_text("has votes on 1 photo", **PATIENTLY)
     assert "has been sent already" in page.request.post(sent.value.url, data=sent.value.post_data_json).text()
     assert (len(provider.seen), len(job.project.jobs().query("kind == 'council'"))) == (1, 1)
+
+
+def test_an_estimate_comes_into_sight_and_only_for_the_form_as_it_is(job, app, provider):
+    provider.set_members(job.usual().project, one=vote(), two=vote())
+    screen = app().ready()
+    page, status = screen.page, screen.page.locator("#asking")
+    open_whole(screen, "Council")
+
+    with answered(page):
+        slow = Delay.of_handler(job, page, "council.estimate")
+        screen.button("Estimate").click()
+        slow.wait()
+        page.get_by_role("checkbox", name="two").uncheck()
+        slow.release()
+    expect(status).to_be_hidden()
+
+    slow = Delay.of_handler(job, page, "council.estimate")
+    screen.button("Estimate").click()
+    slow.wait()
+    page.get_by_label("How many photos").fill("3")
+    expect(status).to_be_hidden()
+    screen.button("Estimate").click()
+    expect(status).to_contain_text("Estimating")
+    slow.release()
+    expect(screen.button("Send 3 requests")).to_be_in_viewport(ratio=1, **PATIENTLY)
 
 
 def test_an_expert_edits_descriptions_which_guide_captions_and_show_in_compare(job, app, provider):

@@ -62,6 +62,7 @@ def test_a_lead_adds_tests_and_uses_a_member_whose_key_stays_in_memory(job, visi
         screen.button("Send 4 requests").click()
         expect(status).to_contain_text("has changed since that estimate")
         screen.button("Estimate").click()
+        expect(status).not_to_contain_text("has changed since that estimate")
         screen.button("Send 4 requests").click(**PATIENTLY)
         expect(status).to_contain_text("has votes on 4 photos", **PATIENTLY)
         assert [seen.headers["authorization"] for seen in provider.seen] == [f"Bearer {KEY}"] * 5

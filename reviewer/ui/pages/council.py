@@ -14,7 +14,7 @@ from reviewer.services.project import ProjectHandle, several
 from reviewer.ui.components.council_setup import MembersPanel, build_prompts
 from reviewer.ui.components.html import ANY_CHOICE, UNQUEUED, panel, render
 from reviewer.ui.components.job_panel import JobPanel
-from reviewer.ui.scripts import AFTER_SAVING, EMPTY_PANEL, ON_ACTION
+from reviewer.ui.scripts import AFTER_SAVING, EMPTY_PANEL, on_load
 from reviewer.ui.workspace import Workspace
 
 _JOBS: dict[str, type[MemberJob[CouncilRun]]] = {
@@ -41,16 +41,19 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
         prompt_saved = build_prompts(workspace, tab)
         button = gr.Button("Estimate", variant="primary")
     with gr.Column(elem_id="asking"):
-        view = panel("estimate", ON_ACTION)
+        view = panel("estimate", on_load("followEstimates"))
         kinds = [kind for kind, job in jobs.KINDS.items() if job.lane == MemberJob.lane]
         job_panel = JobPanel(workspace, tab, kinds, "members-job", [button])
     # Send carries its estimate's ticket, so it starts those settings, once, whatever has been typed anywhere since.
     estimated: dict[str, tuple[ProjectHandle, MemberJob[CouncilRun], str]] = {}
-    offered = gr.JSON([], visible=False)
+    offered, answer = gr.JSON([], visible=False), gr.JSON(visible=False)
 
-    def estimate(*values: Any) -> str:
+    def estimate(*values: Any) -> list[object]:
+        return [values, describe(dict(zip(fields, values, strict=True)))]
+
+    def describe(settings: dict[str, Any]) -> str:
         try:
-            project, job = workspace.required(), _job(dict(zip(fields, values, strict=True)))
+            project, job = workspace.required(), _job(settings)
             stamp = council_setup.stamp(project)
             result = jobs.compute(project, replace(job, dry_run=True).run)
         except ReviewerError as error:
@@ -83,8 +86,10 @@ def build(workspace: Workspace, tab: gr.Tab) -> None:
     gr.on([field.change for field in fields.values()], None, None, view, js=EMPTY_PANEL)
     fields["task"].change(fit, fields["task"], [fields["task"], *lists[:2], *map(fields.get, _OPTIONAL)], **UNQUEUED)
     waiting = render("asking", text=Message("council.estimating"), ticket=None)
-    pressed = button.click(lambda: waiting, None, view, **UNQUEUED)
-    members.refresh_after(pressed.then(estimate, [*fields.values()], view, **ANY_CHOICE, **UNQUEUED))
+    pressed = button.click(lambda: (waiting, *job_panel.show()), None, [view, *job_panel.outputs], **UNQUEUED)
+    answered = pressed.then(estimate, [*fields.values()], answer, trigger_mode="always_last", **ANY_CHOICE, **UNQUEUED)
+    answered.success(None, [answer, *fields.values()], view, js="showEstimateIfCurrent")
+    members.refresh_after(answered)
     view.select(send, None, [view, *job_panel.outputs], **UNQUEUED)
 
 

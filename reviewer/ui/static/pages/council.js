@@ -1,4 +1,24 @@
-/** The Council page's lists of members and prompts, and their forms. */
+/** The Council page's lists of members and prompts, their forms, and its estimate. */
+
+/**
+ * Brings each estimate into sight, since on a laptop the form fills the window.
+ * @param {HTMLElement} panel
+ * @param {Trigger} trigger
+ */
+function followEstimates(panel, trigger) {
+  selectOnAction(panel, trigger);
+  const reveal = () => panel.querySelector(".message")?.scrollIntoView({ block: "nearest" });
+  new MutationObserver(reveal).observe(panel, { subtree: true, childList: true });
+}
+
+/**
+ * Drops an estimate if the form has changed while it was on its way. Its Send would start the earlier settings.
+ * @param {[unknown[], string]} answer the form that was estimated, and the estimate
+ * @param {unknown[]} form
+ */
+function showEstimateIfCurrent([estimated, html], ...form) {
+  return isSameForm(estimated, form) ? html : UNCHANGED;
+}
 
 /**
  * Makes a button the panel's `select` event, with what the form holds and what it showed when it was opened.

@@ -12,6 +12,12 @@ function emptyPanel() {
   return "";
 }
 
+/** @type {(then: unknown[], now: unknown[]) => boolean} */
+function isSameForm(then, now) {
+  const text = (/** @type {unknown[]} */ values) => JSON.stringify(values.map((value) => value ?? ""));
+  return text(then) === text(now);
+}
+
 /**
  * Makes a click on a button the panel's `select` event. Its value holds the button's data, and the edited boxes.
  * @param {HTMLElement} panel

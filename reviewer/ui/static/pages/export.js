@@ -6,8 +6,7 @@
  * @param {unknown[]} form
  */
 function showPreviewIfCurrent([previewed, html, interactive], ...form) {
-  const [then, now] = [previewed, form].map((values) => JSON.stringify(values.map((value) => value ?? "")));
-  return then === now ? [html, { ...UNCHANGED, interactive }] : [UNCHANGED, UNCHANGED];
+  return isSameForm(previewed, form) ? [html, { ...UNCHANGED, interactive }] : [UNCHANGED, UNCHANGED];
 }
 
 /** @param {string} html takes the preview's place, and nothing can be exported meanwhile */
