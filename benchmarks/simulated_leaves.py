@@ -11,6 +11,7 @@ import numpy as np
 from reviewer.batches import batched
 from reviewer.ranking import ranker
 from reviewer.snapshot import final_arrays
+from reviewer.snapshot.snapshot import copies_by_group
 from reviewer_db.queries import embeddings as queries
 
 CROPS, DISEASES, DIMENSIONS = 20, 10, 768
@@ -45,12 +46,13 @@ def embeddings(classes, draw):
 
 def repeated_snapshot(original, times):
     def repeat(name, array):
-        if name == "signals":  # the only array whose rows are not photos
+        if name == "signals":  # its columns are the photos
             return np.hstack([array[:, :1], np.tile(array[:, 1:], times)])
         return np.concatenate([array[:1], *[array[1:]] * times])
 
     arrays = {name: repeat(name, array) for name, array in original.arrays.items()}
     arrays["draw"] = np.random.default_rng(2).permutation(len(arrays["draw"]))
+    arrays["copies by group"] = copies_by_group(arrays["copy of"])
     return replace(original, arrays=arrays)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reviewer.labels import canonical
 from reviewer.labels.diagnosis import contradicts, diagnosis_of, diagnosis_text, only_fields
 from reviewer.labels.provenance import REPLY
@@ -268,8 +266,8 @@ def _to_rule(card: Card, final: FinalLabel, standing: Sequence[Decision], own: M
 
 def _with_conflicting_copy(why: Text, conn: Connection, sources: SourceList, final: FinalLabel, ranked: Ranked) -> Text:
     """Add the diagnosis of one copy that has another, if any still does."""
-    group = ranked.snapshot.arrays["copy of"]
-    ids = np.flatnonzero((group == group[final.photo]) & ranked.conflicting)[:_MOST_COPIES].tolist()
+    group = ranked.snapshot.group_of(final.photo)
+    ids = group[ranked.conflicting[group]][:_MOST_COPIES].tolist()
     settled = final_labels.settled(conn, ids)
     for id, photo in photos.get(conn, ids).items():
         proposed = ranked.snapshot.labels[ranked.snapshot.reference[id]].label

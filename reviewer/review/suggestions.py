@@ -127,10 +127,8 @@ def earlier_answers(
 
 def _copies(ranked: Ranked, ids: Collection[int]) -> dict[int, Sequence[int]]:
     """Return the other photos of the group, for those that have any."""
-    group = ranked.snapshot.arrays["copy of"]
-    grouped = [id for id in ids if id < len(group) and group[id]]
-    members = np.flatnonzero(np.isin(group, group[grouped])) if grouped else np.empty(0, int)
-    return {id: members[(group[members] == group[id]) & (members != id)][:_MOST_COPIES].tolist() for id in grouped}
+    groups = ((id, ranked.snapshot.group_of(id)[: _MOST_COPIES + 1].tolist()) for id in ids)
+    return {id: [copy for copy in group if copy != id] for id, group in groups if group}
 
 
 def _neighbours(

@@ -50,6 +50,7 @@ def build(store: Store, progress: Progress) -> Snapshot:
         diagnoses = DiagnosisCodes([entry.label for entry in labels])
 
         arrays["copy of"] = search.group_by_photo(conn, size)
+        arrays["copies by group"] = snapshot.copies_by_group(arrays["copy of"])
         trained_on = {
             id: snapshot.with_copies(arrays["copy of"], list(source_queries.training_photos(conn, id))) for id in by_id
         }

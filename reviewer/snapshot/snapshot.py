@@ -3,6 +3,7 @@
 import json
 import shutil
 import uuid
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from reviewer.storage import disk
 from reviewer_db.records import Diagnosis, Label
 
 Array = NDArray[Any]
-CACHE_FORMAT = 11
+CACHE_FORMAT = 12
 """Raise this whenever an array changes in name or meaning. It is in the stamp, so older caches are then rebuilt."""
 _INDEX = "about.json"
 
@@ -115,6 +116,12 @@ class Snapshot:
     def facet(self, name: str) -> Array:
         return self.arrays[f"facet {list(self.facets).index(name)}"]
 
+    def group_of(self, photo: int) -> Array:
+        """Return the photo and its copies, by rising id. It is empty for a photo that has no copy or is too new."""
+        groups, members = self.arrays["copy of"], self.arrays["copies by group"]
+        group, key = groups[photo] if photo < self.size else 0, groups.__getitem__
+        return members[bisect_left(members, group, key=key) : bisect_right(members, group, key=key)]
+
     def with_copies(self, flags: Array) -> Array:
         """Flag the flagged photos' copies too."""
         return with_copies(self.arrays["copy of"], flags)
@@ -123,6 +130,12 @@ class Snapshot:
         """Flag those of `labels` that fit one of the diagnoses."""
         among = set(wanted)
         return np.array([fits(entry.label, among) for entry in self.labels])[labels]
+
+
+def copies_by_group(groups: Array) -> Array:
+    """Return the photos that have a copy, group after group, so that finding one group needs no pass over them all."""
+    members = np.flatnonzero(groups).astype(np.int32)
+    return members[np.argsort(groups[members], kind="stable")]
 
 
 def with_copies(groups: Array, chosen: Array | list[int]) -> Array:

@@ -64,3 +64,16 @@ def test_spellings_of_a_value_of_metadata_are_one_group_also_in_a_further_batch(
     assert snapshot_of(job).facets == {"country": [None, first, "Kenya"], "plot": [None, "1 12", "11 2"]}
     for spelling in (first, *others):
         assert sorted(job.project.queue(where={"country": spelling}).image) == ["0.jpg", "1.jpg", "2.jpg", "a.jpg"]
+
+
+@pytest.mark.parametrize("share_with_copies", [0, 0.3, 1])
+def test_a_photos_group_is_every_photo_with_its_number_also_after_the_cache(tmp_path, share_with_copies):
+    random = np.random.default_rng(0)
+    groups = np.where(random.random(300) < share_with_copies, random.integers(1, 20, 300), 0).astype(np.int32)
+    groups[0] = 0
+    arrays = {"draw": np.arange(300), "copy of": groups, "copies by group": snapshot.copies_by_group(groups)}
+    snapshot.save(tmp_path, snapshot.Snapshot("stamp", [], {}, {}, arrays))
+    cached = snapshot.load(tmp_path, "stamp")
+    for photo, group in enumerate(groups):
+        assert cached.group_of(photo).tolist() == [other for other in range(300) if group and groups[other] == group]
+    assert cached.group_of(300).tolist() == []
