@@ -47,6 +47,12 @@ class Delay:
             route.request.response().finished()
         wait_for_drawing(self._page)
 
+    def lose(self):
+        """Drop what was held. Removing the route would send it, even if the page has cancelled it since."""
+        self._is_open = True
+        for route in self._held:
+            route.abort()
+
     def _hold(self, route):
         if self._is_open:
             route.fallback()

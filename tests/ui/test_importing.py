@@ -202,7 +202,7 @@ def test_a_long_upload_or_preview_shows_that_it_works_and_can_be_cancelled(job, 
         screen.button("Cancel").click()
         expect(working).to_be_hidden()
         until(page, lambda: not (job.project.folder / uploads.FOLDER).exists())
-        page.unroute_all()
+        slow.lose()
     expect(page.locator("#import .note")).to_be_hidden()
 
 

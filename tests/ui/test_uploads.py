@@ -132,6 +132,23 @@ def test_the_limit_holds_before_sending_by_the_stated_length_and_while_streaming
 
 
 @pytest.mark.slow
+def test_an_upload_that_is_cancelled_after_its_last_byte_leaves_nothing(job, client, monkeypatch):
+    job.usual()
+    finish, finished = uploads.Upload.finish, []
+
+    def on_a_slow_disk(upload):
+        connection.close()
+        client.get("/session")  # by this answer, the server has seen the other connection end
+        finished.append(finish(upload))
+        return finished[0]
+
+    monkeypatch.setattr(uploads.Upload, "finish", on_a_slow_disk)
+    connection = begun(client, 10)
+    connection.sendall(bytes(10))
+    eventually(lambda: finished and not kept(job))
+
+
+@pytest.mark.slow
 def test_an_upload_is_on_disk_as_it_arrives_holds_up_no_save_and_leaves_nothing_when_cut_off(job, client):
     job.usual()
     with begun(client, 10**8) as connection:

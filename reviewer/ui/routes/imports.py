@@ -52,7 +52,10 @@ async def upload(
         except (ClientDisconnect, TimeoutError) as error:
             raise ReviewerError("uploads.cut_off", file=name) from error
         await run_in_threadpool(file.write, held)
-        return JSONResponse({"path": str(await run_in_threadpool(file.finish))})
+        path = await run_in_threadpool(file.finish)
+    if await request.is_disconnected():  # the page will never learn the path, and so cannot discard the file
+        await run_in_threadpool(uploads.discard, workspace.own, path)
+    return JSONResponse({"path": str(path)})
 
 
 @routes.post("/upload/discard")
