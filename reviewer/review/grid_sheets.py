@@ -227,7 +227,7 @@ class _Tiler:
             if (group := int(self._groups[photo])) and group in met:
                 continue
             met.add(group)
-            tiles += self._tile(photo, np.flatnonzero(self._groups == group) if group else np.zeros(0, int))
+            tiles += self._tile(photo, self._topics.snapshot.group_of(photo))
             if len(tiles) == TILES:
                 break
         self._leases.give({each.photo: False for tile in tiles for each in tile.photos})
