@@ -128,7 +128,7 @@ def earlier_answers(
 def _copies(ranked: Ranked, ids: Collection[int]) -> dict[int, Sequence[int]]:
     """Return the other photos of the group, for those that have any."""
     groups = ((id, ranked.snapshot.group_of(id)[: _MOST_COPIES + 1].tolist()) for id in ids)
-    return {id: [copy for copy in group if copy != id] for id, group in groups if group}
+    return {id: [copy for copy in group if copy != id][:_MOST_COPIES] for id, group in groups if group}
 
 
 def _neighbours(
