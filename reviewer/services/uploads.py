@@ -1,5 +1,6 @@
 """Tables and zips that a lead sends from a browser. Each is kept in the project's folder until it has been imported."""
 
+import glob
 import hashlib
 import os
 import re
@@ -124,7 +125,8 @@ def tidy(project: ProjectHandle) -> None:
 
 
 def _files(project: ProjectHandle) -> list[Path]:
-    return list((project.folder / FOLDER).glob("*/*"))
+    folder = project.folder / FOLDER  # `Path.glob` would fail if another request deleted an upload meanwhile
+    return [folder / name for name in glob.glob("*/*", root_dir=folder, include_hidden=True)]
 
 
 def _by_jobs(project: ProjectHandle) -> tuple[set[Path], dict[Path, float]]:

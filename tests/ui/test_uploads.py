@@ -111,6 +111,21 @@ def test_an_abandoned_upload_goes_and_that_of_a_stopped_import_stays_until_it_is
     assert kept(job) == ["fresh.csv"]
 
 
+def test_an_upload_is_admitted_while_another_is_being_deleted(job, monkeypatch):
+    gone, scandir = received(job, "gone.csv").parent, os.scandir
+    received(job, "other.csv")
+
+    def just_after_the_deletion(folder):
+        if str(folder) == str(gone) and gone.exists():
+            (gone / "gone.csv").unlink()
+            gone.rmdir()
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", just_after_the_deletion)
+    uploads.admit(job.project._handle, "a.csv", 10)
+    assert kept(job) == ["other.csv"]
+
+
 def test_a_folder_import_above_the_project_passes_over_its_uploads(job, tmp_path):
     job.photo("a.jpg")
     received(job)
@@ -133,7 +148,6 @@ def test_the_limit_holds_before_sending_by_the_stated_length_and_while_streaming
 
 @pytest.mark.slow
 def test_an_upload_that_is_cancelled_after_its_last_byte_leaves_nothing(job, client, monkeypatch):
-    job.usual()
     finish, finished = uploads.Upload.finish, []
 
     def on_a_slow_disk(upload):
@@ -145,7 +159,7 @@ def test_an_upload_that_is_cancelled_after_its_last_byte_leaves_nothing(job, cli
     monkeypatch.setattr(uploads.Upload, "finish", on_a_slow_disk)
     connection = begun(client, 10)
     connection.sendall(bytes(10))
-    eventually(lambda: finished and not kept(job))
+    eventually(lambda: finished and not kept(job) and not job.project.folder.exists())
 
 
 @pytest.mark.slow

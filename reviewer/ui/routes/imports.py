@@ -53,9 +53,9 @@ async def upload(
             raise ReviewerError("uploads.cut_off", file=name) from error
         await run_in_threadpool(file.write, held)
         path = await run_in_threadpool(file.finish)
-    if await request.is_disconnected():  # the page will never learn the path, and so cannot discard the file
-        await run_in_threadpool(uploads.discard, workspace.own, path)
-    return JSONResponse({"path": str(path)})
+        if await request.is_disconnected():  # the page will never learn the path, and so cannot discard the file
+            await run_in_threadpool(path.unlink)
+        return JSONResponse({"path": str(path)})
 
 
 @routes.post("/upload/discard")
